@@ -1,0 +1,68 @@
+// Package access decides who is calling and what they may do. Every door yields
+// a principal, every route names a permission, and one middleware joins the two.
+package access
+
+import (
+	"context"
+	"net/http"
+	"slices"
+)
+
+// Permission is what a route asks of its caller.
+type Permission string
+
+const (
+	// Public needs no identity at any door. A public route tells nothing.
+	Public Permission = "public"
+	// App loads the app's static files. On loopback anyone has it, since a browser
+	// needs the app before it has a token; on the tailnet only an owner does.
+	App Permission = "app"
+	// Owner drives agents and reads everything.
+	Owner Permission = "owner"
+	// Admin changes who has access.
+	Admin Permission = "admin"
+)
+
+// OwnerPermissions is all that the machine's owner holds.
+func OwnerPermissions() []Permission { return []Permission{App, Owner, Admin} }
+
+// The names of the doors, as in Principal.Door.
+const (
+	DoorLoopback = "loopback"
+	DoorTailnet  = "tailnet"
+)
+
+// Principal is a caller as a door sees them.
+type Principal struct {
+	Door string
+	// Login is the person's tailnet login. It is empty on loopback and for a tagged device.
+	Login string
+	// Device is the device's name, for display. DeviceID is stable across renames.
+	Device, DeviceID string
+	Permissions      []Permission
+}
+
+// Can reports whether the principal holds the permission.
+func (p Principal) Can(permission Permission) bool {
+	return permission == Public || slices.Contains(p.Permissions, permission)
+}
+
+type principalKey struct{}
+
+// PrincipalOf returns the caller of a request that a Router admitted. On a
+// Public route only Door is set.
+func PrincipalOf(ctx context.Context) Principal {
+	p, _ := ctx.Value(principalKey{}).(Principal)
+	return p
+}
+
+// A Door is one way in. Its methods run on every request, concurrently.
+type Door interface {
+	Name() string
+	// Origin returns the origin of the door's own pages, or false if the request's
+	// Host is not one of the door's names.
+	Origin(r *http.Request) (origin string, ok bool)
+	// Identify says who is calling. The refusal is what to tell them about a
+	// permission that they lack; it may be nil.
+	Identify(r *http.Request) (Principal, *Refusal)
+}

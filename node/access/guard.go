@@ -1,0 +1,108 @@
+package access
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// recheckEvery bounds how long a running request outlives its permission.
+const recheckEvery = 10 * time.Second
+
+const contentPolicy = "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; " +
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+// guard is the one middleware: Host, Origin, principal, permission.
+type guard struct {
+	router *Router
+	door   Door
+}
+
+func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	setSecurityHeaders(w.Header())
+	next, permission := g.router.match(r)
+	principal, refusal := g.admit(r, permission)
+	if refusal != nil {
+		refusal.ServeHTTP(w, r)
+		return
+	}
+	ctx, cancel := context.WithCancelCause(context.WithValue(r.Context(), principalKey{}, principal))
+	defer cancel(nil)
+	recheck := r.Clone(ctx) // The handler is free to change r meanwhile.
+	timer := time.AfterFunc(recheckEvery, func() { cancel(g.awaitRefusal(recheck, permission)) })
+	defer timer.Stop()
+	next.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// awaitRefusal returns once the request would be turned away, or has ended.
+func (g guard) awaitRefusal(r *http.Request, permission Permission) error {
+	for {
+		if _, refusal := g.admit(r, permission); refusal != nil {
+			return refusal
+		}
+		select {
+		case <-r.Context().Done():
+			return nil
+		case <-time.After(recheckEvery):
+		}
+	}
+}
+
+func (g guard) admit(r *http.Request, permission Permission) (Principal, *Refusal) {
+	own, ok := g.door.Origin(r)
+	if !ok {
+		return Principal{}, &Refusal{http.StatusForbidden, "foreign_host",
+			fmt.Sprintf("This machine does not answer to the name %q.", r.Host),
+			"Use an address that `perch status` prints."}
+	}
+	if !fromTrustedPage(r, own, permission) {
+		return Principal{}, &Refusal{http.StatusForbidden, "foreign_origin",
+			"The request comes from a page of another site.", "Open the app at " + own + "."}
+	}
+	if permission == Public {
+		return Principal{Door: g.door.Name()}, nil
+	}
+	principal, refusal := g.door.Identify(r)
+	principal.Door = g.door.Name()
+	if principal.Can(permission) {
+		return principal, nil
+	}
+	if refusal == nil {
+		refusal = &Refusal{http.StatusForbidden, "forbidden",
+			fmt.Sprintf("This needs the %s permission, which you lack at the %s door.", permission, principal.Door),
+			"Do it as the owner, over the tailnet or on the machine itself."}
+	}
+	return Principal{}, refusal
+}
+
+// fromTrustedPage is the whole defence against a hostile page on an owner's
+// device. A caller that is no browser sends neither header and passes.
+func fromTrustedPage(r *http.Request, own string, permission Permission) bool {
+	if origins := r.Header.Values("Origin"); len(origins) > 0 {
+		return len(origins) == 1 && trustedOrigin(origins[0], own)
+	}
+	// Links and embedded resources carry no Origin. Another site may link to the
+	// app, but not reach into the API.
+	switch r.Header.Get("Sec-Fetch-Site") {
+	case "", "none", "same-origin":
+		return true
+	default:
+		return (permission == Public || permission == App) && (r.Method == http.MethodGet || r.Method == http.MethodHead)
+	}
+}
+
+// trustedOrigin alone decides whose pages may act for their visitor. It matches
+// whole origins: never a wildcard, a suffix or another port.
+func trustedOrigin(origin, own string) bool { return origin == own }
+
+func setSecurityHeaders(h http.Header) {
+	h.Set("Content-Security-Policy", contentPolicy)
+	h.Set("X-Frame-Options", "DENY")
+	h.Set("X-Content-Type-Options", "nosniff")
+	// Other sites get no referrer. "no-referrer" would also make browsers send
+	// "Origin: null" on the app's own forms and beacons.
+	h.Set("Referrer-Policy", "same-origin")
+	h.Set("Cross-Origin-Opener-Policy", "same-origin")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+}
