@@ -1,0 +1,77 @@
+package agents
+
+// Ask is something that waits for a person. It never times out.
+type Ask struct {
+	ID   string  `json:"id"`
+	Type AskType `json:"type" enum:"tool,question,plan,trust"`
+
+	Call      *ToolCall   `json:"call,omitempty" doc:"For tool: what would run. For question and plan: the call that asks, if any."`
+	Reason    string      `json:"reason,omitempty" doc:"Why the agent asks, when it says."`
+	Always    []Allowance `json:"always,omitempty" doc:"For tool: exactly what answering with always adds to the allowlist."`
+	Options   []AskOption `json:"options,omitempty" doc:"For tool: the agent's own choices, if it has any."`
+	Questions []Question  `json:"questions,omitempty"`
+	Plan      *Text       `json:"plan,omitempty" doc:"Markdown."`
+	Files     []string    `json:"files,omitempty" doc:"For trust: the folder's own hooks and agent config. Allow loads them from now on; deny runs without them."`
+
+	// Cautious is set by a driver when the agent says that no standing permission should be offered for the call.
+	Cautious bool `json:"-"`
+}
+
+// AskType says which card an ask needs. Only a tool ask is ever answered by a rule.
+type AskType string
+
+const (
+	AskTool     AskType = "tool"
+	AskQuestion AskType = "question"
+	AskPlan     AskType = "plan"
+	AskTrust    AskType = "trust"
+)
+
+// AskOption is one of an agent's own choices.
+type AskOption struct {
+	ID     string `json:"id"`
+	Label  string `json:"label"`
+	Allows bool   `json:"allows"`
+	Lasts  bool   `json:"lasts" doc:"The agent remembers it for later calls."`
+}
+
+// Question is one question of a form. A typed answer is always possible.
+type Question struct {
+	Text     string   `json:"text"`
+	Header   string   `json:"header,omitempty"`
+	Multiple bool     `json:"multiple,omitempty"`
+	Choices  []Choice `json:"choices,omitempty"`
+}
+
+// Choice is a suggested answer.
+type Choice struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
+// Answer decides an ask.
+type Answer struct {
+	Allow   bool       `json:"allow" doc:"Run the tool, submit the answers, accept the plan or trust the folder."`
+	Always  bool       `json:"always,omitempty" doc:"Also add the ask's always entries to the allowlist."`
+	Option  string     `json:"option,omitempty" doc:"One of the ask's options. It overrides allow."`
+	Reason  string     `json:"reason,omitempty" maxLength:"65536" doc:"With a denial: passed to the model."`
+	Answers [][]string `json:"answers,omitempty" doc:"For each question in order, the chosen labels or typed text. An empty list skips it."`
+	Mode    Mode       `json:"mode,omitempty" enum:"ask,accept_edits,auto,yolo" doc:"With an accepted plan: the mode to go on in. Ask by default."`
+}
+
+// AskOpened opens an ask.
+type AskOpened struct {
+	Ask  Ask  `json:"ask"`
+	Auto bool `json:"auto,omitempty" doc:"A rule answers it in the same commit; nobody needs to see it."`
+}
+
+// AskClosed is an ask's one decision.
+type AskClosed struct {
+	ID     string  `json:"id"`
+	Answer *Answer `json:"answer,omitempty" doc:"Absent when the ask was withdrawn, stopped or interrupted."`
+	Auto   bool    `json:"auto,omitempty" doc:"A rule answered."`
+	By     string  `json:"by,omitempty" doc:"The device or channel that answered."`
+}
+
+func (*AskOpened) Kind() string { return "ask_opened" }
+func (*AskClosed) Kind() string { return "ask_closed" }

@@ -1,0 +1,115 @@
+package agents
+
+// Driver adapts one agent's protocol. Vendor quirks end here.
+type Driver interface {
+	Info() Info
+	// ProjectConfig lists the files by which a folder would run code or change the agent's permissions.
+	ProjectConfig(dir string) []string
+	// Command says how to start the agent's executable.
+	Command(Launch) (Command, error)
+	// Conversation returns the translator for one run: a new one, or the one that wrote saved.
+	Conversation(l Launch, saved []byte) (Conversation, error)
+}
+
+// Info names an agent and declares what it supports. The app shows controls from it.
+type Info struct {
+	Name     string `json:"name"`
+	Title    string `json:"title"`
+	Modes    []Mode `json:"modes"`
+	Images   bool   `json:"images" doc:"Prompts may carry pictures."`
+	StopTask bool   `json:"stop_task" doc:"Background tasks can be stopped one by one."`
+	Catalog
+
+	Executable string `json:"-"` // its usual name on PATH
+	BinVar     string `json:"-"` // the variable that overrides it
+	Install    string `json:"-"` // the remedy when it is missing
+}
+
+// Catalog is what an agent offers to choose from. A running agent's own report replaces the driver's.
+type Catalog struct {
+	Models   []Model        `json:"models,omitempty"`
+	Commands []SlashCommand `json:"commands,omitempty"`
+}
+
+// Model is a choice of model. The one with an empty id is the default.
+type Model struct {
+	ID          string   `json:"id"`
+	Title       string   `json:"title"`
+	Description string   `json:"description,omitempty"`
+	Efforts     []string `json:"efforts,omitempty"`
+	NoAuto      bool     `json:"no_auto,omitempty" doc:"Auto mode does not work with it."`
+}
+
+// SlashCommand is a command that is sent as a prompt. Its name has no slash.
+type SlashCommand struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Hint        string `json:"hint,omitempty"`
+}
+
+// Launch is what one run of an agent starts from. It is stored, so it holds no secret.
+type Launch struct {
+	Run      string `json:"run"`              // unique on this machine; use it to make ids unique in the session
+	Spec     Spec   `json:"spec"`             // its Mode is already ForAgent
+	Resume   string `json:"resume,omitempty"` // the last ConversationBound, if any
+	Trusted  bool   `json:"trusted"`          // the folder's own config may load
+	FilesDir string `json:"files_dir"`        // holds uploaded files, which the agent may read
+}
+
+// Command is an agent's arguments, and the variables that are added to its environment.
+type Command struct {
+	Args []string
+	Env  []string
+}
+
+// Input is a prompt as the agent gets it.
+type Input struct {
+	ID     string // a UUID
+	Text   string
+	Images []Image
+}
+
+// Conversation turns one run's frames into events, and commands into frames. It is a state machine: it starts no
+// goroutine and never waits, and Save holds all that it knows, so that another process can carry on from any line.
+type Conversation interface {
+	// Start begins the handshake, which ends in Output.Ready or Output.Fail.
+	Start(Output)
+	// Read handles one line of stdout. A line that it cannot use becomes a Notice; a request also gets an error reply.
+	Read(line []byte, out Output)
+	// Prompt is called only after Ready and between turns. Exactly one TurnEnded must follow.
+	Prompt(in Input, out Output)
+	// Answer decides an open ask, named as the conversation named it. The session emits AskClosed.
+	Answer(ask string, answer Answer, out Output)
+	// Interrupt ends the turn and withdraws its asks.
+	Interrupt(Output)
+	// StopTask ends one background task.
+	StopTask(id string, out Output)
+	// Configure applies what it can of a changed spec, and reports whether the rest needs a new run.
+	Configure(spec Spec, out Output) (relaunch bool)
+	// Save is called at every commit, so it stays small.
+	Save() []byte
+}
+
+// Output takes all that a Conversation produces. Events and writes are committed together, and only then sent.
+type Output interface {
+	// Emit appends an event. The session ignores a TurnStarted during a turn and a TurnEnded outside one, fills in
+	// DurationMS, and takes an AskClosed as the agent withdrawing its ask.
+	Emit(Payload)
+	// Write sends one frame to the agent; the line end is added.
+	Write(frame []byte)
+	// Delta appends to an open message, which stays out of the database until a Message with that Item is emitted,
+	// Finish is called or the turn ends.
+	Delta(item string, thinking bool, text string)
+	// Finish emits an open message with the text of its deltas.
+	Finish(item string)
+	// Ready says that the agent takes prompts.
+	Ready()
+	// Fail says that this run is of no use. The session ends it, and keeps unsent prompts.
+	Fail(*Problem)
+	// Offer reports the agent's models and commands.
+	Offer(Catalog)
+	// ModeChanged reports a mode that the agent entered by itself, never the echo of Configure or Answer.
+	ModeChanged(Mode)
+	// Check asks the rules about a call, for a pre-tool hook.
+	Check(ToolCall) Verdict
+}

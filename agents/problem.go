@@ -1,0 +1,40 @@
+package agents
+
+import "strings"
+
+// Problem is a failure that a person can act on. It is an error, and travels in events and API replies.
+type Problem struct {
+	Code   string `json:"code" doc:"A stable name for programs. New codes may appear."`
+	Detail string `json:"detail" doc:"The cause."`
+	Remedy string `json:"remedy,omitempty" doc:"What to do about it."`
+}
+
+func (p *Problem) Error() string { return strings.TrimSpace(p.Detail + " " + p.Remedy) }
+
+// Codes of refused commands.
+const (
+	CodeInvalid      = "invalid"
+	CodeNotFound     = "not_found"
+	CodeTooLarge     = "too_large"
+	CodeQueueFull    = "queue_full"
+	CodeAnswered     = "answered"
+	CodeBusy         = "busy"
+	CodeKeyReused    = "key_reused"
+	CodeEpochChanged = "epoch_changed"
+	CodeDiskFull     = "disk_full"
+	CodeUnavailable  = "unavailable"
+	CodeUnsupported  = "unsupported"
+	CodeBadFolder    = "bad_folder"
+)
+
+// Codes of failed launches and turns.
+const (
+	CodeAgentMissing = "agent_missing"
+	CodeAgentExited  = "agent_exited"
+	CodeAgentFailed  = "agent_failed"
+	CodeResumeFailed = "resume_failed"
+	CodeSignedOut    = "signed_out"
+	CodeRateLimited  = "rate_limited"
+	CodeQuotaSpent   = "quota_spent"
+	CodeModelFailed  = "model_failed"
+)

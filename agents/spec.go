@@ -1,0 +1,77 @@
+package agents
+
+import "slices"
+
+// Spec is everything needed to launch a session's agent. A process is a disposable run of it.
+type Spec struct {
+	Agent     string   `json:"agent"`
+	Account   string   `json:"account,omitempty" doc:"Absent for the agent's default account."`
+	Dir       string   `json:"dir" doc:"The working folder, absolute."`
+	ExtraDirs []string `json:"extra_dirs,omitempty" doc:"More project folders."`
+	Model     string   `json:"model,omitempty" doc:"Absent for the agent's default."`
+	Effort    string   `json:"effort,omitempty" doc:"Absent for the model's default."`
+	Mode      Mode     `json:"mode" enum:"ask,accept_edits,plan,auto,yolo"`
+
+	AutoApproveWrites   bool        `json:"auto_approve_writes" doc:"Allow every edit, wherever the file is."`
+	AutoApproveCommands bool        `json:"auto_approve_commands" doc:"Allow every command."`
+	Allowlist           []Allowance `json:"allowlist,omitempty"`
+	Rules               []Rule      `json:"rules,omitempty" doc:"Set by features, never by hand."`
+}
+
+// Folders returns the working folder and the added ones.
+func (s Spec) Folders() []string { return append([]string{s.Dir}, s.ExtraDirs...) }
+
+// Guarded reports whether a rule must see even the calls that the agent does not ask about.
+func (s Spec) Guarded() bool {
+	return slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.Effect != EffectAllow })
+}
+
+// Mode says how much runs without asking.
+type Mode string
+
+const (
+	ModeAsk         Mode = "ask"
+	ModeAcceptEdits Mode = "accept_edits"
+	ModePlan        Mode = "plan"
+	ModeAuto        Mode = "auto"
+	ModeYolo        Mode = "yolo"
+)
+
+// ForAgent is the mode that the agent itself runs in. Accept edits and Yolo are answered by perch, so they mean the
+// same for every agent.
+func (m Mode) ForAgent() Mode {
+	if m == ModePlan || m == ModeAuto {
+		return m
+	}
+	return ModeAsk
+}
+
+// Allowance is one entry of an allowlist: a tool or a command prefix, never both.
+type Allowance struct {
+	Tool   string `json:"tool,omitempty" doc:"Every call of the tool with this name."`
+	Prefix string `json:"prefix,omitempty" doc:"Commands that begin with these words. Each part of a compound command must match."`
+}
+
+// Effect is what a rule does. Deny beats ask, and ask beats allow.
+type Effect string
+
+const (
+	EffectAllow Effect = "allow"
+	EffectAsk   Effect = "ask"
+	EffectDeny  Effect = "deny"
+)
+
+// Rule is a feature's constraint on tool calls. Empty fields match every call.
+type Rule struct {
+	Owner  string   `json:"owner"`
+	Effect Effect   `json:"effect" enum:"allow,ask,deny"`
+	Kind   ToolKind `json:"kind,omitempty"`
+	Inside bool     `json:"inside,omitempty" doc:"Match only calls on ordinary files inside the session's folders."`
+	Reason string   `json:"reason,omitempty" doc:"What the agent is told of a denial."`
+}
+
+// Verdict is what the rules say of one call. An empty Effect is no opinion.
+type Verdict struct {
+	Effect Effect
+	Reason string
+}
