@@ -69,8 +69,12 @@ func newKeeper(dir string, r run, cfg Config) (k *keeper, err error) {
 
 // keep returns when the run's processes are gone and their output is in the spool.
 func (k *keeper) keep(signals <-chan os.Signal) {
-	asked, ask := context.WithCancelCause(context.Background())
-	go func() { ask(k.awaitStop(signals)) }()
+	var reason Cause
+	asked, ask := context.WithCancel(context.Background())
+	go func() {
+		reason = k.awaitStop(signals)
+		ask()
+	}()
 	running, ended := context.WithCancel(context.Background())
 	var output sync.WaitGroup
 	output.Go(func() { k.spoolStdout(running, asked) })
@@ -85,7 +89,7 @@ func (k *keeper) keep(signals <-chan os.Signal) {
 		k.noteExit(status)
 		k.spareServer(members).kill()
 	case <-asked.Done():
-		k.update(func(s *state) { s.cause = context.Cause(asked).(stopReason).cause })
+		k.update(func(s *state) { s.cause = reason })
 		k.spareServer(members).terminate(context.Background())
 		k.spareServer(members).kill()
 		select {
@@ -100,20 +104,16 @@ func (k *keeper) keep(signals <-chan os.Signal) {
 	os.Remove(reserveFile)
 }
 
-// stopReason is why the holder has to end its agent.
-type stopReason struct{ cause Cause }
-
-func (r stopReason) Error() string { return string(r.cause) }
-
-func (k *keeper) awaitStop(signals <-chan os.Signal) stopReason {
+// awaitStop returns when the holder has to end its agent, and says why.
+func (k *keeper) awaitStop(signals <-chan os.Signal) Cause {
 	select {
 	case <-k.unattended.C:
-		return stopReason{Abandoned}
+		return Abandoned
 	case sig := <-signals:
 		if sig == stopSignal {
-			return stopReason{Stopped}
+			return Stopped
 		}
-		return stopReason{Lost}
+		return Lost
 	}
 }
 
