@@ -1,0 +1,164 @@
+package tailnet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tailscale.com/client/local"
+	"tailscale.com/ipn"
+	"tailscale.com/tsnet"
+	"tailscale.com/types/logger"
+
+	"perch/node/access"
+	"perch/node/status"
+)
+
+const (
+	// controlGrace is how long control may be silent before that is a problem.
+	controlGrace = 5 * time.Second
+	// refusalLasts outlasts the longest pause between two of tsnet's attempts.
+	refusalLasts = time.Minute
+)
+
+// membership is one run of tsnet. It is given its key once, so another key, or
+// none, takes a new membership.
+type membership struct {
+	node   *Node
+	server *tsnet.Server
+	client *local.Client
+	door   *door
+	certs  *certKeeper
+	wake   chan struct{}
+
+	configuredKey string // as read at the start, even if set aside
+	wantLogin     bool
+	heardAt       time.Time // when control was last known to be there
+	refusal       atomic.Pointer[refusal]
+}
+
+// refusal is control's own words for turning a login down.
+type refusal struct {
+	words string
+	at    time.Time
+}
+
+func newMembership(n *Node, key, savedControlURL string, interactive bool) *membership {
+	m := &membership{node: n, configuredKey: key, wantLogin: interactive, wake: make(chan struct{}, 1), heardAt: time.Now()}
+	m.server = &tsnet.Server{
+		Dir: n.config.Dir, Hostname: n.config.Hostname, AdvertiseTags: n.config.Tags,
+		ControlURL: cmp.Or(n.config.ControlURL, savedControlURL), UserLogf: logger.Discard,
+	}
+	if !interactive {
+		m.server.AuthKey = key
+	}
+	if n.config.Log.Enabled(context.Background(), slog.LevelDebug) {
+		m.server.Logf = func(format string, args ...any) {
+			n.config.Log.Debug("tailscale: " + redact(fmt.Sprintf(format, args...), key))
+		}
+	}
+	return m
+}
+
+// run returns when ctx ends or another membership must take over, and says
+// whether that one is for an interactive login.
+func (m *membership) run(ctx context.Context, router *access.Router) (interactive bool, err error) {
+	if m.client, err = m.server.LocalClient(); err != nil {
+		return m.wantLogin, err
+	}
+	defer m.server.Close()
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	m.door = &door{whoIs: m.client.WhoIs, owners: m.node.config.Owners}
+	m.door.self.Store(&self{})
+	m.certs = &certKeeper{fetch: m.client.CertPairWithValidity, changed: func() { signal(m.wake) }}
+	defer m.certs.keep(ctx, "")
+	if err := m.serve(ctx, &workers, router); err != nil {
+		return m.wantLogin, err
+	}
+	workers.Go(func() { m.listenToBackend(ctx) })
+
+	for {
+		seen, err := m.observe(ctx)
+		if ctx.Err() != nil {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		s := seen.report()
+		m.node.publish(s)
+		if loggedIn(s) {
+			m.wantLogin = false
+		} else if key, _ := m.node.config.authKey(); key != "" && key != m.configuredKey {
+			return false, nil
+		} else if m.wantLogin && s.State == status.NeedsLogin && seen.expired() {
+			// tsnet asks for a login page by itself, except after an expiry.
+			m.wantLogin = m.client.StartLoginInteractive(ctx) != nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-m.wake:
+		case <-time.After(pollEvery):
+		case <-m.node.logins:
+			if m.wantLogin = !loggedIn(s); m.wantLogin && m.server.AuthKey != "" {
+				return true, nil
+			}
+		}
+	}
+}
+
+func (m *membership) listenToBackend(ctx context.Context) {
+	for ctx.Err() == nil {
+		if bus, err := m.client.WatchIPNBus(ctx, ipn.NotifyInitialState); err == nil {
+			for notice, err := bus.Next(); err == nil; notice, err = bus.Next() {
+				if notice.ErrMessage != nil {
+					m.refusal.Store(&refusal{redact(*notice.ErrMessage, m.configuredKey), time.Now()})
+				}
+				signal(m.wake)
+			}
+			bus.Close()
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+// observe gathers the facts, and brings the door and the certificate in line with them.
+func (m *membership) observe(ctx context.Context) (observation, error) {
+	backend, err := m.client.StatusWithoutPeers(ctx)
+	if err != nil {
+		return observation{}, err
+	}
+	o := observation{backend: backend, self: selfOf(backend), keyed: m.server.AuthKey != "", now: time.Now()}
+	if m.server.Sys().HealthTracker.Get().GetInPollNetMap() || backend.AuthURL != "" {
+		m.heardAt = o.now
+		m.refusal.Store(nil)
+	}
+	if r := m.refusal.Load(); r != nil && o.now.Sub(r.at) < refusalLasts {
+		o.refusal, m.heardAt = r.words, o.now
+	}
+	o.controlSilent = o.now.Sub(m.heardAt) > controlGrace
+	for _, warning := range backend.Health {
+		if _, cause, ok := strings.Cut(warning, "login error was: "); ok {
+			o.controlError = redact(cause, m.configuredKey)
+		}
+	}
+	if o.self.running && o.self.certifiable {
+		m.certs.keep(ctx, o.self.dnsName)
+		held := m.certs.current()
+		o.self.https, o.certError = held.valid(o.now), held.err
+	}
+	o.ownerless = o.self.tagged && len(m.door.owners) == 0 && !m.door.grantSeen.Load()
+	m.door.self.Store(&o.self)
+	return o, nil
+}

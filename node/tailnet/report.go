@@ -1,0 +1,83 @@
+package tailnet
+
+import (
+	"time"
+
+	"tailscale.com/ipn"
+	"tailscale.com/ipn/ipnstate"
+
+	"perch/node/status"
+)
+
+// expiryWarning is how long ahead an expiring node key is a problem.
+const expiryWarning = 14 * 24 * time.Hour
+
+// observation is everything known about a membership at one moment.
+type observation struct {
+	now     time.Time
+	backend *ipnstate.Status
+	self    self
+
+	keyed         bool   // an auth key is in use
+	refusal       string // control's words, if it turns the login down
+	controlSilent bool
+	controlError  string
+	certError     error
+	ownerless     bool
+}
+
+func report(state string, problems ...status.TailnetProblem) status.Tailnet {
+	return status.Tailnet{State: state, Problems: append([]status.TailnetProblem{}, problems...)}
+}
+
+func (o observation) expired() bool {
+	return o.self.keyExpiry != nil && o.self.keyExpiry.Before(o.now)
+}
+
+func (o observation) report() status.Tailnet {
+	var s status.Tailnet
+	switch {
+	case o.self.running:
+		s = report(status.Running, o.servingProblems()...)
+		// While the first certificate is on its way there is no address worth keeping.
+		if o.self.https || !o.self.certifiable || o.certError != nil {
+			s.URL = o.self.url()
+		}
+	case o.backend.BackendState == ipn.NeedsMachineAuth.String():
+		s = report(status.NeedsApproval, approvalPending())
+	case o.refusal != "":
+		s = report(status.NeedsLogin, loginRefused(o.refusal, o.keyed))
+	case o.expired():
+		s = report(status.NeedsLogin, keyExpired(*o.self.keyExpiry))
+	case o.backend.AuthURL != "":
+		s = report(status.NeedsLogin, loginPending())
+	default:
+		s = report(status.Starting)
+	}
+	if o.controlSilent && !o.expired() {
+		s.Problems = append(s.Problems, controlUnreachable(o.controlError))
+	}
+	if s.State == status.NeedsLogin {
+		s.LoginURL = o.backend.AuthURL
+	}
+	s.DNSName, s.KeyExpiry = o.self.dnsName, o.self.keyExpiry
+	return s
+}
+
+func (o observation) servingProblems() (problems []status.TailnetProblem) {
+	if o.ownerless {
+		problems = append(problems, noOwner())
+	}
+	switch {
+	case !o.self.magicDNS:
+		problems = append(problems, magicDNSOff())
+	case !o.self.certifiable:
+		problems = append(problems, httpsOff())
+	case o.certError != nil:
+		problems = append(problems, certificateFailed(o.certError, o.self.https))
+	}
+	if expiry := o.self.keyExpiry; expiry != nil && expiry.Sub(o.now) < expiryWarning {
+		problems = append(problems, keyExpiring(*expiry))
+	}
+	return problems
+}
