@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// Session is a session's row. The store reads neither State nor Private.
+type Session struct {
+	ID        string
+	Rev       int64 // the event that last changed what a list shows; 0 keeps the stored one
+	Seq       int64
+	Active    time.Time
+	Dir       string
+	Archived  bool
+	Prominent bool // always in the live list
+	Live      bool // loaded at start
+	State     []byte
+	Private   []byte
+}
+
+// Position is a session's place in the order of activity.
+type Position struct {
+	Active int64
+	ID     string
+}
+
+// PutSession creates or replaces a row.
+func (t *Tx) PutSession(r Session) error {
+	return t.Exec(`INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+		rev = max(rev, excluded.rev), seq = excluded.seq, active_at = excluded.active_at, dir = excluded.dir,
+		archived = excluded.archived, prominent = excluded.prominent, live = excluded.live,
+		state = excluded.state, private = excluded.private`,
+		r.ID, r.Rev, r.Seq, r.Active.UnixMilli(), r.Dir, r.Archived, r.Prominent, r.Live, r.State, r.Private)
+}
+
+// DeleteSession removes a session and all that it stored. A feature's table goes with it by referencing sessions
+// ON DELETE CASCADE.
+func (t *Tx) DeleteSession(id string) error {
+	for _, statement := range []string{
+		`DELETE FROM events WHERE session = ?`,
+		`DELETE FROM settings WHERE session = ?`,
+		`UPDATE commands SET reply = CAST('{}' AS BLOB) WHERE session = ?`,
+		`DELETE FROM sessions WHERE id = ?`,
+	} {
+		if err := t.Exec(statement, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SessionState returns a row's two documents, or ErrNotFound.
+func (s *Store) SessionState(ctx context.Context, id string) (state, private []byte, err error) {
+	err = s.QueryRow(ctx, `SELECT state, private FROM sessions WHERE id = ?`, id).Scan(&state, &private)
+	return state, private, err
+}
+
+// LiveSessions returns the ids of the sessions to load at start.
+func (s *Store) LiveSessions(ctx context.Context) ([]string, error) {
+	return Column[string](ctx, s, `SELECT id FROM sessions WHERE live`)
+}
+
+// Sessions returns up to limit states that come after a position, the most recently active first, and the position of
+// the last.
+func (s *Store) Sessions(ctx context.Context, archived bool, after Position, limit int) ([]json.RawMessage, Position, error) {
+	var states []json.RawMessage
+	var last Position
+	err := s.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var state []byte
+		err := rows.Scan(&last.Active, &last.ID, &state)
+		states = append(states, state)
+		return true, err
+	}, `SELECT active_at, id, state FROM sessions WHERE archived = ? AND (active_at, id) < (?, ?)
+		ORDER BY active_at DESC, id DESC LIMIT ?`, archived, after.Active, after.ID, limit)
+	return states, last, err
+}
+
+// HomeSessions returns the prominent sessions and the most recent ones that are not archived.
+func (s *Store) HomeSessions(ctx context.Context, recent int) ([]json.RawMessage, error) {
+	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE id IN (
+		SELECT id FROM sessions WHERE prominent UNION
+		SELECT id FROM (SELECT id FROM sessions WHERE archived = 0 ORDER BY active_at DESC LIMIT ?))`, recent)
+}
+
+// ChangedSessions returns up to limit sessions whose rev is later than an event.
+func (s *Store) ChangedSessions(ctx context.Context, after int64, limit int) ([]json.RawMessage, error) {
+	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE rev > ? ORDER BY rev LIMIT ?`, after, limit)
+}
+
+// Announced returns the data of the machine's events of one kind that are later than an event, the newest first.
+func (s *Store) Announced(ctx context.Context, kind string, after int64) ([]json.RawMessage, error) {
+	var found []json.RawMessage
+	err := s.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var e Event
+		err := rows.Scan(&e.ID, &e.Kind, (*[]byte)(&e.Data))
+		if e.ID > after && e.Kind == kind {
+			found = append(found, e.Data)
+		}
+		return e.ID > after, err
+	}, `SELECT id, kind, data FROM events WHERE session = '' ORDER BY seq DESC`)
+	return found, err
+}
+
+// RecentDirs returns the working folders of recent sessions, the latest first.
+func (s *Store) RecentDirs(ctx context.Context, limit int) ([]string, error) {
+	return Column[string](ctx, s, `SELECT dir FROM (
+		SELECT dir, active_at FROM sessions WHERE archived = 0 ORDER BY active_at DESC LIMIT 500)
+		GROUP BY dir ORDER BY max(active_at) DESC LIMIT ?`, limit)
+}
