@@ -38,3 +38,8 @@ const (
 	CodeQuotaSpent   = "quota_spent"
 	CodeModelFailed  = "model_failed"
 )
+
+// DiskFull is the refusal of a command that could not be stored.
+func DiskFull() *Problem {
+	return &Problem{CodeDiskFull, "The disk that holds perch's data is full, so nothing was changed.", "Free some space and try again."}
+}

@@ -14,8 +14,7 @@ type Session struct {
 	Active  time.Time `json:"active_at" doc:"When a prompt was last sent, or a turn or ask last began or ended."`
 	Unread  bool      `json:"unread" doc:"A turn has ended since the session was last seen."`
 
-	Repository   string `json:"repository,omitempty" doc:"The root of the main checkout of the folder's repository."`
-	Branch       string `json:"branch,omitempty"`
+	Checkout
 	Conversation string `json:"conversation,omitempty" doc:"The agent's own id for resuming."`
 
 	Turn    *Turn    `json:"turn,omitempty" doc:"The running turn, or else the last one."`
@@ -34,6 +33,12 @@ type Details struct {
 	Pinned    bool   `json:"pinned"`
 	Archived  bool   `json:"archived"`
 	Muted     bool   `json:"muted" doc:"Send no notifications for it."`
+}
+
+// Checkout is where a session's folder stands in git. Both fields are empty outside a repository.
+type Checkout struct {
+	Repository string `json:"repository,omitempty" doc:"The root of the repository's main checkout."`
+	Branch     string `json:"branch,omitempty"`
 }
 
 // Status is what a session is doing.

@@ -14,6 +14,14 @@ type SpecChanged struct {
 // DetailsChanged replaces the details.
 type DetailsChanged struct{ Details }
 
+// CheckoutChanged replaces the checkout.
+type CheckoutChanged struct{ Checkout }
+
+// SessionDeleted is an event of the machine: the session's own events are gone with it.
+type SessionDeleted struct {
+	ID string `json:"id"`
+}
+
 // Seen clears the unread mark.
 type Seen struct{}
 
@@ -58,13 +66,15 @@ const (
 	LevelError   Level = "error"
 )
 
-func (*SessionCreated) Kind() string { return "session_created" }
-func (*SpecChanged) Kind() string    { return "spec_changed" }
-func (*DetailsChanged) Kind() string { return "details_changed" }
-func (*Seen) Kind() string           { return "seen" }
-func (*PausesChanged) Kind() string  { return "pauses_changed" }
-func (*ProcessChanged) Kind() string { return "process_changed" }
-func (*PromptQueued) Kind() string   { return "prompt_queued" }
-func (*PromptEdited) Kind() string   { return "prompt_edited" }
-func (*PromptsRemoved) Kind() string { return "prompts_removed" }
-func (*Notice) Kind() string         { return "notice" }
+func (*SessionCreated) Kind() string  { return "session_created" }
+func (*SpecChanged) Kind() string     { return "spec_changed" }
+func (*DetailsChanged) Kind() string  { return "details_changed" }
+func (*Seen) Kind() string            { return "seen" }
+func (*PausesChanged) Kind() string   { return "pauses_changed" }
+func (*ProcessChanged) Kind() string  { return "process_changed" }
+func (*PromptQueued) Kind() string    { return "prompt_queued" }
+func (*PromptEdited) Kind() string    { return "prompt_edited" }
+func (*PromptsRemoved) Kind() string  { return "prompts_removed" }
+func (*Notice) Kind() string          { return "notice" }
+func (*CheckoutChanged) Kind() string { return "checkout_changed" }
+func (*SessionDeleted) Kind() string  { return "session_deleted" }

@@ -143,3 +143,6 @@ func (c *Conn) Close() error {
 	c.reader.close()
 	return nil
 }
+
+// Ended reports whether the run is over, even though Next may have lines left to give.
+func (c *Conn) Ended() bool { return c.run.Holder.gone() }

@@ -1,0 +1,115 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"perch/agents"
+)
+
+// advance does whatever the session's state now calls for, short of starting a process.
+func (o *owner) advance() {
+	if len(o.state.Queue) == 0 {
+		o.setPause(agents.PauseCapacity, nil)
+	}
+	if o.run == nil {
+		return
+	}
+	record, now := o.private.Run, time.Now()
+	switch {
+	case record.Ending != "":
+	case !record.StopBy.IsZero() && !now.Before(record.StopBy):
+		o.endRun(endStopped)
+	case o.state.Process == agents.ProcessStarting && !now.Before(record.ReadyBy):
+		(*sink)(o).Fail(problem(agents.CodeAgentFailed, keptRemedy, "The agent did not get ready within %v.", readyWithin))
+	case o.state.Process != agents.ProcessRunning || o.state.Running():
+	case record.Stale && o.atRest():
+		o.endRun(endParked)
+	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended():
+		o.startTurn()
+	}
+	o.parkIfIdle(now)
+}
+
+// wantsTurn reports whether the queue would run, given a process.
+func (o *owner) wantsTurn() bool {
+	paused := slices.ContainsFunc(o.state.Pauses, func(p agents.Pause) bool { return p.Owner != agents.PauseCapacity })
+	return len(o.state.Queue) > 0 && !paused && o.trustAsk() == nil
+}
+
+// atRest reports whether the process could be ended without losing anything.
+func (o *owner) atRest() bool {
+	s := &o.state
+	return s.Process == agents.ProcessRunning && !s.Running() && len(s.Asks) == 0 && len(s.Tasks) == 0
+}
+
+func (o *owner) parkIfIdle(now time.Time) {
+	r := o.run
+	idle := o.private.Run.Ending == "" && o.atRest() && !o.wantsTurn()
+	if idle == r.idleSince.IsZero() {
+		r.idleSince = time.Time{}
+		if idle {
+			r.idleSince = now
+		}
+		o.m.slots.setIdle(o.id, r.idleSince, o.wake)
+	}
+	if idle && (o.state.Archived || now.Sub(r.idleSince) >= o.m.config.IdleTimeout || o.m.slots.yield(o.id)) {
+		o.endRun(endParked)
+	}
+}
+
+// deadline is when advance must run even if nothing happens. It is zero for never.
+func (o *owner) deadline() time.Time {
+	switch record := o.private.Run; {
+	case o.m.halting.Load() > 0:
+		return time.Now().Add(retryAfter)
+	case o.run == nil || record.Ending != "":
+		return time.Time{}
+	case !record.StopBy.IsZero():
+		return record.StopBy
+	case o.state.Process == agents.ProcessStarting:
+		return record.ReadyBy
+	case !o.run.idleSince.IsZero():
+		return o.run.idleSince.Add(o.m.config.IdleTimeout)
+	}
+	return time.Time{}
+}
+
+func (o *owner) startTurn() {
+	prompt := o.state.Queue[0]
+	input, err := o.inputFor(prompt)
+	if err != nil {
+		o.trouble(problem(agents.CodeAgentFailed, keptRemedy, "The prompt could not be prepared: %v.", err))
+		return
+	}
+	o.emit(&agents.TurnStarted{Prompt: &prompt})
+	o.run.conversation.Prompt(input, (*sink)(o))
+}
+
+// setPause replaces an owner's pause. A nil cause lifts it.
+func (o *owner) setPause(owner string, cause *agents.Problem) {
+	if cause == nil && len(o.state.Pauses) == 0 {
+		return
+	}
+	pauses := without(o.state.Pauses, func(p agents.Pause) bool { return p.Owner == owner })
+	if cause != nil {
+		pause := agents.Pause{Owner: owner, Problem: *cause}
+		if slices.Contains(o.state.Pauses, pause) {
+			return
+		}
+		pauses = append(pauses, pause)
+	} else if len(pauses) == len(o.state.Pauses) {
+		return
+	}
+	o.emit(&agents.PausesChanged{Pauses: pauses})
+}
+
+// trouble reports a failure outside a turn, and holds the queue until someone has seen it.
+func (o *owner) trouble(cause *agents.Problem) {
+	o.notice(agents.LevelError, cause)
+	o.setPause(agents.PauseTrouble, cause)
+}
+
+func (o *owner) pausedBy(owner string) bool {
+	return slices.ContainsFunc(o.state.Pauses, func(p agents.Pause) bool { return p.Owner == owner })
+}

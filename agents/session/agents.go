@@ -1,0 +1,123 @@
+package session
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"perch/agents"
+)
+
+const settingsKey = "sessions"
+
+// Agents lists the agents, each with the last catalog that it reported.
+func (m *Manager) Agents(ctx context.Context) ([]Agent, error) {
+	list := make([]Agent, len(m.config.Drivers))
+	for i, driver := range m.config.Drivers {
+		agent := Agent{Info: driver.Info()}
+		var err error
+		if agent.Catalog, err = m.catalog(ctx, "", agents.Spec{Agent: agent.Name}); err != nil {
+			return nil, err
+		}
+		if _, err := m.executable(agent.Info); err != nil {
+			agent.Problem = asProblem(err)
+		}
+		list[i] = agent
+	}
+	return list, nil
+}
+
+// Catalog returns the models and commands of a session's agent, as well as they are known.
+func (m *Manager) Catalog(ctx context.Context, id string) (agents.Catalog, error) {
+	s, err := m.Get(ctx, id)
+	if err != nil {
+		return agents.Catalog{}, err
+	}
+	return m.catalog(ctx, id, s.Spec)
+}
+
+func (m *Manager) catalog(ctx context.Context, id string, spec agents.Spec) (catalog agents.Catalog, err error) {
+	for _, scope := range []string{id, ""} {
+		if found, err := m.store.Setting(ctx, scope, catalogKey(spec), &catalog); found || err != nil {
+			return catalog, err
+		}
+	}
+	driver, err := m.driver(spec.Agent)
+	if err != nil {
+		return catalog, err
+	}
+	return driver.Info().Catalog, nil
+}
+
+func catalogKey(spec agents.Spec) string { return "catalog:" + spec.Agent + ":" + spec.Account }
+
+// Settings returns the machine's preferences.
+func (m *Manager) Settings(ctx context.Context) (Settings, error) {
+	settings := Settings{DefaultMode: agents.ModeAsk}
+	_, err := m.store.Setting(ctx, "", settingsKey, &settings)
+	return settings, err
+}
+
+// SetDefaultMode sets the mode of new sessions.
+func (m *Manager) SetDefaultMode(ctx context.Context, mode agents.Mode) error {
+	return m.store.SetSetting(ctx, "", settingsKey, Settings{DefaultMode: mode})
+}
+
+func (m *Manager) driver(name string) (agents.Driver, error) {
+	var names []string
+	for _, driver := range m.config.Drivers {
+		if driver.Info().Name == name {
+			return driver, nil
+		}
+		names = append(names, driver.Info().Name)
+	}
+	return nil, problem(agents.CodeInvalid, "Choose one of: "+strings.Join(names, ", ")+".", "There is no agent %q.", shorten(name, 80))
+}
+
+func (m *Manager) checkMode(agent string, mode agents.Mode) error {
+	driver, err := m.driver(agent)
+	if err != nil {
+		return err
+	}
+	if info := driver.Info(); !slices.Contains(info.Modes, mode) {
+		return problem(agents.CodeUnsupported, "Choose another mode.", "%s has no mode %q.", info.Title, mode)
+	}
+	return nil
+}
+
+// executable finds an agent by its variable, or else on the agents' PATH.
+func (m *Manager) executable(info agents.Info) (string, error) {
+	name := info.Executable
+	if given := strings.TrimSpace(m.getenv(info.BinVar)); given != "" {
+		name = given
+	}
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		name = filepath.Join(m.getenv("HOME"), rest)
+	}
+	candidates := []string{name}
+	if !strings.Contains(name, "/") {
+		candidates = nil
+		for _, dir := range filepath.SplitList(m.getenv("PATH")) {
+			if filepath.IsAbs(dir) {
+				candidates = append(candidates, filepath.Join(dir, name))
+			}
+		}
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", problem(agents.CodeAgentMissing, info.Install, "%s is not installed: there is no program %q.", info.Title, name)
+}
+
+func (m *Manager) getenv(name string) string {
+	for _, entry := range slices.Backward(m.config.Environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"sync"
+
+	"perch/agents"
+	"perch/store"
+)
+
+// maxRecent is the largest commit whose events are kept for readers. They read larger ones from the store.
+const maxRecent = 32
+
+// board is where an owner posts its latest commit and open messages for readers. It holds no backlog, so a slow reader
+// costs nothing and is only late.
+type board struct {
+	users int // guarded by boards.mu
+
+	mu      sync.Mutex
+	latest  *posting // nil until an owner has posted
+	readers map[*Feed]struct{}
+}
+
+// posting is never changed once it is posted.
+type posting struct {
+	state  *agents.Session // Seq is 0 once the session is deleted
+	recent []store.Event   // the events that end at state.Seq
+	open   []openMessage
+}
+
+func (o *owner) publish(events []store.Event) {
+	p := &posting{open: make([]openMessage, len(o.open))}
+	for i, message := range o.open {
+		p.open[i] = *message
+	}
+	b := o.board
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.latest != nil && b.latest.state.Seq == o.state.Seq {
+		p.state, p.recent = b.latest.state, b.latest.recent
+	} else if p.state = new(o.state); len(events) <= maxRecent {
+		p.recent = events
+	}
+	b.latest = p
+	for feed := range b.readers {
+		feed.wake()
+	}
+}
+
+func (b *board) read() *posting {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.latest
+}
+
+// boards keeps a board for each session that has an owner or a reader.
+type boards struct {
+	mu   sync.Mutex
+	byID map[string]*board
+}
+
+func (bs *boards) acquire(id string) *board {
+	bs.mu.Lock()
+	defer bs.mu.Unlock()
+	if bs.byID == nil {
+		bs.byID = map[string]*board{}
+	}
+	b := bs.byID[id]
+	if b == nil {
+		b = &board{readers: map[*Feed]struct{}{}}
+		bs.byID[id] = b
+	}
+	b.users++
+	return b
+}
+
+func (bs *boards) release(id string) {
+	bs.mu.Lock()
+	defer bs.mu.Unlock()
+	if bs.byID[id].users--; bs.byID[id].users == 0 {
+		delete(bs.byID, id)
+	}
+}

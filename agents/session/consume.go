@@ -1,0 +1,177 @@
+package session
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/holder"
+	"perch/store"
+)
+
+const (
+	// maxRewind bounds the spool that open messages may hold back, well below the size at which it blocks.
+	maxRewind   = 96 << 20
+	stderrFlood = 1 << 20
+)
+
+// consume turns a batch of the agent's output into the draft.
+func (o *owner) consume(out *output) error {
+	r, record := o.run, o.private.Run
+	if errors.Is(out.err, holder.ErrDisplaced) {
+		return out.err
+	}
+	if out.err != nil {
+		record.Failure = problem(agents.CodeAgentExited, continueRemedy, "The agent's output was lost: %v.", out.err)
+		o.exited(holder.Exit{Cause: holder.Lost})
+		return nil
+	}
+	r.accepted = max(r.accepted, out.Written)
+	for _, line := range out.Lines {
+		if line.End <= r.offset {
+			if r.replay != nil {
+				r.replay.conversation.Read(line.Data, r.replay)
+			}
+			if line.End == r.offset {
+				r.replay = nil
+			}
+			continue
+		}
+		r.offset, r.replay = line.End, nil
+		if line.Skipped > 0 {
+			o.notice(agents.LevelWarning, problem(agents.CodeTooLarge, "If the turn hangs, stop it.",
+				"A line of %d bytes from the agent was skipped. The limit is 64 MiB.", line.Skipped))
+		} else {
+			r.conversation.Read(line.Data, (*sink)(o))
+			o.deliverOwed()
+		}
+	}
+	if r.offset-record.Rewind.Offset > maxRewind {
+		o.finishMessages()
+		o.draft.dirty = true
+	}
+	if out.Stderr >= stderrFlood && !record.Flooded {
+		record.Flooded = true
+		o.notice(agents.LevelWarning, problem("stderr_flood", "", "The agent is writing a flood of diagnostics. Only the last of them are kept."))
+	}
+	if out.Exit != nil {
+		o.exited(*out.Exit)
+	}
+	return nil
+}
+
+// sink is the owner as its conversation sees it.
+type sink owner
+
+func (s *sink) Emit(payload agents.Payload) {
+	o := (*owner)(s)
+	switch e := payload.(type) {
+	case *agents.TurnStarted:
+		if !o.state.Running() {
+			o.emit(&agents.TurnStarted{})
+		}
+	case *agents.TurnEnded:
+		o.endTurn(e)
+	case *agents.Message:
+		o.takeOpen(e.Item)
+		o.emit(e)
+	case *agents.AskOpened:
+		o.openAsk(e.Ask)
+	case *agents.AskClosed:
+		for id, name := range o.private.Run.Asks {
+			if name == e.ID {
+				o.closeAsk(&agents.AskClosed{ID: id})
+			}
+		}
+	case *agents.ConversationBound:
+		if e.ID != o.state.Conversation {
+			o.emit(e)
+		}
+	case *agents.TasksChanged:
+		if !slices.Equal(e.Tasks, o.state.Tasks) {
+			o.emit(&agents.TasksChanged{Tasks: slices.Clone(e.Tasks)})
+		}
+	default:
+		o.emit(payload)
+	}
+}
+
+func (s *sink) Write(frame []byte) {
+	s.private.Run.Written++
+	s.draft.frames = append(s.draft.frames, store.Frame{Number: s.private.Run.Written, Data: slices.Concat(frame, []byte{'\n'})})
+}
+
+func (s *sink) Delta(item string, thinking bool, text string) {
+	(*owner)(s).extend(item, thinking, text)
+}
+
+func (s *sink) Finish(item string) { (*owner)(s).finishMessage(item, false) }
+
+func (s *sink) Ready() {
+	if s.state.Process == agents.ProcessStarting {
+		(*owner)(s).emit(&agents.ProcessChanged{Process: agents.ProcessRunning})
+	}
+}
+
+func (s *sink) Fail(p *agents.Problem) {
+	if record := s.private.Run; record.Ending == "" {
+		record.Failure = p
+		(*owner)(s).endRun(endFailed)
+	}
+}
+
+func (s *sink) Offer(catalog agents.Catalog) {
+	id, key := s.id, catalogKey(s.state.Spec)
+	s.draft.also(func(tx *store.Tx) error {
+		return errors.Join(tx.SetSetting(id, key, catalog), tx.SetSetting("", key, catalog))
+	})
+}
+
+func (s *sink) ModeChanged(mode agents.Mode) {
+	if spec := s.state.Spec; spec.Mode.ForAgent() != mode.ForAgent() {
+		spec.Mode = mode.ForAgent()
+		(*owner)(s).emit(&agents.SpecChanged{Spec: spec})
+	}
+}
+
+func (s *sink) Check(call agents.ToolCall) agents.Verdict {
+	// An allow is left to the ask, so that a hook never grants more than the agent's own checks would.
+	if verdict := judge(s.state.Spec, call); verdict.Effect != agents.EffectAllow {
+		return verdict
+	}
+	return agents.Verdict{}
+}
+
+// endTurn ends the running turn, if there is one. Asks stay open: a background task may be waiting on them.
+func (o *owner) endTurn(e *agents.TurnEnded) {
+	if !o.state.Running() {
+		return
+	}
+	if record := o.private.Run; record != nil && !record.StopBy.IsZero() {
+		record.StopBy = time.Time{}
+		if e.Outcome != agents.OutcomeCompleted {
+			e.Outcome, e.Problem = agents.OutcomeStopped, nil
+		}
+	} else if record != nil && record.Ending == endHalted && e.Outcome != agents.OutcomeCompleted {
+		e.Outcome, e.Problem = agents.OutcomeInterrupted, halted()
+	}
+	o.finishMessages()
+	e.DurationMS = time.Since(o.state.Turn.Started).Milliseconds()
+	o.emit(e)
+	if e.Outcome == agents.OutcomeFailed || e.Outcome == agents.OutcomeInterrupted {
+		cause := e.Problem
+		if cause == nil {
+			cause = problem(agents.CodeAgentFailed, "Try again.", "The turn failed.")
+		}
+		o.setPause(agents.PauseTrouble, cause)
+	}
+	o.readCheckout()
+}
+
+func (o *owner) readCheckout() {
+	if checkout := folder.Checkout(o.state.Spec.Dir); checkout != o.state.Checkout {
+		o.emit(&agents.CheckoutChanged{Checkout: checkout})
+	}
+}

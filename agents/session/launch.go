@@ -1,0 +1,104 @@
+package session
+
+import (
+	"crypto/rand"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/holder"
+	"perch/store"
+)
+
+const (
+	readyWithin = 2 * time.Minute
+	keptRemedy  = "Your prompt is kept. Try again once the cause is gone."
+)
+
+// launchIfNeeded starts a process for a queue that has none. It reports whether there may be something to commit.
+func (o *owner) launchIfNeeded() bool {
+	if o.run != nil {
+		return false
+	}
+	if !o.wantsTurn() || o.m.halting.Load() > 0 {
+		o.m.slots.release(o.id)
+		return false
+	}
+	if err := o.launch(); store.IsFull(err) {
+		o.trouble(agents.DiskFull())
+	} else if err != nil {
+		o.trouble(asProblem(err))
+	}
+	if o.run == nil && !o.wantsTurn() {
+		o.setPause(agents.PauseCapacity, nil)
+		o.m.slots.release(o.id)
+	}
+	return true
+}
+
+func (o *owner) launch() error {
+	spec := o.state.Spec
+	driver, err := o.m.driver(spec.Agent)
+	if err != nil {
+		return err
+	}
+	if _, err := folder.Existing(spec.Dir); err != nil {
+		return err
+	}
+	path, err := o.m.executable(driver.Info())
+	if err != nil {
+		return err
+	}
+	trusted, decided, err := o.trust(driver)
+	if err != nil || !decided {
+		return err
+	}
+	if granted, crowded := o.m.slots.acquire(o.id, o.wake); !granted {
+		if crowded {
+			o.setPause(agents.PauseCapacity, problem(agents.CodeBusy, "It starts when one is free. To run more at once, raise --max-agents.",
+				"All %d agents are busy.", o.m.config.MaxAgents))
+		}
+		return nil
+	}
+	o.setPause(agents.PauseCapacity, nil)
+	return o.startProcess(driver, path, agents.Launch{
+		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted,
+		FilesDir: o.m.filesDir(o.id),
+	})
+}
+
+func (o *owner) startProcess(driver agents.Driver, path string, launch agents.Launch) error {
+	command, err := driver.Command(launch)
+	if err != nil {
+		return err
+	}
+	for _, dir := range []string{launch.FilesDir, o.m.runDir("")} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	err = holder.Start(holder.Config{
+		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: path,
+		Args: command.Args, Env: slices.Concat(o.m.config.Environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
+	})
+	if err == nil {
+		o.private.Run = &runRecord{Launch: launch, ReadyBy: time.Now().Add(readyWithin)}
+		err = o.attach()
+	}
+	if err != nil {
+		o.private.Run = nil
+		o.m.removeRun(launch.Run)
+		return err
+	}
+	o.emit(&agents.ProcessChanged{Process: agents.ProcessStarting})
+	o.run.conversation.Start((*sink)(o))
+	return nil
+}
+
+func forAgent(spec agents.Spec) agents.Spec {
+	spec.Mode = spec.Mode.ForAgent()
+	return spec
+}

@@ -1,0 +1,161 @@
+// Package session runs sessions. Each active one has an owner goroutine, which alone changes it, and only by committing
+// events. The package knows no driver and no feature.
+package session
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"perch/agents"
+	"perch/agents/holder"
+	"perch/store"
+)
+
+// Config is what a Manager works with.
+type Config struct {
+	Store    *store.Store
+	Drivers  []agents.Driver // the first is the default
+	Dir      string          // the data folder, absolute
+	Launcher []string        // the command that runs holder.Main
+	Environ  []string        // the agents' environment, free of the server's secrets
+
+	IdleTimeout time.Duration
+	HoldFor     time.Duration
+	MaxAgents   int
+}
+
+// Manager is the way to every session.
+type Manager struct {
+	config  Config
+	store   *store.Store
+	slots   *slots
+	boards  boards
+	keys    keyLocks
+	halting atomic.Int32 // while above 0, no agent is started or prompted
+
+	life    context.Context
+	end     context.CancelFunc
+	workers sync.WaitGroup
+
+	mu     sync.Mutex
+	owners map[string]*owner
+}
+
+// NewManager returns a manager that leaves the agents of an earlier server alone until Start or Halt.
+func NewManager(config Config) *Manager {
+	m := &Manager{config: config, store: config.Store, slots: newSlots(config.MaxAgents), owners: map[string]*owner{}}
+	m.life, m.end = context.WithCancel(context.Background())
+	return m
+}
+
+// Start takes over the agents and queues that an earlier server left, and removes the runs and files that no
+// session knows. Call it before any command.
+func (m *Manager) Start(ctx context.Context) error {
+	ids, err := m.store.LiveSessions(ctx)
+	if err != nil {
+		return err
+	}
+	known := map[string]bool{}
+	for _, id := range ids {
+		_, private, err := m.read(ctx, id)
+		if err != nil {
+			return err
+		}
+		if private.Run != nil {
+			known[private.Run.Launch.Run] = true
+			m.slots.occupy(id)
+		}
+	}
+	runs, _ := os.ReadDir(m.runDir("")) // missing until the first run
+	for _, run := range runs {
+		if !known[run.Name()] {
+			m.removeRun(run.Name())
+		}
+	}
+	folders, _ := os.ReadDir(m.filesDir(""))
+	for _, folder := range folders {
+		if _, _, err := m.store.SessionState(ctx, folder.Name()); errors.Is(err, store.ErrNotFound) {
+			m.removeFiles(folder.Name())
+		}
+	}
+	for _, id := range ids {
+		m.ownerOf(id)
+	}
+	return nil
+}
+
+// Halt ends every agent's process and waits for that. Running turns are interrupted; queues are kept, and paused.
+func (m *Manager) Halt(ctx context.Context) error {
+	m.halting.Add(1)
+	defer m.halting.Add(-1)
+	ids, err := m.store.LiveSessions(ctx)
+	errs := make([]error, len(ids))
+	var wg sync.WaitGroup
+	for i, id := range ids {
+		wg.Go(func() { errs[i] = m.halt(ctx, id) })
+	}
+	wg.Wait()
+	return errors.Join(append(errs, err)...)
+}
+
+// HaltAndClose is Halt and Close, with no agent started in between.
+func (m *Manager) HaltAndClose(ctx context.Context) error {
+	m.halting.Add(1)
+	defer m.Close()
+	return m.Halt(ctx)
+}
+
+// Close lets go of every session. Agents run on in their holders.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.end()
+	m.mu.Unlock()
+	m.workers.Wait()
+}
+
+// ownerOf returns a session's owner, starting one if need be. It is nil after Close.
+func (m *Manager) ownerOf(id string) *owner {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.life.Err() != nil {
+		return nil
+	}
+	o := m.owners[id]
+	if o == nil {
+		o = newOwner(m, id)
+		m.owners[id] = o
+		m.workers.Go(func() {
+			o.serve()
+			m.mu.Lock()
+			delete(m.owners, id)
+			m.mu.Unlock()
+			close(o.gone)
+		})
+	}
+	return o
+}
+
+func (m *Manager) runDir(run string) string  { return filepath.Join(m.config.Dir, "runs", run) }
+func (m *Manager) filesDir(id string) string { return filepath.Join(m.config.Dir, "files", id) }
+
+// removeRun is removeRunNow in the background.
+func (m *Manager) removeRun(run string) { m.workers.Go(func() { m.removeRunNow(run) }) }
+
+// removeRunNow ends what is left of a run and deletes its spool.
+func (m *Manager) removeRunNow(run string) {
+	if err := holder.Remove(m.runDir(run)); err != nil {
+		slog.Warn("a run could not be removed", "run", run, "err", err)
+	}
+}
+
+func (m *Manager) removeFiles(id string) {
+	if err := os.RemoveAll(m.filesDir(id)); err != nil {
+		slog.Warn("a session's files could not be removed", "session", id, "err", err)
+	}
+}

@@ -1,0 +1,132 @@
+package session
+
+import (
+	"log/slog"
+	"time"
+
+	"perch/agents"
+)
+
+// retryAfter is the wait before a session whose commit failed is loaded again.
+const retryAfter = time.Second
+
+// owner is the goroutine that changes one session. Its fields are its own.
+type owner struct {
+	m     *Manager
+	id    string
+	inbox chan *command
+	poke  chan struct{} // something outside the session has changed
+	gone  chan struct{}
+	board *board
+
+	loaded  bool
+	state   agents.Session // Seq is 0 while the session does not exist
+	private private
+	run     *run
+	open    []*openMessage
+	draft   draft
+	// parked is closed when the process that is being ended has gone.
+	parked chan struct{}
+	// distress is why the last commit failed.
+	distress error
+}
+
+func newOwner(m *Manager, id string) *owner {
+	return &owner{m: m, id: id, inbox: make(chan *command), poke: make(chan struct{}, 1), gone: make(chan struct{})}
+}
+
+// serve runs until the session has no process and nothing to do, or the manager closes.
+//
+// When a commit fails, the owner forgets all that it holds and loads the session again, just as a new server would.
+func (o *owner) serve() {
+	o.board = o.m.boards.acquire(o.id)
+	defer o.m.boards.release(o.id)
+	defer o.detach()
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		var c *command
+		var output *output
+		select {
+		case <-o.m.life.Done():
+			return
+		case c = <-o.inbox:
+		case output = <-o.run.outputs():
+		case <-o.poke:
+		case <-timer.C:
+		}
+		err := o.step(c, output)
+		if err != nil {
+			o.fail(err)
+		}
+		switch deadline := o.deadline(); {
+		case err != nil:
+			timer.Reset(retryAfter)
+		case !o.live() && c == nil:
+			o.m.slots.release(o.id)
+			return
+		case !o.live():
+			timer.Reset(0)
+		case deadline.IsZero():
+			timer.Stop()
+		default:
+			timer.Reset(time.Until(deadline))
+		}
+	}
+}
+
+func (o *owner) step(c *command, output *output) error {
+	if !o.loaded {
+		if err := o.load(); err != nil {
+			c.finish(err)
+			return err
+		}
+	}
+	if output != nil {
+		if err := o.consume(output); err != nil {
+			return err
+		}
+	}
+	var refusal error
+	if c != nil {
+		refusal = c.perform(o)
+	}
+	if !o.draft.erase {
+		o.advance()
+	}
+	if err := o.commit(); err != nil {
+		if c != nil && c.urgent && o.run != nil {
+			o.run.conn.Stop()
+		}
+		c.finish(err)
+		return err
+	}
+	c.succeed(o.state, refusal)
+	// Starting a process comes after the reply, which must not wait for it.
+	if o.launchIfNeeded() {
+		return o.commit()
+	}
+	return nil
+}
+
+func (o *owner) fail(err error) {
+	if o.distress == nil || o.distress.Error() != err.Error() {
+		slog.Error("a session could not be saved; it will carry on from its last commit", "session", o.id, "err", err)
+	}
+	if o.run != nil && !o.run.committed {
+		o.m.removeRun(o.private.Run.Launch.Run)
+	}
+	o.detach()
+	o.distress, o.loaded = err, false
+}
+
+// live reports whether the session has a process or wants one.
+func (o *owner) live() bool { return o.private.Run != nil || o.wantsTurn() }
+
+// wake makes the owner take a step. Any goroutine may call it.
+func (o *owner) wake() {
+	select {
+	case o.poke <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,51 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"perch/agents"
+)
+
+// interruptGrace is how long an agent has to end its turn before its process is ended. With the holder's own three
+// seconds between SIGTERM and SIGKILL, a stop takes under ten.
+const interruptGrace = 4 * time.Second
+
+// Stop ends the turn and clears the queue, whose prompts it returns. Background tasks outlast a stopped turn, but a
+// stop with no turn to end takes them too.
+func (m *Manager) Stop(ctx context.Context, caller Caller, id string) (Reply, error) {
+	return m.once(ctx, caller, id, []any{"stop", id}, &command{urgent: true, act: func(o *owner, reply *Reply) error {
+		if reply.Returned = o.state.Queue; len(reply.Returned) > 0 {
+			removed := &agents.PromptsRemoved{}
+			for _, prompt := range reply.Returned {
+				removed.IDs = append(removed.IDs, prompt.ID)
+			}
+			o.emit(removed)
+		}
+		resting := o.atRest()
+		o.closeAsks()
+		o.setPause(agents.PauseTrouble, nil)
+		switch record := o.private.Run; {
+		case o.run == nil || resting:
+		case !o.state.Running():
+			o.endRun(endStopped)
+		case record.StopBy.IsZero():
+			record.StopBy, o.draft.dirty = time.Now().Add(interruptGrace), true
+			o.run.conversation.Interrupt((*sink)(o))
+		}
+		return nil
+	}})
+}
+
+// StopTask ends one background task.
+func (m *Manager) StopTask(ctx context.Context, caller Caller, id, task string) (Reply, error) {
+	return m.do(ctx, caller, id, []any{"stop task", task}, func(o *owner, _ *Reply) error {
+		if !slices.ContainsFunc(o.state.Tasks, func(t agents.Task) bool { return t.ID == task }) {
+			return problem(agents.CodeNotFound, "", "That task is no longer running.")
+		}
+		o.run.conversation.StopTask(task, (*sink)(o))
+		o.draft.dirty = true
+		return nil
+	})
+}

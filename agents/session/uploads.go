@@ -1,0 +1,127 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/store"
+)
+
+const (
+	maxSessionUploads = 1 << 30
+	// maxInlineImage fits the 5 MB of base64 that models take. A larger picture goes to the agent as a file.
+	maxInlineImage = 3_700_000
+)
+
+// Upload stores a file for a later prompt. Storing the same bytes twice takes no more room.
+func (m *Manager) Upload(ctx context.Context, id, name string, data []byte) (agents.Attachment, error) {
+	if len(data) > agents.MaxUploadBytes {
+		return agents.Attachment{}, problem(agents.CodeTooLarge, "Send a smaller file.", "The file is over the upload limit of 25 MiB.")
+	}
+	file := agents.Attachment{Blob: store.Hash(data), Name: fileName(name), MediaType: http.DetectContentType(data), Size: int64(len(data))}
+	err := m.store.Write(ctx, func(tx *store.Tx) error {
+		used, err := tx.UploadedBytes(id)
+		if errors.Is(err, store.ErrNotFound) {
+			return errNoSession()
+		}
+		if err != nil {
+			return err
+		}
+		if used+file.Size > maxSessionUploads {
+			return problem(agents.CodeTooLarge, "Go on in a new session.", "This session has reached its limit of 1 GiB of uploads.")
+		}
+		return tx.PutBlob(id, file.Blob, data, true)
+	})
+	return file, err
+}
+
+// Blob returns a session's upload, picture or whole text.
+func (m *Manager) Blob(ctx context.Context, id, blob string) ([]byte, error) {
+	data, err := m.store.Blob(ctx, id, blob)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, problem(agents.CodeNotFound, "If it was an upload, upload it again.", "This session has no such file.")
+	}
+	return data, err
+}
+
+// fileName makes a name that is safe as one element of a path and as one line of a prompt.
+func fileName(given string) string {
+	name := strings.TrimSpace(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return -1
+		}
+		return r
+	}, given[strings.LastIndexAny(given, `/\`)+1:]))
+	if extension := filepath.Ext(name); len(name) > 200 {
+		name = head(name, 180) + head(extension, 20)
+	}
+	if strings.Trim(name, ".") == "" {
+		return "file"
+	}
+	return name
+}
+
+// checkAttachments takes only the name on trust, and reads the rest from the store.
+func (o *owner) checkAttachments(given []agents.Attachment) (files []agents.Attachment, err error) {
+	for _, file := range given {
+		data, err := o.m.Blob(o.m.life, o.id, file.Blob)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, agents.Attachment{Blob: file.Blob, Name: fileName(file.Name), MediaType: http.DetectContentType(data), Size: int64(len(data))})
+	}
+	return files, nil
+}
+
+// inputFor is a prompt as the agent gets it: the whole text, pictures inline, and other files by their paths.
+func (o *owner) inputFor(prompt agents.Prompt) (agents.Input, error) {
+	input := agents.Input{ID: prompt.ID, Text: prompt.Text.Text}
+	if prompt.Blob != "" {
+		whole, drafted := o.draft.blobs[prompt.Blob]
+		if !drafted {
+			var err error
+			if whole, err = o.m.Blob(o.m.life, o.id, prompt.Blob); err != nil {
+				return input, err
+			}
+		}
+		input.Text = string(whole)
+	}
+	driver, err := o.m.driver(o.state.Spec.Agent)
+	if err != nil {
+		return input, err
+	}
+	for _, file := range prompt.Attachments {
+		data, err := o.m.Blob(o.m.life, o.id, file.Blob)
+		if err != nil {
+			return input, err
+		}
+		if mediaType, raster := folder.RasterType(data); raster && driver.Info().Images && len(data) <= maxInlineImage {
+			input.Images = append(input.Images, agents.Image{MediaType: mediaType, Blob: file.Blob, Data: data})
+			continue
+		}
+		path := filepath.Join(o.m.filesDir(o.id), file.Blob[:8], file.Name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+			return input, err
+		}
+		input.Text += fmt.Sprintf("\n\nAttached file: %q", path)
+	}
+	// Text after a slash command would become its arguments, so the brief waits for a prompt in words.
+	if !strings.HasPrefix(input.Text, "/") {
+		for _, dir := range o.private.Brief {
+			if slices.Contains(o.state.Spec.ExtraDirs, dir) {
+				input.Text += "\n\n" + folder.Brief(dir)
+			}
+		}
+		o.private.Brief = nil
+	}
+	return input, nil
+}
