@@ -1,0 +1,114 @@
+// Package api serves /api/v1: one thin file per resource, over the packages that do the work.
+package api
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"perch/agents"
+	"perch/agents/session"
+	"perch/node/access"
+)
+
+const prefix = "/api/v1"
+
+// Services are what the routes call. Registering calls none of them, so the zero value serves to describe the API.
+type Services struct {
+	Version  string
+	Topics   *Topics
+	Sessions *session.Manager
+}
+
+// Register adds every route of the API to the router.
+func Register(router *access.Router, s Services) { newRoutes(router).register(s) }
+
+func (r routes) register(s Services) {
+	r.sessions(s.Sessions)
+	r.prompts(s.Sessions)
+	r.events(s.Sessions)
+	r.files(s.Sessions)
+	r.folders(s.Sessions)
+	r.agents(s.Sessions)
+	r.settings(s.Sessions, s.Topics)
+	r.socket(s.Sessions, s.Topics, s.Version)
+}
+
+type routes struct {
+	router *access.Router
+	huma   huma.API
+}
+
+// configureHuma sets what huma only offers as package variables.
+var configureHuma = sync.OnceFunc(func() {
+	huma.DefaultArrayNullable = false
+	huma.NewError = requestError
+})
+
+func newRoutes(router *access.Router) routes {
+	configureHuma()
+	config := huma.DefaultConfig("perch", "1")
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.AllowAdditionalPropertiesByDefault = true
+	r := routes{router, huma.NewAPI(config, adapter{router})}
+	addUnions(r.huma.OpenAPI().Components.Schemas, agents.Payloads())
+
+	render := sync.OnceValues(func() ([]byte, error) { return describe(r.huma.OpenAPI()) })
+	router.Handle("GET "+prefix+"/openapi.json", access.Owner, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		document, err := render()
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(document)
+	}))
+	return r
+}
+
+// op describes a route. Its path is under /api/v1.
+type op struct {
+	permission            access.Permission
+	method, path, id, doc string
+	status                int   // of success; by default 200, or 204 with no body
+	maxBody               int64 // by default 1 MiB
+}
+
+// handle registers a route. The handler's errors reach the caller as Problems.
+func handle[In, Out any](r routes, o op, handler func(context.Context, *In) (*Out, error)) {
+	huma.Register(r.huma, huma.Operation{
+		Method: o.method, Path: prefix + o.path, OperationID: o.id, Summary: o.doc,
+		DefaultStatus: o.status, MaxBodyBytes: o.maxBody, BodyReadTimeout: -1,
+		Extensions: map[string]any{permissionKey: o.permission},
+	}, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, in)
+		if err != nil {
+			return nil, toError(err)
+		}
+		return out, nil
+	})
+}
+
+// body is a JSON reply.
+type body[T any] struct{ Body T }
+
+func reply[T any](v T, err error) (*body[T], error) { return &body[T]{v}, err }
+
+const permissionKey = "x-permission"
+
+// adapter puts huma's operations into the route table.
+type adapter struct{ router *access.Router }
+
+func (a adapter) Handle(op *huma.Operation, handler func(huma.Context)) {
+	permission, _ := op.Extensions[permissionKey].(access.Permission)
+	a.router.Handle(op.Method+" "+op.Path, permission, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		handler(humago.NewContext(op, r, w))
+	}))
+}
+
+// ServeHTTP is never called: the router serves.
+func (adapter) ServeHTTP(w http.ResponseWriter, r *http.Request) { http.NotFound(w, r) }

@@ -1,0 +1,45 @@
+package api
+
+import (
+	"maps"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"perch/agents"
+)
+
+// addUnions adds the schemas that no route's Go types imply: the unions of events and of socket frames.
+func addUnions(r huma.Registry, payloads []agents.Payload) {
+	r.RegisterTypeAlias(reflect.TypeFor[storedSession](), reflect.TypeFor[agents.Session]())
+	ref := func(v any) *huma.Schema { return r.Schema(reflect.TypeOf(v), true, "") }
+
+	ref(agents.Event{})
+	event := r.Map()["Event"]
+	union := huma.Schema{Description: "One entry of the log. Skip kinds that are not listed here."}
+	for _, p := range payloads {
+		properties := maps.Clone(event.Properties)
+		properties["kind"] = &huma.Schema{Type: huma.TypeString, Enum: []any{p.Kind()}}
+		properties["data"] = ref(p)
+		union.OneOf = append(union.OneOf, &huma.Schema{Type: huma.TypeObject, Properties: properties, Required: event.Required})
+	}
+	*event = union
+
+	frames := &huma.Schema{Description: "What the server sends on the socket. Skip types that are not listed here."}
+	for _, frame := range serverFrames() {
+		frames.OneOf = append(frames.OneOf, ref(frame))
+	}
+	r.Map()["ServerFrame"] = frames
+	ref(ClientFrame{})
+}
+
+// describe renders the OpenAPI document. Unknown fields are accepted, which JSON Schema assumes; saying so would give
+// every generated TypeScript type an index signature.
+func describe(doc *huma.OpenAPI) ([]byte, error) {
+	for _, schema := range doc.Components.Schemas.Map() {
+		if schema.AdditionalProperties == true {
+			schema.AdditionalProperties = nil
+		}
+	}
+	return doc.MarshalJSON()
+}
