@@ -18,6 +18,7 @@ type Info struct {
 	Modes    []Mode `json:"modes"`
 	Images   bool   `json:"images" doc:"Prompts may carry pictures."`
 	StopTask bool   `json:"stop_task" doc:"Background tasks can be stopped one by one."`
+	Steer    bool   `json:"steer" doc:"A prompt can be sent into the running turn."`
 	Catalog
 
 	Executable string `json:"-"` // its usual name on PATH
@@ -78,6 +79,8 @@ type Conversation interface {
 	Read(line []byte, out Output)
 	// Prompt is called only after Ready and between turns. Exactly one TurnEnded must follow.
 	Prompt(in Input, out Output)
+	// Steer adds a message to the running turn. It is called only if Info.Steer is set.
+	Steer(in Input, out Output)
 	// Answer decides an open ask, named as the conversation named it. The session emits AskClosed.
 	Answer(ask string, answer Answer, out Output)
 	// Interrupt ends the turn and withdraws its asks.

@@ -29,7 +29,7 @@ func Payloads() []Payload {
 	return []Payload{
 		&SessionCreated{}, &SpecChanged{}, &DetailsChanged{}, &Seen{}, &PausesChanged{}, &ProcessChanged{},
 		&CheckoutChanged{}, &SessionDeleted{}, &PromptQueued{}, &PromptEdited{}, &PromptsRemoved{},
-		&TurnStarted{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{}, &AskOpened{}, &AskClosed{},
+		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{}, &AskOpened{}, &AskClosed{},
 		&ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{}, &Retrying{},
 		&LimitsReported{}, &Notice{},
 	}

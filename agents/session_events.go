@@ -55,6 +55,7 @@ type PromptsRemoved struct {
 type Notice struct {
 	Level Level `json:"level" enum:"info,warning,error"`
 	Problem
+	Notify string `json:"notify,omitempty" doc:"Set when it deserves a push: the kind of notification, which a person can switch off."`
 }
 
 // Level is how much a notice matters.

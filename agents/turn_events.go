@@ -7,6 +7,11 @@ type TurnStarted struct {
 	Prompt *Prompt `json:"prompt,omitempty" doc:"Absent when the agent began by itself."`
 }
 
+// PromptSteered takes a prompt off the queue and into the running turn.
+type PromptSteered struct {
+	Prompt Prompt `json:"prompt"`
+}
+
 // TurnEnded ends the running turn.
 type TurnEnded struct {
 	Outcome    Outcome  `json:"outcome" enum:"completed,stopped,failed,interrupted"`
@@ -90,6 +95,7 @@ type QuotaWindow struct {
 }
 
 func (*TurnStarted) Kind() string       { return "turn_started" }
+func (*PromptSteered) Kind() string     { return "prompt_steered" }
 func (*TurnEnded) Kind() string         { return "turn_ended" }
 func (*Message) Kind() string           { return "message" }
 func (*ConversationBound) Kind() string { return "conversation_bound" }

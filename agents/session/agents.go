@@ -14,8 +14,9 @@ const settingsKey = "sessions"
 
 // Agents lists the agents, each with the last catalog that it reported.
 func (m *Manager) Agents(ctx context.Context) ([]Agent, error) {
-	list := make([]Agent, len(m.config.Drivers))
-	for i, driver := range m.config.Drivers {
+	drivers := m.config.Drivers()
+	list := make([]Agent, len(drivers))
+	for i, driver := range drivers {
 		agent := Agent{Info: driver.Info()}
 		var err error
 		if agent.Catalog, err = m.catalog(ctx, "", agents.Spec{Agent: agent.Name}); err != nil {
@@ -67,7 +68,7 @@ func (m *Manager) SetDefaultMode(ctx context.Context, mode agents.Mode) error {
 
 func (m *Manager) driver(name string) (agents.Driver, error) {
 	var names []string
-	for _, driver := range m.config.Drivers {
+	for _, driver := range m.config.Drivers() {
 		if driver.Info().Name == name {
 			return driver, nil
 		}

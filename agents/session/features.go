@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"perch/agents"
+	"perch/store"
 )
 
 // SetRules replaces the rules of one owner, which is the name of a feature.
@@ -16,6 +17,17 @@ func (m *Manager) SetRules(ctx context.Context, caller Caller, id, feature strin
 			spec.Rules = append(spec.Rules, rule)
 		}
 		o.setSpec(spec)
+		return nil
+	})
+}
+
+// Record appends a feature's own event, such as a notice, to a session's log. write, if not nil, is committed with it.
+func (m *Manager) Record(ctx context.Context, caller Caller, id string, payload agents.Payload, write func(*store.Tx) error) (Reply, error) {
+	return m.do(ctx, caller, id, []any{"record", payload}, func(o *owner, _ *Reply) error {
+		o.emit(payload)
+		if write != nil {
+			o.draft.also(write)
+		}
 		return nil
 	})
 }

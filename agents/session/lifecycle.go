@@ -39,7 +39,7 @@ func (m *Manager) newSpec(ctx context.Context, request NewSession) (agents.Spec,
 	spec := agents.Spec{Agent: strings.ToLower(strings.TrimSpace(request.Agent)), Mode: request.Mode,
 		Model: strings.TrimSpace(request.Model), Effort: strings.ToLower(strings.TrimSpace(request.Effort))}
 	if spec.Agent == "" {
-		spec.Agent = m.config.Drivers[0].Info().Name
+		spec.Agent = m.config.Drivers()[0].Info().Name
 	}
 	if spec.Mode == "" {
 		settings, err := m.Settings(ctx)

@@ -20,10 +20,10 @@ import (
 // Config is what a Manager works with.
 type Config struct {
 	Store    *store.Store
-	Drivers  []agents.Driver // the first is the default
-	Dir      string          // the data folder, absolute
-	Launcher []string        // the command that runs holder.Main
-	Environ  []string        // the agents' environment, free of the server's secrets
+	Drivers  func() []agents.Driver // the agents as they are now; the first is the default
+	Dir      string                 // the data folder, absolute
+	Launcher []string               // the command that runs holder.Main
+	Environ  []string               // the agents' environment, free of the server's secrets
 
 	IdleTimeout time.Duration
 	HoldFor     time.Duration

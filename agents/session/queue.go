@@ -68,6 +68,34 @@ func (m *Manager) RemovePrompt(ctx context.Context, caller Caller, id, promptID 
 	})
 }
 
+// Steer sends a queued prompt into the running turn. With no turn to steer, the prompt stays queued.
+func (m *Manager) Steer(ctx context.Context, caller Caller, id, promptID string) (Reply, error) {
+	return m.do(ctx, caller, id, []any{"steer", promptID}, func(o *owner, _ *Reply) error {
+		i := queued(o.state, promptID)
+		if i < 0 {
+			return errNotQueued()
+		}
+		driver, err := m.driver(o.state.Spec.Agent)
+		if err != nil {
+			return err
+		}
+		if info := driver.Info(); !info.Steer {
+			return problem(agents.CodeUnsupported, "The prompt runs when the turn ends.", "%s takes no messages during a turn.", info.Title)
+		}
+		if record := o.private.Run; !o.state.Running() || record.Ending != "" || !record.StopBy.IsZero() {
+			return nil
+		}
+		prompt := o.state.Queue[i]
+		input, err := o.inputFor(prompt)
+		if err != nil {
+			return err
+		}
+		o.emit(&agents.PromptSteered{Prompt: prompt})
+		o.run.conversation.Steer(input, (*sink)(o))
+		return nil
+	})
+}
+
 // Resume lifts the pause that trouble left. Without one it does nothing, so that two devices continue only once.
 func (m *Manager) Resume(ctx context.Context, caller Caller, id string, action ResumeAction) (Reply, error) {
 	return m.do(ctx, caller, id, []any{"resume", action}, func(o *owner, reply *Reply) error {

@@ -82,6 +82,8 @@ func apply(s agents.Session, at time.Time, payload agents.Payload) agents.Sessio
 		if e.Prompt != nil {
 			s.Queue = without(s.Queue, func(p agents.Prompt) bool { return p.ID == e.Prompt.ID })
 		}
+	case *agents.PromptSteered:
+		s.Queue, s.Active = without(s.Queue, func(p agents.Prompt) bool { return p.ID == e.Prompt.ID }), at
 	case *agents.ToolCalled:
 		s.Turn = withStep(s, e.Call.Title)
 	case *agents.Message:

@@ -20,7 +20,16 @@ const prefix = "/api/v1"
 type Services struct {
 	Version  string
 	Topics   *Topics
+	Presence *Presence
 	Sessions *session.Manager
+
+	Machine      MachineServices
+	Doctor       DoctorServices
+	Push         PushServices
+	Fleet        FleetServices
+	Update       UpdateServices
+	Accounts     AccountServices
+	CustomAgents CustomAgentServices
 }
 
 // Register adds every route of the API to the router.
@@ -34,7 +43,15 @@ func (r routes) register(s Services) {
 	r.folders(s.Sessions)
 	r.agents(s.Sessions)
 	r.settings(s.Sessions, s.Topics)
-	r.socket(s.Sessions, s.Topics, s.Version)
+	r.socket(s.Sessions, s.Topics, s.Presence, s.Version)
+	r.machine(s.Machine, s.Version)
+	r.local(s.Machine)
+	r.doctor(s.Doctor, s.Topics)
+	r.push(s.Push, s.Topics)
+	r.fleet(s.Fleet, s.Topics)
+	r.update(s.Update, s.Topics)
+	r.accounts(s.Accounts, s.Topics)
+	r.customAgents(s.CustomAgents, s.Topics)
 }
 
 type routes struct {

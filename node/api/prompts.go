@@ -37,6 +37,13 @@ func (r routes) prompts(m *session.Manager) {
 		}) (*replyBody, error) {
 			return reply(m.RemovePrompt(ctx, in.caller(ctx), in.ID, in.Prompt))
 		})
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/prompts/{prompt}/steer", id: "steerPrompt", doc: "Send a queued prompt into the running turn"},
+		func(ctx context.Context, in *struct {
+			Command
+			Prompt string `path:"prompt"`
+		}) (*replyBody, error) {
+			return reply(m.Steer(ctx, in.caller(ctx), in.ID, in.Prompt))
+		})
 	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/asks/{ask}", id: "answerAsk", doc: "Decide an ask; the first answer wins"},
 		func(ctx context.Context, in *struct {
 			Command

@@ -31,6 +31,7 @@ const (
 type socket struct {
 	conn     *websocket.Conn
 	sessions *session.Manager
+	presence *Presence
 	ctx      context.Context
 	hangUp   context.CancelFunc
 	workers  sync.WaitGroup
@@ -39,7 +40,7 @@ type socket struct {
 	following map[string]func()
 }
 
-func (r routes) socket(m *session.Manager, topics *Topics, version string) {
+func (r routes) socket(m *session.Manager, topics *Topics, presence *Presence, version string) {
 	upgrader := websocket.Upgrader{
 		Subprotocols: []string{"perch"}, WriteBufferPool: &sync.Pool{}, WriteBufferSize: 16 << 10, ReadBufferSize: 1 << 10,
 		EnableCompression: true,
@@ -53,11 +54,12 @@ func (r routes) socket(m *session.Manager, topics *Topics, version string) {
 		if err != nil {
 			return
 		}
-		s := &socket{conn: conn, sessions: m, following: map[string]func(){}}
+		s := &socket{conn: conn, sessions: m, presence: presence, following: map[string]func(){}}
 		s.ctx, s.hangUp = context.WithCancel(req.Context())
 		context.AfterFunc(s.ctx, func() { conn.Close() })
 		defer s.workers.Wait()
 		defer s.hangUp()
+		defer presence.report(s, nil)
 
 		changed := newPending()
 		defer topics.listen(changed.add)()
@@ -91,6 +93,8 @@ func (s *socket) obey(frame ClientFrame) {
 	switch frame.Type {
 	case "ping":
 		s.send(HeartbeatFrame{"heartbeat"})
+	case "visible":
+		s.presence.report(s, frame.Sessions)
 	case "list":
 		s.follow("", func(ctx context.Context) error { return s.followList(ctx, frame.Cursor) })
 	case "open":

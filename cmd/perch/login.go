@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"perch/node/access"
+	"perch/node/status"
+)
+
+func newLoginCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "login", Short: "Log the running perch in to your tailnet", Args: cobra.NoArgs}
+	asJSON := cmd.Flags().Bool("json", false, "print the login page's address as JSON, and do not wait")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		server, err := g.client()
+		if err != nil {
+			return err
+		}
+		var page struct {
+			URL string `json:"url"`
+		}
+		err = server.call(cmd.Context(), "POST", "/api/v1/machine/login", nil, &page)
+		if refusal, ok := errors.AsType[*access.Refusal](err); err != nil && (!ok || refusal.Code != "already_logged_in") {
+			return err
+		} else if *asJSON {
+			return printJSON(cmd, page)
+		}
+		if page.URL != "" {
+			say(cmd.OutOrStdout(), "Open this page on any device to log in:\n%s", page.URL)
+			printQR(cmd.OutOrStdout(), page.URL)
+		}
+		return awaitAddress(cmd, server)
+	}
+	return cmd
+}
+
+// awaitAddress reports progress until the machine serves on the tailnet.
+func awaitAddress(cmd *cobra.Command, server client) error {
+	news := announcer{out: cmd.OutOrStdout()}
+	for ; ; time.Sleep(250 * time.Millisecond) {
+		machine, err := server.machine(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if machine.Tailnet.State != status.NeedsLogin || machine.Tailnet.LoginURL == "" {
+			news.tell(machine.Tailnet)
+		}
+		if machine.Tailnet.URL != "" {
+			return nil
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"perch/agents/session"
+	"perch/node"
+	"perch/node/api"
+	"perch/store"
+)
+
+// errInterrupt is Ctrl-C. Any other end leaves the agents to their holders, for the next server.
+var errInterrupt = errors.New("interrupted")
+
+func newServeCommand(g *globals) *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{Use: "serve", Short: "Run perch in the foreground", Args: cobra.NoArgs}
+	flags.register(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := flags.clean(); err != nil {
+			return err
+		}
+		ctx, stop := context.WithCancelCause(cmd.Context())
+		defer stop(nil)
+		stopOnSignal(stop)
+		return serve(ctx, &wiring{cmd: cmd, data: string(g.data), flags: &flags, stop: stop})
+	}
+	return cmd
+}
+
+// stopOnSignal handles the first signal. A second one ends the process at once.
+func stopOnSignal(stop context.CancelCauseFunc) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		received := <-signals
+		signal.Stop(signals)
+		if received == syscall.SIGINT {
+			stop(errInterrupt)
+		}
+		stop(nil)
+	}()
+}
+
+// serve starts the node, the database, the sessions, the features and the doors, and stops them in reverse.
+func serve(ctx context.Context, w *wiring) (err error) {
+	log := newLogger(w)
+	slog.SetDefault(log)
+	// This takes the auth key out of the environment, so it comes before anything reads that.
+	config := node.Config{Data: w.data, LocalPort: w.flags.localPort, Tailnet: w.flags.tailnet(), Log: log}
+	if w.node, err = node.Open(config); err != nil {
+		return err
+	}
+	defer w.node.Close()
+	if w.store, err = store.Open(ctx, databasePath(w.data)); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.store.Close()) }()
+
+	if err := w.wire(ctx); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closeSessions(ctx, w.sessions)) }()
+	if err := w.sessions.Start(ctx); err != nil {
+		return err
+	}
+	api.Register(w.router, w.api)
+
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for _, work := range w.workers {
+		workers.Go(func() { work(ctx) })
+	}
+	w.node.Serve(ctx, w.router)
+	return nil
+}
+
+func closeSessions(ctx context.Context, sessions *session.Manager) error {
+	if errors.Is(context.Cause(ctx), errInterrupt) {
+		return sessions.HaltAndClose(context.WithoutCancel(ctx))
+	}
+	sessions.Close()
+	return nil
+}

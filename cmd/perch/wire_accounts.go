@@ -1,0 +1,9 @@
+package main
+
+import (
+	"context"
+
+	"perch/agents/session"
+)
+
+func wireAccounts(context.Context, *wiring, *session.Config) error { return nil }

@@ -1,0 +1,5 @@
+package main
+
+import "context"
+
+func wireApp(context.Context, *wiring) error { return nil }

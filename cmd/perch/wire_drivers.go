@@ -1,0 +1,13 @@
+package main
+
+import (
+	"context"
+
+	"perch/agents"
+	"perch/agents/session"
+)
+
+func wireDrivers(_ context.Context, _ *wiring, config *session.Config) error {
+	config.Drivers = func() []agents.Driver { return nil }
+	return nil
+}

@@ -1,0 +1,5 @@
+package main
+
+import "context"
+
+func wireUpdate(context.Context, *wiring) error { return nil }

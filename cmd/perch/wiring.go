@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"perch/agents/session"
+	"perch/node"
+	"perch/node/access"
+	"perch/node/api"
+	"perch/store"
+)
+
+// wiring is the parts of a server while they are put together. No feature sees it: each wire function hands its
+// feature the few parts that it needs.
+type wiring struct {
+	cmd   *cobra.Command
+	data  string
+	flags *serveFlags
+	// stop ends the server and leaves its agents running.
+	stop context.CancelCauseFunc
+
+	node     *node.Node
+	store    *store.Store
+	sessions *session.Manager
+	router   *access.Router
+	api      api.Services
+	workers  []func(context.Context)
+}
+
+func databasePath(data string) string { return filepath.Join(data, "perch.db") }
+
+// run adds work that starts once sessions take commands, and must return when its context ends.
+func (w *wiring) run(work func(context.Context)) { w.workers = append(w.workers, work) }
+
+// wire builds every feature. Nothing runs yet, so a wire function gives sessions no command.
+func (w *wiring) wire(ctx context.Context) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	config := session.Config{
+		Store: w.store, Dir: w.data, Launcher: []string{program, holdWord}, Environ: os.Environ(),
+		IdleTimeout: w.flags.idleTimeout, HoldFor: w.flags.holdFor, MaxAgents: w.flags.maxAgents,
+	}
+	w.router = access.NewRouter()
+	w.api = api.Services{Version: buildVersion(), Topics: &api.Topics{}, Presence: &api.Presence{}}
+	for _, configure := range []func(context.Context, *wiring, *session.Config) error{wireDrivers, wireAccounts} {
+		if err := configure(ctx, w, &config); err != nil {
+			return err
+		}
+	}
+	w.sessions = session.NewManager(config)
+	w.api.Sessions = w.sessions
+
+	w.router.Handle("GET /healthz", access.Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("ok\n"))
+	}))
+	for _, wire := range []func(context.Context, *wiring) error{wireApp, wireMachine, wireClassic, wirePush, wireUpdate} {
+		if err := wire(ctx, w); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,6 @@
+package api
+
+// AccountServices are what its routes call.
+type AccountServices struct{}
+
+func (r routes) accounts(AccountServices, *Topics) {}

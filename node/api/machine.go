@@ -1,0 +1,44 @@
+package api
+
+import (
+	"context"
+
+	"perch/node/access"
+	"perch/node/status"
+)
+
+// MachineServices are what the routes about this machine call.
+type MachineServices struct {
+	Name, LocalURL string
+	Loopback       *access.Loopback
+	Tailnet        interface {
+		Status() (status.Tailnet, <-chan struct{})
+		Login(context.Context) (string, error)
+	}
+}
+
+// Machine is this machine.
+type Machine struct {
+	Name     string         `json:"name"`
+	Version  string         `json:"version"`
+	LocalURL string         `json:"local_url"`
+	Tailnet  status.Tailnet `json:"tailnet"`
+}
+
+// Link is a page to open.
+type Link struct {
+	URL string `json:"url"`
+}
+
+func (r routes) machine(s MachineServices, version string) {
+	handle(r, op{permission: access.Owner, method: "GET", path: "/machine", id: "getMachine", doc: "Get this machine and the state of its tailnet node"},
+		func(context.Context, *struct{}) (*body[Machine], error) {
+			tailnet, _ := s.Tailnet.Status()
+			return reply(Machine{s.Name, version, s.LocalURL, tailnet}, nil)
+		})
+	handle(r, op{permission: access.Admin, method: "POST", path: "/machine/login", id: "logIn", doc: "Start the interactive tailnet login"},
+		func(ctx context.Context, _ *struct{}) (*body[Link], error) {
+			url, err := s.Tailnet.Login(ctx)
+			return reply(Link{url}, err)
+		})
+}

@@ -1,0 +1,6 @@
+package api
+
+// PushServices are what its routes call.
+type PushServices struct{}
+
+func (r routes) push(PushServices, *Topics) {}

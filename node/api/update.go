@@ -1,0 +1,6 @@
+package api
+
+// UpdateServices are what its routes call.
+type UpdateServices struct{}
+
+func (r routes) update(UpdateServices, *Topics) {}
