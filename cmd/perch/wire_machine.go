@@ -17,6 +17,7 @@ func newLogger(w *wiring) *slog.Logger {
 
 func wireMachine(_ context.Context, w *wiring) error {
 	w.api.Machine = api.MachineServices{Name: w.flags.hostname, LocalURL: w.node.LocalURL, Tailnet: w.node.Tailnet, Loopback: w.node.Loopback}
+	w.api.Doctor = api.DoctorServices{Doctor: &w.doctor}
 	w.run(func(ctx context.Context) {
 		news := announcer{out: w.cmd.OutOrStdout()}
 		say(news.out, "Local:   %s (sign in with `perch open`)", w.node.LocalURL)

@@ -12,6 +12,7 @@ import (
 	"perch/node"
 	"perch/node/access"
 	"perch/node/api"
+	"perch/node/doctor"
 	"perch/store"
 )
 
@@ -28,6 +29,7 @@ type wiring struct {
 	store    *store.Store
 	sessions *session.Manager
 	router   *access.Router
+	doctor   doctor.Doctor
 	api      api.Services
 	workers  []func(context.Context)
 }

@@ -1,6 +1,20 @@
 package api
 
-// DoctorServices are what its routes call.
-type DoctorServices struct{}
+import (
+	"context"
 
-func (r routes) doctor(DoctorServices, *Topics) {}
+	"perch/node/access"
+	"perch/node/doctor"
+)
+
+// DoctorServices are what the routes about the server's health call.
+type DoctorServices struct {
+	Doctor *doctor.Doctor
+}
+
+func (r routes) doctor(s DoctorServices, _ *Topics) {
+	handle(r, op{permission: access.Owner, method: "GET", path: "/doctor", id: "examine", doc: "Run every health check"},
+		func(ctx context.Context, _ *struct{}) (*body[doctor.Checkup], error) {
+			return reply(s.Doctor.Examine(ctx), nil)
+		})
+}

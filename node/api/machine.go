@@ -30,6 +30,17 @@ type Link struct {
 	URL string `json:"url"`
 }
 
+// RouteTable is every route that the doors serve, the app's and the classic API's too.
+type RouteTable struct {
+	Routes []RouteEntry `json:"routes"`
+}
+
+// RouteEntry is a route and what it asks of its caller.
+type RouteEntry struct {
+	Pattern    string            `json:"pattern"`
+	Permission access.Permission `json:"permission"`
+}
+
 func (r routes) machine(s MachineServices, version string) {
 	handle(r, op{permission: access.Owner, method: "GET", path: "/machine", id: "getMachine", doc: "Get this machine and the state of its tailnet node"},
 		func(context.Context, *struct{}) (*body[Machine], error) {
@@ -40,5 +51,13 @@ func (r routes) machine(s MachineServices, version string) {
 		func(ctx context.Context, _ *struct{}) (*body[Link], error) {
 			url, err := s.Tailnet.Login(ctx)
 			return reply(Link{url}, err)
+		})
+	handle(r, op{permission: access.Owner, method: "GET", path: "/routes", id: "listRoutes", doc: "List every route with the permission that it needs"},
+		func(context.Context, *struct{}) (*body[RouteTable], error) {
+			var table RouteTable
+			for _, route := range r.router.Routes() {
+				table.Routes = append(table.Routes, RouteEntry{route.Pattern, route.Permission})
+			}
+			return reply(table, nil)
 		})
 }

@@ -17,6 +17,9 @@ import (
 	"perch/agents/agenttest/isolate"
 )
 
+// Patience is how long a test waits for anything. It allows for an overloaded machine.
+const Patience = time.Minute
+
 // Options are added to the defaults, and win over them.
 type Options struct {
 	// Args follow `perch serve`.
@@ -95,7 +98,7 @@ func (s *Server) Command(ctx context.Context, args ...string) *exec.Cmd {
 func (s *Server) Run(args ...string) (string, error) {
 	s.t.Helper()
 	Binary(s.t) // Building does not count against the minute.
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	out, err := s.Command(ctx, args...).CombinedOutput()
 	return string(out), err
@@ -148,7 +151,7 @@ func (s *Server) Stop(signal syscall.Signal) {
 	_ = s.process.Signal(signal)
 	select {
 	case <-s.exited:
-	case <-time.After(time.Minute):
+	case <-time.After(Patience):
 		s.t.Errorf("perch serve outlived the signal %q by a minute", signal)
 		_ = s.process.Signal(syscall.SIGQUIT)
 		<-s.exited
@@ -177,7 +180,7 @@ func readText(path string) string {
 // Await polls until the condition holds, and fails the test after a minute.
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

@@ -38,6 +38,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Run every health check */
+        get: operations["examine"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/folders": {
         parameters: {
             query?: never;
@@ -135,6 +152,23 @@ export interface paths {
         put?: never;
         /** Start the interactive tailnet login */
         post: operations["logIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every route with the permission that it needs */
+        get: operations["listRoutes"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -549,6 +583,11 @@ export interface components {
             branch?: string;
             /** @description The root of the repository's main checkout. */
             repository?: string;
+        };
+        Checkup: {
+            findings: components["schemas"]["Finding"][];
+            /** @description No finding is a failure. */
+            healthy: boolean;
         };
         Choice: {
             description?: string;
@@ -1243,6 +1282,14 @@ export interface components {
              */
             turn: number;
         };
+        Finding: {
+            detail: string;
+            /** @enum {string} */
+            level: "ok" | "info" | "warning" | "failure";
+            remedy?: string;
+            /** @description What was checked, such as Certificate. */
+            subject: string;
+        };
         Image: {
             blob: string;
             media_type: string;
@@ -1454,6 +1501,13 @@ export interface components {
             detail: string;
             /** Format: int64 */
             max_attempts?: number;
+        };
+        RouteEntry: {
+            pattern: string;
+            permission: string;
+        };
+        RouteTable: {
+            routes: components["schemas"]["RouteEntry"][];
         };
         Rule: {
             /** @enum {string} */
@@ -1771,6 +1825,35 @@ export interface operations {
             };
         };
     };
+    examine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listFolders: {
         parameters: {
             query?: {
@@ -1971,6 +2054,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listRoutes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RouteTable"];
                 };
             };
             /** @description Error */
