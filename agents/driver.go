@@ -24,6 +24,9 @@ type Info struct {
 	Executable string `json:"-"` // its usual name on PATH
 	BinVar     string `json:"-"` // the variable that overrides it
 	Install    string `json:"-"` // the remedy when it is missing
+	// LoginCheck holds arguments with which it exits 0 only if it is signed in. SignIn is the remedy otherwise.
+	LoginCheck []string `json:"-"`
+	SignIn     string   `json:"-"`
 }
 
 // Catalog is what an agent offers to choose from. A running agent's own report replaces the driver's.
@@ -61,6 +64,8 @@ type Launch struct {
 type Command struct {
 	Args []string
 	Env  []string
+	// Wrapper, if set, is run instead, with the executable's path and Args after its own arguments.
+	Wrapper []string
 }
 
 // Input is a prompt as the agent gets it.

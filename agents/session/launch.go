@@ -80,9 +80,10 @@ func (o *owner) startProcess(driver agents.Driver, path string, launch agents.La
 			return err
 		}
 	}
+	argv := slices.Concat(command.Wrapper, []string{path}, command.Args)
 	err = holder.Start(holder.Config{
-		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: path,
-		Args: command.Args, Env: slices.Concat(o.m.config.Environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
+		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: argv[0],
+		Args: argv[1:], Env: slices.Concat(o.m.config.Environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
 	})
 	if err == nil {
 		o.private.Run = &runRecord{Launch: launch, ReadyBy: time.Now().Add(readyWithin)}

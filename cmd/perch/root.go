@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 		newOpenCommand(g),
 		newVersionCommand(),
 	)
-	root.AddCommand(slices.Concat(clientCommands(g), dataCommands(g), installCommands(g), accountCommands(g))...)
+	root.AddCommand(slices.Concat(clientCommands(g), dataCommands(g), installCommands(g), accountCommands(g), driverCommands(g))...)
 	return root
 }
 

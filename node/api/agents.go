@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"time"
 
 	"perch/agents"
 	"perch/agents/session"
@@ -13,7 +14,16 @@ type AgentList struct {
 	Agents []session.Agent `json:"agents"`
 }
 
+// InstallationList is what this machine has of each agent.
+type InstallationList struct {
+	Installations []session.Installation `json:"installations"`
+}
+
 func (r routes) agents(m *session.Manager) {
+	handle(r, op{permission: access.Owner, method: "GET", path: "/agents/installations", id: "listInstallations", doc: "Get each agent's path, version and login, at most a minute old"},
+		func(context.Context, *struct{}) (*body[InstallationList], error) {
+			return reply(InstallationList{m.Installations(time.Minute)}, nil)
+		})
 	handle(r, op{permission: access.Owner, method: "GET", path: "/agents", id: "listAgents", doc: "List agents and what they support"},
 		func(ctx context.Context, _ *struct{}) (*body[AgentList], error) {
 			list, err := m.Agents(ctx)

@@ -21,6 +21,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/agents/installations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get each agent's path, version and login, at most a minute old */
+        get: operations["listInstallations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agents/stop": {
         parameters: {
             query?: never;
@@ -1294,6 +1311,19 @@ export interface components {
             blob: string;
             media_type: string;
         };
+        Installation: {
+            name: string;
+            /** @description Absent if it is not installed. */
+            path?: string;
+            problem?: components["schemas"]["Problem"];
+            /** @description Of its default account. Absent if it cannot tell. */
+            signed_in?: boolean;
+            title: string;
+            version?: string;
+        };
+        InstallationList: {
+            installations: components["schemas"]["Installation"][];
+        };
         LimitsReported: {
             /**
              * Format: date-time
@@ -1785,6 +1815,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listInstallations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InstallationList"];
                 };
             };
             /** @description Error */

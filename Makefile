@@ -1,0 +1,54 @@
+# The binary needs Go and a C compiler. Tests and the app's sources also need Node 20 or later.
+
+CLIS := agents/agenttest/clis
+TOOLS := $(CURDIR)/.cache/bin
+LINTER_VERSION := v2.12.2
+LINTER := $(or $(shell command -v golangci-lint),$(TOOLS)/golangci-lint)
+ISOLATE := go run perch/agents/agenttest/isolate/cmd/isolate
+WITH_BINARY := PERCH_TEST_BIN=$(CURDIR)/bin/perch
+
+.PHONY: build run demo test test-go test-ui quick lint generate chaos fuzz bench screenshots browser
+
+build:
+	go build -o bin/perch ./cmd/perch
+
+run: build
+	exec bin/perch serve
+
+test: test-go test-ui
+
+test-go: build $(CLIS)/node_modules
+	$(WITH_BINARY) go test -timeout 30m $(TESTFLAGS) ./...
+
+test-ui: build $(CLIS)/node_modules ui/node_modules browser
+	cd ui && npm run -s test
+	cd ui && $(WITH_BINARY) npm run -s e2e
+
+# The packages whose tests start no server, agent or browser, and the app's unit tests.
+quick: ui/node_modules
+	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -v agenttest/isolate | cut -d' ' -f1)
+	cd ui && npm run -s test
+
+lint: ui/node_modules $(LINTER)
+	$(LINTER) run
+	cd ui && npm run -s lint && npm run -s check
+
+# Go structs to OpenAPI to TypeScript, then the committed build of the app.
+generate: ui/node_modules
+	go test ./node/api -run OpenAPIFile -update
+	cd ui && npm run -s types && npm run -s build
+
+chaos: build
+	$(WITH_BINARY) go test ./cmd/perch/sessiontest -run Chaos -count 1 -timeout 1h -v -faults 1000 -seed $(or $(SEED),1)
+
+browser: ui/node_modules
+	command -v chromium chromium-browser google-chrome >/dev/null || (cd ui && npx playwright install chromium)
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+-include cmd/perch/release/release.mk
