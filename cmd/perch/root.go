@@ -31,7 +31,7 @@ func newRootCommand() *cobra.Command {
 			if err := flagsFromEnv(cmd.Flags()); err != nil || g.data != "" {
 				return err
 			}
-			return g.data.Set("~/.perch")
+			return g.data.Set(defaultData())
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

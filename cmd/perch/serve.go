@@ -31,7 +31,13 @@ func newServeCommand(g *globals) *cobra.Command {
 		ctx, stop := context.WithCancelCause(cmd.Context())
 		defer stop(nil)
 		stopOnSignal(stop)
-		return serve(ctx, &wiring{cmd: cmd, data: string(g.data), flags: &flags, stop: stop})
+		err := serveAndUpdate(ctx, &wiring{cmd: cmd, data: string(g.data), flags: &flags, stop: stop})
+		if !errors.Is(context.Cause(ctx), errRestart) {
+			return err
+		} else if err != nil {
+			slog.Warn("stopping failed", "err", err)
+		}
+		return startAgain()
 	}
 	return cmd
 }
@@ -39,7 +45,10 @@ func newServeCommand(g *globals) *cobra.Command {
 // stopOnSignal handles the first signal. A second one ends the process at once.
 func stopOnSignal(stop context.CancelCauseFunc) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		received := <-signals
 		signal.Stop(signals)
@@ -60,6 +69,9 @@ func serve(ctx context.Context, w *wiring) (err error) {
 		return err
 	}
 	defer w.node.Close()
+	if err := prepareServe(w); err != nil {
+		return err
+	}
 	if w.store, err = store.Open(ctx, databasePath(w.data)); err != nil {
 		return err
 	}
@@ -68,11 +80,14 @@ func serve(ctx context.Context, w *wiring) (err error) {
 	if err := w.wire(ctx); err != nil {
 		return err
 	}
+	api.Register(w.router, w.api)
+	if onTrial, err := standTrial(ctx, w); onTrial {
+		return err
+	}
 	defer func() { err = errors.Join(err, closeSessions(ctx, w.sessions)) }()
 	if err := w.sessions.Start(ctx); err != nil {
 		return err
 	}
-	api.Register(w.router, w.api)
 
 	var workers sync.WaitGroup
 	defer workers.Wait()

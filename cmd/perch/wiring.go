@@ -39,7 +39,8 @@ func databasePath(data string) string { return filepath.Join(data, "perch.db") }
 // run adds work that starts once sessions take commands, and must return when its context ends.
 func (w *wiring) run(work func(context.Context)) { w.workers = append(w.workers, work) }
 
-// wire builds every feature. Nothing runs yet, so a wire function gives sessions no command.
+// wire builds every feature. A wire function gives sessions no command, and changes nothing outside the database,
+// which is all that the rollback of an update restores.
 func (w *wiring) wire(ctx context.Context) error {
 	program, err := os.Executable()
 	if err != nil {

@@ -24,6 +24,7 @@ type Services struct {
 	Sessions *session.Manager
 
 	Machine      MachineServices
+	Data         DataServices
 	Doctor       DoctorServices
 	Push         PushServices
 	Fleet        FleetServices
@@ -46,6 +47,7 @@ func (r routes) register(s Services) {
 	r.socket(s.Sessions, s.Topics, s.Presence, s.Version)
 	r.machine(s.Machine, s.Version)
 	r.local(s.Machine)
+	r.data(s.Data)
 	r.doctor(s.Doctor, s.Topics)
 	r.push(s.Push, s.Topics)
 	r.fleet(s.Fleet, s.Topics)
