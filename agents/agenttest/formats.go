@@ -1,13 +1,23 @@
 package agenttest
 
-import "net/http"
+import (
+	"net/http"
+	"slices"
+)
 
 // routeFormats serves each vendor's wire format.
 func (m *Model) routeFormats(mux *http.ServeMux) {
 	m.routeAnthropic(mux)
+	mux.HandleFunc("POST /v1/responses", m.serveResponses)
 }
 
 // toolsetFor tells the agent by the tools that it offers.
-func toolsetFor(_ []string) toolset {
+func toolsetFor(tools []string) toolset {
+	switch {
+	case slices.Contains(tools, "exec_command"):
+		return codexTools
+	case slices.Contains(tools, "glob"):
+		return openCodeTools
+	}
 	return claudeTools
 }

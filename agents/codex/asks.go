@@ -1,0 +1,126 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"perch/agents"
+	"perch/agents/jsonrpc"
+)
+
+// The requests by which Codex asks.
+const (
+	askCommand     = "item/commandExecution/requestApproval"
+	askEdit        = "item/fileChange/requestApproval"
+	askPermissions = "item/permissions/requestApproval"
+	askQuestions   = "item/tool/requestUserInput"
+	askForServer   = "mcpServer/elicitation/request"
+)
+
+// ask is what the answer to a request needs.
+type ask struct {
+	Method      string          `json:"method,omitempty"`
+	Thread      string          `json:"thread,omitempty"`
+	Questions   []string        `json:"questions,omitempty"` // their ids
+	Permissions json.RawMessage `json:"permissions,omitempty"`
+}
+
+type request struct {
+	ThreadID, ItemID, Reason string
+	Kind, Command, Cwd       string
+	GrantRoot                string
+	NetworkApprovalContext   *struct{ Host string }
+	Permissions              json.RawMessage
+	Questions                []struct {
+		ID, Header, Question string
+		Options              []agents.Choice
+	}
+	ServerName, Mode, Message string
+	RequestedSchema           struct{ Properties object }
+}
+
+func (c *conversation) Requested(id json.RawMessage, method string, params json.RawMessage, out agents.Output) bool {
+	r := jsonrpc.Decode[request](params)
+	record := ask{Method: method, Thread: r.ThreadID, Permissions: r.Permissions}
+	opened := agents.Ask{ID: string(id), Type: agents.AskTool, Reason: r.Reason}
+	// What is neither a plain command nor a plain edit is shown whole, and no allowlist entry comes of it.
+	call := agents.ToolCall{Name: "request_permissions", Kind: agents.ToolOther, Title: "More permissions", Input: input(params)}
+	switch item := c.Running[r.ItemID]; {
+	case method == askCommand && r.NetworkApprovalContext != nil:
+		call.Name, call.Kind, call.Title = "network", agents.ToolFetch, "Connect to "+r.NetworkApprovalContext.Host
+	case method == askCommand && r.Command != "" && cmp.Or(r.Kind, "command") == "command":
+		call = commandCall(r.Command, r.Cwd)
+	case method == askCommand:
+		call.Name, call.Kind, call.Title = "write_stdin", agents.ToolExecute, cmp.Or(r.Command, "Type into a running command")
+	case method == askEdit && item != nil && item.Edit != nil && r.GrantRoot == "":
+		call = *item.Edit
+	case method == askEdit:
+		call.Name, call.Kind, call.Title = "apply_patch", agents.ToolEdit, "Edit files in "+cmp.Or(r.GrantRoot, "an unnamed folder")
+	case method == askPermissions:
+	case method == askForServer && r.Mode == "form" && len(r.RequestedSchema.Properties) == 0:
+		call.Name, call.Title = "mcp__"+r.ServerName, r.Message
+	case method == askQuestions:
+		opened.Type = agents.AskQuestion
+		for _, q := range r.Questions {
+			record.Questions = append(record.Questions, q.ID)
+			opened.Questions = append(opened.Questions, agents.Question{Text: q.Question, Header: q.Header, Choices: q.Options})
+		}
+	default:
+		return false
+	}
+	if opened.Type == agents.AskTool {
+		call.ID, call.Parent = cmp.Or(r.ItemID, c.messageID("ask-"+string(id))), c.parent(r.ThreadID)
+		opened.Call, opened.Cautious = &call, call.Command == nil && call.Diffs == nil
+	}
+	c.Asks[opened.ID] = record
+	out.Emit(&agents.AskOpened{Ask: opened})
+	return true
+}
+
+func (c *conversation) Answer(name string, answer agents.Answer, out agents.Output) {
+	a, open := c.Asks[name]
+	if !open {
+		return
+	}
+	if delete(c.Asks, name); name == planAsk {
+		c.answerPlan(answer, out)
+		return
+	}
+	// A decision has no room for words, so the reason goes first, as a message into the turn.
+	if turn := c.thread(a.Thread).Turn; answer.Reason != "" && turn != "" && !c.Stopping {
+		c.call(out, "turn/steer", object{"threadId": a.Thread, "expectedTurnId": turn, "input": userInput(agents.Input{Text: answer.Reason})})
+	}
+	jsonrpc.Reply(out, json.RawMessage(name), a.result(answer))
+}
+
+func (a ask) result(answer agents.Answer) object {
+	decision := "decline"
+	if answer.Allow {
+		decision = "accept"
+	}
+	switch a.Method {
+	case askQuestions:
+		answers := object{}
+		for i, chosen := range answer.Answers {
+			if len(chosen) > 0 {
+				answers[a.Questions[i]] = object{"answers": chosen}
+			}
+		}
+		return object{"answers": answers}
+	case askPermissions:
+		if answer.Allow {
+			return object{"permissions": a.Permissions, "scope": "turn"}
+		}
+		return object{"permissions": object{}, "scope": "turn"}
+	case askForServer:
+		return object{"action": decision, "content": object{}}
+	}
+	return object{"decision": decision}
+}
+
+func (c *conversation) withdraw(name string, out agents.Output) {
+	if _, open := c.Asks[name]; open {
+		delete(c.Asks, name)
+		out.Emit(&agents.AskClosed{ID: name})
+	}
+}

@@ -1,0 +1,71 @@
+package codex
+
+import (
+	"cmp"
+
+	"perch/agents"
+)
+
+// options is the part of the spec that goes with every turn, so that no change to it needs a new run.
+type options struct {
+	choice
+	Mode      agents.Mode `json:"mode"`
+	ExtraDirs []string    `json:"extra_dirs,omitempty"`
+}
+
+type choice struct {
+	Model  string `json:"model,omitempty"`
+	Effort string `json:"effort,omitempty"`
+}
+
+func optionsOf(spec agents.Spec) options {
+	o := options{choice{spec.Model, spec.Effort}, spec.Mode, spec.ExtraDirs}
+	if o.Mode == agents.ModeAuto && spec.Guarded() {
+		o.Mode = agents.ModeAsk // a rule sees only what Codex asks about
+	}
+	return o
+}
+
+func (c *conversation) Configure(spec agents.Spec, _ agents.Output) (relaunch bool) {
+	c.Options = optionsOf(spec)
+	return spec.Guarded() != c.launch.Spec.Guarded()
+}
+
+// choice fills in the defaults. The configured effort belongs to the configured model.
+func (c *conversation) choice() choice {
+	if c.Options.Model != "" && c.Options.Model != c.Default.Model {
+		return c.Options.choice
+	}
+	return choice{c.Default.Model, cmp.Or(c.Options.Effort, c.Default.Effort)}
+}
+
+// approvalPolicy has Codex ask about every command and edit, except in Auto, where it asks only to leave its sandbox.
+func (o options) approvalPolicy() string {
+	if o.Mode == agents.ModeAuto {
+		return "on-request"
+	}
+	return "untrusted"
+}
+
+// sandbox opens the network only to commands that were each allowed.
+func (o options) sandbox() object {
+	if o.Mode == agents.ModePlan {
+		return object{"type": "readOnly", "networkAccess": true}
+	}
+	return object{"type": "workspaceWrite", "writableRoots": append([]string{}, o.ExtraDirs...), "networkAccess": o.Mode != agents.ModeAuto}
+}
+
+func (c *conversation) turnParams(input []object) object {
+	chosen, mode := c.choice(), "default"
+	if c.Options.Mode == agents.ModePlan {
+		mode = "plan"
+	}
+	settings := object{"model": chosen.Model}
+	if chosen.Effort != "" {
+		settings["reasoning_effort"] = chosen.Effort
+	}
+	return object{
+		"threadId": c.Main, "input": input, "approvalPolicy": c.Options.approvalPolicy(), "approvalsReviewer": "user",
+		"sandboxPolicy": c.Options.sandbox(), "collaborationMode": object{"mode": mode, "settings": settings},
+	}
+}

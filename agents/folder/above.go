@@ -1,0 +1,32 @@
+package folder
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Above lists the entries with these names in dir and in its parents up to the repository's root, relative to dir.
+// Hidden entries of the home folder are the user's own config, and are left out.
+func Above(dir string, names ...string) (found []string) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil
+	}
+	home, _ := os.UserHomeDir()
+	home, _ = filepath.EvalSymlinks(home)
+	exists := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	for up := ""; ; up, dir = up+"../", filepath.Dir(dir) {
+		for _, name := range names {
+			if own := dir == home && strings.HasPrefix(name, "."); !own && exists(name) {
+				found = append(found, up+name)
+			}
+		}
+		if exists(".git") || dir == filepath.Dir(dir) {
+			return found
+		}
+	}
+}
