@@ -58,6 +58,9 @@ type Launch struct {
 	Resume   string `json:"resume,omitempty"` // the last ConversationBound, if any
 	Trusted  bool   `json:"trusted"`          // the folder's own config may load
 	FilesDir string `json:"files_dir"`        // holds uploaded files, which the agent may read
+
+	// Environ is the environment that Command adds to. It is set for Driver.Command alone.
+	Environ []string `json:"-"`
 }
 
 // Command is an agent's arguments, and the variables that are added to its environment.

@@ -82,6 +82,8 @@ type Retrying struct {
 
 // LimitsReported carries the quota of the session's account.
 type LimitsReported struct {
+	Agent   string        `json:"agent" doc:"Filled in by the session, as is account."`
+	Account string        `json:"account,omitempty"`
 	Spent   bool          `json:"spent" doc:"Calls are being refused. A warning is not spent."`
 	Resets  time.Time     `json:"resets_at,omitzero" doc:"When calls will be taken again, if spent."`
 	Windows []QuotaWindow `json:"windows,omitempty"`

@@ -23,7 +23,7 @@ func (o *owner) advance() {
 	case o.state.Process == agents.ProcessStarting && !now.Before(record.ReadyBy):
 		(*sink)(o).Fail(problem(agents.CodeAgentFailed, keptRemedy, "The agent did not get ready within %v.", readyWithin))
 	case o.state.Process != agents.ProcessRunning || o.state.Running():
-	case record.Stale && o.atRest():
+	case record.Stale && o.atRest(), record.Launch.Spec.Account != o.state.Spec.Account:
 		o.endRun(endParked)
 	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended():
 		o.startTurn()

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +23,7 @@ func (m *Manager) Agents(ctx context.Context) ([]Agent, error) {
 		if agent.Catalog, err = m.catalog(ctx, "", agents.Spec{Agent: agent.Name}); err != nil {
 			return nil, err
 		}
-		if _, err := m.executable(agent.Info); err != nil {
+		if _, err := m.executable(agent.Info, ""); err != nil {
 			agent.Problem = asProblem(err)
 		}
 		list[i] = agent
@@ -88,12 +89,9 @@ func (m *Manager) checkMode(agent string, mode agents.Mode) error {
 	return nil
 }
 
-// executable finds an agent by its variable, or else on the agents' PATH.
-func (m *Manager) executable(info agents.Info) (string, error) {
-	name := info.Executable
-	if given := strings.TrimSpace(m.getenv(info.BinVar)); given != "" {
-		name = given
-	}
+// executable finds an agent by the given name, its variable or its usual name, on the agents' PATH.
+func (m *Manager) executable(info agents.Info, given string) (string, error) {
+	name := cmp.Or(given, strings.TrimSpace(m.getenv(info.BinVar)), info.Executable)
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		name = filepath.Join(m.getenv("HOME"), rest)
 	}

@@ -85,6 +85,9 @@ func (s *sink) Emit(payload agents.Payload) {
 				o.closeAsk(&agents.AskClosed{ID: id})
 			}
 		}
+	case *agents.LimitsReported:
+		e.Agent, e.Account = o.state.Spec.Agent, o.private.Run.Launch.Spec.Account
+		o.emit(e)
 	case *agents.ConversationBound:
 		if e.ID != o.state.Conversation {
 			o.emit(e)

@@ -51,7 +51,7 @@ func (m *Manager) Installations(maxAge time.Duration) []Installation {
 func (m *Manager) inspect(info agents.Info) Installation {
 	found := Installation{Name: info.Name, Title: info.Title}
 	var err error
-	if found.Path, err = m.executable(info); err != nil {
+	if found.Path, err = m.executable(info, ""); err != nil {
 		found.Problem = asProblem(err)
 		return found
 	}

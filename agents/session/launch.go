@@ -48,8 +48,8 @@ func (o *owner) launch() error {
 	if _, err := folder.Existing(spec.Dir); err != nil {
 		return err
 	}
-	path, err := o.m.executable(driver.Info())
-	if err != nil {
+	// A named account may bring its own program.
+	if _, err := o.m.executable(driver.Info(), ""); err != nil && spec.Account == "" {
 		return err
 	}
 	trusted, decided, err := o.trust(driver)
@@ -64,14 +64,20 @@ func (o *owner) launch() error {
 		return nil
 	}
 	o.setPause(agents.PauseCapacity, nil)
-	return o.startProcess(driver, path, agents.Launch{
+	return o.startProcess(driver, agents.Launch{
 		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted,
 		FilesDir: o.m.filesDir(o.id),
 	})
 }
 
-func (o *owner) startProcess(driver agents.Driver, path string, launch agents.Launch) error {
-	command, err := driver.Command(launch)
+func (o *owner) startProcess(driver agents.Driver, launch agents.Launch) error {
+	path, environ, err := o.m.prepare(driver.Info(), launch)
+	if err != nil {
+		return err
+	}
+	withEnviron := launch
+	withEnviron.Environ = environ
+	command, err := driver.Command(withEnviron)
 	if err != nil {
 		return err
 	}
@@ -83,7 +89,7 @@ func (o *owner) startProcess(driver agents.Driver, path string, launch agents.La
 	argv := slices.Concat(command.Wrapper, []string{path}, command.Args)
 	err = holder.Start(holder.Config{
 		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: argv[0],
-		Args: argv[1:], Env: slices.Concat(o.m.config.Environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
+		Args: argv[1:], Env: slices.Concat(environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
 	})
 	if err == nil {
 		o.private.Run = &runRecord{Launch: launch, ReadyBy: time.Now().Add(readyWithin)}

@@ -51,6 +51,9 @@ func (m *Manager) newSpec(ctx context.Context, request NewSession) (agents.Spec,
 		}
 	}
 	var err error
+	if spec.Account, err = m.account(ctx, spec.Agent, request.Account); err != nil {
+		return spec, err
+	}
 	if spec.Dir, err = folder.Existing(request.Dir); err != nil {
 		return spec, err
 	}
@@ -60,7 +63,7 @@ func (m *Manager) newSpec(ctx context.Context, request NewSession) (agents.Spec,
 // Change alters a session's details and spec. A changed spec applies from the next tool call.
 func (m *Manager) Change(ctx context.Context, caller Caller, id string, changes Changes) (Reply, error) {
 	return m.do(ctx, caller, id, []any{"change", changes}, func(o *owner, _ *Reply) error {
-		spec, err := m.changedSpec(o.state.Spec, changes)
+		spec, err := m.changedSpec(ctx, o.state.Spec, changes)
 		if err != nil {
 			return err
 		}
@@ -86,13 +89,18 @@ func (m *Manager) Change(ctx context.Context, caller Caller, id string, changes 
 	})
 }
 
-func (m *Manager) changedSpec(spec agents.Spec, changes Changes) (_ agents.Spec, err error) {
+func (m *Manager) changedSpec(ctx context.Context, spec agents.Spec, changes Changes) (_ agents.Spec, err error) {
 	set(&spec.Model, changes.Model)
 	set(&spec.Effort, changes.Effort)
 	set(&spec.Mode, changes.Mode)
 	set(&spec.AutoApproveWrites, changes.AutoApproveWrites)
 	set(&spec.AutoApproveCommands, changes.AutoApproveCommands)
 	spec.Model, spec.Effort = strings.TrimSpace(spec.Model), strings.ToLower(strings.TrimSpace(spec.Effort))
+	if changes.Account != nil {
+		if spec.Account, err = m.account(ctx, spec.Agent, *changes.Account); err != nil {
+			return spec, err
+		}
+	}
 	if changes.Allowlist != nil {
 		if spec.Allowlist, err = cleanAllowlist(*changes.Allowlist); err != nil {
 			return spec, err

@@ -24,6 +24,7 @@ type Config struct {
 	Dir      string                 // the data folder, absolute
 	Launcher []string               // the command that runs holder.Main
 	Environ  []string               // the agents' environment, free of the server's secrets
+	Accounts Accounts               // nil if every agent has only its default account
 
 	IdleTimeout time.Duration
 	HoldFor     time.Duration

@@ -13,6 +13,7 @@ type Caller struct {
 type NewSession struct {
 	Dir       string      `json:"dir" maxLength:"4096" doc:"An existing folder: absolute, or starting with ~."`
 	Agent     string      `json:"agent,omitempty" doc:"claude-code by default."`
+	Account   string      `json:"account,omitempty" maxLength:"100" doc:"The agent's default account by default."`
 	Model     string      `json:"model,omitempty" maxLength:"200"`
 	Effort    string      `json:"effort,omitempty" maxLength:"50"`
 	Mode      agents.Mode `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo" doc:"The machine's default mode by default."`
@@ -29,6 +30,7 @@ type Changes struct {
 	Archived  *bool   `json:"archived,omitempty"`
 	Muted     *bool   `json:"muted,omitempty"`
 
+	Account             *string             `json:"account,omitempty" maxLength:"100" doc:"The conversation moves with it, after the running turn."`
 	Model               *string             `json:"model,omitempty" maxLength:"200"`
 	Effort              *string             `json:"effort,omitempty" maxLength:"50"`
 	Mode                *agents.Mode        `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo"`

@@ -599,6 +599,8 @@ export interface components {
             models?: components["schemas"]["Model"][];
         };
         Changes: {
+            /** @description The conversation moves with it, after the running turn. */
+            account?: string;
             allowlist?: components["schemas"]["Allowance"][];
             archived?: boolean;
             auto_approve_commands?: boolean;
@@ -1342,6 +1344,9 @@ export interface components {
             installations: components["schemas"]["Installation"][];
         };
         LimitsReported: {
+            account?: string;
+            /** @description Filled in by the session, as is account. */
+            agent: string;
             /**
              * Format: date-time
              * @description When calls will be taken again, if spent.
@@ -1412,6 +1417,8 @@ export interface components {
             text: string;
         };
         NewSession: {
+            /** @description The agent's default account by default. */
+            account?: string;
             /** @description claude-code by default. */
             agent?: string;
             /** @description An existing folder: absolute, or starting with ~. */
