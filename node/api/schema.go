@@ -36,6 +36,12 @@ func addUnions(r huma.Registry, payloads []agents.Payload) {
 // describe renders the OpenAPI document. Unknown fields are accepted, which JSON Schema assumes; saying so would give
 // every generated TypeScript type an index signature.
 func describe(doc *huma.OpenAPI) ([]byte, error) {
+	// Huma leaves out the schemas that nothing refers to.
+	doc.Extensions = map[string]any{"x-socket": map[string]any{
+		"path":     prefix + "/socket",
+		"receives": map[string]string{"$ref": "#/components/schemas/ServerFrame"},
+		"sends":    map[string]string{"$ref": "#/components/schemas/ClientFrame"},
+	}}
 	for _, schema := range doc.Components.Schemas.Map() {
 		if schema.AdditionalProperties == true {
 			schema.AdditionalProperties = nil

@@ -598,6 +598,11 @@ export interface components {
             commands?: components["schemas"]["SlashCommand"][];
             models?: components["schemas"]["Model"][];
         };
+        ChangedFrame: {
+            topic: string;
+            /** @enum {string} */
+            type: "changed";
+        };
         Changes: {
             /** @description The conversation moves with it, after the running turn. */
             account?: string;
@@ -630,6 +635,17 @@ export interface components {
             label: string;
         };
         Cleared: Record<string, never>;
+        ClientFrame: {
+            /** Format: int64 */
+            after?: number;
+            epoch?: string;
+            /** @description For open and close. */
+            session?: string;
+            /** @description For visible. */
+            sessions?: string[];
+            /** @enum {string} */
+            type: "list" | "open" | "close" | "visible" | "ping";
+        };
         Compacted: {
             /**
              * Format: int64
@@ -657,6 +673,19 @@ export interface components {
         };
         ConversationBound: {
             id: string;
+        };
+        DeltaFrame: {
+            item: string;
+            /**
+             * Format: int64
+             * @description UTF-8 bytes before this piece. 0 starts the message afresh.
+             */
+            offset: number;
+            session: string;
+            text: string;
+            thinking?: boolean;
+            /** @enum {string} */
+            type: "delta";
         };
         DetailsChanged: {
             archived: boolean;
@@ -694,6 +723,12 @@ export interface components {
             remedy?: string;
             /** Format: int64 */
             status: number;
+        };
+        ErrorFrame: {
+            problem: components["schemas"]["Problem"];
+            session?: string;
+            /** @enum {string} */
+            type: "error";
         };
         /** @description One entry of the log. Skip kinds that are not listed here. */
         Event: {
@@ -1318,6 +1353,17 @@ export interface components {
              */
             turn: number;
         };
+        EventsFrame: {
+            events?: components["schemas"]["Event"][];
+            /** @description With reset: older events exist. */
+            more?: boolean;
+            reset?: boolean;
+            session: string;
+            /** @description Present when these events bring the reader up to date. */
+            state?: components["schemas"]["Session"];
+            /** @enum {string} */
+            type: "events";
+        };
         Finding: {
             detail: string;
             /** @enum {string} */
@@ -1325,6 +1371,18 @@ export interface components {
             remedy?: string;
             /** @description What was checked, such as Certificate. */
             subject: string;
+        };
+        HeartbeatFrame: {
+            /** @enum {string} */
+            type: "heartbeat";
+        };
+        HelloFrame: {
+            epoch: string;
+            /** Format: int64 */
+            heartbeat_ms: number;
+            /** @enum {string} */
+            type: "hello";
+            version: string;
         };
         Image: {
             blob: string;
@@ -1574,6 +1632,8 @@ export interface components {
             reason?: string;
         };
         Seen: Record<string, never>;
+        /** @description What the server sends on the socket. Skip types that are not listed here. */
+        ServerFrame: components["schemas"]["HelloFrame"] | components["schemas"]["SessionsFrame"] | components["schemas"]["EventsFrame"] | components["schemas"]["DeltaFrame"] | components["schemas"]["ChangedFrame"] | components["schemas"]["HeartbeatFrame"] | components["schemas"]["ErrorFrame"];
         Session: {
             /**
              * Format: date-time
@@ -1643,6 +1703,15 @@ export interface components {
             /** @description Pass it as after for the next page. */
             next?: string;
             sessions: components["schemas"]["Session"][];
+        };
+        SessionsFrame: {
+            /** Format: int64 */
+            cursor: number;
+            deleted?: string[];
+            reset?: boolean;
+            sessions?: components["schemas"]["Session"][];
+            /** @enum {string} */
+            type: "sessions";
         };
         Settings: {
             /** @enum {string} */
