@@ -1,0 +1,13 @@
+<script lang="ts" generics="Name extends keyof Slots">
+  import Lazy from '../ui/Lazy.svelte'
+  import type { Slots } from './feature'
+  import { fillers } from './registry'
+
+  const { name, props }: { name: Name; props: Slots[Name] } = $props()
+</script>
+
+{#each fillers(name) as filler (filler)}
+  {#if filler.when?.(props) ?? true}
+    <Lazy load={filler.load} {props} />
+  {/if}
+{/each}

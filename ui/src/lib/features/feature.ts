@@ -1,0 +1,61 @@
+import type { LucideIcon } from '@lucide/svelte'
+import type { Component } from 'svelte'
+import type { Event, Schemas, Session } from '../api/types'
+import type { Machine } from '../machine/machine.svelte'
+
+/** Loads a component on demand: `() => import('./Thing.svelte')`. */
+export type Loader<Props extends object> = () => Promise<{ default: Component<Props> }>
+
+/** What a launcher field may add to, or change in, the request for a new session. */
+export type LaunchOptions = Partial<Schemas['NewSession']>
+
+interface InSession {
+  machine: Machine
+  session: Session
+}
+
+/** The places where a feature can draw, each with the props that it gets there. */
+export interface Slots {
+  /** On Home, under the open asks. */
+  home: object
+  /** In Settings, about this device or all machines. */
+  settings: object
+  /** In Settings, about the chosen machine. */
+  machineSettings: { machine: Machine }
+  /** In the launcher. `set` replaces this field's earlier options. */
+  launcher: { machine: Machine; dir: string; agent: string; set: (field: string, options: LaunchOptions) => void }
+  sessionDetails: InSession
+  aboveComposer: InSession
+  composerButtons: InSession & { insert: (text: string) => void }
+  turnActions: InSession & { turn: number }
+}
+
+export interface Filler<Props extends object> {
+  load: Loader<Props>
+  /** Spares loading it where it has nothing to show. It may read reactive state. */
+  when?: (props: Props) => boolean
+  /** Lower comes first; 0 by default. */
+  order?: number
+}
+
+export interface Destination {
+  label: string
+  href: string
+  icon: LucideIcon
+  detail?: string
+  /** In Home's menu (the default), as a button beside it, or as a row in Settings. */
+  place?: 'menu' | 'bar' | 'settings'
+}
+
+/** The default export of src/<feature>/feature.ts. That file is in the first load, so it imports all else lazily. */
+export interface Feature {
+  /** By a path under /app/. Each `:name` part becomes a string prop, but `:machine` becomes the Machine. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- the path decides the props
+  screens?: Record<string, Loader<any>>
+  navigation?: Destination[]
+  slots?: { [Name in keyof Slots]?: Filler<Slots[Name]>[] }
+  /** Draws more kinds of events in a chat. */
+  events?: Record<string, Loader<InSession & { event: Event }>>
+  /** Runs once, after the first screen is drawn. */
+  start?: () => unknown
+}

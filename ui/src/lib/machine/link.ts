@@ -1,0 +1,88 @@
+import type { ClientFrame, ServerFrame } from '../api/types'
+
+export interface LinkOwner {
+  connect(): WebSocket
+  opened(): void
+  received(frame: ServerFrame): void
+  /** `opened` is false when the attempt never got through. */
+  lost(opened: boolean): void
+}
+
+const connectLimit = 8000
+const longestBackoff = 8000
+// Frames that arrived while the page was frozen are delivered first, and prove nothing about the link.
+const drainTime = 50
+const probeLimit = 700
+
+/** Keeps one socket open. It trusts frames, never the socket's own state: a dead link may look open for minutes. */
+export class Link {
+  #socket?: WebSocket
+  #open = false
+  #failures = 0
+  #silenceLimit = 25_000
+  #deadline?: ReturnType<typeof setTimeout>
+  #probe?: ReturnType<typeof setTimeout>
+
+  constructor(private owner: LinkOwner) {}
+
+  start() {
+    this.stop()
+    const socket = (this.#socket = this.owner.connect())
+    this.#within(connectLimit, () => this.#retry())
+    socket.onopen = () => {
+      this.#open = true
+      this.owner.opened()
+    }
+    socket.onclose = () => this.#retry()
+    socket.onmessage = ({ data }) => {
+      const frame: ServerFrame = JSON.parse(data)
+      if (frame.type === 'hello') this.#silenceLimit = frame.heartbeat_ms * 2.5
+      else this.#failures = 0
+      this.#within(this.#silenceLimit, () => this.#retry())
+      this.owner.received(frame)
+    }
+  }
+
+  stop() {
+    clearTimeout(this.#deadline)
+    clearTimeout(this.#probe)
+    if (this.#socket) {
+      this.#socket.onopen = this.#socket.onclose = this.#socket.onmessage = null
+      this.#socket.close()
+    }
+    this.#socket = undefined
+    this.#open = false
+  }
+
+  /** Drops the frame while the link is down: the owner states all that it wants when it opens. */
+  send(frame: ClientFrame) {
+    if (this.#open) this.#socket?.send(JSON.stringify(frame))
+  }
+
+  /** Makes sure of the link now, as when the app comes to the foreground. */
+  wake() {
+    this.#failures = 0
+    if (!this.#open) return this.start()
+    clearTimeout(this.#probe)
+    this.#probe = setTimeout(() => {
+      this.send({ type: 'ping' })
+      this.#within(probeLimit, () => {
+        this.start()
+        this.owner.lost(true)
+      })
+    }, drainTime)
+  }
+
+  #retry() {
+    const opened = this.#open
+    this.stop()
+    const backoff = Math.min(200 * 2 ** this.#failures++, longestBackoff)
+    this.#within(backoff * (0.5 + Math.random() / 2), () => this.start())
+    this.owner.lost(opened)
+  }
+
+  #within(ms: number, otherwise: () => void) {
+    clearTimeout(this.#deadline)
+    this.#deadline = setTimeout(otherwise, ms)
+  }
+}

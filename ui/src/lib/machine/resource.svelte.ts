@@ -1,0 +1,49 @@
+import { untrack } from 'svelte'
+import { createSubscriber } from 'svelte/reactivity'
+import { problemOf } from '../api/client'
+import type { Problem } from '../api/types'
+import { local } from '../storage/local'
+
+/** Something that a machine serves. It is fetched while it is on a screen, and again whenever it may have changed. */
+export class Resource<T> {
+  problem = $state.raw<Problem>()
+  #value = $state.raw<T>()
+  #latest = 0
+  #track: () => void
+
+  /** With a storage key, the last value is there at once and offline. */
+  constructor(
+    private load: () => Promise<T>,
+    onStale: (refresh: () => void) => () => void,
+    private storageKey?: string,
+  ) {
+    if (storageKey) this.#value = local.get(storageKey)
+    this.#track = createSubscriber(() => {
+      queueMicrotask(() => this.refresh())
+      return untrack(() => onStale(() => this.refresh()))
+    })
+  }
+
+  get value(): T | undefined {
+    this.#track()
+    return this.#value
+  }
+
+  /** Takes a value from a command's reply. */
+  set(value: T) {
+    this.#latest++
+    this.#value = value
+    this.problem = undefined
+    if (this.storageKey) local.set(this.storageKey, value)
+  }
+
+  async refresh() {
+    const mine = ++this.#latest
+    try {
+      const value = await this.load()
+      if (mine === this.#latest) this.set(value)
+    } catch (error) {
+      if (mine === this.#latest) this.problem = problemOf(error)
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { SvelteMap } from 'svelte/reactivity'
+import type { Session, SessionsFrame } from '../api/types'
+import { cache } from '../storage/cache'
+import { local } from '../storage/local'
+import type { Cursor } from './feeds'
+
+interface Snapshot {
+  epoch: string
+  at: number
+  sessions: Session[]
+}
+
+/** A machine's sessions, each in the newest state that a list, a feed or a reply has shown. */
+export class Sessions {
+  readonly byId = new SvelteMap<string, Session>()
+  /** The list is known, from the machine or from the last visit. */
+  loaded = $state(false)
+  epoch = $state('')
+  /** When the list was last known to be current. */
+  currentAt = $state(0)
+  cursor?: Cursor
+  #deleted: Record<string, true> = {}
+  #saving?: ReturnType<typeof setTimeout>
+
+  constructor(private machine: string) {}
+
+  async restore() {
+    const snapshot = await cache.get<Snapshot>(`sessions:${this.machine}`)
+    if (!snapshot || this.loaded || (this.epoch && this.epoch !== snapshot.epoch)) return
+    this.epoch = snapshot.epoch
+    this.currentAt = snapshot.at
+    for (const session of snapshot.sessions) this.put(session)
+    this.loaded = true
+  }
+
+  /** After a restore of the database, numbers that were seen before mean nothing. */
+  enter(epoch: string) {
+    if (this.epoch && this.epoch !== epoch) {
+      this.byId.clear()
+      this.#deleted = {}
+      this.loaded = false
+    }
+    this.epoch = epoch
+  }
+
+  update(frame: SessionsFrame, isOpen: (id: string) => boolean) {
+    const sessions = frame.sessions ?? []
+    if (frame.reset) {
+      const listed = Object.fromEntries(sessions.map((session) => [session.id, true]))
+      for (const id of this.byId.keys()) if (!listed[id] && !isOpen(id)) this.byId.delete(id)
+    }
+    for (const session of sessions) this.put(session)
+    for (const id of frame.deleted ?? []) this.remove(id)
+    this.cursor = { epoch: this.epoch, after: frame.cursor }
+    this.loaded = true
+    this.confirm()
+  }
+
+  confirm() {
+    this.currentAt = Date.now()
+    this.#saving ??= setTimeout(() => this.save(), 500)
+  }
+
+  put(session: Session) {
+    if (!this.#deleted[session.id] && session.seq > (this.byId.get(session.id)?.seq ?? 0)) {
+      this.byId.set(session.id, session)
+    }
+  }
+
+  remove(id: string) {
+    this.#deleted[id] = true
+    this.byId.delete(id)
+    local.set(`draft:${this.machine}:${id}`, undefined)
+    void cache.delete(`transcript:${this.machine}:${id}`)
+  }
+
+  save() {
+    clearTimeout(this.#saving)
+    this.#saving = undefined
+    if (!this.cursor) return
+    const snapshot: Snapshot = { epoch: this.epoch, at: this.currentAt, sessions: [...this.byId.values()] }
+    void cache.set(`sessions:${this.machine}`, snapshot)
+  }
+}

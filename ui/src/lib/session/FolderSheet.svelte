@@ -1,0 +1,130 @@
+<!-- @component An open FolderPicker. The path field leads: the list shows what is in it, or what could complete it. -->
+<script lang="ts">
+  import CornerLeftUp from '@lucide/svelte/icons/corner-left-up'
+  import Folder from '@lucide/svelte/icons/folder'
+  import FolderPlus from '@lucide/svelte/icons/folder-plus'
+  import History from '@lucide/svelte/icons/history'
+  import { onMount, untrack } from 'svelte'
+  import { call, problemOf } from '../api/client'
+  import type { Problem, Schemas } from '../api/types'
+  import type { Machine } from '../machine/machine.svelte'
+  import Button from '../ui/Button.svelte'
+  import Field from '../ui/Field.svelte'
+  import Group from '../ui/Group.svelte'
+  import ProblemNote from '../ui/ProblemNote.svelte'
+  import Row from '../ui/Row.svelte'
+  import Sheet from '../ui/Sheet.svelte'
+  import { Task } from '../ui/task.svelte'
+  import { completions, inside, splitTyped } from './folders'
+  import { baseName } from './labels'
+
+  const props: { machine: Machine; start?: string; onpick: (path: string) => unknown; onclose: () => void } = $props()
+  const machine = untrack(() => props.machine)
+  const recent = machine.resource('folders', () => call(machine.api.GET('/api/v1/folders/recent')), { keep: true })
+  const task = new Task()
+  const form = $props.id()
+
+  let typed = $state(untrack(() => inside(props.start || '~', '')))
+  let browsing = $state(false)
+  let naming = $state(false)
+  let found = $state.raw<{ dir: string; listing?: Schemas['Listing']; problem?: Problem }>()
+  let field: HTMLFormElement
+
+  const { dir, partial } = $derived(splitTyped(typed))
+  const { listing, problem } = $derived(found?.dir === dir ? found : { listing: undefined, problem: undefined })
+  const names = $derived(completions(listing?.folders ?? [], partial))
+  const missing = $derived(listing ? !!partial && !listing.folders.includes(partial) : problem?.code === 'bad_folder')
+
+  const list = (path: string) => call(machine.api.GET('/api/v1/folders', { params: { query: { path } } }))
+
+  $effect(() => {
+    const wanted = dir
+    list(wanted).then(
+      (listing) => wanted === dir && (found = { dir, listing }),
+      (error) => wanted === dir && (found = { dir, problem: problemOf(error) }),
+    )
+  })
+
+  onMount(() => {
+    if (matchMedia('(hover: hover)').matches) field.querySelector('input')?.focus()
+  })
+
+  function enter(path: string) {
+    typed = inside(path, '')
+    browsing = true
+    naming = false
+    task.problem = undefined
+  }
+
+  function pick(path: string) {
+    const { onpick, onclose } = props
+    onpick(path)
+    onclose()
+  }
+
+  function name() {
+    browsing = naming = true
+    field.querySelector('input')?.focus()
+  }
+
+  const make = () =>
+    task.run(async () => pick((await call(machine.api.POST('/api/v1/folders', { body: { path: typed } }))).path))
+
+  function choose(event: SubmitEvent) {
+    event.preventDefault()
+    if (naming && missing) void make()
+    else void task.run(async () => pick(machine.offline ? typed.trim() : (await list(typed)).path))
+  }
+</script>
+
+<Sheet open tall title="Choose a folder" onclose={props.onclose}>
+  <form id={form} bind:this={field} onsubmit={choose}>
+    <Field
+      label="Path"
+      mono
+      enterkeyhint="go"
+      hint={naming ? 'Type the new folder’s name at the end of the path.' : undefined}
+      bind:value={typed}
+      oninput={() => {
+        browsing = true
+        task.problem = undefined
+      }}
+    />
+  </form>
+  {#if task.problem ?? (problem && !missing)}<ProblemNote problem={task.problem ?? problem!} />{/if}
+
+  {#if !browsing && recent.value?.paths.length}
+    <Group title="Recent">
+      {#each recent.value.paths.slice(0, 6) as path (path)}
+        <Row icon={History} title={baseName(path)} detail={path} onclick={() => pick(path)} />
+      {/each}
+    </Group>
+  {/if}
+
+  {#if listing || missing}
+    <Group
+      title={listing && `In ${baseName(listing.path)}`}
+      note={names.more || listing?.more ? 'There are more. Type a name to find it.' : undefined}
+    >
+      {#if listing?.parent && !partial}
+        <Row icon={CornerLeftUp} title="Up to {baseName(listing.parent)}" onclick={() => enter(listing.parent!)} />
+      {/if}
+      {#each names.shown as folder (folder)}
+        <Row icon={Folder} title={folder} onclick={() => enter(inside(listing!.path, folder))} />
+      {/each}
+      {#if missing}
+        <Row icon={FolderPlus} title="Create “{baseName(typed.trim())}”" onclick={make} />
+      {:else if partial}
+        <Row icon={FolderPlus} title="New folder inside" onclick={() => (enter(typed.trim()), name())} />
+      {:else}
+        <Row icon={FolderPlus} title="New folder" onclick={name} />
+      {/if}
+    </Group>
+  {/if}
+
+  {#snippet footer()}
+    <Button variant="primary" type="submit" {form} busy={task.busy}>
+      {naming && missing ? 'Create and use' : 'Use this folder'}
+    </Button>
+  {/snippet}
+</Sheet>

@@ -1,0 +1,84 @@
+<!-- @component The items of SessionMenu that need more than a tap. -->
+<script lang="ts">
+  import { untrack } from 'svelte'
+  import { call } from '../api/client'
+  import type { Session } from '../api/types'
+  import type { Machine } from '../machine/machine.svelte'
+  import { machines } from '../machine/machines.svelte'
+  import { sessionPath } from '../paths'
+  import { router } from '../router.svelte'
+  import Button from '../ui/Button.svelte'
+  import Confirm from '../ui/Confirm.svelte'
+  import Field from '../ui/Field.svelte'
+  import Group from '../ui/Group.svelte'
+  import ProblemNote from '../ui/ProblemNote.svelte'
+  import Row from '../ui/Row.svelte'
+  import Sheet from '../ui/Sheet.svelte'
+  import { Task } from '../ui/task.svelte'
+  import { titleOf } from './labels'
+
+  interface Props {
+    machine: Machine
+    session: Session
+    about: 'title' | 'workspace' | 'delete'
+    onclose: () => void
+  }
+
+  const props: Props = $props()
+  const { machine, session, about, onclose } = untrack(() => ({ ...props }))
+  const params = { path: { id: session.id } }
+  const form = $props.id()
+  const task = new Task()
+  let name = $state((about === 'title' ? session.title : session.workspace) ?? '')
+
+  const workspaces = machines.all
+    .flatMap((other) => [...other.sessions.byId.values()].flatMap(({ workspace }) => workspace || []))
+    .filter((workspace, i, all) => all.indexOf(workspace) === i)
+    .sort()
+
+  async function save(value: string) {
+    const body = { [about]: value.trim() }
+    if (await task.run(() => call(machine.api.PATCH('/api/v1/sessions/{id}', { params, body })))) onclose()
+  }
+
+  async function remove() {
+    await call(machine.api.DELETE('/api/v1/sessions/{id}', { params }))
+    if (router.path === sessionPath(machine, session.id)) router.go('/', { replace: true })
+    machine.sessions.remove(session.id)
+  }
+</script>
+
+{#if about === 'delete'}
+  <Confirm open title="Delete this session?" action="Delete" onconfirm={remove} {onclose}>
+    “{titleOf(session)}” and its conversation are removed for good. Files in its folder stay as they are.
+  </Confirm>
+{:else}
+  <Sheet open title={about === 'title' ? 'Rename' : 'Move to workspace'} {onclose}>
+    <form
+      id={form}
+      onsubmit={(event) => {
+        event.preventDefault()
+        void save(name)
+      }}
+    >
+      <Field
+        label={about === 'title' ? 'Title' : 'Workspace'}
+        hint={about === 'title' ? undefined : 'Leave it empty to list the session under its repository.'}
+        maxlength={200}
+        autofocus
+        bind:value={name}
+      />
+    </form>
+    {#if about === 'workspace' && workspaces.length > 0}
+      <Group>
+        {#each workspaces as workspace (workspace)}
+          <Row title={workspace} checked={workspace === session.workspace} onclick={() => save(workspace)} />
+        {/each}
+      </Group>
+    {/if}
+    {#if task.problem}<ProblemNote problem={task.problem} />{/if}
+    {#snippet footer()}
+      <Button variant="primary" type="submit" {form} busy={task.busy}>Save</Button>
+    {/snippet}
+  </Sheet>
+{/if}

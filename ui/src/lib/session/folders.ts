@@ -1,0 +1,20 @@
+const mostShown = 200
+
+export function inside(dir: string, name: string) {
+  return `${dir.replace(/\/+$/, '')}/${name}`
+}
+
+/** Splits a typed path into the folder to list and the beginning of a name in it. */
+export function splitTyped(typed: string) {
+  const path = typed.trim()
+  if (path === '~') return { dir: '~', partial: '' }
+  const slash = path.lastIndexOf('/')
+  return { dir: slash < 0 ? '~' : path.slice(0, slash) || '/', partial: path.slice(slash + 1) }
+}
+
+/** The names that contain what was typed, in any letter case. Hidden ones need a dot to be typed. */
+export function completions(names: string[], partial: string) {
+  const wanted = partial.toLowerCase()
+  const matches = names.filter((name) => name.toLowerCase().includes(wanted) && (name[0] !== '.' || wanted[0] === '.'))
+  return { shown: matches.slice(0, mostShown), more: matches.length > mostShown }
+}

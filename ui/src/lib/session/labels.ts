@@ -1,0 +1,41 @@
+import type { Mode, Session } from '../api/types'
+
+export const modes: Record<Mode, { label: string; hint: string }> = {
+  ask: { label: 'Ask', hint: 'Asks before edits and commands' },
+  accept_edits: { label: 'Accept edits', hint: 'Edits files in its folders, asks before commands' },
+  plan: { label: 'Plan', hint: 'Reads and proposes a plan before it changes anything' },
+  auto: { label: 'Auto', hint: 'The agent judges what is safe, and asks about the rest' },
+  yolo: { label: 'Yolo', hint: 'Runs everything without asking' },
+}
+
+export function titleOf(session: Pick<Session, 'title'>) {
+  return session.title || 'New session'
+}
+
+export function baseName(path: string) {
+  return path.split('/').findLast(Boolean) ?? path
+}
+
+/** The name of a session's workspace, repository or folder. */
+export function projectOf(session: Session) {
+  return session.workspace || baseName(session.repository || session.spec.dir)
+}
+
+export type Standing = 'asking' | 'working' | 'trouble' | 'waiting' | 'unread' | 'idle'
+
+/** The one thing to know about a session at a glance. */
+export function standingOf(session: Session): Standing {
+  if (session.status === 'asking' || session.status === 'working') return session.status
+  if (session.pauses?.some((pause) => pause.owner === 'trouble')) return 'trouble'
+  if (session.status === 'waiting') return 'waiting'
+  return session.unread ? 'unread' : 'idle'
+}
+
+export const standings: Record<Standing, string> = {
+  asking: 'Needs you',
+  working: 'Working',
+  trouble: 'Stopped by a problem',
+  waiting: 'Waiting',
+  unread: 'Unread',
+  idle: 'Idle',
+}

@@ -1,0 +1,29 @@
+let database: Promise<IDBDatabase> | undefined
+
+function result<T>(request: IDBRequest<T>) {
+  return new Promise<T>((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result)
+    request.onerror = () => reject(request.error)
+  })
+}
+
+async function run<T>(mode: IDBTransactionMode, use: (store: IDBObjectStore) => IDBRequest<T>) {
+  try {
+    if (!database) {
+      const request = indexedDB.open('perch')
+      request.onupgradeneeded = () => request.result.createObjectStore('cache')
+      database = result(request)
+    }
+    return await result(use((await database).transaction('cache', mode).objectStore('cache')))
+  } catch {
+    database = undefined // Safari closes it while the app is in the background.
+    return undefined
+  }
+}
+
+/** Copies of what a machine knows, for opening offline. A failure is a miss. */
+export const cache = {
+  get: <T>(key: string) => run<T | undefined>('readonly', (store) => store.get(key)),
+  set: async (key: string, value: unknown) => void (await run('readwrite', (store) => store.put(value, key))),
+  delete: (key: string) => run('readwrite', (store) => store.delete(key)),
+}

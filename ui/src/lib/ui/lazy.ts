@@ -1,0 +1,15 @@
+import type { Component } from 'svelte'
+import type { Loader } from '../features/feature'
+
+const loaded = new WeakMap<object, unknown>()
+
+/** The component, if it can be drawn without waiting. */
+export function ready<Props extends object>(load: Loader<Props>) {
+  return loaded.get(load) as Component<Props> | undefined
+}
+
+export async function preload<Props extends object>(load: Loader<Props>) {
+  const component = (await load()).default
+  loaded.set(load, component)
+  return component
+}

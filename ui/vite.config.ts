@@ -1,0 +1,31 @@
+import { svelte } from '@sveltejs/vite-plugin-svelte'
+import { fileURLToPath } from 'node:url'
+import { VitePWA } from 'vite-plugin-pwa'
+import { defineConfig } from 'vitest/config'
+import { manifest } from './build/manifest.ts'
+import { pack } from './build/pack.ts'
+
+export default defineConfig({
+  cacheDir: '../.cache/vite',
+  resolve: { alias: { $lib: fileURLToPath(new URL('src/lib', import.meta.url)) } },
+  plugins: [
+    svelte(),
+    VitePWA({
+      strategies: 'injectManifest',
+      srcDir: 'src/worker',
+      filename: 'sw.ts',
+      injectRegister: false,
+      includeManifestIcons: false,
+      injectManifest: { globPatterns: ['**/*.{js,css,html,svg}'], rollupFormat: 'iife' },
+      manifest,
+    }),
+    pack(),
+  ],
+  build: {
+    reportCompressedSize: false,
+    modulePreload: { polyfill: false },
+    // What the first screen needs travels as one file, which compresses better than many.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] } } },
+  },
+  test: { include: ['src/**/*.test.ts'] },
+})
