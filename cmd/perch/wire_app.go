@@ -1,5 +1,15 @@
 package main
 
-import "context"
+import (
+	"context"
 
-func wireApp(context.Context, *wiring) error { return nil }
+	"perch/node/access"
+	"perch/ui"
+)
+
+func wireApp(_ context.Context, w *wiring) error {
+	for _, pattern := range ui.Patterns() {
+		w.router.Handle(pattern, access.App, ui.Handler())
+	}
+	return nil
+}
