@@ -1,0 +1,100 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"perch/agents"
+)
+
+// applied is the part of a spec that Claude Code has been given.
+type applied struct {
+	Model   string   `json:"model"`
+	Effort  string   `json:"effort"`
+	Mode    string   `json:"mode"`
+	Dirs    []string `json:"dirs"`
+	Guarded bool     `json:"guarded"`
+}
+
+const askMode = "default"
+
+func modeName(mode agents.Mode) string {
+	if mode = mode.ForAgent(); mode != agents.ModeAsk {
+		return string(mode)
+	}
+	return askMode
+}
+
+func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
+	was := c.Applied
+	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs, c.Applied.Guarded = spec.Model, spec.Effort, spec.ExtraDirs, spec.Guarded()
+	if spec.Guarded() && !was.Guarded {
+		c.initialize(out)
+	}
+	if spec.Model != was.Model {
+		c.send(out, request{"set_model", "model", was.Model, spec.Model}, object{"model": cmp.Or(spec.Model, "default")})
+	}
+	if spec.Effort != was.Effort {
+		settings := object{"effortLevel": spec.Effort}
+		if spec.Effort == "" {
+			settings["effortLevel"] = nil
+		}
+		c.send(out, request{"apply_flag_settings", "effort", was.Effort, spec.Effort}, object{"settings": settings})
+	}
+	if !slices.Equal(spec.ExtraDirs, was.Dirs) {
+		c.send(out, request{Subtype: "apply_flag_settings", Setting: "folders"}, object{"settings": object{"permissions": folderAccess(c.launch.FilesDir, spec)}})
+	}
+	c.setMode(modeName(spec.Mode), out)
+
+	// Only a new run is sure to drop a folder or the hook, and to find the model that the person's own settings name.
+	lostFolder := slices.ContainsFunc(was.Dirs, func(dir string) bool { return !slices.Contains(spec.ExtraDirs, dir) })
+	return lostFolder || was.Guarded && !spec.Guarded() || was.Model != "" && spec.Model == ""
+}
+
+func (c *conversation) setMode(mode string, out agents.Output) {
+	if was := c.Applied.Mode; c.expectMode(mode) {
+		c.send(out, request{"set_permission_mode", "mode", was, mode}, object{"mode": mode})
+	}
+}
+
+// expectMode reports whether a mode is a change, which Claude Code will then report back.
+func (c *conversation) expectMode(mode string) bool {
+	if mode == c.Applied.Mode {
+		return false
+	}
+	c.Applied.Mode, c.Echoes = mode, append(c.Echoes, mode)
+	return true
+}
+
+func (c *conversation) modeReported(mode string, out agents.Output) {
+	if i := slices.Index(c.Echoes, mode); i >= 0 {
+		c.Echoes = c.Echoes[i+1:]
+		return
+	}
+	// A change that is still on its way overrides this one.
+	if len(c.Echoes) > 0 || mode == c.Applied.Mode {
+		return
+	}
+	c.Applied.Mode = mode
+	neutral := agents.Mode(mode).ForAgent()
+	out.ModeChanged(neutral)
+	// Its own ways of not asking would go round perch's rules.
+	c.setMode(modeName(neutral), out)
+}
+
+// refused tells of a request that failed, and undoes what perch assumed of it.
+func (c *conversation) refused(r request, cause string, out agents.Output) {
+	if r.Setting == "" {
+		notify(out, agents.LevelWarning, agents.CodeAgentFailed, fmt.Sprintf("Claude Code refused %s: %s", r.Subtype, cause), "")
+		return
+	}
+	notify(out, agents.LevelWarning, agents.CodeUnsupported, fmt.Sprintf("Claude Code keeps its %s: %s", r.Setting, cause), "Choose another.")
+	if i := slices.Index(c.Echoes, r.To); r.Setting == "mode" && i >= 0 {
+		c.Echoes = slices.Delete(c.Echoes, i, i+1)
+		if c.Applied.Mode == r.To {
+			c.Applied.Mode = r.From
+			out.ModeChanged(agents.Mode(r.From).ForAgent())
+		}
+	}
+}
