@@ -14,6 +14,8 @@ type Permission string
 const (
 	// Public needs no identity at any door. A public route tells nothing.
 	Public Permission = "public"
+	// Peer is held by every device of the tailnet, and opens only the fleet's hello.
+	Peer Permission = "peer"
 	// App loads the app's static files. On loopback anyone has it, since a browser
 	// needs the app before it has a token; on the tailnet only an owner does.
 	App Permission = "app"
@@ -24,7 +26,7 @@ const (
 )
 
 // OwnerPermissions is all that the machine's owner holds.
-func OwnerPermissions() []Permission { return []Permission{App, Owner, Admin} }
+func OwnerPermissions() []Permission { return []Permission{Peer, App, Owner, Admin} }
 
 // The names of the doors, as in Principal.Door.
 const (

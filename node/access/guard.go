@@ -21,6 +21,9 @@ type guard struct {
 
 func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	setSecurityHeaders(w.Header())
+	if g.shareWithFleet(w, r) {
+		return
+	}
 	next, permission := g.router.match(r)
 	principal, refusal := g.admit(r, permission)
 	if refusal != nil {
@@ -56,7 +59,7 @@ func (g guard) admit(r *http.Request, permission Permission) (Principal, *Refusa
 			fmt.Sprintf("This machine does not answer to the name %q.", r.Host),
 			"Use an address that `perch status` prints."}
 	}
-	if !fromTrustedPage(r, own, permission) {
+	if !g.fromTrustedPage(r, own, permission) {
 		return Principal{}, &Refusal{http.StatusForbidden, "foreign_origin",
 			"The request comes from a page of another site.", "Open the app at " + own + "."}
 	}
@@ -75,26 +78,6 @@ func (g guard) admit(r *http.Request, permission Permission) (Principal, *Refusa
 	}
 	return Principal{}, refusal
 }
-
-// fromTrustedPage is the whole defence against a hostile page on an owner's
-// device. A caller that is no browser sends neither header and passes.
-func fromTrustedPage(r *http.Request, own string, permission Permission) bool {
-	if origins := r.Header.Values("Origin"); len(origins) > 0 {
-		return len(origins) == 1 && trustedOrigin(origins[0], own)
-	}
-	// Links and embedded resources carry no Origin. Another site may link to the
-	// app, but not reach into the API.
-	switch r.Header.Get("Sec-Fetch-Site") {
-	case "", "none", "same-origin":
-		return true
-	default:
-		return (permission == Public || permission == App) && (r.Method == http.MethodGet || r.Method == http.MethodHead)
-	}
-}
-
-// trustedOrigin alone decides whose pages may act for their visitor. It matches
-// whole origins: never a wildcard, a suffix or another port.
-func trustedOrigin(origin, own string) bool { return origin == own }
 
 func setSecurityHeaders(h http.Header) {
 	h.Set("Content-Security-Policy", contentPolicy)

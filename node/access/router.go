@@ -20,6 +20,7 @@ type Router struct {
 	mux         *http.ServeMux
 	routes      []Route
 	permissions map[string]Permission
+	inFleet     func(origin string) bool
 }
 
 // NewRouter returns a router with no routes.

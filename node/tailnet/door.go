@@ -75,6 +75,9 @@ func (d *door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
 		p.Login = who.UserProfile.LoginName
 	}
 	if !d.isOwner(who, me) {
+		if !isOutsider(who.Node) {
+			p.Permissions = []access.Permission{access.Peer}
+		}
 		return p, d.refusalOf(p, who.Node, me)
 	}
 	p.Permissions = access.OwnerPermissions()
@@ -92,9 +95,13 @@ func (d *door) isOwner(who *apitype.WhoIsResponse, me *self) bool {
 	case slices.ContainsFunc(d.owners, func(login string) bool { return sameLogin(login, who.UserProfile.LoginName) }):
 		return true
 	default:
-		outsider := peer.Hostinfo.Valid() && peer.Hostinfo.ShareeNode()
-		return !me.tagged && !outsider && peer.User == me.user
+		return !me.tagged && !isOutsider(peer) && peer.User == me.user
 	}
+}
+
+// isOutsider reports whether a device is of another tailnet: shared into this one, or one that this machine is shared to.
+func isOutsider(peer *tailcfg.Node) bool {
+	return peer.Sharer != 0 || peer.Hostinfo.Valid() && peer.Hostinfo.ShareeNode()
 }
 
 // sameLogin ignores case in ASCII alone: Unicode folding would let the Kelvin sign pass for a k.

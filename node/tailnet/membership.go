@@ -84,6 +84,8 @@ func (m *membership) run(ctx context.Context, router *access.Router) (interactiv
 	if err := m.serve(ctx, &workers, router); err != nil {
 		return m.wantLogin, err
 	}
+	m.node.live.Store(m)
+	defer m.node.live.Store(nil)
 	workers.Go(func() { m.listenToBackend(ctx) })
 
 	for {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tailscale.com/logtail"
@@ -39,6 +40,7 @@ type Config struct {
 type Node struct {
 	config Config
 	logins chan struct{} // asks Run for an interactive login
+	live   atomic.Pointer[membership]
 
 	mu      sync.Mutex
 	status  status.Tailnet

@@ -124,6 +124,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/hello": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Tell a device of the tailnet that this is a perch */
+        get: operations["hello"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/local/code": {
         parameters: {
             query?: never;
@@ -186,6 +203,110 @@ export interface paths {
         put?: never;
         /** Start the interactive tailnet login */
         post: operations["logIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/machine/vitals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get this machine's CPU, memory, disk, load and uptime */
+        get: operations["getVitals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/machines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the fleet */
+        get: operations["listMachines"];
+        put?: never;
+        /** Trust a machine by its name */
+        post: operations["addMachine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/machines/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Confirm or ignore a machine */
+        patch: operations["decideMachine"];
+        trace?: never;
+    };
+    "/api/v1/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the kinds of notification and the devices that get them */
+        get: operations["getPush"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/push/devices/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Add a device, or replace its subscription */
+        put: operations["syncDevice"];
+        post?: never;
+        /** Remove a device for good */
+        delete: operations["removeDevice"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/push/devices/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a device a test notification */
+        post: operations["testDevice"];
         delete?: never;
         options?: never;
         head?: never;
@@ -696,6 +817,15 @@ export interface components {
             title: string;
             /** @description A group name that takes the place of the repository. */
             workspace?: string;
+        };
+        Device: {
+            id: string;
+            /** @description What became of the last push. */
+            last?: components["schemas"]["Outcome"];
+            name: string;
+            off?: string[];
+            /** Format: date-time */
+            synced_at: string;
         };
         Diff: {
             /**
@@ -1376,6 +1506,13 @@ export interface components {
             /** @enum {string} */
             type: "heartbeat";
         };
+        Hello: {
+            /** @description The stable node id. */
+            id: string;
+            /** @enum {string} */
+            product: "perch";
+            version: string;
+        };
         HelloFrame: {
             epoch: string;
             /** Format: int64 */
@@ -1400,6 +1537,15 @@ export interface components {
         };
         InstallationList: {
             installations: components["schemas"]["Installation"][];
+        };
+        KeyPair: {
+            private: string;
+            public: string;
+        };
+        Kind: {
+            /** @description For a switch in the settings. */
+            label: string;
+            name: string;
         };
         LimitsReported: {
             account?: string;
@@ -1437,6 +1583,60 @@ export interface components {
             name: string;
             tailnet: components["schemas"]["Tailnet"];
             version: string;
+        };
+        MachineDecision: {
+            /** @description True confirms it, and false ignores it. */
+            trusted: boolean;
+        };
+        MachineList: {
+            /** @description This machine, and then the others by name. */
+            machines: components["schemas"]["Member"][];
+        };
+        MachineName: {
+            /** @description Its short or full name, its address, or a link to it. */
+            name: string;
+        };
+        MachineVitals: {
+            /** Format: int64 */
+            cores: number;
+            /**
+             * Format: double
+             * @description The share of all cores in use, from 0 to 1.
+             */
+            cpu?: number;
+            /** @description The disk that holds perch's data. */
+            disk?: components["schemas"]["Space"];
+            /** @description The averages over 1, 5 and 15 minutes. */
+            load?: number[];
+            memory?: components["schemas"]["Space"];
+            /**
+             * @description How the caller's device reaches it. Absent off the tailnet.
+             * @enum {string}
+             */
+            path?: "direct" | "relayed";
+            /** Format: int64 */
+            uptime_seconds?: number;
+        };
+        Member: {
+            /** @description The stable node id, which a rename keeps. It is local for a machine that has never joined a tailnet. */
+            id: string;
+            /** Format: date-time */
+            key_expiry?: string;
+            /** Format: date-time */
+            last_seen: string;
+            name: string;
+            /** @description It answers this machine. */
+            online: boolean;
+            os?: string;
+            self: boolean;
+            /**
+             * @description Only automatic and confirmed machines are trusted.
+             * @enum {string}
+             */
+            trust: "automatic" | "confirmed" | "offered" | "ignored";
+            /** @description Its origin, built from the tailnet's name for it. */
+            url: string;
+            version?: string;
         };
         Message: {
             /** @description Set when the text is clipped: the session's blob that holds all of it. */
@@ -1506,6 +1706,15 @@ export interface components {
             /** @description What to do about it. */
             remedy?: string;
         };
+        Outcome: {
+            /** Format: date-time */
+            at: string;
+            kind: string;
+            /** @description Why it was held back, or the push service's own words. */
+            reason?: string;
+            /** @enum {string} */
+            result: "sent" | "held" | "retrying" | "refused" | "expired";
+        };
         Page: {
             epoch: string;
             events: components["schemas"]["Event"][];
@@ -1573,6 +1782,12 @@ export interface components {
         };
         PromptsRemoved: {
             ids: string[];
+        };
+        PushSettings: {
+            devices: components["schemas"]["Device"][];
+            kinds: components["schemas"]["Kind"][];
+            /** @description Ids of removed devices, for the app to pass on to machines that were off. */
+            removed: string[];
         };
         Question: {
             choices?: components["schemas"]["Choice"][];
@@ -1726,6 +1941,15 @@ export interface components {
             hint?: string;
             name: string;
         };
+        Space: {
+            /**
+             * Format: int64
+             * @description What a program can still get.
+             */
+            free: number;
+            /** Format: int64 */
+            total: number;
+        };
         Spec: {
             /** @description Absent for the agent's default account. */
             account?: string;
@@ -1750,6 +1974,23 @@ export interface components {
         };
         SpecChanged: {
             spec: components["schemas"]["Spec"];
+        };
+        Subscription: {
+            /** @description From PushSubscription. It must be HTTPS. */
+            endpoint: string;
+            keys: components["schemas"]["SubscriptionKeys"];
+            /** @description For the device list. */
+            name: string;
+            /** @description The kinds that it does not want. */
+            off?: string[];
+            /** @description Where the app was installed from. Links use it. */
+            origin: string;
+            /** @description The device's own P-256 pair, whose public key it subscribed with. */
+            vapid: components["schemas"]["KeyPair"];
+        };
+        SubscriptionKeys: {
+            auth: string;
+            p256dh: string;
         };
         Tailnet: {
             dns_name?: string;
@@ -2126,6 +2367,35 @@ export interface operations {
             };
         };
     };
+    hello: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hello"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     newLocalCode: {
         parameters: {
             query?: never;
@@ -2233,6 +2503,257 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getVitals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineVitals"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listMachines: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addMachine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MachineName"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    decideMachine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MachineDecision"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getPush: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PushSettings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    syncDevice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Chosen by the device, and the same on every machine. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Subscription"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeDevice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Chosen by the device, and the same on every machine. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    testDevice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Chosen by the device, and the same on every machine. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
                 };
             };
             /** @description Error */
