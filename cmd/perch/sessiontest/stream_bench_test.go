@@ -1,0 +1,175 @@
+package sessiontest
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+
+	"perch/agents"
+	"perch/agents/agenttest/fake"
+	"perch/node/nodetest"
+	"perch/node/nodetest/perchtest"
+)
+
+func percentile(samples []time.Duration, p int) float64 {
+	slices.Sort(samples)
+	return float64(samples[len(samples)*p/100]) / float64(time.Millisecond)
+}
+
+// delays is how late each time stamp in a delta is.
+func delays(text string) (late []time.Duration) {
+	now := time.Now()
+	for stamp := range strings.FieldsSeq(text) {
+		nanoseconds, _ := strconv.ParseInt(stamp, 10, 64)
+		late = append(late, now.Sub(time.Unix(0, nanoseconds)))
+	}
+	return late
+}
+
+func open(c perchtest.Client, s perchtest.Session) socket {
+	conn := dial(c)
+	conn.send(object{"type": "open", "session": s.ID})
+	conn.until(func(f frame) bool { return f.State != nil })
+	return conn
+}
+
+func endsTurn(f frame) bool {
+	return slices.ContainsFunc(f.Events, func(e agents.Event) bool { return e.Kind == "turn_ended" })
+}
+
+func (s socket) delaysOfTurn() (late []time.Duration) {
+	s.until(func(f frame) bool { late = append(late, delays(f.Text)...); return endsTurn(f) })
+	return late
+}
+
+// warm returns a session whose agent is running.
+func (r rig) warm() perchtest.Session {
+	s := r.NewSession(nil)
+	s.Run("say ready")
+	return s
+}
+
+func (r rig) process() *process.Process { return &process.Process{Pid: int32(r.PID())} }
+
+func (r rig) residentMiB() float64 {
+	memory, err := r.process().MemoryInfo()
+	if err != nil {
+		r.T.Fatal(err)
+	}
+	return float64(memory.RSS) / (1 << 20)
+}
+
+func onTailnet(b *testing.B) (rig, perchtest.Client) {
+	lab, agent := nodetest.Start(b), fake.New(b)
+	r := rig{lab.Serve(b, "bench", perchtest.Options{Env: agent.Env()}), agent}
+	return r, lab.Join(b, "phone", nodetest.Machine{}).At(b, nodetest.URL("bench"))
+}
+
+const paced = "deltas 1000 200"
+
+func BenchmarkDeltaThroughBarePipe(b *testing.B) {
+	agent := fake.New(b)
+	cmd := exec.Command(agent.Path)
+	cmd.Env = agent.Env()
+	in, _ := cmd.StdinPipe()
+	out, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	fmt.Fprintf(in, `{"type":"user","message":{"content":%q}}`+"\n", paced)
+	var late []time.Duration
+	for lines := bufio.NewScanner(out); len(late) < 1000 && lines.Scan(); {
+		var line struct {
+			Event struct{ Delta struct{ Text string } }
+		}
+		_ = json.Unmarshal(lines.Bytes(), &line)
+		late = append(late, delays(line.Event.Delta.Text)...)
+	}
+	in.Close()
+	_ = cmd.Wait()
+	b.ReportMetric(percentile(late, 50), "p50-ms")
+}
+
+func measureDelta(b *testing.B, r rig, reader perchtest.Client) {
+	s := r.warm()
+	conn := open(reader, s)
+	s.Send(paced)
+	b.ReportMetric(percentile(conn.delaysOfTurn(), 50), "p50-ms")
+}
+
+func BenchmarkDeltaOnLoopback(b *testing.B) {
+	r := start(b)
+	measureDelta(b, r, r.Client)
+}
+
+func BenchmarkDeltaOnTailnet(b *testing.B) {
+	r, phone := onTailnet(b)
+	measureDelta(b, r, phone)
+}
+
+func BenchmarkFloodToTwentyReaders(b *testing.B) {
+	const deltas = 50_000
+	r := start(b)
+	s := r.warm()
+	var readers sync.WaitGroup
+	for range 20 {
+		conn := open(r.Client, s)
+		readers.Go(func() { conn.until(endsTurn) })
+	}
+	began := time.Now()
+	s.Send(fmt.Sprint("deltas ", deltas))
+	readers.Wait() // A reader that was dropped has failed the benchmark.
+	b.ReportMetric(deltas/time.Since(began).Seconds(), "deltas/s")
+}
+
+func BenchmarkFiftySessions(b *testing.B) {
+	r := start(b)
+	var sessions []perchtest.Session
+	var readers sync.WaitGroup
+	late := make([][]time.Duration, 50)
+	for range late {
+		sessions = append(sessions, r.warm())
+	}
+	for i, s := range sessions {
+		conn := open(r.Client, s)
+		readers.Go(func() { late[i] = conn.delaysOfTurn() })
+	}
+	for _, s := range sessions {
+		s.Send(paced)
+	}
+	readers.Wait()
+	b.ReportMetric(percentile(slices.Concat(late...), 99), "p99-ms")
+	b.ReportMetric(r.residentMiB(), "MiB")
+}
+
+func BenchmarkDurableBurst(b *testing.B) {
+	const events = 50_000
+	r := start(b)
+	s := r.warm()
+	conn := open(r.Client, s)
+	began := time.Now()
+	s.Send(fmt.Sprint("messages ", events))
+	conn.until(endsTurn)
+	b.ReportMetric(events/time.Since(began).Seconds(), "events/s")
+}
+
+func BenchmarkIdleOnTailnet(b *testing.B) {
+	const watched = 30 * time.Second
+	r, phone := onTailnet(b)
+	phone.Call("GET", "/api/v1/sessions", nil, nil)
+	time.Sleep(10 * time.Second)
+	before, _ := r.process().Times()
+	time.Sleep(watched)
+	after, _ := r.process().Times()
+	b.ReportMetric(100*(after.User+after.System-before.User-before.System)/watched.Seconds(), "%core")
+	b.ReportMetric(r.residentMiB(), "MiB")
+}
