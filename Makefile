@@ -18,7 +18,7 @@ run: build
 test: test-go test-ui
 
 test-go: build $(CLIS)/node_modules
-	$(WITH_BINARY) go test -timeout 30m $(TESTFLAGS) ./...
+	$(WITH_BINARY) go test -count 1 -timeout 30m $(TESTFLAGS) ./...
 
 test-ui: build $(CLIS)/node_modules ui/node_modules browser
 	cd ui && npm run -s test
