@@ -50,6 +50,12 @@ func StageRestore(ctx context.Context, path, backup string) (Staged, error) {
 	return staged, err
 }
 
+// Pending reports whether the restore has yet to be completed.
+func (s Staged) Pending() bool {
+	_, err := os.Stat(s.file)
+	return err == nil
+}
+
 // Cancel withdraws the restore. It fails if the restore has been completed.
 func (s Staged) Cancel() error { return os.Remove(s.file) }
 

@@ -5,12 +5,14 @@ import (
 	"net/http"
 
 	"perch/node/access"
+	"perch/node/classic"
 )
 
 // DataServices are what the routes for the machine's data call.
 type DataServices struct {
 	// Restart stops the agents and starts the server again. It does not wait.
 	Restart func()
+	Import  func(context.Context, classic.ImportRequest) (classic.ImportReport, error)
 }
 
 func (r routes) data(s DataServices) {
@@ -19,5 +21,9 @@ func (r routes) data(s DataServices) {
 		func(context.Context, *struct{}) (*struct{}, error) {
 			s.Restart()
 			return nil, nil
+		})
+	handle(r, op{permission: access.Owner, method: "POST", path: "/data/import", id: "importSessions", doc: "Import the sessions of an agent-ui-server"},
+		func(ctx context.Context, in *struct{ Body classic.ImportRequest }) (*body[classic.ImportReport], error) {
+			return reply(s.Import(ctx, in.Body))
 		})
 }

@@ -55,6 +55,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/data/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import the sessions of an agent-ui-server */
+        post: operations["importSessions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/data/restart": {
         parameters: {
             query?: never;
@@ -1525,6 +1542,27 @@ export interface components {
             blob: string;
             media_type: string;
         };
+        ImportReport: {
+            /**
+             * Format: int64
+             * @description How many were left out because they have been deleted here.
+             */
+            deleted: number;
+            /** @description The ids of the new sessions. */
+            imported: string[];
+            /**
+             * Format: int64
+             * @description How many were here already, and are left as they are.
+             */
+            present: number;
+            warnings: string[];
+        };
+        ImportRequest: {
+            /** @description Also bring back sessions that were imported before and then deleted. */
+            deleted?: boolean;
+            /** @description The absolute path of its sessions.db, which is only read. */
+            path: string;
+        };
         Installation: {
             name: string;
             /** @description Absent if it is not installed. */
@@ -2206,6 +2244,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    importSessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
+                };
             };
             /** @description Error */
             default: {
