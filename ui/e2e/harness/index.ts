@@ -1,0 +1,116 @@
+import { test as base, expect, type BrowserContext, type TestInfo } from '@playwright/test'
+import { startModel, type Model } from './model.ts'
+import { fakeClaude, Perch, type PerchOptions } from './perch.ts'
+import { startTailnet, type Tailnet } from './tailnet.ts'
+import { startWire, type Wire } from './wire.ts'
+
+export { laptop, phone } from './browser.ts'
+export { script } from './model.ts'
+export { fakeClaude, ok, type Perch } from './perch.ts'
+export { checkScreen } from './screen.ts'
+export { expect }
+
+interface Fixtures {
+  /** A shared server with the real Claude Code on the scripted model. Its sessions go when the test ends. */
+  perch: Perch
+  /** The same with the stand-in agent, which is much cheaper. */
+  fake: Perch
+  /** Starts a server for this test alone. */
+  startPerch: (options?: PerchOptions) => Promise<Perch>
+  /** Puts a network that can break in front of a server. */
+  wireTo: (perch: Perch) => Promise<Wire>
+  tailnet: Tailnet
+}
+
+interface Shared {
+  model: Model
+  sharedPerch: Perch
+  sharedFake: Perch
+}
+
+async function share(options: PerchOptions, use: (perch: Perch) => Promise<void>) {
+  const perch = await new Perch(options).start()
+  await use(perch)
+  await perch.dispose()
+}
+
+async function report(perch: Perch, info: TestInfo) {
+  if (info.status !== info.expectedStatus) await info.attach('perch serve', { body: perch.output.slice(-4000) })
+}
+
+/** Collects what no page may ever do: throw, or break its content security policy. */
+function faultsOf(context: BrowserContext) {
+  const faults: string[] = []
+  context.on('weberror', (error) => faults.push(String(error.error().stack)))
+  context.on('console', (message) => {
+    if (message.text().includes('Content Security Policy')) faults.push(message.text())
+  })
+  return faults
+}
+
+// Building a command for the first time may take minutes.
+const shared = { scope: 'worker', timeout: 600_000 } as const
+
+/* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from this pattern */
+export const test = base.extend<Fixtures, Shared>({
+  model: [
+    async ({}, use) => {
+      const model = await startModel()
+      await use(model)
+      await model.stop()
+    },
+    shared,
+  ],
+  sharedPerch: [({ model }, use) => share({ env: model.env }, use), shared],
+  sharedFake: [({}, use) => share({ env: fakeClaude() }, use), shared],
+
+  perch: async ({ sharedPerch }, use, info) => {
+    await use(sharedPerch)
+    await report(sharedPerch, info)
+    await sharedPerch.reset()
+  },
+  fake: async ({ sharedFake }, use, info) => {
+    await use(sharedFake)
+    await report(sharedFake, info)
+    await sharedFake.reset()
+  },
+  startPerch: async ({}, use, info) => {
+    const started: Perch[] = []
+    await use((options) => {
+      started.push(new Perch(options))
+      return started.at(-1)!.start()
+    })
+    for (const perch of started) await report(perch, info)
+    await Promise.all(started.map((perch) => perch.dispose()))
+  },
+  wireTo: async ({}, use) => {
+    const wires: Wire[] = []
+    await use(async (perch) => {
+      wires.push(await startWire(perch.url))
+      return wires.at(-1)!
+    })
+    for (const wire of wires) wire.stop()
+  },
+  tailnet: [
+    async ({ startPerch }, use) => {
+      const tailnet = await startTailnet(startPerch)
+      const faults: string[][] = []
+      await use({
+        ...tailnet,
+        async phone(options) {
+          const page = await tailnet.phone(options)
+          faults.push(faultsOf(page.context()))
+          return page
+        },
+      })
+      await tailnet.stop()
+      expect(faults.flat()).toEqual([])
+    },
+    { timeout: shared.timeout },
+  ],
+  context: async ({ context }, use) => {
+    const faults = faultsOf(context)
+    await use(context)
+    expect(faults).toEqual([])
+  },
+})

@@ -1,0 +1,21 @@
+import { defineConfig } from '@playwright/test'
+import { launchOptions, phone } from './e2e/harness/browser.ts'
+
+export default defineConfig({
+  testDir: 'e2e',
+  testIgnore: 'tools/**',
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  // Waits end as soon as their condition holds. The limits allow for an overloaded machine.
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  use: {
+    ...phone,
+    launchOptions,
+    actionTimeout: 30_000,
+    screenshot: 'only-on-failure',
+    // A spec that needs the worker allows it; the others are spared its download.
+    serviceWorkers: 'block',
+  },
+})
