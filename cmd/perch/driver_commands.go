@@ -1,5 +1,26 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
 
-func driverCommands(*globals) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"perch/agents/acp/relay"
+)
+
+// relayWord makes this binary the relay around one OpenCode.
+const relayWord = "relay-opencode"
+
+func driverCommands(*globals) []*cobra.Command {
+	return []*cobra.Command{{
+		Use: relayWord, Hidden: true, DisableFlagParsing: true,
+		PersistentPreRun: func(*cobra.Command, []string) {}, // it needs no data folder
+		RunE: func(_ *cobra.Command, args []string) error {
+			status, err := relay.Run(args)
+			if err == nil {
+				os.Exit(status)
+			}
+			return err
+		},
+	}}
+}

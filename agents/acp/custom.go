@@ -1,0 +1,98 @@
+package acp
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"perch/agents"
+)
+
+// CustomAgent is an ACP agent from the settings. It is its own driver.
+type CustomAgent struct {
+	Name  string `json:"name" doc:"What sessions call it: its title in lower case, with dashes."`
+	Title string `json:"title"`
+	Line  string `json:"command" doc:"The program and its arguments, quoted as in a shell."`
+}
+
+// Presets are agents that are known to speak the protocol.
+func Presets() []CustomAgent {
+	return []CustomAgent{
+		{"gemini-cli", "Gemini CLI", "gemini --acp"},
+		{"grok", "Grok", "grok agent stdio"},
+		{"kimi", "Kimi", "kimi acp"},
+	}
+}
+
+func (a CustomAgent) Info() agents.Info {
+	info := agents.Info{
+		Name: a.Name, Title: a.Title, Images: true, Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModeYolo},
+		Install: "Install it, or correct its command in the settings.", SignIn: "Run it once at the machine, and sign in there.",
+	}
+	if words, err := split(a.Line); err == nil {
+		info.Executable = words[0]
+	}
+	return info
+}
+
+// ProjectConfig is empty: the protocol has no way to learn of an agent's project files, or to leave them out.
+func (CustomAgent) ProjectConfig(string) []string { return nil }
+
+func (a CustomAgent) Command(l agents.Launch) (agents.Command, error) {
+	if l.Spec.Guarded() {
+		return agents.Command{}, &agents.Problem{Code: agents.CodeUnsupported, Remedy: "Lift the rules, or use another agent.",
+			Detail: a.Title + " does not ask about every call, so this session's rules could not hold."}
+	}
+	words, err := split(a.Line)
+	if err != nil {
+		return agents.Command{}, err
+	}
+	return agents.Command{Args: words[1:]}, nil
+}
+
+func (a CustomAgent) Conversation(l agents.Launch, saved []byte) (agents.Conversation, error) {
+	return newConversation(a.Info(), l, nil, saved)
+}
+
+// straightQuotes undoes what a phone's keyboard does to quotes and double dashes.
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", " —", " --", "\u00a0", " ", "\ufeff", "", "\r", "")
+
+var assignment = regexp.MustCompile(`^\w+=`)
+
+// split returns a command's words. No shell runs it, and the only variable that it may use is HOME.
+func split(line string) ([]string, error) {
+	const plain = "Give a program and its arguments. For anything more, put it in a script."
+	variable := ""
+	words, err := shell.Fields(line, func(name string) string {
+		if name == "HOME" {
+			return os.Getenv(name)
+		}
+		if name != "IFS" && name != "PWD" || strings.Contains(line, "$"+name) {
+			variable = name
+		}
+		return ""
+	})
+	switch {
+	case err != nil:
+		return nil, invalid(plain, "The command cannot be read: %v.", err)
+	case variable != "":
+		return nil, invalid(plain, "The command uses the variable %s.", variable)
+	case len(words) == 0 || words[0] == "":
+		return nil, invalid("Give the command that starts the agent in ACP mode.", "The command is empty.")
+	case strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
+		return nil, invalid(plain, "The command has more than one line, or a control character.")
+	case assignment.MatchString(words[0]):
+		return nil, invalid(plain, "The command begins by setting a variable.")
+	case strings.Contains(words[0], "/") && words[0][0] != '/':
+		return nil, invalid("Give its whole path, or just its name if it is on PATH.", "The program's path is relative.")
+	}
+	return words, nil
+}
+
+func invalid(remedy, format string, args ...any) error {
+	return &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
+}

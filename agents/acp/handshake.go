@@ -1,0 +1,82 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"perch/agents"
+	"perch/agents/acp/relay"
+	"perch/agents/jsonrpc"
+)
+
+const protocolVersion = 1
+
+func (c *conversation) Start(out agents.Output) {
+	c.Catalog = &agents.Catalog{Commands: c.info.Commands}
+	c.request(out, "initialize", "", object{
+		"protocolVersion": protocolVersion, "clientCapabilities": object{}, "clientInfo": object{"name": "perch", "version": "1"},
+	})
+}
+
+// handshake takes the reply to one step, and sends the next.
+func (c *conversation) handshake(method string, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
+	switch {
+	case failure != nil:
+		out.Fail(c.startProblem(method, failure))
+	case method == "initialize":
+		c.openSession(result, out)
+	case method == relay.Attach:
+		c.attached(jsonrpc.Decode[relay.Setup](result), out)
+	default:
+		opened := jsonrpc.Decode[offered](result)
+		c.Session = cmp.Or(opened.SessionID, c.Session)
+		c.learn(opened)
+		if c.OpenCode != nil {
+			c.request(out, relay.Attach, "", object{})
+		} else {
+			c.ready(out)
+		}
+	}
+}
+
+func (c *conversation) ready(out agents.Output) {
+	c.Ready = true
+	out.Offer(*c.Catalog)
+	out.Ready()
+}
+
+func (c *conversation) openSession(result json.RawMessage, out agents.Output) {
+	agent := jsonrpc.Decode[struct {
+		ProtocolVersion   int
+		AgentCapabilities struct {
+			LoadSession         bool
+			PromptCapabilities  struct{ Image bool }
+			SessionCapabilities struct{ Resume *struct{} }
+		}
+	}](result)
+	if agent.ProtocolVersion != protocolVersion {
+		out.Fail(&agents.Problem{Code: agents.CodeUnsupported, Remedy: "Update perch or the agent.",
+			Detail: fmt.Sprintf("%s speaks version %d of ACP, and perch speaks version %d.", c.info.Title, agent.ProtocolVersion, protocolVersion)})
+		return
+	}
+	can := agent.AgentCapabilities
+	c.Images = can.PromptCapabilities.Image
+	method, params := "session/new", object{"cwd": c.launch.Spec.Dir, "mcpServers": []object{}}
+	switch {
+	case c.launch.Resume == "":
+		c.Cost = new(0.0)
+	case can.SessionCapabilities.Resume != nil:
+		method = "session/resume"
+	case can.LoadSession:
+		method = "session/load"
+	default:
+		c.Cost = new(0.0)
+		c.warn(out, agents.CodeResumeFailed, "%s cannot resume a conversation, so it starts a new one.", c.info.Title)
+		out.Emit(&agents.Cleared{})
+	}
+	if method != "session/new" {
+		c.Session, params["sessionId"] = c.launch.Resume, c.launch.Resume
+	}
+	c.request(out, method, "", params)
+}

@@ -1,0 +1,75 @@
+package acp
+
+import (
+	"path/filepath"
+	"slices"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/jsonrpc"
+)
+
+// OpenCode is the driver for OpenCode.
+type OpenCode struct {
+	// Relay is the command that runs relay.Run.
+	Relay []string
+}
+
+const compactCommand = "compact"
+
+func (OpenCode) Info() agents.Info {
+	return agents.Info{
+		Name: "opencode", Title: "OpenCode", Images: true, Steer: true,
+		Modes:      []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeYolo},
+		Catalog:    agents.Catalog{Commands: []agents.SlashCommand{{Name: compactCommand, Description: "Replace the conversation with a summary"}}},
+		Executable: "opencode", BinVar: "OPENCODE_BIN", Install: "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
+		SignIn: "Run `opencode auth login` on this machine.",
+	}
+}
+
+func (OpenCode) ProjectConfig(dir string) []string {
+	return folder.Above(dir, "opencode.json", "opencode.jsonc", ".opencode")
+}
+
+func (o OpenCode) Command(l agents.Launch) (agents.Command, error) {
+	command := agents.Command{
+		Wrapper: append(slices.Clone(o.Relay), string(jsonrpc.Encode(openCodeConfig(l)))),
+		Args:    []string{"acp"},
+		Env:     []string{"OPENCODE_ENABLE_QUESTION_TOOL=1"},
+	}
+	if !l.Trusted {
+		command.Env = append(command.Env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
+	}
+	return command, nil
+}
+
+func (o OpenCode) Conversation(l agents.Launch, saved []byte) (agents.Conversation, error) {
+	return newConversation(o.Info(), l, &openCode{Parents: map[string]string{}, Models: map[string]string{}}, saved)
+}
+
+// openCodeConfig is merged into OpenCode's config after all of its files. The last rule that matches decides, and the
+// wildcards keep these names from replacing the user's own.
+func openCodeConfig(l agents.Launch) object {
+	permission, first := object{}, object{}
+	// A name that is also listed under tools moves to the front, which makes its rule a default.
+	for _, tool := range []string{"bash*", "edit*", "webfetch*", "websearch*"} {
+		permission[tool], first[tool] = "ask", false
+	}
+	if l.Spec.Guarded() {
+		// A rule sees only what OpenCode asks about. Tools from MCP servers have an underscore in their names.
+		for _, tool := range []string{"bash**", "edit**", "webfetch**", "websearch**", "read**", "grep**", "glob**", "*_*"} {
+			permission[tool] = "ask"
+		}
+	}
+	folders := object{}
+	for _, dir := range append([]string{l.FilesDir}, l.Spec.ExtraDirs...) {
+		folders[filepath.Join(dir, "*")] = "allow"
+	}
+	permission["external_directory*"] = folders
+	// These two agents may not edit, which the default above would turn into an ask.
+	readOnly := object{"permission": object{"edit*": "deny"}}
+	return object{
+		"tools": first, "permission": permission, "agent": object{planMode: readOnly, "explore": readOnly},
+		"experimental": object{"continue_loop_on_deny": true},
+	}
+}

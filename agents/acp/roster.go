@@ -1,0 +1,94 @@
+package acp
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"perch/agents"
+	"perch/store"
+)
+
+const (
+	rosterKey = "custom_agents"
+	maxCustom = 32
+)
+
+// Roster is a machine's agents: the built-in ones, then those from its settings.
+type Roster struct {
+	store   *store.Store
+	builtIn []agents.Driver
+
+	changing sync.Mutex
+	custom   atomic.Pointer[[]CustomAgent] // read without a lock, since sessions must not wait for a write
+}
+
+// LoadRoster reads the settings.
+func LoadRoster(ctx context.Context, s *store.Store, builtIn ...agents.Driver) (*Roster, error) {
+	r, custom := &Roster{store: s, builtIn: builtIn}, []CustomAgent{}
+	_, err := s.Setting(ctx, "", rosterKey, &custom)
+	r.custom.Store(&custom)
+	return r, err
+}
+
+// Drivers returns the driver of every agent.
+func (r *Roster) Drivers() []agents.Driver {
+	drivers := slices.Clone(r.builtIn)
+	for _, agent := range r.Custom() {
+		drivers = append(drivers, agent)
+	}
+	return drivers
+}
+
+// Custom returns the agents from the settings.
+func (r *Roster) Custom() []CustomAgent { return slices.Clone(*r.custom.Load()) }
+
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+
+func nameFor(title string) string {
+	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(title), "-"), "-")
+}
+
+// Put adds an agent, or replaces the one whose title gives the same name. Agents that are running carry on as they are.
+func (r *Roster) Put(ctx context.Context, title, command string) (CustomAgent, error) {
+	agent := CustomAgent{nameFor(title), strings.Join(strings.Fields(title), " "), strings.TrimSpace(straightQuotes.Replace(command))}
+	if agent.Name == "" {
+		return agent, invalid("Give it a name such as Gemini CLI.", "The name has no letter or digit.")
+	}
+	if slices.ContainsFunc(r.builtIn, func(d agents.Driver) bool { return d.Info().Name == agent.Name }) {
+		return agent, invalid("Choose another name.", "%s is a built-in agent.", agent.Title)
+	}
+	if _, err := split(agent.Line); err != nil {
+		return agent, err
+	}
+	return agent, r.change(ctx, func(custom []CustomAgent) []CustomAgent {
+		if i := slices.IndexFunc(custom, func(a CustomAgent) bool { return a.Name == agent.Name }); i >= 0 {
+			return slices.Replace(custom, i, i+1, agent)
+		}
+		return append(custom, agent)
+	})
+}
+
+// Remove takes an agent out of the settings. Its sessions keep their logs, and run again once it is back.
+func (r *Roster) Remove(ctx context.Context, name string) error {
+	return r.change(ctx, func(custom []CustomAgent) []CustomAgent {
+		return slices.DeleteFunc(custom, func(a CustomAgent) bool { return a.Name == nameFor(name) })
+	})
+}
+
+func (r *Roster) change(ctx context.Context, edit func([]CustomAgent) []CustomAgent) error {
+	r.changing.Lock()
+	defer r.changing.Unlock()
+	custom := edit(r.Custom())
+	if len(custom) > maxCustom {
+		return invalid("Remove one first.", "The limit is %d added agents.", maxCustom)
+	}
+	if err := r.store.SetSetting(context.WithoutCancel(ctx), "", rosterKey, custom); err != nil {
+		return err
+	}
+	r.custom.Store(&custom)
+	return nil
+}
