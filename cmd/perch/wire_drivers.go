@@ -3,12 +3,15 @@ package main
 import (
 	"context"
 
-	"perch/agents"
+	"perch/agents/acp"
 	"perch/agents/claude"
+	"perch/agents/codex"
 	"perch/agents/session"
 )
 
-func wireDrivers(_ context.Context, _ *wiring, config *session.Config) error {
-	config.Drivers = func() []agents.Driver { return []agents.Driver{claude.New()} }
-	return nil
+func wireDrivers(ctx context.Context, w *wiring, config *session.Config) error {
+	openCode := acp.OpenCode{Relay: []string{config.Launcher[0], relayWord}}
+	roster, err := acp.LoadRoster(ctx, w.store, claude.New(), openCode, codex.Driver{})
+	config.Drivers, w.api.CustomAgents.Roster = roster.Drivers, roster
+	return err
 }
