@@ -85,6 +85,12 @@ func (s *Store) HomeSessions(ctx context.Context, recent int) ([]json.RawMessage
 		SELECT id FROM (SELECT id FROM sessions WHERE archived = 0 ORDER BY active_at DESC LIMIT ?))`, recent)
 }
 
+// ProminentSessions returns the sessions that are prominent or live.
+func (s *Store) ProminentSessions(ctx context.Context) ([]json.RawMessage, error) {
+	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE id IN (
+		SELECT id FROM sessions WHERE prominent UNION SELECT id FROM sessions WHERE live)`)
+}
+
 // ChangedSessions returns up to limit sessions whose rev is later than an event.
 func (s *Store) ChangedSessions(ctx context.Context, after int64, limit int) ([]json.RawMessage, error) {
 	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE rev > ? ORDER BY rev LIMIT ?`, after, limit)

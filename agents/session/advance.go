@@ -12,6 +12,9 @@ func (o *owner) advance() {
 	if len(o.state.Queue) == 0 {
 		o.setPause(agents.PauseCapacity, nil)
 	}
+	if !o.wantsTurn() {
+		o.dropPassage()
+	}
 	if o.run == nil {
 		return
 	}
@@ -25,7 +28,7 @@ func (o *owner) advance() {
 	case o.state.Process != agents.ProcessRunning || o.state.Running():
 	case record.Stale && o.atRest(), record.Launch.Spec.Account != o.state.Spec.Account:
 		o.endRun(endParked)
-	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended():
+	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended() && o.cleared():
 		o.startTurn()
 	}
 	o.parkIfIdle(now)

@@ -99,10 +99,23 @@ func exitProblem(record *runRecord, exit holder.Exit) *agents.Problem {
 	return &agents.Problem{Code: agents.CodeAgentExited, Detail: detail, Remedy: continueRemedy}
 }
 
-// halt ends a session's process, if it has one, and waits until it is gone.
+// Park ends a session's process, background work included, and waits until it is gone. A busy session is refused.
+func (m *Manager) Park(ctx context.Context, id string) error { return m.endProcess(ctx, id, endParked) }
+
+// halt ends a session's process, whatever it is doing.
 func (m *Manager) halt(ctx context.Context, id string) error {
+	if err := m.endProcess(ctx, id, endHalted); !hasCode(err, agents.CodeNotFound) {
+		return err
+	}
+	return nil
+}
+
+func (m *Manager) endProcess(ctx context.Context, id string, why ending) error {
 	var parked chan struct{}
-	_, err := m.send(ctx, id, &command{urgent: true, act: func(o *owner, _ *Reply) error {
+	_, err := m.send(ctx, id, &command{urgent: why == endHalted, act: func(o *owner, _ *Reply) error {
+		if why == endParked && (o.state.Running() || o.state.Status == agents.StatusAsking || o.wantsTurn()) {
+			return errBusy()
+		}
 		if o.run == nil {
 			if o.wantsTurn() {
 				o.setPause(agents.PauseTrouble, halted())
@@ -113,12 +126,9 @@ func (m *Manager) halt(ctx context.Context, id string) error {
 			o.parked = make(chan struct{})
 		}
 		parked = o.parked
-		o.endRun(endHalted)
+		o.endRun(why)
 		return nil
 	}})
-	if hasCode(err, agents.CodeNotFound) {
-		return nil
-	}
 	if err != nil || parked == nil {
 		return err
 	}

@@ -40,6 +40,9 @@ func (o *owner) launchIfNeeded() bool {
 }
 
 func (o *owner) launch() error {
+	if !o.cleared() {
+		return nil
+	}
 	spec := o.state.Spec
 	driver, err := o.m.driver(spec.Agent)
 	if err != nil {

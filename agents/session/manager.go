@@ -35,6 +35,7 @@ type Config struct {
 type Manager struct {
 	config    Config
 	store     *store.Store
+	gates     []Gate
 	slots     *slots
 	boards    boards
 	keys      keyLocks

@@ -25,6 +25,7 @@ type owner struct {
 	run     *run
 	open    []*openMessage
 	draft   draft
+	passage *passage
 	// parked is closed when the process that is being ended has gone.
 	parked chan struct{}
 	// distress is why the last commit failed.
@@ -42,6 +43,7 @@ func (o *owner) serve() {
 	o.board = o.m.boards.acquire(o.id)
 	defer o.m.boards.release(o.id)
 	defer o.detach()
+	defer o.dropPassage()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -117,6 +119,7 @@ func (o *owner) fail(err error) {
 		o.m.removeRun(o.private.Run.Launch.Run)
 	}
 	o.detach()
+	o.dropPassage()
 	o.distress, o.loaded = err, false
 }
 

@@ -15,6 +15,10 @@ func errNoSession() error {
 	return problem(agents.CodeNotFound, "It may have been deleted; check the session list.", "There is no such session.")
 }
 
+func errBusy() error {
+	return problem(agents.CodeBusy, "Wait for it, or stop it.", "The session is busy.")
+}
+
 func errClosing() error {
 	return problem(agents.CodeUnavailable, "Try again in a moment.", "perch is stopping.")
 }

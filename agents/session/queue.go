@@ -18,7 +18,7 @@ func (m *Manager) Send(ctx context.Context, caller Caller, id string, request Ne
 	}
 	return m.do(ctx, caller, id, []any{"send", request}, func(o *owner, reply *Reply) error {
 		if request.IfIdle && o.state.Status != agents.StatusIdle {
-			return problem(agents.CodeBusy, "Wait for it, or stop it.", "The session is busy.")
+			return errBusy()
 		}
 		prompt, err := o.newPrompt(caller, request)
 		if err != nil {

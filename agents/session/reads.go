@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -42,6 +43,16 @@ func (m *Manager) List(ctx context.Context, archived bool, after string, limit i
 		next = fmt.Sprintf("%d.%s", last.Active, last.ID)
 	}
 	return sessions, next, err
+}
+
+// Prominent returns the sessions that have a process, are pinned or are not idle.
+func (m *Manager) Prominent(ctx context.Context) (sessions []agents.Session, err error) {
+	rows, err := m.store.ProminentSessions(ctx)
+	sessions = make([]agents.Session, len(rows))
+	for i, row := range rows {
+		err = errors.Join(err, json.Unmarshal(row, &sessions[i]))
+	}
+	return sessions, err
 }
 
 // RecentFolders returns the working folders of recent sessions, the latest first.
