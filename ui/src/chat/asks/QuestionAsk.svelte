@@ -1,0 +1,87 @@
+<script lang="ts">
+  import MessageCircleQuestion from '@lucide/svelte/icons/message-circle-question-mark'
+  import { untrack } from 'svelte'
+  import Choice from '../Choice.svelte'
+  import Card from './Card.svelte'
+  import type { CardProps } from './props'
+
+  let { ask, answering, corner }: CardProps = $props()
+
+  const uid = $props.id()
+  const forms = $state(untrack(() => ask.questions ?? []).map((question) => ({ question, chosen: [] as string[], typed: '' })))
+  const answers = $derived(forms.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean)))
+  const answered = $derived(answers.filter((answer) => answer.length).length)
+
+  function choose(form: (typeof forms)[number], label: string) {
+    if (!form.question.multiple) Object.assign(form, { chosen: [label], typed: '' })
+    else if (form.chosen.includes(label)) form.chosen = form.chosen.filter((other) => other !== label)
+    else form.chosen.push(label)
+  }
+</script>
+
+<Card
+  {answering}
+  {corner}
+  icon={MessageCircleQuestion}
+  title={forms.length > 1 ? `${forms.length} questions` : 'A question'}
+  allow={answered && answered < forms.length ? `Answer ${answered} of ${forms.length}` : 'Answer'}
+  deny="Skip"
+  answer={answered ? { allow: true, answers } : undefined}
+>
+  {#each forms as form, at (at)}
+    {@const { text, header, multiple, choices = [] } = form.question}
+    <fieldset>
+      <legend>
+        {#if header || multiple}<small>{[header, multiple && 'Choose any'].filter(Boolean).join(' · ')}</small>{/if}
+        {text}
+      </legend>
+      {#each choices as { label, description }, index (index)}
+        <Choice name="{uid}-{at}" {label} hint={description} {multiple} checked={form.chosen.includes(label)} onchange={() => choose(form, label)} />
+      {/each}
+      <textarea
+        rows="1"
+        aria-label="Your own answer"
+        placeholder={choices.length ? 'Something else…' : 'Your answer'}
+        bind:value={form.typed}
+        oninput={() => multiple || (form.chosen = [])}
+      ></textarea>
+    </fieldset>
+  {/each}
+</Card>
+
+<style>
+  fieldset {
+    display: grid;
+    gap: 6px;
+    min-width: 0;
+    margin: 0;
+    padding: 0 0 2px;
+    border: 0;
+  }
+  fieldset + fieldset {
+    margin-top: var(--s2);
+  }
+  legend {
+    padding: 0 0 var(--s2);
+    font-weight: 600;
+    line-height: 1.35;
+  }
+  small {
+    display: block;
+    color: var(--text-3);
+    font-size: var(--text-xs);
+    font-weight: 500;
+  }
+  textarea {
+    width: 100%;
+    min-height: var(--tap);
+    padding: 9px var(--s3);
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: none;
+    font: inherit;
+    field-sizing: content;
+    outline-offset: -1px;
+    resize: none;
+  }
+</style>

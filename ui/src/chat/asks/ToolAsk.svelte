@@ -1,0 +1,119 @@
+<script lang="ts">
+  import { problemOf } from '$lib/api/client'
+  import Button from '$lib/ui/Button.svelte'
+  import Wrench from '@lucide/svelte/icons/wrench'
+  import { onMount, untrack } from 'svelte'
+  import { useSource } from '../source'
+  import { fieldsOf } from '../tools/fields'
+  import { iconOf } from '../tools/icons'
+  import Request from '../tools/Request.svelte'
+  import Revealed from '../tools/Revealed.svelte'
+  import { extraOptions, isClipped, unclipped } from './calls'
+  import Card from './Card.svelte'
+  import type { CardProps } from './props'
+
+  let { ask, answering, corner }: CardProps = $props()
+
+  const TITLES: Record<string, string> = {
+    execute: 'Run this command?',
+    edit: 'Make this change?',
+    read: 'Read this?',
+    search: 'Run this search?',
+    fetch: 'Fetch this?',
+  }
+  const source = useSource()
+  let call = $state.raw(untrack(() => ask.call))
+  let failure = $state('')
+  const whole = $derived(!call || !isClipped(call))
+  const summary = $derived(call && !call.diffs?.length && !call.command?.text.includes(call.title.replace(/…$/, '')) ? call.title : '')
+  // A switch such as "outside the sandbox" changes what a command may do.
+  const switches = $derived(call?.command ? fieldsOf(call.input.text).filter(([, value]) => value === 'true') : [])
+
+  async function fetchRest() {
+    failure = ''
+    try {
+      if (call && !whole) call = await unclipped(source, call)
+    } catch (error) {
+      failure = problemOf(error).detail
+    }
+  }
+  onMount(fetchRest)
+</script>
+
+<Card
+  {answering}
+  {corner}
+  icon={call ? iconOf(call) : Wrench}
+  title={TITLES[call?.kind ?? ''] ?? `Use ${call?.name ?? 'a tool'}?`}
+  allow="Allow"
+  deny="Deny"
+  reason="Reason"
+  answer={whole ? { allow: true } : undefined}
+>
+  {#if failure}
+    <p role="alert">It cannot be allowed until all of it is here. {failure}</p>
+    <Button onclick={fetchRest}>Fetch it again</Button>
+  {/if}
+  {#if summary}<p><Revealed text={summary} /></p>{/if}
+  {#if call}<Request {call} />{/if}
+  {#if switches.length}<p class="note">With <code><Revealed text={switches.map(([name]) => name).join(', ')} /></code></p>{/if}
+  {#if ask.reason}<p class="note"><Revealed text={ask.reason} /></p>{/if}
+
+  {#snippet more()}
+    {#if ask.always?.length}
+      <button type="button" disabled={!whole} aria-busy={answering.pending === 'always'} onclick={() => answering.send('always', { allow: true, always: true })}>
+        <b>Always allow</b>
+        {#each ask.always as { tool, prefix }, at (at)}
+          {at ? 'and' : ''}
+          {prefix ? (ask.always[at - 1]?.prefix ? '' : 'commands that begin with') : 'every use of'}
+          <code><Revealed text={prefix ?? tool ?? ''} /></code>
+        {/each}
+        in this session
+      </button>
+    {/if}
+    {#each extraOptions(ask) as { id, label, allows, lasts } (id)}
+      <button type="button" disabled={allows && !whole} aria-busy={answering.pending === `option ${id}`} onclick={() => answering.send(`option ${id}`, { allow: allows, option: id })}>
+        <b><Revealed text={label} /></b>
+        ({allows ? 'allows it' : 'denies it'}{lasts ? ', and the agent remembers' : ' once'})
+      </button>
+    {/each}
+  {/snippet}
+</Card>
+
+<style>
+  p {
+    margin: 0;
+    font-size: var(--text-s);
+  }
+  .note {
+    color: var(--text-2);
+  }
+  button {
+    min-height: var(--tap);
+    padding: 6px var(--s3);
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: none;
+    color: var(--text-2);
+    font-size: var(--text-s);
+    line-height: 1.35;
+    text-align: start;
+    overflow-wrap: anywhere;
+    cursor: pointer;
+  }
+  button:active,
+  button[aria-busy='true'] {
+    background: var(--fill-strong);
+  }
+  button:disabled {
+    opacity: 0.5;
+  }
+  b,
+  code {
+    color: var(--text);
+    font-weight: 600;
+  }
+  code {
+    font: 0.8125rem var(--mono);
+  }
+</style>

@@ -1,0 +1,11 @@
+import type { Snippet } from 'svelte'
+import type { Ask } from '../wire'
+import type { Answering } from './answering.svelte'
+
+/** What every kind of card is given. */
+export interface CardProps {
+  ask: Ask
+  answering: Answering
+  /** Controls for the end of the card's heading. */
+  corner?: Snippet
+}

@@ -1,0 +1,57 @@
+<!-- Prompts that the machine does not have yet. -->
+<script lang="ts">
+  import Button from '$lib/ui/Button.svelte'
+  import Clock from '@lucide/svelte/icons/clock'
+  import type { Remote } from '../remote'
+  import PromptBubble from '../transcript/PromptBubble.svelte'
+
+  /** `arrived` reports whether a key is already on show in the queue or the conversation. */
+  let { remote, arrived }: { remote: Remote; arrived: (key: string) => boolean } = $props()
+
+  const { outbox } = $derived(remote.machine)
+  const entries = $derived(outbox.of(remote.id).filter(({ key }) => !arrived(key)))
+
+  function takeBack(entry: (typeof entries)[number]) {
+    remote.draft.restore([entry])
+    outbox.discard(entry.key)
+  }
+</script>
+
+{#each entries as entry (entry.key)}
+  <div role="group" aria-label="Outbox">
+    <PromptBubble prompt={{ ...entry, text: entry.text.slice(0, 4096) }} />
+    {#if entry.problem}
+      <p class="refused" role="alert"><b>Not sent.</b> {entry.problem.detail} {entry.problem.remedy}</p>
+    {:else}
+      <p><Clock size={13} aria-hidden="true" /> {remote.machine.online ? 'Sending…' : `In the outbox until ${remote.machine.name} is back`}</p>
+    {/if}
+    {#if entry.problem || !remote.machine.online}
+      <div class="actions">
+        <Button variant="ghost" onclick={() => takeBack(entry)}>Move to draft</Button>
+        {#if entry.problem}<Button onclick={() => outbox.retry(entry.key)}>Send again</Button>{/if}
+      </div>
+    {/if}
+  </div>
+{/each}
+
+<style>
+  p {
+    margin: calc(-1 * var(--s2)) 0 0;
+    color: var(--text-3);
+    font-size: var(--text-xs);
+    text-align: end;
+  }
+  p :global(svg) {
+    display: inline;
+    vertical-align: -2px;
+  }
+  .refused {
+    color: var(--danger);
+    font-size: var(--text-s);
+  }
+  .actions {
+    display: flex;
+    justify-content: end;
+    gap: var(--s2);
+  }
+</style>

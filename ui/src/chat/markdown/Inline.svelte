@@ -1,0 +1,44 @@
+<script lang="ts">
+  import type { MarkedToken, Token } from 'marked';
+  import Picture from '../pictures/Picture.svelte';
+  import { decodeEntities } from './entities';
+  import Inline from './Inline.svelte';
+  import { localPath, safeLink } from './links';
+
+  let { tokens }: { tokens: Token[] } = $props();
+</script>
+
+{#each tokens as MarkedToken[] as token, index (index)}
+  {#if token.type === 'text'}
+    {#if token.tokens}<Inline tokens={token.tokens} />{:else}{decodeEntities(token.text)}{/if}
+  {:else if token.type === 'strong' || token.type === 'em' || token.type === 'del'}
+    <svelte:element this={token.type}><Inline tokens={token.tokens} /></svelte:element>
+  {:else if token.type === 'codespan'}
+    <code>{token.text}</code>
+  {:else if token.type === 'br'}
+    <br />
+  {:else if token.type === 'checkbox'}
+    <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'Not done'} />
+  {:else if token.type === 'link'}
+    {@const href = safeLink(token.href)}
+    {#if href}
+      <a {href} title={href} target="_blank" rel="noopener noreferrer"><Inline tokens={token.tokens} /></a>
+    {:else}
+      <Inline tokens={token.tokens} />
+    {/if}
+  {:else if token.type === 'image'}
+    {@const path = localPath(token.href)}
+    {@const href = safeLink(token.href)}
+    {#if path}
+      <Picture {path} label={token.text} />
+    {:else if href}
+      <a {href} title={href} target="_blank" rel="noopener noreferrer">Image: {token.text || href}</a>
+    {:else}
+      {token.text}
+    {/if}
+  {:else if token.type === 'escape'}
+    {token.text}
+  {:else}
+    {token.raw}
+  {/if}
+{/each}

@@ -1,0 +1,112 @@
+<!-- A picture from the session: a blob, or a file in its folders. An optional one that is not there leaves no trace. -->
+<script lang="ts">
+  import { problemOf } from '$lib/api/client'
+  import { place } from '$lib/router.svelte'
+  import ImageOff from '@lucide/svelte/icons/image-off'
+  import { baseName } from '../format'
+  import { useSource } from '../source'
+  import Lightbox from './Lightbox.svelte'
+
+  interface Props {
+    blob?: string
+    path?: string
+    label?: string
+    small?: boolean
+    optional?: boolean
+  }
+  let { blob, path = '', label, small = false, optional = false }: Props = $props()
+
+  const source = useSource()
+  const lightbox = place('picture')
+  const name = $derived(label || baseName(path) || 'Picture')
+  const stored = $derived(blob)
+  const file = $derived(path)
+  let picture = $state.raw<{ bytes: Blob; url: string }>()
+  let failure = $state('')
+  let chosen = $state(false)
+
+  $effect(() => {
+    let url = ''
+    let current = true
+    failure = ''
+    const fetched = stored ? source.blob(stored) : source.image(file)
+    fetched.then(
+      (bytes) => current && (picture = { bytes, url: (url = URL.createObjectURL(bytes)) }),
+      (error) => current && (failure = problemOf(error).detail),
+    )
+    return () => {
+      current = false
+      URL.revokeObjectURL(url)
+    }
+  })
+
+  $effect(() => {
+    if (!lightbox.open) chosen = false
+  })
+
+  function enlarge() {
+    lightbox.show()
+    chosen = true
+  }
+</script>
+
+{#if failure}
+  {#if !optional}
+    <span class="missing" title={failure}><ImageOff size={16} aria-hidden="true" />{small ? '' : `${name}: ${failure}`}</span>
+  {/if}
+{:else if picture}
+  <button type="button" class:small aria-label="Enlarge {name}" onclick={enlarge}>
+    <img src={picture.url} alt={name} onerror={() => (failure = 'This picture cannot be shown.')} />
+  </button>
+  {#if chosen && lightbox.open}
+    <Lightbox {...picture} name={baseName(path) || name} onclose={() => lightbox.close()} />
+  {/if}
+{:else if !optional}
+  <span class="waiting" class:small role="img" aria-label="Loading {name}"></span>
+{/if}
+
+<style>
+  button,
+  .waiting {
+    display: grid;
+    place-items: center;
+    min-width: var(--tap);
+    max-width: 100%;
+    min-height: var(--tap);
+    margin: var(--s2) 0;
+    padding: 0;
+    overflow: hidden;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--fill);
+    cursor: zoom-in;
+  }
+  .waiting {
+    width: 240px;
+    height: 160px;
+  }
+  img {
+    max-width: 100%;
+    max-height: 320px;
+  }
+  .small,
+  .small img {
+    width: var(--thumbnail, 96px);
+    height: var(--thumbnail, 96px);
+    margin: 0;
+    object-fit: cover;
+  }
+  .missing {
+    display: flex;
+    align-items: center;
+    gap: var(--s2);
+    padding: var(--s2) var(--s3);
+    border: 1px dashed var(--line-strong);
+    border-radius: var(--radius);
+    color: var(--text-2);
+    font-size: var(--text-s);
+  }
+  .missing :global(svg) {
+    flex: none;
+  }
+</style>

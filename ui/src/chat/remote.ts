@@ -1,0 +1,93 @@
+import { call } from '$lib/api/client'
+import type { Machine } from '$lib/machine/machine.svelte'
+import { toast } from '$lib/ui/toast.svelte'
+import { Draft } from './composer/draft'
+import { wholeText, type Source } from './source'
+import type { Answer, Changes, ResumeAction } from './wire'
+
+/** One session on one machine: what the chat reads from it, and the commands that it gives. */
+export class Remote implements Source {
+  readonly draft: Draft
+
+  constructor(
+    readonly machine: Machine,
+    readonly id: string,
+  ) {
+    this.draft = new Draft(`draft:${machine.key}:${id}`)
+  }
+
+  get dir(): string {
+    return this.machine.session(this.id)?.spec.dir ?? ''
+  }
+
+  get agent() {
+    const name = this.machine.session(this.id)?.spec.agent
+    return this.machine.agents.value?.find((agent) => agent.name === name)
+  }
+
+  blob(name: string) {
+    return this.machine.blob(`/api/v1/sessions/${this.id}/blobs/${encodeURIComponent(name)}`)
+  }
+
+  image(path: string) {
+    return this.machine.blob(`/api/v1/sessions/${this.id}/image?path=${encodeURIComponent(path)}`)
+  }
+
+  events(query: { before?: number; after?: number; epoch: string }) {
+    return call(this.machine.api.GET('/api/v1/sessions/{id}/events', { params: { path: { id: this.id }, query } }))
+  }
+
+  catalog() {
+    return call(this.machine.api.GET('/api/v1/sessions/{id}/catalog', this.#at({})))
+  }
+
+  async paths(q: string) {
+    const params = { path: { id: this.id }, query: { q } }
+    return (await call(this.machine.api.GET('/api/v1/sessions/{id}/paths', { params }))).paths
+  }
+
+  change(body: Changes) {
+    return call(this.machine.api.PATCH('/api/v1/sessions/{id}', { ...this.#at({}), body }))
+  }
+
+  answer(ask: string, body: Answer) {
+    return call(this.machine.api.POST('/api/v1/sessions/{id}/asks/{ask}', { ...this.#at({ ask }), body }))
+  }
+
+  resume(action: ResumeAction) {
+    return call(this.machine.api.POST('/api/v1/sessions/{id}/resume', { ...this.#at({}), body: { action } }))
+  }
+
+  editPrompt(prompt: string, text: string) {
+    return call(this.machine.api.PATCH('/api/v1/sessions/{id}/prompts/{prompt}', { ...this.#at({ prompt }), body: { text } }))
+  }
+
+  removePrompt(prompt: string) {
+    return call(this.machine.api.DELETE('/api/v1/sessions/{id}/prompts/{prompt}', this.#at({ prompt })))
+  }
+
+  steer(prompt: string) {
+    return call(this.machine.api.POST('/api/v1/sessions/{id}/prompts/{prompt}/steer', this.#at({ prompt })))
+  }
+
+  stopTask(task: string) {
+    return call(this.machine.api.POST('/api/v1/sessions/{id}/tasks/{task}/stop', this.#at({ task })))
+  }
+
+  /** Ends the turn, and puts the prompts that the owner had queued back in the draft. */
+  async stop(): Promise<void> {
+    const { returned = [] } = await call(this.machine.api.POST('/api/v1/sessions/{id}/stop', this.#at({})))
+    const own = returned.filter((prompt) => !prompt.author)
+    const whole = own.map(async (prompt) => ({ ...prompt, text: await wholeText(this, prompt).catch(() => cut(prompt.text)) }))
+    this.draft.restore(await Promise.all(whole))
+  }
+
+  #at<Path extends object>(path: Path) {
+    return { params: { path: { id: this.id, ...path } } }
+  }
+}
+
+function cut(beginning: string): string {
+  toast('Only the beginning of a long prompt could be brought back.')
+  return beginning
+}

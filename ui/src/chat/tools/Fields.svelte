@@ -1,0 +1,41 @@
+<script lang="ts">
+  import Rest from '../Rest.svelte'
+  import { Whole } from '../whole.svelte'
+  import type { ToolCall } from '../wire'
+  import { fieldsOf } from './fields'
+  import Revealed from './Revealed.svelte'
+
+  let { call }: { call: ToolCall } = $props()
+
+  const whole = new Whole(() => call.input)
+  const given = $derived(fieldsOf(whole.text))
+  const unnamed = $derived((call.paths ?? []).filter((path) => !given.some(([, value]) => value === path)))
+  const fields = $derived([['tool', call.name], ...unnamed.map((path) => ['path', path]), ...given])
+</script>
+
+<dl>
+  {#each fields as [name, value], at (at)}
+    <dt><Revealed text={name || 'input'} /></dt>
+    <dd><Revealed text={value ?? ''} /></dd>
+  {/each}
+</dl>
+<Rest of={whole} />
+
+<style>
+  dl {
+    display: grid;
+    grid-template-columns: fit-content(35%) minmax(0, 1fr);
+    gap: var(--s1) var(--s3);
+    margin: 0;
+    padding: 10px var(--s3);
+    font: var(--text-xs) / 1.55 var(--mono);
+    overflow-wrap: anywhere;
+  }
+  dt {
+    color: var(--text-3);
+  }
+  dd {
+    margin: 0;
+    white-space: pre-wrap;
+  }
+</style>

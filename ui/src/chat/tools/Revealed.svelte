@@ -1,0 +1,21 @@
+<!-- Text with its invisible and direction-changing characters shown by their code points. -->
+<script lang="ts">
+  import { revealHidden } from './hidden'
+
+  let { text }: { text: string } = $props()
+</script>
+
+{#each revealHidden(text) as run, at (at)}{#if run.code}<mark title="A hidden character">{run.code}</mark>{:else}{run.text}{/if}{/each}
+
+<style>
+  mark {
+    margin: 0 1px;
+    padding: 0 3px;
+    border: 1px solid var(--danger);
+    border-radius: 4px;
+    background: var(--danger-soft);
+    color: var(--danger);
+    font: 600 0.85em var(--mono);
+    white-space: nowrap;
+  }
+</style>

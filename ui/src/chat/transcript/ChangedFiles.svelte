@@ -1,0 +1,70 @@
+<script lang="ts">
+  import Fold from '../Fold.svelte'
+  import { plural, relative } from '../format'
+  import { useSource } from '../source'
+  import DiffStat from '../tools/DiffStat.svelte'
+  import DiffView from '../tools/DiffView.svelte'
+  import Revealed from '../tools/Revealed.svelte'
+  import type { Diff } from '../wire'
+  import { changedFiles, totals } from './summary'
+
+  let { diffs }: { diffs: Diff[] } = $props()
+
+  const FEW = 4
+  const source = useSource()
+  const files = $derived(changedFiles(diffs))
+  let open = $derived(files.length <= FEW)
+</script>
+
+<div class="changes" role="group" aria-label="Changed files">
+  <Fold bind:open>
+    {#snippet head()}
+      <b>{plural(files.length, 'file')} changed</b>
+      <DiffStat {...totals(files)} />
+    {/snippet}
+    {#each files as file (file.path)}
+      <div class="file">
+        <Fold>
+          {#snippet head()}
+            <span class="path mono"><Revealed text={relative(file.path, source.dir)} /></span>
+            <DiffStat added={file.added} removed={file.removed} />
+          {/snippet}
+          {#each file.diffs as diff, at (at)}<div class="diff"><DiffView {diff} named={false} /></div>{/each}
+        </Fold>
+      </div>
+    {/each}
+  </Fold>
+</div>
+
+<style>
+  .changes {
+    margin-top: var(--s3);
+    padding: 0 var(--s3);
+    overflow: hidden;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--surface);
+  }
+  b {
+    flex: 1;
+    color: var(--text);
+    font-weight: 600;
+  }
+  .file,
+  .diff {
+    margin: 0 calc(-1 * var(--s3));
+    border-top: 1px solid var(--line);
+  }
+  .file {
+    padding: 0 var(--s3);
+  }
+  .diff {
+    padding-top: var(--s1);
+  }
+  .path {
+    flex: 1;
+    padding: var(--s1) 0;
+    font-size: 0.8125rem;
+    overflow-wrap: anywhere;
+  }
+</style>

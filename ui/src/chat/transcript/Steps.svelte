@@ -1,0 +1,65 @@
+<!-- All that the agent did between two pieces of prose, folded into one line. Pictures stay in view. -->
+<script lang="ts">
+  import Brain from '@lucide/svelte/icons/brain'
+  import Layers from '@lucide/svelte/icons/layers'
+  import Fold from '../Fold.svelte'
+  import { baseName } from '../format'
+  import Picture from '../pictures/Picture.svelte'
+  import { iconOf } from '../tools/icons'
+  import Request from '../tools/Request.svelte'
+  import Prose from './Prose.svelte'
+  import type { Step, Transcript } from './reducer'
+  import StepList from './StepList.svelte'
+  import { summarise } from './summary'
+
+  let { steps, t, running }: { steps: Step[]; t: Transcript; running: boolean } = $props()
+
+  const calls = $derived(steps.flatMap((step) => ('call' in step && t.calls[step.call]) || []))
+  const thoughts = $derived(steps.flatMap((step) => ('message' in step ? step.message : [])))
+  const failed = $derived(calls.filter(({ id }) => t.results[id]?.failed && t.answers[id]?.allow !== false).length)
+  const only = $derived(steps.length === 1 && calls[0] && !t.nested[calls[0].id] ? calls[0] : undefined)
+  const Icon = $derived(only ? iconOf(only) : calls.length ? Layers : Brain)
+  const pictures = $derived(
+    calls.flatMap(({ id, paths }) => (t.results[id]?.images ?? []).map(({ blob }) => ({ blob, path: paths?.[0] }))),
+  )
+</script>
+
+<Fold>
+  {#snippet head()}
+    <Icon size={16} aria-hidden="true" />
+    <span class="summary">{summarise(calls) || 'Thought'}</span>
+    {#if only}<span class="title truncate">{only.title}</span>{/if}
+    {#if failed}<span class="failed">{only ? '' : failed} failed</span>{/if}
+  {/snippet}
+  {#if only}
+    <Request call={only} result={t.results[only.id]} />
+  {:else if calls.length}
+    <StepList {steps} {t} {running} />
+  {:else}
+    {#each thoughts as text, at (at)}<div class="thought"><Prose {text} /></div>{/each}
+  {/if}
+</Fold>
+{#each pictures as { blob, path }, at (at)}
+  <Picture {blob} label={baseName(path ?? '')} />
+{/each}
+
+<style>
+  .summary:has(+ .title) {
+    flex: none;
+  }
+  .title {
+    color: var(--text-3);
+  }
+  .failed {
+    flex: none;
+    color: var(--danger);
+    font-size: var(--text-xs);
+  }
+  .thought {
+    margin-left: 7px;
+    padding: var(--s1) 0 var(--s1) var(--s3);
+    border-left: 2px solid var(--line);
+    color: var(--text-2);
+    font-size: var(--text-s);
+  }
+</style>

@@ -1,0 +1,171 @@
+<!-- A session's conversation. It needs only a Log and a Source, and gives no commands. -->
+<script lang="ts">
+  import IconButton from '$lib/ui/IconButton.svelte'
+  import { attempt } from '$lib/ui/toast.svelte'
+  import ArrowDown from '@lucide/svelte/icons/arrow-down'
+  import { tick, untrack, type Snippet } from 'svelte'
+  import type { Event } from '../wire'
+  import Aside from './Aside.svelte'
+  import Decision from './Decision.svelte'
+  import type { Log } from './log.svelte'
+  import Pager from './Pager.svelte'
+  import PromptBubble from './PromptBubble.svelte'
+  import Prose from './Prose.svelte'
+  import { proseKey, type Row } from './reducer'
+  import { ScrollKeeper } from './scroll'
+  import Steps from './Steps.svelte'
+  import TurnFooter from './TurnFooter.svelte'
+
+  interface Props {
+    log: Log
+    /** The number of the turn that is running. */
+    running?: number
+    /** The number of a turn whose problem is on show elsewhere. */
+    explained?: number
+    /** The event to start at, instead of the end. */
+    seq?: number
+    turnActions?: Snippet<[turn: number]>
+    feature?: Snippet<[Event]>
+    /** What follows the last row. */
+    children?: Snippet
+  }
+  let { log, running, explained, seq, turnActions, feature, children }: Props = $props()
+
+  let viewport = $state<HTMLElement>()
+  let list: HTMLElement
+  let keeper: ScrollKeeper
+  let following = $state(true)
+  let target = $state<string>()
+
+  const t = $derived(log.transcript)
+  const rows: Row[] = $derived([
+    ...t.rows,
+    ...log.open
+      .filter((message) => !message.thinking && !log.hasNewer)
+      .map((text): Row => ({ type: 'prose', key: proseKey(text.item), seq: Infinity, turn: 0, text, open: true })),
+  ])
+
+  $effect(() => {
+    if (!viewport) return
+    keeper = new ScrollKeeper(viewport, list, (now) => (log.following = following = now), () => !log.hasNewer)
+    return () => keeper.close()
+  })
+
+  $effect(() => {
+    if (seq && log.ready) untrack(() => attempt(() => jump(seq)))
+  })
+
+  async function jump(to: number) {
+    await log.reveal(to)
+    await tick()
+    const found = t.rows.find((row) => row.seq >= to)
+    const element = found && list.querySelector<HTMLElement>(`[data-row="${found.seq}"]`)
+    target = found?.key
+    if (element) keeper.show(element)
+  }
+
+  /** Goes to the end of the conversation and stays there. */
+  export function follow() {
+    log.latest()
+    keeper.follow()
+  }
+
+  async function complete(turn: number) {
+    while (log.hasOlder && !t.turns[turn]?.whole) await log.older()
+  }
+
+  function holdIfOpening({ target }: MouseEvent) {
+    if (target instanceof Element && target.closest('[aria-expanded="false"]')) keeper.hold()
+  }
+</script>
+
+<div class="frame">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <section class="viewport" aria-label="Conversation" tabindex="0" bind:this={viewport}>
+    <div class="list" bind:this={list} onclickcapture={holdIfOpening}>
+      {#if log.hasOlder && viewport}<Pager label="Earlier turns" root={viewport} load={() => log.older()} />{/if}
+      {#each rows as row (row.key)}
+        <div data-row={row.seq} class={row.type} class:target={row.key === target}>
+          {#if row.type === 'prompt'}
+            <PromptBubble prompt={row.prompt} />
+          {:else if row.type === 'prose'}
+            <Prose text={row.text} open={row.open} />
+          {:else if row.type === 'steps'}
+            <Steps steps={row.steps} {t} running={row.turn === running} />
+          {:else if row.type === 'decision'}
+            <Decision ask={row.ask} answer={row.answer} />
+          {:else if row.type === 'end'}
+            <TurnFooter
+              ended={row.ended}
+              at={row.at}
+              record={t.turns[row.turn]}
+              explained={row.turn === explained}
+              complete={() => attempt(() => complete(row.turn))}
+            >
+              {@render turnActions?.(row.turn)}
+            </TurnFooter>
+          {:else if row.type === 'feature'}
+            {@render feature?.(row.event)}
+          {:else}
+            <Aside {row} />
+          {/if}
+        </div>
+      {/each}
+      {#if log.hasNewer && viewport}
+        <Pager label="Later turns" root={viewport} load={() => log.newer()} />
+      {:else}
+        {@render children?.()}
+      {/if}
+    </div>
+  </section>
+  {#if !following}
+    <div class="latest"><IconButton icon={ArrowDown} label="Jump to the latest" onclick={follow} /></div>
+  {/if}
+</div>
+
+<style>
+  .frame {
+    position: relative;
+    flex: 1 1 0;
+    min-height: 0;
+    overflow: hidden;
+  }
+  .viewport {
+    height: 100%;
+    overflow: hidden auto;
+    overflow-anchor: none;
+    overscroll-behavior: contain;
+    outline-offset: -2px;
+  }
+  .list {
+    position: relative;
+    max-width: var(--column);
+    margin: 0 auto;
+    padding: var(--s2) var(--s4) var(--s3);
+  }
+  [data-row] {
+    display: flow-root;
+  }
+  .prose {
+    padding: var(--s1) 0;
+  }
+  .target {
+    border-radius: var(--radius);
+    animation: found 2s;
+  }
+  @keyframes found {
+    from {
+      background: var(--info-soft);
+    }
+  }
+  .latest {
+    position: absolute;
+    bottom: var(--s3);
+    left: calc(50% - var(--tap) / 2);
+    overflow: hidden;
+    border: 1px solid var(--line);
+    border-radius: 50%;
+    background: var(--surface);
+    box-shadow: var(--shadow);
+  }
+</style>
