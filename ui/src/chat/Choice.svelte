@@ -8,12 +8,14 @@
     checked: boolean
     onchange: () => void
   }
-  let { name, label, hint, multiple = false, checked, onchange }: Props = $props()
+  const { name, label, hint, multiple = false, checked, onchange }: Props = $props()
 </script>
 
-<label class:checked>
+<label class={{ checked }}>
   <input type={multiple ? 'checkbox' : 'radio'} {name} {checked} {onchange} />
-  <span>{label}{#if hint}<small>{hint}</small>{/if}</span>
+  <span>
+    {label}{#if hint}<small>{hint}</small>{/if}
+  </span>
 </label>
 
 <style>

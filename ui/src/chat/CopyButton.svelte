@@ -5,7 +5,7 @@
   import Copy from '@lucide/svelte/icons/copy'
   import { copy } from './files'
 
-  let { label, text }: { label: string; text: () => string | Promise<string> } = $props()
+  const { label, text }: { label: string; text: () => string | Promise<string> } = $props()
   let copied = $state(false)
 
   const onclick = () =>

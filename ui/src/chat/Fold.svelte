@@ -8,7 +8,7 @@
 
 <button type="button" aria-expanded={open} onclick={() => (open = !open)}>
   {@render head()}
-  <span class="chevron" class:open><ChevronRight size={16} aria-hidden="true" /></span>
+  <span class={['chevron', { open }]}><ChevronRight size={16} aria-hidden="true" /></span>
 </button>
 {#if open}{@render children()}{/if}
 

@@ -4,7 +4,7 @@
   import { bytes } from './format'
   import type { Whole } from './whole.svelte'
 
-  let { of }: { of: Whole } = $props()
+  const { of }: { of: Whole } = $props()
 </script>
 
 {#if of.clipped}

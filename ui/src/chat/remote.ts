@@ -1,19 +1,25 @@
 import { call } from '$lib/api/client'
 import type { Machine } from '$lib/machine/machine.svelte'
+import type { Resource } from '$lib/machine/resource.svelte'
+import { modes } from '$lib/session/labels'
 import { toast } from '$lib/ui/toast.svelte'
 import { Draft } from './composer/draft'
 import { wholeText, type Source } from './source'
-import type { Answer, Changes, ResumeAction } from './wire'
+import type { Answer, Catalog, Changes, Mode, ResumeAction } from './wire'
 
 /** One session on one machine: what the chat reads from it, and the commands that it gives. */
 export class Remote implements Source {
   readonly draft: Draft
+  readonly catalog: Resource<Catalog>
 
   constructor(
     readonly machine: Machine,
     readonly id: string,
   ) {
     this.draft = new Draft(`draft:${machine.key}:${id}`)
+    this.catalog = machine.resource('agents', () =>
+      call(machine.api.GET('/api/v1/sessions/{id}/catalog', this.#at({}))),
+    )
   }
 
   get dir(): string {
@@ -23,6 +29,11 @@ export class Remote implements Source {
   get agent() {
     const name = this.machine.session(this.id)?.spec.agent
     return this.machine.agents.value?.find((agent) => agent.name === name)
+  }
+
+  /** The modes that its agent offers and this app knows. */
+  get modes(): Mode[] {
+    return (this.agent?.modes ?? ['ask']).filter((mode): mode is Mode => mode in modes)
   }
 
   blob(name: string) {
@@ -35,10 +46,6 @@ export class Remote implements Source {
 
   events(query: { before?: number; after?: number; epoch: string }) {
     return call(this.machine.api.GET('/api/v1/sessions/{id}/events', { params: { path: { id: this.id }, query } }))
-  }
-
-  catalog() {
-    return call(this.machine.api.GET('/api/v1/sessions/{id}/catalog', this.#at({})))
   }
 
   async paths(q: string) {
@@ -59,7 +66,9 @@ export class Remote implements Source {
   }
 
   editPrompt(prompt: string, text: string) {
-    return call(this.machine.api.PATCH('/api/v1/sessions/{id}/prompts/{prompt}', { ...this.#at({ prompt }), body: { text } }))
+    return call(
+      this.machine.api.PATCH('/api/v1/sessions/{id}/prompts/{prompt}', { ...this.#at({ prompt }), body: { text } }),
+    )
   }
 
   removePrompt(prompt: string) {
@@ -78,7 +87,10 @@ export class Remote implements Source {
   async stop(): Promise<void> {
     const { returned = [] } = await call(this.machine.api.POST('/api/v1/sessions/{id}/stop', this.#at({})))
     const own = returned.filter((prompt) => !prompt.author)
-    const whole = own.map(async (prompt) => ({ ...prompt, text: await wholeText(this, prompt).catch(() => cut(prompt.text)) }))
+    const whole = own.map(async (prompt) => ({
+      ...prompt,
+      text: await wholeText(this, prompt).catch(() => cut(prompt.text)),
+    }))
     this.draft.restore(await Promise.all(whole))
   }
 

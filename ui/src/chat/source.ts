@@ -1,20 +1,20 @@
-import { getContext, setContext } from 'svelte';
-import type { Text } from './wire';
+import { getContext, setContext } from 'svelte'
+import type { Text } from './wire'
 
 /** Where a transcript gets what its events only name. It is all that rendering needs of a machine. */
 export interface Source {
   /** The session's working folder. Paths inside it are shown relative to it. */
-  readonly dir: string;
-  blob(name: string): Promise<Blob>;
-  image(path: string): Promise<Blob>;
+  readonly dir: string
+  blob(name: string): Promise<Blob>
+  image(path: string): Promise<Blob>
 }
 
-const KEY = Symbol();
+const KEY = Symbol()
 
-export const provideSource = (source: Source) => setContext(KEY, source);
-export const useSource = () => getContext<Source>(KEY);
+export const provideSource = (source: Source) => setContext(KEY, source)
+export const useSource = () => getContext<Source>(KEY)
 
 /** Returns all of a text, fetching it if it was clipped. */
 export async function wholeText(source: Source, text: Text): Promise<string> {
-  return text.blob ? (await source.blob(text.blob)).text() : text.text;
+  return text.blob ? (await source.blob(text.blob)).text() : text.text
 }

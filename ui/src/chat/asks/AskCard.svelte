@@ -11,7 +11,7 @@
   import ToolAsk from './ToolAsk.svelte'
   import TrustAsk from './TrustAsk.svelte'
 
-  let { machine, session, ask, corner }: { machine: Machine; session: Session; ask: Ask; corner?: Snippet } = $props()
+  const { machine, session, ask, corner }: { machine: Machine; session: Session; ask: Ask; corner?: Snippet } = $props()
 
   // A card belongs to one ask, which never changes: key it by session and ask.
   const remote = untrack(() => new Remote(machine, session.id))
@@ -24,7 +24,7 @@
 {#if opened.type === 'question'}
   <QuestionAsk {...shared} />
 {:else if opened.type === 'plan'}
-  <PlanAsk {...shared} offered={remote.agent?.modes} />
+  <PlanAsk {...shared} offered={remote.modes} />
 {:else if opened.type === 'trust'}
   <TrustAsk {...shared} />
 {:else}

@@ -8,12 +8,17 @@
   import type { Session } from '../wire'
   import AskCard from './AskCard.svelte'
 
-  let { machine, session }: { machine: Machine; session: Session } = $props()
+  const { machine, session }: { machine: Machine; session: Session } = $props()
 
   const asks = $derived(session.asks ?? [])
   const named = $derived(router.query.get('ask'))
   let chosen = $derived(named)
-  const index = $derived(Math.max(0, asks.findIndex((ask) => ask.id === chosen)))
+  const index = $derived(
+    Math.max(
+      0,
+      asks.findIndex((ask) => ask.id === chosen),
+    ),
+  )
 
   const step = (by: number) => (chosen = asks.at((index + by) % asks.length)?.id ?? null)
 </script>
@@ -30,7 +35,7 @@
 
 <p class="sr-only" role="status">{asks.length ? `Waiting for your answer: ${asks.length}` : ''}</p>
 {#each asks as ask, at (ask.id)}
-  <div class:current={at === index}><AskCard {machine} {session} {ask} {corner} /></div>
+  <div class={{ current: at === index }}><AskCard {machine} {session} {ask} {corner} /></div>
 {/each}
 
 <style>

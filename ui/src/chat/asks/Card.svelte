@@ -20,7 +20,7 @@
     /** More ways to answer, above the main buttons. */
     more?: Snippet
   }
-  let { answering, corner, icon: Icon, title, allow, deny, reason, answer, children, more }: Props = $props()
+  const { answering, corner, icon: Icon, title, allow, deny, reason, answer, children, more }: Props = $props()
 
   let explaining = $state(false)
   let scrolled = $state(0)
@@ -36,7 +36,12 @@
     {@render corner?.()}
   </div>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <div class="body" tabindex={height > shown ? 0 : undefined} bind:clientHeight={shown} onscroll={(e) => (scrolled = e.currentTarget.scrollTop)}>
+  <div
+    class="body"
+    tabindex={height > shown ? 0 : undefined}
+    bind:clientHeight={shown}
+    onscroll={(e) => (scrolled = e.currentTarget.scrollTop)}
+  >
     <div class="content" bind:clientHeight={height}>{@render children()}</div>
   </div>
   <div class="edge">
@@ -50,14 +55,15 @@
       aria-label={reason}
       placeholder="Tell the agent what to do instead"
       bind:value={answering.reason}
-      {@attach (field) => field.focus()}
-    ></textarea>
+      {@attach (field) => field.focus()}></textarea>
   {/if}
   <div class="actions" role="group" aria-label="Answer" {@attach guardTaps}>
     {#if !explaining}{@render more?.()}{/if}
     <div class="row">
       <div class="minor">
-        <Button variant="ghost" aria-label="Stop the turn" busy={pending === 'stop'} onclick={() => answering.stop()}>Stop</Button>
+        <Button variant="ghost" aria-label="Stop the turn" busy={pending === 'stop'} onclick={() => answering.stop()}>
+          Stop
+        </Button>
         {#if reason}
           <Button variant="ghost" onclick={() => ((explaining = !explaining), (answering.reason = ''))}>
             {explaining ? 'Cancel' : reason}
@@ -65,11 +71,20 @@
         {/if}
       </div>
       <div class="major">
-        <Button variant={explaining ? 'primary' : 'secondary'} busy={pending === 'deny'} onclick={() => answering.send('deny', { allow: false })}>
+        <Button
+          variant={explaining ? 'primary' : 'secondary'}
+          busy={pending === 'deny'}
+          onclick={() => answering.send('deny', { allow: false })}
+        >
           {deny}
         </Button>
         {#if !explaining}
-          <Button variant="primary" disabled={!answer} busy={pending === 'allow'} onclick={() => answer && answering.send('allow', answer)}>
+          <Button
+            variant="primary"
+            disabled={!answer}
+            busy={pending === 'allow'}
+            onclick={() => answer && answering.send('allow', answer)}
+          >
             {allow}
           </Button>
         {/if}

@@ -9,7 +9,7 @@
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  let { ask, answering, corner, offered = ['ask', 'accept_edits'] }: CardProps & { offered?: Mode[] } = $props()
+  const { ask, answering, corner, offered }: CardProps & { offered: Mode[] } = $props()
 
   const plan = new Whole(() => ask.plan ?? { text: '' })
   const markdown = () => import('../markdown/Markdown.svelte')
@@ -34,9 +34,9 @@
   {#snippet more()}
     <label>
       Then go on in
-      <select bind:value={mode} class:yolo={mode === 'yolo'}>
+      <select class={{ yolo: mode === 'yolo' }} bind:value={mode}>
         {#each offered.filter((other) => other !== 'plan') as value (value)}
-          <option {value}>{modes[value]?.label ?? value}</option>
+          <option {value}>{modes[value].label}</option>
         {/each}
       </select>
     </label>

@@ -5,10 +5,12 @@
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  let { ask, answering, corner }: CardProps = $props()
+  const { ask, answering, corner }: CardProps = $props()
 
   const uid = $props.id()
-  const forms = $state(untrack(() => ask.questions ?? []).map((question) => ({ question, chosen: [] as string[], typed: '' })))
+  const forms = $state(
+    untrack(() => ask.questions ?? []).map((question) => ({ question, chosen: [] as string[], typed: '' })),
+  )
   const answers = $derived(forms.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean)))
   const answered = $derived(answers.filter((answer) => answer.length).length)
 
@@ -29,22 +31,28 @@
   answer={answered ? { allow: true, answers } : undefined}
 >
   {#each forms as form, at (at)}
-    {@const { text, header, multiple, choices = [] } = form.question}
+    {const { text, header, multiple, choices = [] } = $derived(form.question)}
     <fieldset>
       <legend>
         {#if header || multiple}<small>{[header, multiple && 'Choose any'].filter(Boolean).join(' · ')}</small>{/if}
         {text}
       </legend>
       {#each choices as { label, description }, index (index)}
-        <Choice name="{uid}-{at}" {label} hint={description} {multiple} checked={form.chosen.includes(label)} onchange={() => choose(form, label)} />
+        <Choice
+          name="{uid}-{at}"
+          {label}
+          hint={description}
+          {multiple}
+          checked={form.chosen.includes(label)}
+          onchange={() => choose(form, label)}
+        />
       {/each}
       <textarea
         rows="1"
         aria-label="Your own answer"
         placeholder={choices.length ? 'Something else…' : 'Your answer'}
         bind:value={form.typed}
-        oninput={() => multiple || (form.chosen = [])}
-      ></textarea>
+        oninput={() => multiple || (form.chosen = [])}></textarea>
     </fieldset>
   {/each}
 </Card>

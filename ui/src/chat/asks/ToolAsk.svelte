@@ -12,7 +12,7 @@
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  let { ask, answering, corner }: CardProps = $props()
+  const { ask, answering, corner }: CardProps = $props()
 
   const TITLES: Record<string, string> = {
     execute: 'Run this command?',
@@ -25,7 +25,9 @@
   let call = $state.raw(untrack(() => ask.call))
   let failure = $state('')
   const whole = $derived(!call || !isClipped(call))
-  const summary = $derived(call && !call.diffs?.length && !call.command?.text.includes(call.title.replace(/…$/, '')) ? call.title : '')
+  const summary = $derived(
+    call && !call.diffs?.length && !call.command?.text.includes(call.title.replace(/…$/, '')) ? call.title : '',
+  )
   // A switch such as "outside the sandbox" changes what a command may do.
   const switches = $derived(call?.command ? fieldsOf(call.input.text).filter(([, value]) => value === 'true') : [])
 
@@ -56,12 +58,19 @@
   {/if}
   {#if summary}<p><Revealed text={summary} /></p>{/if}
   {#if call}<Request {call} />{/if}
-  {#if switches.length}<p class="note">With <code><Revealed text={switches.map(([name]) => name).join(', ')} /></code></p>{/if}
+  {#if switches.length}<p class="note">
+      With <code><Revealed text={switches.map(([name]) => name).join(', ')} /></code>
+    </p>{/if}
   {#if ask.reason}<p class="note"><Revealed text={ask.reason} /></p>{/if}
 
   {#snippet more()}
     {#if ask.always?.length}
-      <button type="button" disabled={!whole} aria-busy={answering.pending === 'always'} onclick={() => answering.send('always', { allow: true, always: true })}>
+      <button
+        type="button"
+        disabled={!whole}
+        aria-busy={answering.pending === 'always'}
+        onclick={() => answering.send('always', { allow: true, always: true })}
+      >
         <b>Always allow</b>
         {#each ask.always as { tool, prefix }, at (at)}
           {at ? 'and' : ''}
@@ -72,7 +81,12 @@
       </button>
     {/if}
     {#each extraOptions(ask) as { id, label, allows, lasts } (id)}
-      <button type="button" disabled={allows && !whole} aria-busy={answering.pending === `option ${id}`} onclick={() => answering.send(`option ${id}`, { allow: allows, option: id })}>
+      <button
+        type="button"
+        disabled={allows && !whole}
+        aria-busy={answering.pending === `option ${id}`}
+        onclick={() => answering.send(`option ${id}`, { allow: allows, option: id })}
+      >
         <b><Revealed text={label} /></b>
         ({allows ? 'allows it' : 'denies it'}{lasts ? ', and the agent remembers' : ' once'})
       </button>

@@ -6,14 +6,22 @@
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  let { ask, answering, corner }: CardProps = $props()
+  const { ask, answering, corner }: CardProps = $props()
   const source = useSource()
 </script>
 
-<Card {answering} {corner} icon={ShieldAlert} title="Trust this folder?" allow="Trust" deny="Run without" answer={{ allow: true }}>
+<Card
+  {answering}
+  {corner}
+  icon={ShieldAlert}
+  title="Trust this folder?"
+  allow="Trust"
+  deny="Run without"
+  answer={{ allow: true }}
+>
   <p>
-    <span class="mono"><Revealed text={source.dir} /></span> brings its own hooks or agent config, which can run commands without
-    asking. Trust loads them from now on.
+    <span class="mono"><Revealed text={source.dir} /></span> brings its own hooks or agent config, which can run commands
+    without asking. Trust loads them from now on.
   </p>
   <ul class="mono">
     {#each ask.files ?? [] as file, at (at)}<li><Revealed text={relative(file, source.dir)} /></li>{/each}

@@ -32,7 +32,8 @@ export function guardTaps(element: HTMLElement): () => void {
     frame = 0
     const before = place
     place = locate(element)
-    const relaid = Math.abs(place.layout - before.layout) > 1 || place.extent !== before.extent || place.height !== before.height
+    const relaid =
+      Math.abs(place.layout - before.layout) > 1 || place.extent !== before.extent || place.height !== before.height
     if (place.screen !== before.screen && relaid) unsettle()
   }
 
@@ -48,7 +49,8 @@ export function guardTaps(element: HTMLElement): () => void {
   const listening = new AbortController()
   const options = { capture: true, signal: listening.signal }
   changes.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true })
-  for (const type of ['scroll', 'load', 'input', 'transitionend', 'animationend']) document.addEventListener(type, soon, options)
+  for (const type of ['scroll', 'load', 'input', 'transitionend', 'animationend'])
+    document.addEventListener(type, soon, options)
   visualViewport?.addEventListener('resize', soon, options)
   // A card that arrived in the background appears when the app does.
   document.addEventListener('visibilitychange', unsettle, options)

@@ -7,7 +7,7 @@
   import type { Remote } from '../remote'
   import type { Problem } from '../wire'
 
-  let { remote, id, text, onclose }: { remote: Remote; id: string; text: string; onclose: () => void } = $props()
+  const { remote, id, text, onclose }: { remote: Remote; id: string; text: string; onclose: () => void } = $props()
 
   let edited = $derived(text)
   let busy = $state(false)

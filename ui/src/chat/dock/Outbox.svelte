@@ -6,7 +6,7 @@
   import PromptBubble from '../transcript/PromptBubble.svelte'
 
   /** `arrived` reports whether a key is already on show in the queue or the conversation. */
-  let { remote, arrived }: { remote: Remote; arrived: (key: string) => boolean } = $props()
+  const { remote, arrived }: { remote: Remote; arrived: (key: string) => boolean } = $props()
 
   const { outbox } = $derived(remote.machine)
   const entries = $derived(outbox.of(remote.id).filter(({ key }) => !arrived(key)))
@@ -23,7 +23,10 @@
     {#if entry.problem}
       <p class="refused" role="alert"><b>Not sent.</b> {entry.problem.detail} {entry.problem.remedy}</p>
     {:else}
-      <p><Clock size={13} aria-hidden="true" /> {remote.machine.online ? 'Sending…' : `In the outbox until ${remote.machine.name} is back`}</p>
+      <p>
+        <Clock size={13} aria-hidden="true" />
+        {remote.machine.online ? 'Sending…' : `In the outbox until ${remote.machine.name} is back`}
+      </p>
     {/if}
     {#if entry.problem || !remote.machine.online}
       <div class="actions">

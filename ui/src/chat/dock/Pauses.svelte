@@ -7,7 +7,7 @@
   import type { ResumeAction, Session } from '../wire'
   import { remedies } from './remedies'
 
-  let { remote, session }: { remote: Remote; session: Session } = $props()
+  const { remote, session }: { remote: Remote; session: Session } = $props()
   let pending = $state<ResumeAction>()
 
   async function resume(action: ResumeAction) {
@@ -21,7 +21,9 @@
   {#if pause.owner === 'trouble'}
     <ProblemNote problem={pause}>
       {#each remedies(session, pause) as [action, label], at (action)}
-        <Button variant={at ? 'ghost' : 'primary'} busy={pending === action} onclick={() => resume(action)}>{label}</Button>
+        <Button variant={at ? 'ghost' : 'primary'} busy={pending === action} onclick={() => resume(action)}>
+          {label}
+        </Button>
       {/each}
     </ProblemNote>
   {:else}

@@ -10,7 +10,7 @@
   import type { Session, Todo } from '../wire'
   import Panel from './Panel.svelte'
 
-  let { remote, session, todos = [] }: { remote: Remote; session: Session; todos?: Todo[] } = $props()
+  const { remote, session, todos = [] }: { remote: Remote; session: Session; todos?: Todo[] } = $props()
 
   const left = $derived(todos.filter((todo) => todo.status !== 'done'))
   const current = $derived(left.find((todo) => todo.status === 'active') ?? left[0])
@@ -39,7 +39,11 @@
       <div class="task">
         <span>{task.title} <span class="muted">· {task.type}</span></span>
         {#if remote.agent?.stop_task}
-          <IconButton icon={CircleStop} label="Stop {task.title}" onclick={() => attempt(() => remote.stopTask(task.id))} />
+          <IconButton
+            icon={CircleStop}
+            label="Stop {task.title}"
+            onclick={() => attempt(() => remote.stopTask(task.id))}
+          />
         {/if}
       </div>
     {/each}

@@ -19,13 +19,14 @@
     /** Room is short, so the list starts folded. */
     tight: boolean
   }
-  let { remote, prompts, running, tight }: Props = $props()
+  const { remote, prompts, running, tight }: Props = $props()
 
   const roomy = $derived(!tight)
   let open = $derived(roomy)
   let editing = $state<{ id: string; text: string }>()
 
-  const edit = (prompt: Prompt) => attempt(async () => (editing = { id: prompt.id, text: await wholeText(remote, prompt) }))
+  const edit = (prompt: Prompt) =>
+    attempt(async () => (editing = { id: prompt.id, text: await wholeText(remote, prompt) }))
 
   async function remove(prompt: Prompt) {
     const text = await wholeText(remote, prompt)
@@ -35,7 +36,7 @@
 </script>
 
 {#if prompts[0]}
-  {@const next = prompts[0]}
+  {const next = $derived(prompts[0])}
   <Panel label="Queue" bind:open>
     {#snippet head()}
       <ListOrdered size={16} aria-hidden="true" />
@@ -51,7 +52,11 @@
             <span class="truncate">{prompt.author ? `From ${prompt.author}: ` : ''}{gist(prompt)}</span>
           </button>
           {#if running && remote.agent?.steer}
-            <IconButton icon={CornerLeftUp} label="Send {at + 1} now" onclick={() => attempt(() => remote.steer(prompt.id))} />
+            <IconButton
+              icon={CornerLeftUp}
+              label="Send {at + 1} now"
+              onclick={() => attempt(() => remote.steer(prompt.id))}
+            />
           {/if}
           <IconButton icon={X} label="Remove {at + 1}" onclick={() => attempt(() => remove(prompt))} />
         </li>

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import type { MarkedToken, Token } from 'marked';
-  import Blocks from './Blocks.svelte';
-  import CodeBlock from './CodeBlock.svelte';
-  import Inline from './Inline.svelte';
+  import type { MarkedToken, Token } from 'marked'
+  import Blocks from './Blocks.svelte'
+  import CodeBlock from './CodeBlock.svelte'
+  import Inline from './Inline.svelte'
 
-  let { blocks, open = false }: { blocks: Token[]; open?: boolean } = $props();
+  const { blocks, open = false }: { blocks: Token[]; open?: boolean } = $props()
 </script>
 
 {#each blocks as MarkedToken[] as block, index (index)}
@@ -18,9 +18,11 @@
   {:else if block.type === 'blockquote'}
     <blockquote><Blocks blocks={block.tokens} /></blockquote>
   {:else if block.type === 'list'}
-    <svelte:element this={block.ordered ? 'ol' : 'ul'} start={block.ordered ? block.start : undefined}>
+    <svelte:element this={block.ordered ? 'ol' : 'ul'} start={block.ordered ? Number(block.start) : undefined}>
       {#each block.items as item, at (at)}
-        <li class:task={item.task}><Blocks blocks={item.tokens} open={open && at === block.items.length - 1} /></li>
+        <li class={{ task: item.task }}>
+          <Blocks blocks={item.tokens} open={open && at === block.items.length - 1} />
+        </li>
       {/each}
     </svelte:element>
   {:else if block.type === 'table'}

@@ -2,7 +2,7 @@
   import CopyButton from '../CopyButton.svelte'
   import type { highlight } from './highlight'
 
-  let { code, language = '', growing = false }: { code: string; language?: string; growing?: boolean } = $props()
+  const { code, language = '', growing = false }: { code: string; language?: string; growing?: boolean } = $props()
 
   /** Highlighting runs on the page's thread, so a growing block, which is read again for each piece, gets less. */
   const limit = $derived(growing ? 2_000 : 40_000)
@@ -23,7 +23,8 @@
     <CopyButton label="Copy code" text={() => code} />
   </div>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <pre tabindex="0">{#each spans ?? [{ text }] as span, at (at)}<span data-scope={span.scope}>{span.text}</span>{/each}</pre>
+  <pre tabindex="0">{#each spans ?? [{ text }] as span, at (at)}<span data-scope={span.scope}>{span.text}</span
+      >{/each}</pre>
 </div>
 
 <style>

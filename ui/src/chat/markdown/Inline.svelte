@@ -1,11 +1,11 @@
 <script lang="ts">
-  import type { MarkedToken, Token } from 'marked';
-  import Picture from '../pictures/Picture.svelte';
-  import { decodeEntities } from './entities';
-  import Inline from './Inline.svelte';
-  import { localPath, safeLink } from './links';
+  import type { MarkedToken, Token } from 'marked'
+  import Picture from '../pictures/Picture.svelte'
+  import { decodeEntities } from './entities'
+  import Inline from './Inline.svelte'
+  import { localPath, safeLink } from './links'
 
-  let { tokens }: { tokens: Token[] } = $props();
+  const { tokens }: { tokens: Token[] } = $props()
 </script>
 
 {#each tokens as MarkedToken[] as token, index (index)}
@@ -20,15 +20,15 @@
   {:else if token.type === 'checkbox'}
     <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'Not done'} />
   {:else if token.type === 'link'}
-    {@const href = safeLink(token.href)}
+    {const href = $derived(safeLink(token.href))}
     {#if href}
       <a {href} title={href} target="_blank" rel="noopener noreferrer"><Inline tokens={token.tokens} /></a>
     {:else}
       <Inline tokens={token.tokens} />
     {/if}
   {:else if token.type === 'image'}
-    {@const path = localPath(token.href)}
-    {@const href = safeLink(token.href)}
+    {const path = $derived(localPath(token.href))}
+    {const href = $derived(safeLink(token.href))}
     {#if path}
       <Picture {path} label={token.text} />
     {:else if href}

@@ -3,5 +3,5 @@ export function decodeEntities(text: string): string {
   return text.replace(
     /&#?\w{1,32};/g,
     (reference) => new DOMParser().parseFromString(reference, 'text/html').body.textContent || ' ',
-  );
+  )
 }

@@ -7,7 +7,7 @@
   import type { Attachment } from '../wire'
   import Picture from './Picture.svelte'
 
-  let { file }: { file: Attachment } = $props()
+  const { file }: { file: Attachment } = $props()
   const source = useSource()
 </script>
 

@@ -5,7 +5,7 @@
   import { save } from '../files'
   import { isPicture } from '../markdown/links'
 
-  let { bytes, url, name, onclose }: { bytes: Blob; url: string; name: string; onclose: () => void } = $props()
+  const { bytes, url, name, onclose }: { bytes: Blob; url: string; name: string; onclose: () => void } = $props()
 
   const fileName = $derived(isPicture(name) ? name : `${name}.${bytes.type.split('/')[1]}`)
   let zoomed = $state(false)

@@ -2,8 +2,8 @@
 <script lang="ts">
   import { problemOf } from '$lib/api/client'
   import { place } from '$lib/router.svelte'
+  import { baseName } from '$lib/session/labels'
   import ImageOff from '@lucide/svelte/icons/image-off'
-  import { baseName } from '../format'
   import { useSource } from '../source'
   import Lightbox from './Lightbox.svelte'
 
@@ -14,7 +14,7 @@
     small?: boolean
     optional?: boolean
   }
-  let { blob, path = '', label, small = false, optional = false }: Props = $props()
+  const { blob, path = '', label, small = false, optional = false }: Props = $props()
 
   const source = useSource()
   const lightbox = place('picture')
@@ -52,17 +52,19 @@
 
 {#if failure}
   {#if !optional}
-    <span class="missing" title={failure}><ImageOff size={16} aria-hidden="true" />{small ? '' : `${name}: ${failure}`}</span>
+    <span class="missing" title={failure}>
+      <ImageOff size={16} aria-hidden="true" />{small ? '' : `${name}: ${failure}`}
+    </span>
   {/if}
 {:else if picture}
-  <button type="button" class:small aria-label="Enlarge {name}" onclick={enlarge}>
+  <button class={{ small }} type="button" aria-label="Enlarge {name}" onclick={enlarge}>
     <img src={picture.url} alt={name} onerror={() => (failure = 'This picture cannot be shown.')} />
   </button>
   {#if chosen && lightbox.open}
     <Lightbox {...picture} name={baseName(path) || name} onclose={() => lightbox.close()} />
   {/if}
 {:else if !optional}
-  <span class="waiting" class:small role="img" aria-label="Loading {name}"></span>
+  <span class={['waiting', { small }]} role="img" aria-label="Loading {name}"></span>
 {/if}
 
 <style>

@@ -4,7 +4,7 @@
   import type { Text } from '../wire'
   import Revealed from './Revealed.svelte'
 
-  let { command }: { command: Text } = $props()
+  const { command }: { command: Text } = $props()
   const whole = new Whole(() => command)
 </script>
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  let { added, removed }: { added: number; removed: number } = $props()
+  const { added, removed }: { added: number; removed: number } = $props()
 </script>
 
 <span class="stat">

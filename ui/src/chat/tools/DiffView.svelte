@@ -9,7 +9,7 @@
   import { parsePatch } from './patch'
   import Revealed from './Revealed.svelte'
 
-  let { diff, named = true }: { diff: Diff; named?: boolean } = $props()
+  const { diff, named = true }: { diff: Diff; named?: boolean } = $props()
 
   const LINES_AT_ONCE = 1000
   const SIGNS = { added: '+', removed: '−', context: '', gap: '⋯', note: '' }
@@ -35,7 +35,9 @@
     </div>
   {/each}
   {#if lines.length > shown}
-    <Button variant="ghost" onclick={() => (shown += LINES_AT_ONCE)}>{plural(lines.length - shown, 'more line')}</Button>
+    <Button variant="ghost" onclick={() => (shown += LINES_AT_ONCE)}>
+      {plural(lines.length - shown, 'more line')}
+    </Button>
   {:else}
     <Rest of={whole} />
   {/if}

@@ -5,7 +5,7 @@
   import { fieldsOf } from './fields'
   import Revealed from './Revealed.svelte'
 
-  let { call }: { call: ToolCall } = $props()
+  const { call }: { call: ToolCall } = $props()
 
   const whole = new Whole(() => call.input)
   const given = $derived(fieldsOf(whole.text))

@@ -4,12 +4,12 @@
   import type { Text } from '../wire'
   import { stripTerminalCodes } from './hidden'
 
-  let { output, failed = false }: { output: Text; failed?: boolean } = $props()
+  const { output, failed = false }: { output: Text; failed?: boolean } = $props()
   const whole = new Whole(() => output)
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<pre tabindex="0" class:failed>{stripTerminalCodes(whole.text).trimEnd()}</pre>
+<pre class={{ failed }} tabindex="0">{stripTerminalCodes(whole.text).trimEnd()}</pre>
 <Rest of={whole} />
 
 <style>

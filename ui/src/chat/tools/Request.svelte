@@ -7,7 +7,7 @@
   import Output from './Output.svelte'
   import Todos from './Todos.svelte'
 
-  let { call, result }: { call: ToolCall; result?: ToolFinished } = $props()
+  const { call, result }: { call: ToolCall; result?: ToolFinished } = $props()
 
   const diffs = $derived(result?.diffs ?? call.diffs ?? [])
   // A diff or a checklist says all that the tool's own "it worked" would.

@@ -2,10 +2,12 @@
 <script lang="ts">
   import { revealHidden } from './hidden'
 
-  let { text }: { text: string } = $props()
+  const { text }: { text: string } = $props()
 </script>
 
-{#each revealHidden(text) as run, at (at)}{#if run.code}<mark title="A hidden character">{run.code}</mark>{:else}{run.text}{/if}{/each}
+{#each revealHidden(text) as run, at (at)}{#if run.code}<mark title="A hidden character">
+      {run.code}
+    </mark>{:else}{run.text}{/if}{/each}
 
 <style>
   mark {

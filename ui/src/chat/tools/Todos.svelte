@@ -4,7 +4,7 @@
   import CircleDot from '@lucide/svelte/icons/circle-dot'
   import type { Todo } from '../wire'
 
-  let { todos }: { todos: Todo[] } = $props()
+  const { todos }: { todos: Todo[] } = $props()
 
   const ICONS = { pending: Circle, active: CircleDot, done: CircleCheck }
   const WORDS = { pending: 'To do', active: 'In progress', done: 'Done' }
@@ -12,7 +12,7 @@
 
 <ul aria-label="To-dos">
   {#each todos as todo, at (at)}
-    {@const Icon = ICONS[todo.status] ?? Circle}
+    {const Icon = $derived(ICONS[todo.status] ?? Circle)}
     <li class={todo.status}><Icon size={16} role="img" aria-label={WORDS[todo.status]} /><span>{todo.text}</span></li>
   {/each}
 </ul>

@@ -1,14 +1,13 @@
 <!-- One line that says what the agent is doing now. -->
 <script lang="ts">
-  import { clock } from '$lib/time.svelte'
+  import { clock, duration } from '$lib/time.svelte'
   import Spinner from '$lib/ui/Spinner.svelte'
   import Hand from '@lucide/svelte/icons/hand'
   import Fold from '../Fold.svelte'
-  import { duration } from '../format'
   import type { Session } from '../wire'
   import type { Log } from './log.svelte'
 
-  let { session, log }: { session: Session; log: Log } = $props()
+  const { session, log }: { session: Session; log: Log } = $props()
 
   const turn = $derived(session.turn?.outcome ? undefined : session.turn)
   const thought = $derived(log.open.find((message) => message.thinking))

@@ -6,27 +6,33 @@
   import { count, duration } from '../format'
   import type { Row } from './reducer'
 
-  let { row }: { row: Extract<Row, { type: 'divider' | 'retry' | 'notice' }> } = $props()
+  const { row }: { row: Extract<Row, { type: 'divider' | 'retry' | 'notice' }> } = $props()
 </script>
 
 {#if row.type === 'divider'}
-  {@const { before, after } = row.compacted ?? {}}
+  {const { before, after } = $derived(row.compacted ?? { before: 0, after: 0 })}
   <p class="divider">
     {row.label}{before && after ? ` · ${count(before)} → ${count(after)} tokens` : ''}
   </p>
 {:else if row.type === 'retry'}
-  {@const { attempt, max_attempts, delay_ms, detail } = row.retry}
+  {const { attempt, max_attempts, delay_ms, detail } = $derived(row.retry)}
   <p class="line retry">
     <RefreshCw size={16} aria-hidden="true" />
     <span>
-      <b>Retry {attempt}{max_attempts ? ` of ${max_attempts}` : ''}{delay_ms ? `, after ${duration(delay_ms)}` : ''}.</b>
+      <b>
+        Retry {attempt}{max_attempts ? ` of ${max_attempts}` : ''}{delay_ms ? `, after ${duration(delay_ms)}` : ''}.
+      </b>
       {detail}
     </span>
   </p>
 {:else if row.notice.level === 'info'}
-  <p class="line"><Info size={16} aria-hidden="true" /><span class="told">{row.notice.detail} {row.notice.remedy}</span></p>
+  <p class="line">
+    <Info size={16} aria-hidden="true" /><span class="told">{row.notice.detail} {row.notice.remedy}</span>
+  </p>
 {:else}
-  <div class="note"><ProblemNote problem={row.notice} tone={row.notice.level === 'error' ? 'danger' : 'attention'} /></div>
+  <div class="note">
+    <ProblemNote problem={row.notice} tone={row.notice.level === 'error' ? 'danger' : 'attention'} />
+  </div>
 {/if}
 
 <style>

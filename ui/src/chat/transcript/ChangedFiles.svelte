@@ -8,7 +8,7 @@
   import type { Diff } from '../wire'
   import { changedFiles, totals } from './summary'
 
-  let { diffs }: { diffs: Diff[] } = $props()
+  const { diffs }: { diffs: Diff[] } = $props()
 
   const FEW = 4
   const source = useSource()

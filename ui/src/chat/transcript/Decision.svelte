@@ -6,7 +6,7 @@
   import type { Answer, Ask } from '../wire'
   import Prose from './Prose.svelte'
 
-  let { ask, answer }: { ask: Ask; answer?: Answer } = $props()
+  const { ask, answer }: { ask: Ask; answer?: Answer } = $props()
 
   const WORDS: Record<string, [allowed: string, denied: string, withdrawn: string]> = {
     tool: ['Allowed', 'Denied', 'Not answered'],

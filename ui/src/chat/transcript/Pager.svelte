@@ -3,7 +3,7 @@
   import { problemOf } from '$lib/api/client'
   import Button from '$lib/ui/Button.svelte'
 
-  let { label, root, load }: { label: string; root: HTMLElement; load: () => Promise<void> } = $props()
+  const { label, root, load }: { label: string; root: HTMLElement; load: () => Promise<void> } = $props()
 
   let busy = $state(false)
   let failure = $state('')
@@ -20,7 +20,10 @@
   // It starts again after each page, since the edge may still be near.
   function watch(edge: HTMLElement) {
     if (busy || failure) return
-    const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && run(), { root, rootMargin: '600px' })
+    const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && run(), {
+      root,
+      rootMargin: '600px',
+    })
     observer.observe(edge)
     return () => observer.disconnect()
   }

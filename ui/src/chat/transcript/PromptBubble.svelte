@@ -7,7 +7,7 @@
   import { Whole } from '../whole.svelte'
   import type { Prompt } from '../wire'
 
-  let { prompt }: { prompt: Omit<Prompt, 'id'> } = $props()
+  const { prompt }: { prompt: Omit<Prompt, 'id'> } = $props()
   const whole = new Whole(() => prompt)
 </script>
 

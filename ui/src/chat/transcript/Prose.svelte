@@ -4,7 +4,7 @@
   import { Whole } from '../whole.svelte'
   import type { Text } from '../wire'
 
-  let { text, open = false }: { text: Text; open?: boolean } = $props()
+  const { text, open = false }: { text: Text; open?: boolean } = $props()
 
   const whole = new Whole(() => text)
   // A reply that streamed in full stays so, although its event holds only the beginning.

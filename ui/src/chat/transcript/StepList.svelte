@@ -11,18 +11,18 @@
   import StepList from './StepList.svelte'
   import { totals } from './summary'
 
-  let { steps, t, running }: { steps: Step[]; t: Transcript; running: boolean } = $props()
+  const { steps, t, running }: { steps: Step[]; t: Transcript; running: boolean } = $props()
 </script>
 
 <div class="steps">
   {#each steps as step ('call' in step ? step.call : step)}
     {#if 'call' in step}
-      {@const call = t.calls[step.call]}
-      {@const result = t.results[step.call]}
-      {@const nested = t.nested[step.call]}
+      {const call = $derived(t.calls[step.call])}
+      {const result = $derived(t.results[step.call])}
+      {const nested = $derived(t.nested[step.call])}
       {#if call}
-        {@const Icon = iconOf(call)}
-        {@const diffs = result?.diffs ?? call.diffs}
+        {const Icon = $derived(iconOf(call))}
+        {const diffs = $derived(result?.diffs ?? call.diffs)}
         <Fold>
           {#snippet head()}
             {#if running && !result}<Spinner />{:else}<Icon size={16} aria-hidden="true" />{/if}

@@ -1,9 +1,9 @@
 <!-- All that the agent did between two pieces of prose, folded into one line. Pictures stay in view. -->
 <script lang="ts">
+  import { baseName } from '$lib/session/labels'
   import Brain from '@lucide/svelte/icons/brain'
   import Layers from '@lucide/svelte/icons/layers'
   import Fold from '../Fold.svelte'
-  import { baseName } from '../format'
   import Picture from '../pictures/Picture.svelte'
   import { iconOf } from '../tools/icons'
   import Request from '../tools/Request.svelte'
@@ -12,7 +12,7 @@
   import StepList from './StepList.svelte'
   import { summarise } from './summary'
 
-  let { steps, t, running }: { steps: Step[]; t: Transcript; running: boolean } = $props()
+  const { steps, t, running }: { steps: Step[]; t: Transcript; running: boolean } = $props()
 
   const calls = $derived(steps.flatMap((step) => ('call' in step && t.calls[step.call]) || []))
   const thoughts = $derived(steps.flatMap((step) => ('message' in step ? step.message : [])))

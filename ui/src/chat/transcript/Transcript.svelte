@@ -29,7 +29,7 @@
     /** What follows the last row. */
     children?: Snippet
   }
-  let { log, running, explained, seq, turnActions, feature, children }: Props = $props()
+  const { log, running, explained, seq, turnActions, feature, children }: Props = $props()
 
   let viewport = $state<HTMLElement>()
   let list: HTMLElement
@@ -47,7 +47,12 @@
 
   $effect(() => {
     if (!viewport) return
-    keeper = new ScrollKeeper(viewport, list, (now) => (log.following = following = now), () => !log.hasNewer)
+    keeper = new ScrollKeeper(
+      viewport,
+      list,
+      (now) => (log.following = following = now),
+      () => !log.hasNewer,
+    )
     return () => keeper.close()
   })
 
@@ -85,7 +90,7 @@
     <div class="list" bind:this={list} onclickcapture={holdIfOpening}>
       {#if log.hasOlder && viewport}<Pager label="Earlier turns" root={viewport} load={() => log.older()} />{/if}
       {#each rows as row (row.key)}
-        <div data-row={row.seq} class={row.type} class:target={row.key === target}>
+        <div class={[row.type, { target: row.key === target }]} data-row={row.seq}>
           {#if row.type === 'prompt'}
             <PromptBubble prompt={row.prompt} />
           {:else if row.type === 'prose'}

@@ -20,7 +20,7 @@
     complete: () => void
     children?: Snippet
   }
-  let { ended, at, record, explained, complete, children }: Props = $props()
+  const { ended, at, record, explained, complete, children }: Props = $props()
 
   const OUTCOMES = { completed: '', stopped: 'Stopped', failed: 'Failed', interrupted: 'Interrupted' }
   const source = useSource()

@@ -2,11 +2,12 @@ import type { Schemas } from '$lib/api/types'
 import type { Event } from '../wire'
 import { emptyTranscript, reduce } from './reducer'
 
-type Page = Pick<Schemas['Page'], 'events' | 'more'>
+type Page = Pick<Schemas['Page'], 'events'>
 
 /** The last events of a session, as they are kept for opening it offline. */
-export interface Tail extends Page {
+export interface Tail {
   epoch: string
+  events: Event[]
 }
 
 /** A message that is still being written. */
@@ -43,8 +44,7 @@ export class Log {
   ) {}
 
   get tail(): Tail {
-    const events = this.#present.slice(-KEPT)
-    return { epoch: this.#epoch, events, more: (events[0]?.seq ?? 1) > 1 }
+    return { epoch: this.#epoch, events: this.#present.slice(-KEPT) }
   }
 
   /** Takes a session's last events. What is on screen stays if they carry on from it. */
@@ -71,7 +71,12 @@ export class Log {
   }
 
   /** Takes a piece of an open message. Its text outlasts a lost connection, until offset 0 starts it afresh. */
-  delta({ item, thinking = false, offset, text }: Pick<Schemas['DeltaFrame'], 'item' | 'thinking' | 'offset' | 'text'>) {
+  delta({
+    item,
+    thinking = false,
+    offset,
+    text,
+  }: Pick<Schemas['DeltaFrame'], 'item' | 'thinking' | 'offset' | 'text'>) {
     const message = this.open.find((open) => open.item === item)
     if (message) message.text = offset ? message.text + text : text
     else if (!offset && !this.transcript.items[item]) this.open.push({ item, thinking, text })

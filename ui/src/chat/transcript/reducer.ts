@@ -1,9 +1,9 @@
-import type { Answer, Ask, Diff, Event, Message, Prompt, Text, ToolCall, ToolFinished, TurnEnded } from '../wire';
+import type { Answer, Ask, Diff, Event, Message, Prompt, Text, ToolCall, ToolFinished, TurnEnded } from '../wire'
 
-type Data<Kind> = Extract<Event, { kind: Kind }>['data'];
+type Data<Kind> = Extract<Event, { kind: Kind }>['data']
 
 /** One thing that the agent did on the way to its answer: a tool call by id, a thought, or a subagent's prose. */
-export type Step = { call: string } | { message: Message };
+export type Step = { call: string } | { message: Message }
 
 export type Row = { key: string; seq: number; turn: number } & (
   | { type: 'prompt'; prompt: Prompt }
@@ -15,41 +15,41 @@ export type Row = { key: string; seq: number; turn: number } & (
   | { type: 'retry'; retry: Data<'retrying'> }
   | { type: 'end'; ended: TurnEnded; at: string }
   | { type: 'feature'; event: Event }
-);
+)
 
 export interface TurnRecord {
   /** False while the turn's beginning is on a page that is not loaded. */
-  whole: boolean;
-  prose: Text[];
-  diffs: Diff[];
+  whole: boolean
+  prose: Text[]
+  diffs: Diff[]
 }
 
 /** What a run of events adds up to. Its parts refer to each other by id, so it can live in a reactive proxy. */
 export interface Transcript {
-  seq: number;
-  rows: Row[];
-  calls: Record<string, ToolCall>;
-  results: Record<string, ToolFinished>;
+  seq: number
+  rows: Row[]
+  calls: Record<string, ToolCall>
+  results: Record<string, ToolFinished>
   /** A subagent's steps, by the call that started it. */
-  nested: Record<string, Step[]>;
+  nested: Record<string, Step[]>
   /** What a person answered, by call. */
-  answers: Record<string, Answer>;
-  asks: Record<string, Ask>;
-  items: Record<string, true>;
+  answers: Record<string, Answer>
+  asks: Record<string, Ask>
+  items: Record<string, true>
   /** The prompts that reached the agent, by key or else by id. */
-  sent: Record<string, true>;
-  turns: Record<number, TurnRecord>;
+  sent: Record<string, true>
+  turns: Record<number, TurnRecord>
   /** The call that holds the newest to-do list. */
-  todos?: string;
+  todos?: string
 }
 
 export function emptyTranscript(): Transcript {
-  return { seq: 0, rows: [], calls: {}, results: {}, nested: {}, answers: {}, asks: {}, items: {}, sent: {}, turns: {} };
+  return { seq: 0, rows: [], calls: {}, results: {}, nested: {}, answers: {}, asks: {}, items: {}, sent: {}, turns: {} }
 }
 
 /** A message keeps this key from its first delta on, so its row survives the commit. */
 export function proseKey(item: string): string {
-  return `prose:${item}`;
+  return `prose:${item}`
 }
 
 /**
@@ -57,97 +57,99 @@ export function proseKey(item: string): string {
  * `drawn` says that a feature draws it.
  */
 export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boolean = () => false): Transcript {
-  if (event.seq <= t.seq) return t;
-  t.seq = event.seq;
-  const at = { key: String(event.seq), seq: event.seq, turn: event.turn };
+  if (event.seq <= t.seq) return t
+  t.seq = event.seq
+  const at = { key: String(event.seq), seq: event.seq, turn: event.turn }
 
   switch (event.kind) {
     case 'turn_started': {
-      const { prompt } = event.data;
-      turnOf(t, event).whole = true;
-      if (prompt) t.sent[prompt.key ?? prompt.id] = true;
-      t.rows.push(prompt ? { ...at, type: 'prompt', prompt } : { ...at, type: 'divider', label: 'The agent went on by itself' });
-      break;
+      const { prompt } = event.data
+      turnOf(t, event).whole = true
+      if (prompt) t.sent[prompt.key ?? prompt.id] = true
+      t.rows.push(
+        prompt ? { ...at, type: 'prompt', prompt } : { ...at, type: 'divider', label: 'The agent went on by itself' },
+      )
+      break
     }
     case 'prompt_steered':
-      t.sent[event.data.prompt.key ?? event.data.prompt.id] = true;
-      t.rows.push({ ...at, type: 'prompt', prompt: event.data.prompt });
-      break;
+      t.sent[event.data.prompt.key ?? event.data.prompt.id] = true
+      t.rows.push({ ...at, type: 'prompt', prompt: event.data.prompt })
+      break
     case 'turn_ended':
-      t.rows.push({ ...at, type: 'end', ended: event.data, at: event.at });
-      break;
+      t.rows.push({ ...at, type: 'end', ended: event.data, at: event.at })
+      break
     case 'message': {
-      const message = event.data;
-      const key = t.items[message.item] ? at.key : proseKey(message.item);
-      t.items[message.item] = true;
-      if (!message.text.trim()) break;
+      const message = event.data
+      const key = t.items[message.item] ? at.key : proseKey(message.item)
+      t.items[message.item] = true
+      if (!message.text.trim()) break
       if (message.thinking || message.parent) {
-        stepsOf(t, event, message.parent).push({ message });
+        stepsOf(t, event, message.parent).push({ message })
       } else {
-        t.rows.push({ ...at, key, type: 'prose', text: message });
-        turnOf(t, event).prose.push(message);
+        t.rows.push({ ...at, key, type: 'prose', text: message })
+        turnOf(t, event).prose.push(message)
       }
-      break;
+      break
     }
     case 'tool_called': {
-      const { call } = event.data;
-      if (!t.calls[call.id]) stepsOf(t, event, call.parent).push({ call: call.id });
-      t.calls[call.id] = call;
-      if (call.todos && !call.parent) t.todos = call.id;
-      break;
+      const { call } = event.data
+      if (!t.calls[call.id]) stepsOf(t, event, call.parent).push({ call: call.id })
+      t.calls[call.id] = call
+      if (call.todos && !call.parent) t.todos = call.id
+      break
     }
     case 'tool_finished': {
-      const result = event.data;
-      const diffs = result.diffs ?? t.calls[result.id]?.diffs ?? [];
-      if (!result.failed && !t.results[result.id]) turnOf(t, event).diffs.push(...diffs);
-      t.results[result.id] = result;
-      break;
+      const result = event.data
+      const diffs = result.diffs ?? t.calls[result.id]?.diffs ?? []
+      if (!result.failed && !t.results[result.id]) turnOf(t, event).diffs.push(...diffs)
+      t.results[result.id] = result
+      break
     }
     case 'ask_opened':
-      if (!event.data.auto) t.asks[event.data.ask.id] = event.data.ask;
-      break;
+      if (!event.data.auto) t.asks[event.data.ask.id] = event.data.ask
+      break
     case 'ask_closed': {
-      const { id, answer } = event.data;
-      const ask = t.asks[id];
-      if (!ask) break;
-      if (ask.call && answer) t.answers[ask.call.id] = answer;
-      if (ask.type !== 'tool' || (answer && !answer.allow)) t.rows.push({ ...at, type: 'decision', ask, answer });
-      break;
+      const { id, answer } = event.data
+      const ask = t.asks[id]
+      if (!ask) break
+      if (ask.call && answer) t.answers[ask.call.id] = answer
+      if (ask.type !== 'tool' || (answer && !answer.allow)) t.rows.push({ ...at, type: 'decision', ask, answer })
+      break
     }
     case 'compacted':
-      t.rows.push({ ...at, type: 'divider', label: 'Conversation compacted', compacted: event.data });
-      break;
+      t.rows.push({ ...at, type: 'divider', label: 'Conversation compacted', compacted: event.data })
+      break
     case 'cleared':
-      t.rows.push({ ...at, type: 'divider', label: 'Conversation cleared' });
-      break;
+      t.rows.push({ ...at, type: 'divider', label: 'Conversation cleared' })
+      break
     case 'retrying': {
-      const last = t.rows.at(-1);
-      if (last?.type === 'retry') last.retry = event.data;
-      else t.rows.push({ ...at, type: 'retry', retry: event.data });
-      break;
+      const last = t.rows.at(-1)
+      if (last?.type === 'retry') last.retry = event.data
+      else t.rows.push({ ...at, type: 'retry', retry: event.data })
+      break
     }
     case 'notice':
-      t.rows.push({ ...at, type: 'notice', notice: event.data });
-      break;
+      t.rows.push({ ...at, type: 'notice', notice: event.data })
+      break
     default:
-      if (drawn(event.kind)) t.rows.push({ ...at, type: 'feature', event });
+      if (drawn(event.kind)) t.rows.push({ ...at, type: 'feature', event })
   }
-  return t;
+  return t
 }
 
 function turnOf(t: Transcript, event: Event): TurnRecord {
-  t.turns[event.turn] ??= { whole: false, prose: [], diffs: [] };
-  return t.turns[event.turn] as TurnRecord;
+  t.turns[event.turn] ??= { whole: false, prose: [], diffs: [] }
+  return t.turns[event.turn] as TurnRecord
 }
 
 /** Finds where a step belongs. One whose parent is on an older page stands in the main line until that page loads. */
 function stepsOf(t: Transcript, event: Event, parent: string | undefined): Step[] {
   if (parent && t.calls[parent]) {
-    t.nested[parent] ??= [];
-    return t.nested[parent];
+    t.nested[parent] ??= []
+    return t.nested[parent]
   }
-  const last = t.rows.at(-1);
-  if (last?.type === 'steps') return last.steps;
-  t.rows.push({ key: String(event.seq), seq: event.seq, turn: event.turn, type: 'steps', steps: [] });
-  return stepsOf(t, event, undefined);
+  const last = t.rows.at(-1)
+  if (last?.type === 'steps') return last.steps
+  t.rows.push({ key: String(event.seq), seq: event.seq, turn: event.turn, type: 'steps', steps: [] })
+  return stepsOf(t, event, undefined)
 }

@@ -1,0 +1,111 @@
+<!-- The mode, the model and its effort, as the agent offers them. -->
+<script lang="ts">
+  import { place } from '$lib/router.svelte'
+  import { modes } from '$lib/session/labels'
+  import Group from '$lib/ui/Group.svelte'
+  import Menu from '$lib/ui/Menu.svelte'
+  import ProblemNote from '$lib/ui/ProblemNote.svelte'
+  import Row from '$lib/ui/Row.svelte'
+  import Segmented from '$lib/ui/Segmented.svelte'
+  import Sheet from '$lib/ui/Sheet.svelte'
+  import { Task } from '$lib/ui/task.svelte'
+  import { attempt } from '$lib/ui/toast.svelte'
+  import ClipboardList from '@lucide/svelte/icons/clipboard-list'
+  import Hand from '@lucide/svelte/icons/hand'
+  import Pencil from '@lucide/svelte/icons/pencil'
+  import Sparkles from '@lucide/svelte/icons/sparkles'
+  import Zap from '@lucide/svelte/icons/zap'
+  import type { Remote } from '../remote'
+  import type { Catalog, Model, Session } from '../wire'
+
+  const { remote, spec, catalog }: { remote: Remote; spec: Session['spec']; catalog?: Catalog } = $props()
+
+  const ICONS = { ask: Hand, accept_edits: Pencil, plan: ClipboardList, auto: Sparkles, yolo: Zap }
+  const sheet = place('model')
+  const task = new Task()
+  const models = $derived(catalog?.models ?? [])
+  const model = $derived(models.find(({ id }) => id === (spec.model ?? '')))
+  const Icon = $derived(ICONS[spec.mode] ?? Hand)
+  const items = $derived(
+    remote.modes
+      .filter((mode) => !(mode === 'auto' && model?.no_auto))
+      .map((mode) => ({
+        ...modes[mode],
+        icon: ICONS[mode],
+        checked: mode === spec.mode,
+        danger: mode === 'yolo',
+        onselect: () => attempt(() => remote.change({ mode })),
+      })),
+  )
+  const efforts = $derived(['', ...(model?.efforts ?? [])].map((value) => ({ value, label: value || 'default' })))
+
+  /** An effort or a mode that the new model lacks goes back to the default. */
+  function choose({ id, efforts = [], no_auto }: Model) {
+    const effort = efforts.includes(spec.effort ?? '') ? undefined : ''
+    return task.run(() =>
+      remote.change({ model: id, effort, mode: no_auto && spec.mode === 'auto' ? 'ask' : undefined }),
+    )
+  }
+</script>
+
+<span class={['mode', spec.mode]}>
+  <Menu label="Mode" {items}>
+    {#snippet trigger()}<Icon size={16} /><span class="truncate">{modes[spec.mode]?.label ?? spec.mode}</span>{/snippet}
+  </Menu>
+</span>
+{#if models.length}
+  <button type="button" aria-haspopup="dialog" onclick={() => sheet.show()}>
+    <span class="sr-only">Model:</span>
+    <span class="truncate">
+      {(model?.title ?? spec.model ?? 'Default').replace(/ \(.*/, '')}{spec.effort ? ` · ${spec.effort}` : ''}
+    </span>
+  </button>
+{/if}
+
+<Sheet open={sheet.open} title="Model" onclose={() => sheet.close()}>
+  <Group>
+    {#each models as option (option.id)}
+      <Row title={option.title} detail={option.description} checked={option === model} onclick={() => choose(option)} />
+    {/each}
+  </Group>
+  {#if efforts.length > 1}
+    <Group title="Effort" note="More effort thinks for longer, and costs more." padded>
+      <Segmented
+        label="Effort"
+        options={efforts}
+        value={spec.effort ?? ''}
+        onchange={(effort) => task.run(() => remote.change({ effort }))}
+      />
+    </Group>
+  {/if}
+  {#if task.problem}<ProblemNote problem={task.problem} />{/if}
+</Sheet>
+
+<style>
+  .mode {
+    display: flex;
+    min-width: var(--tap);
+  }
+  .yolo > :global(button) {
+    color: var(--danger);
+    font-weight: 700;
+  }
+  button {
+    position: relative;
+    display: flex;
+    flex-shrink: 8;
+    align-items: center;
+    min-width: var(--tap);
+    min-height: var(--tap);
+    padding: 0 var(--s2);
+    border-radius: var(--radius);
+    color: var(--text-2);
+    font-size: var(--text-s);
+    font-weight: 500;
+  }
+  @media (hover: hover) {
+    button:hover {
+      background: var(--fill);
+    }
+  }
+</style>
