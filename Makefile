@@ -4,7 +4,6 @@ CLIS := agents/agenttest/clis
 TOOLS := $(CURDIR)/.cache/bin
 LINTER_VERSION := v2.12.2
 LINTER := $(or $(shell command -v golangci-lint),$(TOOLS)/golangci-lint)
-ISOLATE := go run perch/agents/agenttest/isolate/cmd/isolate
 WITH_BINARY := PERCH_TEST_BIN=$(CURDIR)/bin/perch
 
 .PHONY: build run demo test test-go test-ui quick lint generate chaos fuzz bench screenshots browser
@@ -40,6 +39,19 @@ generate: ui/node_modules
 
 chaos: build
 	$(WITH_BINARY) go test ./cmd/perch/sessiontest -run Chaos -count 1 -timeout 1h -v -faults 1000 -seed $(or $(SEED),1)
+
+# One table of medians. It takes a while, and needs an otherwise idle machine.
+bench: build $(CLIS)/node_modules ui/node_modules browser
+	{ $(WITH_BINARY) go test -p 1 -run '^$$' -bench . -benchtime 1x -count $(or $(COUNT),3) -timeout 2h ./... ; \
+	  cd ui && $(WITH_BINARY) npm run -s measure ; } | go run ./cmd/perch/benchtable
+
+screenshots: build $(CLIS)/node_modules ui/node_modules browser
+	cd ui && $(WITH_BINARY) npm run -s screenshots
+
+# Every fuzz target in turn. make test runs their seeds and all that they have found.
+fuzz:
+	grep -rHo --include '*_test.go' --exclude-dir node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+	  go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) || exit 1; done
 
 browser: ui/node_modules
 	command -v chromium chromium-browser google-chrome >/dev/null || (cd ui && npx playwright install chromium)
