@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"path/filepath"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"perch/node/access"
+	"perch/node/logs"
 	"perch/node/tailnet"
 )
 
@@ -28,7 +28,8 @@ type Config struct {
 	LocalPort int
 	// Tailnet needs no Dir or Log.
 	Tailnet tailnet.Config
-	Log     *slog.Logger
+	// Log gets its file once the data folder is locked.
+	Log *logs.Log
 }
 
 // Node holds the data folder's lock and the loopback port.
@@ -36,15 +37,15 @@ type Node struct {
 	LocalURL string
 	Loopback *access.Loopback
 	Tailnet  *tailnet.Node
+	Log      *logs.Log
 
-	config    Config
 	lock      *flock.Flock
 	listeners []net.Listener
 }
 
 // Open claims the data folder and the loopback port. Callers queue there until Serve.
 func Open(config Config) (_ *Node, err error) {
-	n := &Node{config: config}
+	n := &Node{Log: config.Log}
 	if n.lock, err = claim(config.Data); err != nil {
 		return nil, err
 	}
@@ -57,12 +58,15 @@ func Open(config Config) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := n.Log.Keep(config.Data); err != nil {
+		return nil, err
+	}
 	if n.listeners, err = listenLoopback(config.LocalPort); err != nil {
 		return nil, fmt.Errorf("cannot open the local door: %w; choose another port with --local-port", err)
 	}
 	n.LocalURL = "http://localhost:" + portOf(n.listeners[0])
 	n.Loopback = access.NewLoopback(token)
-	config.Tailnet.Dir, config.Tailnet.Log = filepath.Join(config.Data, tailnetDir), config.Log
+	config.Tailnet.Dir, config.Tailnet.Log = filepath.Join(config.Data, tailnetDir), n.Log.Logger
 	n.Tailnet = tailnet.New(config.Tailnet)
 	return n, writeLine(filepath.Join(config.Data, urlFile), n.LocalURL)
 }
@@ -94,7 +98,7 @@ func portOf(l net.Listener) string { return strconv.Itoa(l.Addr().(*net.TCPAddr)
 // loopback door does not depend on the tailnet.
 func (n *Node) Serve(ctx context.Context, router *access.Router) {
 	var doors sync.WaitGroup
-	doors.Go(func() { access.Serve(ctx, router.Handler(n.Loopback), n.config.Log, n.listeners...) })
+	doors.Go(func() { access.Serve(ctx, router.Handler(n.Loopback), n.Log.Logger, n.listeners...) })
 	doors.Go(func() { n.Tailnet.Run(ctx, router) })
 	doors.Wait()
 }

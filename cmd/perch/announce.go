@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"slices"
 
 	"perch/node/status"
 )
@@ -23,10 +22,8 @@ func (a *announcer) tell(now status.Tailnet) {
 	case now.URL == "" && now.State == status.Running && a.last.State != status.Running:
 		say(a.out, "Joined the tailnet. Fetching the certificate, which can take a minute the first time.")
 	}
-	for _, problem := range now.Problems {
-		if !slices.ContainsFunc(a.last.Problems, func(p status.TailnetProblem) bool { return p.Code == problem.Code }) {
-			sayProblem(a.out, problem)
-		}
+	for _, problem := range problemsOnlyIn(now, a.last) {
+		sayProblem(a.out, problem)
 	}
 	if len(now.Problems) == 0 && len(a.last.Problems) > 0 && now.State == status.Running {
 		say(a.out, "No problems remain.")

@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,19 +15,53 @@ import (
 	"perch/node/access"
 )
 
+// reconnectWithin is how long a client waits for a server that went away under it.
+const reconnectWithin = 30 * time.Second
+
 // client calls the server that runs on the data folder, at its loopback door.
 type client struct {
-	url, token string
+	data, url, token string
 }
 
-func (g *globals) client() (client, error) {
-	url, token, err := node.Find(string(g.data))
-	return client{url, token}, err
+func (g *globals) client() (client, error) { return findServer(string(g.data)) }
+
+func findServer(data string) (client, error) {
+	url, token, err := node.Find(data)
+	return client{data, url, token}, err
 }
 
-// call sends body and decodes into result, each as JSON unless nil. The server's
-// own errors are of type *access.Refusal.
+// call sends body and decodes into result, each as JSON unless nil; a *[]byte result gets the bytes as they are. The
+// server's own errors are of type *access.Refusal.
 func (c client) call(ctx context.Context, method, path string, body, result any) error {
+	return c.callWithKey(ctx, "", method, path, body, result)
+}
+
+// command is a POST to a session that outlasts a restart of the server, and takes effect once.
+func (c client) command(ctx context.Context, path string, body, result any) error {
+	key := rand.Text()
+	return c.persist(func(c client) error { return c.callWithKey(ctx, key, "POST", path, body, result) })
+}
+
+// persist repeats an attempt that lost its server, which may come back on another port.
+func (c client) persist(attempt func(client) error) error {
+	err := attempt(c)
+	for deadline := time.Now().Add(reconnectWithin); lostServer(err) && time.Now().Before(deadline); {
+		time.Sleep(200 * time.Millisecond)
+		if found, absent := findServer(c.data); absent == nil {
+			err = attempt(found)
+		}
+	}
+	return err
+}
+
+var errNoAnswer = errors.New("the server does not answer")
+
+func lostServer(err error) bool {
+	refusal, refused := errors.AsType[*access.Refusal](err)
+	return errors.Is(err, errNoAnswer) || refused && refusal.Status == http.StatusServiceUnavailable
+}
+
+func (c client) callWithKey(ctx context.Context, key, method, path string, body, result any) error {
 	var content io.Reader
 	if body != nil {
 		encoded, err := json.Marshal(body)
@@ -38,20 +74,31 @@ func (c client) call(ctx context.Context, method, path string, body, result any)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header = c.header()
 	request.Header.Set("Content-Type", "application/json")
+	if key != "" {
+		request.Header.Set("Idempotency-Key", key)
+	}
 	response, err := (&http.Client{Timeout: time.Minute}).Do(request)
 	if err != nil {
-		return fmt.Errorf("the server does not answer: %w", err)
+		return fmt.Errorf("%w: %w", errNoAnswer, err)
 	}
 	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNoAnswer, err)
+	}
 	if response.StatusCode/100 != 2 {
 		refusal := &access.Refusal{Status: response.StatusCode, Detail: "The server answered " + response.Status + "."}
-		_ = json.NewDecoder(response.Body).Decode(refusal)
+		_ = json.Unmarshal(answer, refusal)
 		return refusal
 	}
-	if result == nil {
-		return nil
+	if raw, ok := result.(*[]byte); ok {
+		*raw = answer
+	} else if result != nil {
+		return json.Unmarshal(answer, result)
 	}
-	return json.NewDecoder(response.Body).Decode(result)
+	return nil
 }
+
+func (c client) header() http.Header { return http.Header{"Authorization": {"Bearer " + c.token}} }

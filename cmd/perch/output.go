@@ -6,21 +6,27 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/skip2/go-qrcode"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"perch/node/status"
+	"perch/node/terminal"
 )
 
 func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
 
 func printJSON(cmd *cobra.Command, value any) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), printable(encoded.String()))
+	return err
 }
 
 // say prints one line.
@@ -29,13 +35,11 @@ func say(w io.Writer, format string, args ...any) {
 }
 
 // printable keeps text from elsewhere from acting on the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+func printable(text string) string { return terminal.Printable(text) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func sayProblem(w io.Writer, p status.TailnetProblem) {
@@ -49,7 +53,7 @@ func printQR(w io.Writer, url string) {
 		return
 	}
 	format := "%s\n"
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(w) {
 		format = "\x1b[97;40m%s\x1b[0m\n" // White on black, whatever the terminal's theme.
 	}
 	for line := range strings.Lines(code.ToSmallString(false)) {

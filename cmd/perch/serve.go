@@ -14,6 +14,7 @@ import (
 	"perch/agents/session"
 	"perch/node"
 	"perch/node/api"
+	"perch/node/logs"
 	"perch/store"
 )
 
@@ -61,8 +62,9 @@ func stopOnSignal(stop context.CancelCauseFunc) {
 
 // serve starts the node, the database, the sessions, the features and the doors, and stops them in reverse.
 func serve(ctx context.Context, w *wiring) (err error) {
-	log := newLogger(w)
-	slog.SetDefault(log)
+	log := logs.New(w.cmd.ErrOrStderr(), w.flags.verbose)
+	slog.SetDefault(log.Logger)
+	defer func() { log.Stopped(err) }()
 	// This takes the auth key out of the environment, so it comes before anything reads that.
 	config := node.Config{Data: w.data, LocalPort: w.flags.localPort, Tailnet: w.flags.tailnet(), Log: log}
 	if w.node, err = node.Open(config); err != nil {

@@ -42,6 +42,22 @@ func (w *wiring) run(work func(context.Context)) { w.workers = append(w.workers,
 // wire builds every feature. A wire function gives sessions no command, and changes nothing outside the database,
 // which is all that the rollback of an update restores.
 func (w *wiring) wire(ctx context.Context) error {
+	if err := w.wireSessions(ctx); err != nil {
+		return err
+	}
+	w.router.Handle("GET /healthz", access.Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("ok\n"))
+	}))
+	for _, wire := range []func(context.Context, *wiring) error{wireApp, wireMachine, wireClassic, wirePush, wireUpdate} {
+		if err := wire(ctx, w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wireSessions builds the drivers and the sessions. It needs no node, since `stop --all` also runs it.
+func (w *wiring) wireSessions(ctx context.Context) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -59,14 +75,5 @@ func (w *wiring) wire(ctx context.Context) error {
 	}
 	w.sessions = session.NewManager(config)
 	w.api.Sessions = w.sessions
-
-	w.router.Handle("GET /healthz", access.Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = w.Write([]byte("ok\n"))
-	}))
-	for _, wire := range []func(context.Context, *wiring) error{wireApp, wireMachine, wireClassic, wirePush, wireUpdate} {
-		if err := wire(ctx, w); err != nil {
-			return err
-		}
-	}
 	return nil
 }

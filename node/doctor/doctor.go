@@ -55,6 +55,11 @@ func Fail(detail, remedy string) Finding {
 	return Finding{Level: LevelFailure, Detail: detail, Remedy: remedy}
 }
 
+func (f Finding) about(subject string) Finding {
+	f.Subject = subject
+	return f
+}
+
 // Checkup is every finding, in the order that the checks were added.
 type Checkup struct {
 	Healthy  bool      `json:"healthy" doc:"No finding is a failure."`

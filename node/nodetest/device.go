@@ -73,7 +73,7 @@ func (d *Device) Dial(ctx context.Context, network, address string) (net.Conn, e
 			return nil, fmt.Errorf("no peer %s answers: %w", host, err)
 		}
 		for _, peer := range status.Peer {
-			if !slices.Contains(namesOf(peer), strings.TrimSuffix(host, ".")) {
+			if !slices.Contains(namesOf(peer), strings.ToLower(strings.TrimSuffix(host, "."))) {
 				continue
 			}
 			attempt, stop := context.WithTimeout(ctx, 300*time.Millisecond)

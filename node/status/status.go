@@ -22,6 +22,9 @@ type Tailnet struct {
 	LoginURL  string           `json:"login_url,omitempty" doc:"The page that completes a pending login"`
 	KeyExpiry *time.Time       `json:"key_expiry,omitempty" doc:"When the machine must log in again; absent if never"`
 	Problems  []TailnetProblem `json:"problems" nullable:"false"`
+
+	CertificateExpiry *time.Time `json:"certificate_expiry,omitempty" doc:"Absent while there is no valid certificate"`
+	Owners            []string   `json:"owners,omitempty" doc:"The logins that are admitted without a grant"`
 }
 
 // TailnetProblem is something wrong now. It goes by itself when its cause does.

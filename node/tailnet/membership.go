@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 
 	"tailscale.com/client/local"
 	"tailscale.com/ipn"
+	"tailscale.com/tailcfg"
 	"tailscale.com/tsnet"
 	"tailscale.com/types/logger"
 
@@ -158,9 +160,25 @@ func (m *membership) observe(ctx context.Context) (observation, error) {
 	if o.self.running && o.self.certifiable {
 		m.certs.keep(ctx, o.self.dnsName)
 		held := m.certs.current()
-		o.self.https, o.certError = held.valid(o.now), held.err
+		if o.self.https, o.certError = held.valid(o.now), held.err; o.self.https {
+			o.certExpiry = &held.cert.Leaf.NotAfter
+		}
 	}
-	o.ownerless = o.self.tagged && len(m.door.owners) == 0 && !m.door.grantSeen.Load()
+	o.owners = m.node.config.Owners
+	if login := backend.User[o.self.user].LoginName; login != "" && !o.self.tagged && !slices.Contains(o.owners, login) {
+		o.owners = append([]string{login}, o.owners...)
+	}
+	o.ownerless = o.self.tagged && len(o.owners) == 0 && !m.grantsOwnership(ctx)
 	m.door.self.Store(&o.self)
 	return o, nil
+}
+
+// grantsOwnership reports whether the tailnet's policy makes anyone an owner of this machine.
+func (m *membership) grantsOwnership(ctx context.Context) bool {
+	rules, _ := m.client.DebugPacketFilterRules(ctx) // There are none before the first map.
+	return slices.ContainsFunc(rules, func(rule tailcfg.FilterRule) bool {
+		return slices.ContainsFunc(rule.CapGrant, func(grant tailcfg.CapGrant) bool {
+			return grant.CapMap.HasCapability(ownerGrant) || slices.Contains(grant.Caps, ownerGrant)
+		})
+	})
 }

@@ -23,6 +23,8 @@ type observation struct {
 	controlSilent bool
 	controlError  string
 	certError     error
+	certExpiry    *time.Time
+	owners        []string
 	ownerless     bool
 }
 
@@ -39,6 +41,7 @@ func (o observation) report() status.Tailnet {
 	switch {
 	case o.self.running:
 		s = report(status.Running, o.servingProblems()...)
+		s.CertificateExpiry, s.Owners = o.certExpiry, o.owners
 		// While the first certificate is on its way there is no address worth keeping.
 		if o.self.https || !o.self.certifiable || o.certError != nil {
 			s.URL = o.self.url()

@@ -17,6 +17,7 @@ import (
 func TakeAuthKey() string {
 	key := cmp.Or(os.Getenv("TS_AUTHKEY"), os.Getenv("TS_AUTH_KEY"), os.Getenv("TS_CLIENT_SECRET"))
 	for _, name := range []string{"TS_AUTHKEY", "TS_AUTH_KEY", "TS_CLIENT_SECRET", "TS_CLIENT_ID", "TS_ID_TOKEN", "TS_AUDIENCE"} {
+		overwriteEnv(name)
 		os.Unsetenv(name)
 	}
 	return strings.TrimSpace(key)

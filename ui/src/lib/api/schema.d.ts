@@ -2083,6 +2083,11 @@ export interface components {
             p256dh: string;
         };
         Tailnet: {
+            /**
+             * Format: date-time
+             * @description Absent while there is no valid certificate
+             */
+            certificate_expiry?: string;
             dns_name?: string;
             /**
              * Format: date-time
@@ -2091,6 +2096,8 @@ export interface components {
             key_expiry?: string;
             /** @description The page that completes a pending login */
             login_url?: string;
+            /** @description The logins that are admitted without a grant */
+            owners?: string[];
             problems: components["schemas"]["TailnetProblem"][];
             /** @description off, starting, needs_login, needs_approval or running */
             state: string;

@@ -1,0 +1,117 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"perch/agents"
+	"perch/agents/session"
+	"perch/node/status"
+	"perch/store"
+)
+
+func summary(findings []Finding) string {
+	var parts []string
+	for _, f := range findings {
+		parts = append(parts, f.Subject+":"+string(f.Level))
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestAHungCheckHidesNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var d Doctor
+		release := make(chan struct{})
+		defer close(release)
+		d.Add("Hung", func(context.Context) Finding { <-release; return OK("late") })
+		d.Add("Quick", func(context.Context) Finding { return OK("fine") })
+		if c := d.Examine(t.Context()); c.Healthy || summary(c.Findings) != "Hung:failure Quick:ok" {
+			t.Errorf("%+v", c)
+		}
+	})
+}
+
+func TestTailnetFindings(t *testing.T) {
+	with := func(state string, certified bool, codes ...string) (s status.Tailnet) {
+		if s.State = state; certified {
+			s.CertificateExpiry = new(time.Now())
+		}
+		for _, code := range codes {
+			s.Problems = append(s.Problems, status.TailnetProblem{Code: code})
+		}
+		return s
+	}
+	for want, s := range map[string]status.Tailnet{
+		"Tailnet:info":       with(status.Off, false),
+		"Tailnet:warning":    with(status.Starting, false),
+		"Tailnet:failure":    with(status.NeedsApproval, false, "approval_pending"),
+		"Key expiry:failure": with(status.NeedsLogin, false, "key_expired"),
+		"Tailnet:ok Owner:ok Certificate:ok Key expiry:ok":                with(status.Running, true),
+		"Tailnet:ok Owner:failure Certificate:failure Key expiry:ok":      with(status.Running, false, "no_owner", "certificate_failed"),
+		"Tailnet:failure Owner:ok Certificate:warning Key expiry:warning": with(status.Running, true, "certificate_failed", "key_expiring", "control_unreachable"),
+	} {
+		if got := summary(Tailnet(s)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAgentFindings(t *testing.T) {
+	missing := session.Installation{Title: "Missing", Problem: &agents.Problem{}}
+	ready := session.Installation{Title: "Ready", Path: "/bin/a", Version: "1", SignedIn: new(true)}
+	signedOut := session.Installation{Title: "Out", Path: "/bin/b", Version: "1", SignedIn: new(false), Problem: &agents.Problem{}}
+	for want, installations := range map[string][]session.Installation{
+		"Ready:ok Missing:info": {ready, missing},
+		"Ready:ok Out:failure":  {ready, signedOut},
+		"Missing:info :failure": {missing},
+	} {
+		if got := summary(Agents(installations)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestRoomOnDisk(t *testing.T) {
+	for free, want := range map[uint64]Level{0: LevelFailure, 500 << 20: LevelWarning, 2 << 30: LevelOK} {
+		if got := judgeRoom(free, "/data"); got.Level != want {
+			t.Errorf("with %d bytes free: %+v", free, got)
+		}
+	}
+}
+
+func TestADamagedPageIsFound(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "perch.db")
+	examine := func(before string) Finding {
+		s, err := store.Open(t.Context(), path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer s.Close()
+		if err := s.Exec(t.Context(), before); err != nil {
+			t.Fatal(err)
+		}
+		return Database(t.Context(), s)
+	}
+	if f := examine(`CREATE TABLE filler AS SELECT 'the page to damage' AS text`); f.Level != LevelOK {
+		t.Fatalf("a sound database: %+v", f)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const pageSize = 4096
+	page := bytes.LastIndex(content, []byte("the page to damage")) / pageSize * pageSize
+	clear(content[page : page+pageSize])
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if f := examine(`SELECT 1`); f.Level != LevelFailure || !strings.Contains(f.Remedy, "perch restore") {
+		t.Errorf("a damaged database: %+v", f)
+	}
+}

@@ -1,0 +1,82 @@
+package monitor
+
+import (
+	"context"
+	"database/sql"
+	"net/http"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"perch/agents"
+	"perch/node/access"
+	"perch/node/status"
+)
+
+// ServeHTTP answers a scrape in Prometheus's text format.
+func (m *Monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	now := gauges{metrics.NewSet()}
+	if err := m.measureSessions(r.Context(), now); err != nil {
+		(&access.Refusal{Status: http.StatusInternalServerError, Code: "internal", Detail: err.Error(), Remedy: "Run `perch doctor`."}).ServeHTTP(w, r)
+		return
+	}
+	now.add(labelled("perch_build_info", "version", m.config.Version), 1)
+	measureTailnet(m.config.Tailnet(), now)
+
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	now.set.WritePrometheus(w)
+	m.counters.WritePrometheus(w)
+	metrics.WriteProcessMetrics(w)
+}
+
+type gauges struct{ set *metrics.Set }
+
+func (g gauges) add(name string, n int64) { g.set.GetOrCreateGauge(name, nil).Add(float64(n)) }
+
+func (m *Monitor) measureSessions(ctx context.Context, now gauges) error {
+	var idle, bytes int64
+	err := m.config.Store.QueryRow(ctx,
+		`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&idle, &bytes)
+	if err != nil {
+		return err
+	}
+	busy := map[agents.Status]int64{agents.StatusWorking: 0, agents.StatusAsking: 0, agents.StatusWaiting: 0}
+	var processes, asks, queued int64
+	// Every other session is idle and parked, so its state need not be read.
+	err = m.config.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var status agents.Status
+		var running, open, waiting int64
+		err := rows.Scan(&status, &running, &open, &waiting)
+		if processes, asks, queued = processes+running, asks+open, queued+waiting; status != agents.StatusIdle {
+			busy[status]++
+			idle--
+		}
+		return true, err
+	}, `SELECT s ->> 'status', s ->> 'process' != 'parked', ifnull(json_array_length(s, '$.asks'), 0), ifnull(json_array_length(s, '$.queue'), 0)
+	    FROM (SELECT CAST(state AS TEXT) AS s FROM sessions
+	          WHERE id IN (SELECT id FROM sessions WHERE live UNION SELECT id FROM sessions WHERE prominent))`)
+	busy[agents.StatusIdle] = idle
+	for status, n := range busy {
+		now.add(labelled("perch_sessions", "status", string(status)), n)
+	}
+	now.add("perch_agent_processes", processes)
+	now.add("perch_open_asks", asks)
+	now.add("perch_queued_prompts", queued)
+	now.add("perch_database_bytes", bytes)
+	return err
+}
+
+func measureTailnet(s status.Tailnet, now gauges) {
+	if now.add("perch_tailnet_up", 0); s.URL != "" {
+		now.add("perch_tailnet_up", 1)
+	}
+	for _, problem := range s.Problems {
+		now.add(labelled("perch_tailnet_problem", "code", problem.Code), 1)
+	}
+	if s.KeyExpiry != nil {
+		now.add("perch_node_key_expiry_timestamp_seconds", s.KeyExpiry.Unix())
+	}
+	if s.CertificateExpiry != nil {
+		now.add("perch_certificate_expiry_timestamp_seconds", s.CertificateExpiry.Unix())
+	}
+}

@@ -1,0 +1,65 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"perch/agents"
+)
+
+// Whole returns all of a text that may be clipped.
+type Whole func(agents.Text) string
+
+// ShortID is enough of a session's id to name it in a command.
+func ShortID(id string) string { return id[:min(len(id), 8)] }
+
+// Describe is all that a person needs to decide an ask. Every line but the first is indented.
+func Describe(ask agents.Ask, whole Whole) string {
+	var lines []string
+	switch {
+	case ask.Type == agents.AskQuestion:
+		lines = []string{"a question"}
+		for _, question := range ask.Questions {
+			lines = append(lines, question.Text)
+			for _, choice := range question.Choices {
+				lines = append(lines, strings.TrimSuffix("- "+choice.Label+": "+choice.Description, ": "))
+			}
+		}
+	case ask.Type == agents.AskPlan && ask.Plan != nil:
+		lines = []string{"a plan", whole(*ask.Plan)}
+	case ask.Type == agents.AskTrust:
+		lines = append([]string{"this folder's own hooks and settings"}, ask.Files...)
+	case ask.Call != nil:
+		return indent(Exact(describeCall(*ask.Call, ask.Reason, whole)))
+	}
+	return indent(Printable(cmp.Or(strings.Join(lines, "\n"), string(ask.Type))))
+}
+
+func describeCall(call agents.ToolCall, reason string, whole Whole) string {
+	lines := []string{call.Name}
+	if reason != "" {
+		lines[0] += " (" + reason + ")"
+	}
+	if call.Command != nil {
+		lines = append(lines, "$ "+whole(*call.Command))
+	}
+	for _, diff := range call.Diffs {
+		lines = append(lines, fmt.Sprintf("%s %s\n%s", diff.Change, diff.Path, strings.TrimSuffix(whole(diff.Patch), "\n")))
+	}
+	if len(lines) == 1 {
+		lines = append(lines, whole(call.Input))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// howToAnswer gives the commands that decide an ask.
+func howToAnswer(session string, ask agents.Ask) string {
+	target := ShortID(session) + " " + ask.ID
+	return fmt.Sprintf("perch approve %s%s, or perch deny %s", target, strings.Repeat(" --answer TEXT", len(ask.Questions)), target)
+}
+
+// indent keeps the left margin for perch's own words, so that an agent cannot imitate them.
+func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n"+margin) }
+
+const margin = "  "
