@@ -48,7 +48,7 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 		"--forward-subagent-text", "--permission-prompt-tool", "stdio", "--permission-mode", modeName(l.Spec.Mode),
 	}
 	// A value is joined to its flag, so that one with a leading dash stays a value.
-	for _, option := range [][2]string{{"--resume", l.Resume}, {"--model", l.Spec.Model}, {"--effort", l.Spec.Effort}} {
+	for _, option := range [][2]string{{"--resume", l.Resume}, {"--model", launchModel(l)}, {"--effort", l.Spec.Effort}} {
 		if option[1] != "" {
 			args = append(args, option[0]+"="+option[1])
 		}
