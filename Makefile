@@ -14,6 +14,9 @@ build:
 run: build
 	exec bin/perch serve
 
+demo: build $(CLIS)/node_modules
+	go run ./agents/agenttest/cmd/demo bin/perch
+
 test: test-go test-ui
 
 test-go: build $(CLIS)/node_modules

@@ -91,14 +91,14 @@ func (m *Manager) checkMode(agent string, mode agents.Mode) error {
 
 // executable finds an agent by the given name, its variable or its usual name, on the agents' PATH.
 func (m *Manager) executable(info agents.Info, given string) (string, error) {
-	name := cmp.Or(given, strings.TrimSpace(m.getenv(info.BinVar)), info.Executable)
+	name := cmp.Or(given, strings.TrimSpace(agents.Getenv(m.config.Environ, info.BinVar)), info.Executable)
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = filepath.Join(m.getenv("HOME"), rest)
+		name = filepath.Join(agents.Getenv(m.config.Environ, "HOME"), rest)
 	}
 	candidates := []string{name}
 	if !strings.Contains(name, "/") {
 		candidates = nil
-		for _, dir := range filepath.SplitList(m.getenv("PATH")) {
+		for _, dir := range filepath.SplitList(agents.Getenv(m.config.Environ, "PATH")) {
 			if filepath.IsAbs(dir) {
 				candidates = append(candidates, filepath.Join(dir, name))
 			}
@@ -110,13 +110,4 @@ func (m *Manager) executable(info agents.Info, given string) (string, error) {
 		}
 	}
 	return "", problem(agents.CodeAgentMissing, info.Install, "%s is not installed: there is no program %q.", info.Title, name)
-}
-
-func (m *Manager) getenv(name string) string {
-	for _, entry := range slices.Backward(m.config.Environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
