@@ -17,7 +17,7 @@ func newDoctorCommand(g *globals) *cobra.Command {
 		var checkup doctor.Checkup
 		server, err := g.client()
 		if err == nil {
-			err = server.call(cmd.Context(), "GET", "/api/v1/doctor", nil, &checkup)
+			err = server.call(cmd.Context(), "POST", "/api/v1/doctor", nil, &checkup)
 		}
 		if err != nil {
 			checkup.Findings = []doctor.Finding{{Subject: "Server", Level: doctor.LevelFailure, Detail: err.Error(),

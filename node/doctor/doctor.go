@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// checkLimit is how long one check may take.
-const checkLimit = 30 * time.Second
+// checkLimit is how long one check may take. It leaves room for a check with a limit of its own to name the cause.
+const checkLimit = 40 * time.Second
 
 // Level is how a check came out.
 type Level string
