@@ -131,10 +131,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Run every health check */
-        get: operations["examine"];
+        get?: never;
         put?: never;
-        post?: never;
+        /** Run every health check, which changes nothing */
+        post: operations["examine"];
         delete?: never;
         options?: never;
         head?: never;
