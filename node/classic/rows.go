@@ -58,8 +58,8 @@ func (s *scrollback) rows(payload agents.Payload) []frame {
 	case *agents.Notice:
 		if e.Level == agents.LevelError {
 			return []frame{errorFrame(e.Error())}
-		} else if e.Level == agents.LevelWarning {
-			return []frame{{"type": "output", "text": e.Error()}}
+		} else if e.Code == "not_json" || e.Code == "unreadable" { // a stray line from the agent
+			return []frame{{"type": "output", "text": e.Detail}}
 		}
 	case *agents.ToolCalled:
 		if waiting, seen := s.calls[e.Call.ID]; !seen || waiting != nil {
