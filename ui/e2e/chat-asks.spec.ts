@@ -108,13 +108,16 @@ test('questions, a plan and several asks at once', async ({ page, perch }) => {
 
   await expect(chat.card.getByRole('heading', { name: 'Add sign-in' })).toBeVisible()
   await checkScreen(page, 'ask-plan')
-  await chat.answer('Notes')
+  await chat.answer('Revise')
   await chat.card.getByRole('textbox').fill('Keep it shorter')
   await chat.answer('Revise')
   await chat.said(/Noted: .*Keep it shorter/s)
   await chat.card.getByRole('combobox').selectOption('Accept edits')
   await chat.answer('Approve')
   await expect(chat.button('Mode: Accept edits')).toBeVisible()
+  await chat.button(/^Model:/).click()
+  await checkScreen(page, 'chat-model')
+  await chat.button('Close').click()
 
   await expect(chat.card).toContainText('1 of 2')
   const second = (await perch.state(id)).asks![1]!
@@ -125,7 +128,7 @@ test('questions, a plan and several asks at once', async ({ page, perch }) => {
   await chat.answer('Allow')
   await expect(chat.card).not.toContainText('of 2')
   await chat.answer('Allow')
-  await chat.said(/Read: .*first file.*second file/s)
+  for (const text of [/Read: .*first file/s, /Read: .*second file/s]) await chat.said(text)
 })
 
 test('a card that has just appeared or moved takes no tap', async ({ page, fake }) => {

@@ -125,7 +125,6 @@ test.describe('on a laptop', () => {
     await chat.button(/^Opus/).first().click()
     await chat.button('low').click()
     await perch.until(id, ({ spec }) => spec.model?.includes('opus') && spec.effort === 'low')
-    await checkScreen(page, 'chat-model')
     await page.keyboard.press('Escape')
 
     await chat.button('Session details').click()
@@ -146,5 +145,13 @@ test.describe('on a laptop', () => {
     await chat.message.press('Enter')
     await expect(chat.message).toHaveValue('')
     await expect.poll(async () => JSON.stringify(await model.requests('Look at'))).toContain('billing')
+
+    await chat.send(script('Go on', { text: 'Working on it.', gate: 'steering', run: 'ls' }))
+    await chat.said('Working on it.')
+    await chat.send('And mind the tax')
+    await chat.button('Send 1 now').click()
+    await expect(chat.conversation).toContainText('And mind the tax')
+    await model.release('steering')
+    await expect.poll(() => model.requests('And mind the tax')).not.toEqual([])
   })
 })

@@ -66,7 +66,7 @@ test('a turn reads well while it runs, afterwards and after a reload', async ({ 
   await expect(page.getByText('The unit looks wrong.', { exact: true })).toBeHidden()
   await chat.button('Thought').click()
   await chat.said('The unit looks wrong.')
-  await chat.button(/2 reads, 2 edits, 1 subagent, 1 command/).click()
+  await chat.button(/2\sreads, 2\sedits, 1\ssubagent, 1\scommand/).click()
   await chat.button(/^until/).click()
   await expect(page.getByText('all 42 passed')).toBeVisible()
   await expect(chat.button('Read notes.md')).toHaveCount(1)
@@ -128,7 +128,7 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
     field.dispatchEvent(new DragEvent('drop', { dataTransfer: carrying('dropped.txt'), bubbles: true }))
   })
   const attached = page.getByRole('list', { name: 'Attachments' }).getByRole('listitem')
-  await expect(attached).toHaveCount(4)
+  await expect(attached).toHaveText(['', /sales/, /pasted/, /dropped/])
   await page.reload()
   await expect(attached).toHaveCount(4)
   await checkScreen(page, 'chat-pictures')
@@ -137,8 +137,14 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
   const photo = chat.conversation.getByRole('img', { name: 'photo.jpg', exact: true })
   await expect(photo).toHaveJSProperty('naturalWidth', 1176)
   await expect(photo).toHaveJSProperty('naturalHeight', 1568)
-  await expect.poll(() => model.requests('sales 2025.csv')).not.toEqual([])
-  expect(JSON.stringify(await model.requests('sales 2025.csv'))).toContain('image/jpeg')
+  await expect.poll(() => model.requests('sales 2025.csv')).toContainEqual(expect.objectContaining({ images: 1 }))
+})
+
+test('Markdown that nests without end is shown as it came', async ({ page, fake }) => {
+  const { path } = await fake.session({ prompt: `say ${'>'.repeat(20_000)}deep; say Still here.` })
+  await fake.open(page, path)
+  await chatOn(page).said('>>>deep')
+  await chatOn(page).said('Still here.')
 })
 
 test.describe('on a laptop', () => {

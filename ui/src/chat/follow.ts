@@ -1,3 +1,4 @@
+import type { DeltaFrame } from '$lib/api/types'
 import { cache } from '$lib/storage/cache'
 import type { Remote } from './remote'
 import type { Log, Tail } from './transcript/log.svelte'
@@ -13,6 +14,14 @@ export function follow({ machine, id }: Remote, log: Log, error: (problem: Probl
   const key = `transcript:${machine.key}:${id}`
   let saving: ReturnType<typeof setTimeout> | undefined
 
+  let deltas: DeltaFrame[] = []
+
+  // Text is drawn once a frame, however fast it comes.
+  function draw() {
+    for (const delta of deltas) log.delta(delta)
+    deltas = []
+  }
+
   function save() {
     clearTimeout(saving)
     if (saving && machine.session(id)) void cache.set(key, log.tail)
@@ -22,11 +31,14 @@ export function follow({ machine, id }: Remote, log: Log, error: (problem: Probl
   void cache.get<Tail>(key).then((tail) => tail && !log.ready && log.reset(tail))
   const stop = machine.follow(id, {
     events({ reset, events = [] }) {
+      draw()
       if (reset) log.reset({ epoch: machine.epoch, events })
       else log.append(events)
       saving ??= setTimeout(save, SAVE_MS)
     },
-    delta: (frame) => log.delta(frame),
+    delta(frame) {
+      if (deltas.push(frame) === 1) requestAnimationFrame(draw)
+    },
     error,
   })
   document.addEventListener('visibilitychange', save)

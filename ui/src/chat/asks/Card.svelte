@@ -3,6 +3,7 @@
   import Button from '$lib/ui/Button.svelte'
   import ChevronsDown from '@lucide/svelte/icons/chevrons-down'
   import type { Snippet } from 'svelte'
+  import { sends } from '../composer/keys'
   import type { Answer } from '../wire'
   import { guardTaps } from './guard'
   import type { CardProps } from './props'
@@ -12,8 +13,8 @@
     title: string
     allow: string
     deny: string
-    /** The name of the note that can go with a denial, if one can. */
-    reason?: string
+    /** Whether a denial can carry a reason: on request, or always asked for first. */
+    reason?: 'optional' | 'prompted'
     /** What allowing sends. It is absent while allowing is not possible. */
     answer: Answer | undefined
     children: Snippet
@@ -27,6 +28,17 @@
   let shown = $state(0)
   let height = $state(0)
   const { pending, problem } = $derived(answering)
+
+  function refuse() {
+    if (reason === 'prompted' && !explaining) explaining = true
+    else void answering.send('deny', { allow: false })
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    if (!sends(event, matchMedia('(pointer: coarse)').matches)) return
+    event.preventDefault()
+    refuse()
+  }
 </script>
 
 <div class="card" role="group" aria-label={title} data-ask>
@@ -52,9 +64,10 @@
     <textarea
       rows="2"
       maxlength="65536"
-      aria-label={reason}
+      aria-label="Reason"
       placeholder="Tell the agent what to do instead"
       bind:value={answering.reason}
+      {onkeydown}
       {@attach (field) => field.focus()}></textarea>
   {/if}
   <div class="actions" role="group" aria-label="Answer" {@attach guardTaps}>
@@ -64,18 +77,14 @@
         <Button variant="ghost" aria-label="Stop the turn" busy={pending === 'stop'} onclick={() => answering.stop()}>
           Stop
         </Button>
-        {#if reason}
+        {#if explaining || reason === 'optional'}
           <Button variant="ghost" onclick={() => ((explaining = !explaining), (answering.reason = ''))}>
-            {explaining ? 'Cancel' : reason}
+            {explaining ? 'Cancel' : 'Reason'}
           </Button>
         {/if}
       </div>
       <div class="major">
-        <Button
-          variant={explaining ? 'primary' : 'secondary'}
-          busy={pending === 'deny'}
-          onclick={() => answering.send('deny', { allow: false })}
-        >
+        <Button variant={explaining ? 'primary' : 'secondary'} busy={pending === 'deny'} onclick={refuse}>
           {deny}
         </Button>
         {#if !explaining}
@@ -166,7 +175,7 @@
     border: 1px solid var(--line-strong);
     border-radius: var(--radius);
     background: var(--bg);
-    font: inherit;
+    outline-offset: -1px;
     resize: none;
   }
   .actions {

@@ -25,7 +25,7 @@
   title="Go ahead with this plan?"
   allow="Approve"
   deny="Revise"
-  reason="Notes"
+  reason="prompted"
   answer={plan.clipped && !plan.huge ? undefined : { allow: true, mode }}
 >
   <div class="plan"><Lazy load={markdown} props={{ text: plan.text }} /></div>

@@ -49,7 +49,7 @@
   title={TITLES[call?.kind ?? ''] ?? `Use ${call?.name ?? 'a tool'}?`}
   allow="Allow"
   deny="Deny"
-  reason="Reason"
+  reason="optional"
   answer={whole ? { allow: true } : undefined}
 >
   {#if failure}
@@ -128,6 +128,10 @@
     font-weight: 600;
   }
   code {
-    font: 0.8125rem var(--mono);
+    display: inline-block;
+    padding: 0 var(--s1);
+    border-radius: 5px;
+    background: var(--fill);
+    font: 0.8125rem / 1.4 var(--mono);
   }
 </style>

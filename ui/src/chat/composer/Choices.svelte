@@ -11,6 +11,7 @@
   import { Task } from '$lib/ui/task.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
   import ClipboardList from '@lucide/svelte/icons/clipboard-list'
+  import Cpu from '@lucide/svelte/icons/cpu'
   import Hand from '@lucide/svelte/icons/hand'
   import Pencil from '@lucide/svelte/icons/pencil'
   import Sparkles from '@lucide/svelte/icons/sparkles'
@@ -56,6 +57,7 @@
 {#if models.length}
   <button type="button" aria-haspopup="dialog" onclick={() => sheet.show()}>
     <span class="sr-only">Model:</span>
+    <Cpu size={16} />
     <span class="truncate">
       {(model?.title ?? spec.model ?? 'Default').replace(/ \(.*/, '')}{spec.effort ? ` · ${spec.effort}` : ''}
     </span>
@@ -94,6 +96,7 @@
     position: relative;
     display: flex;
     flex-shrink: 8;
+    gap: 6px;
     align-items: center;
     min-width: var(--tap);
     min-height: var(--tap);

@@ -212,7 +212,7 @@
   }
   .field::after,
   textarea {
-    padding: 12px var(--s4) 6px;
+    padding: 13px var(--s4) 8px;
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }

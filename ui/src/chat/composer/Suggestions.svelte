@@ -78,10 +78,11 @@
         id="{id}-{at}"
         tabindex="-1"
         aria-selected={at === index}
+        onmousemove={() => (index = at)}
         onclick={() => onpick(name)}
       >
         <span class="name mono">{sign === '/' ? '/' : ''}{name}</span>
-        <span class="truncate muted">{hint} {description}</span>
+        <span class="truncate muted">{description} {hint}</span>
       </button>
     {/each}
   </div>
@@ -106,7 +107,6 @@
     font-size: var(--text-s);
     text-align: start;
   }
-  button:hover,
   [aria-selected='true'] {
     background: var(--fill);
   }

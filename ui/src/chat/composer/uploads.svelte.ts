@@ -14,6 +14,7 @@ export interface Upload {
 /** Files on their way to the machine. Each one that arrives joins the draft. */
 export class Uploads {
   pending = $state<Upload[]>([])
+  #line = Promise.resolve()
 
   constructor(private readonly remote: Remote) {}
 
@@ -23,13 +24,19 @@ export class Uploads {
         return toast(`A prompt takes ${MAX_FILES} files at most. Send the others with the next one.`)
       }
       this.pending.push({ file })
-      void this.send(this.pending.at(-1)!)
+      this.send(this.pending.at(-1)!)
     }
   }
 
-  async send(upload: Upload): Promise<void> {
-    const { machine, id, draft } = this.remote
+  /** Files go one at a time, so that they keep their order and only one photo is decoded at once. */
+  send(upload: Upload): void {
     upload.failure = undefined
+    this.#line = this.#line.then(() => this.#upload(upload))
+  }
+
+  async #upload(upload: Upload): Promise<void> {
+    if (!this.pending.includes(upload)) return
+    const { machine, id, draft } = this.remote
     try {
       const file = await prepare(upload.file)
       if (file.size > MAX_BYTES) throw new Error('It is over the upload limit of 25 MiB.')

@@ -1,4 +1,6 @@
 <script lang="ts">
+  import Square from '@lucide/svelte/icons/square'
+  import SquareCheck from '@lucide/svelte/icons/square-check'
   import type { MarkedToken, Token } from 'marked'
   import Picture from '../pictures/Picture.svelte'
   import { decodeEntities } from './entities'
@@ -18,7 +20,8 @@
   {:else if token.type === 'br'}
     <br />
   {:else if token.type === 'checkbox'}
-    <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'Not done'} />
+    {const Box = $derived(token.checked ? SquareCheck : Square)}
+    <Box size={16} role="img" aria-label={token.checked ? 'Done' : 'Not done'} />
   {:else if token.type === 'link'}
     {const href = $derived(safeLink(token.href))}
     {#if href}

@@ -16,8 +16,12 @@
 </script>
 
 <div class="markdown">
-  <Blocks {blocks} {open} />
-  {#each mentioned as path (path)}
-    <Picture {path} optional />
-  {/each}
+  <svelte:boundary>
+    <Blocks {blocks} {open} />
+    {#each mentioned as path (path)}
+      <Picture {path} optional />
+    {/each}
+    <!-- Nesting without end overflows the stack. -->
+    {#snippet failed()}<p class="literal">{text}</p>{/snippet}
+  </svelte:boundary>
 </div>

@@ -102,6 +102,7 @@
     display: flex;
     align-items: center;
     gap: var(--s2);
+    margin: var(--s2) 0;
     padding: var(--s2) var(--s3);
     border: 1px dashed var(--line-strong);
     border-radius: var(--radius);

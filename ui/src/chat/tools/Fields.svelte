@@ -15,8 +15,10 @@
 
 <dl>
   {#each fields as [name, value], at (at)}
-    <dt><Revealed text={name || 'input'} /></dt>
-    <dd><Revealed text={value ?? ''} /></dd>
+    <div>
+      <dt><Revealed text={name || 'input'} /></dt>
+      <dd><Revealed text={value ?? ''} /></dd>
+    </div>
   {/each}
 </dl>
 <Rest of={whole} />
@@ -24,12 +26,17 @@
 <style>
   dl {
     display: grid;
-    grid-template-columns: fit-content(35%) minmax(0, 1fr);
-    gap: var(--s1) var(--s3);
+    gap: var(--s1);
     margin: 0;
     padding: 10px var(--s3);
     font: var(--text-xs) / 1.55 var(--mono);
     overflow-wrap: anywhere;
+  }
+  /* A value that does not fit beside its name goes under it. */
+  div {
+    display: flex;
+    flex-wrap: wrap;
+    column-gap: var(--s2);
   }
   dt {
     color: var(--text-3);

@@ -4,6 +4,7 @@
   import Spinner from '$lib/ui/Spinner.svelte'
   import Hand from '@lucide/svelte/icons/hand'
   import Fold from '../Fold.svelte'
+  import Revealed from '../tools/Revealed.svelte'
   import type { Session } from '../wire'
   import type { Log } from './log.svelte'
 
@@ -22,7 +23,7 @@
 
 {#snippet head()}
   {#if session.status === 'asking'}<Hand size={16} aria-hidden="true" />{:else}<Spinner />{/if}
-  <span class="truncate">{doing}</span>
+  <span class="truncate"><Revealed text={doing} /></span>
   {#if elapsed >= 1000}<span class="elapsed">{duration(elapsed)}</span>{/if}
 {/snippet}
 

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { baseName } from '$lib/session/labels'
   import Fold from '../Fold.svelte'
   import { plural, relative } from '../format'
   import { useSource } from '../source'
@@ -26,7 +27,10 @@
       <div class="file">
         <Fold>
           {#snippet head()}
-            <span class="path mono"><Revealed text={relative(file.path, source.dir)} /></span>
+            <span class="path">
+              <Revealed text={baseName(file.path)} />
+              <small><Revealed text={relative(file.path, source.dir).replace(/\/?[^/]*$/, '')} /></small>
+            </span>
             <DiffStat added={file.added} removed={file.removed} />
           {/snippet}
           {#each file.diffs as diff, at (at)}<div class="diff"><DiffView {diff} named={false} /></div>{/each}
@@ -64,7 +68,12 @@
   .path {
     flex: 1;
     padding: var(--s1) 0;
-    font-size: 0.8125rem;
+    color: var(--text);
     overflow-wrap: anywhere;
+  }
+  small {
+    margin-left: var(--s1);
+    color: var(--text-3);
+    font-size: var(--text-xs);
   }
 </style>

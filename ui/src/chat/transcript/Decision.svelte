@@ -3,6 +3,7 @@
   import Ban from '@lucide/svelte/icons/ban'
   import Check from '@lucide/svelte/icons/check'
   import Fold from '../Fold.svelte'
+  import Revealed from '../tools/Revealed.svelte'
   import type { Answer, Ask } from '../wire'
   import Prose from './Prose.svelte'
 
@@ -21,7 +22,7 @@
 {#snippet head()}
   <Icon size={16} aria-hidden="true" />
   <b>{words}</b>
-  {#if ask.type === 'tool'}<span class="truncate">{ask.call?.title}</span>{/if}
+  {#if ask.type === 'tool'}<span class="truncate"><Revealed text={ask.call?.title ?? ''} /></span>{/if}
 {/snippet}
 
 <div class="decision">

@@ -3,12 +3,19 @@
   import CornerDownRight from '@lucide/svelte/icons/corner-down-right'
   import Fold from '../Fold.svelte'
   import AttachedFile from '../pictures/AttachedFile.svelte'
-  import Rest from '../Rest.svelte'
   import { Whole } from '../whole.svelte'
   import type { Prompt } from '../wire'
 
   const { prompt }: { prompt: Omit<Prompt, 'id'> } = $props()
   const whole = new Whole(() => prompt)
+  const text = $derived(whole.text.trim())
+  const long = $derived(text.length > 700 || text.split('\n', 15).length === 15)
+  let opened = $state(false)
+
+  async function toggle() {
+    opened = !opened
+    if (opened && whole.clipped) await whole.load()
+  }
 </script>
 
 {#snippet bubble()}
@@ -18,8 +25,15 @@
         {#each prompt.attachments as file, at (at)}<AttachedFile {file} />{/each}
       </div>
     {/if}
-    {#if prompt.text.trim()}<p dir="auto"><span class="sr-only">Prompt: </span>{whole.text.trim()}</p>{/if}
-    <Rest of={whole} />
+    {#if text}
+      <div class="bubble">
+        <span class="sr-only">Prompt:</span>
+        <p dir="auto" class={{ folded: long && !opened }}>{text}</p>
+        {#if long}
+          <button type="button" aria-expanded={opened} onclick={toggle}>{opened ? 'Show less' : 'Show all'}</button>
+        {/if}
+      </div>
+    {/if}
   </div>
 {/snippet}
 
@@ -46,12 +60,24 @@
     gap: var(--s2);
     padding: var(--s3) 0 var(--s3) 12%;
   }
-  p {
-    margin: 0;
+  .bubble {
+    max-width: 100%;
     padding: 10px 14px;
     border-radius: 18px 18px 6px;
     background: var(--fill-strong);
-    line-height: 1.45;
+  }
+  .folded {
+    max-height: 8lh;
+    overflow: hidden;
+    mask-image: linear-gradient(black 75%, transparent);
+  }
+  .bubble button {
+    min-height: var(--tap);
+    margin-bottom: -10px;
+    font-size: var(--text-s);
+    font-weight: 600;
+  }
+  p {
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }

@@ -6,6 +6,7 @@
   import DiffStat from '../tools/DiffStat.svelte'
   import { iconOf } from '../tools/icons'
   import Request from '../tools/Request.svelte'
+  import Revealed from '../tools/Revealed.svelte'
   import Prose from './Prose.svelte'
   import type { Step, Transcript } from './reducer'
   import StepList from './StepList.svelte'
@@ -26,7 +27,7 @@
         <Fold>
           {#snippet head()}
             {#if running && !result}<Spinner />{:else}<Icon size={16} aria-hidden="true" />{/if}
-            <span class="truncate">{call.title || call.name}</span>
+            <span class="truncate"><Revealed text={call.title || call.name} /></span>
             {#if t.answers[call.id]?.allow === false}
               <span class="failed">denied</span>
             {:else if result?.failed}

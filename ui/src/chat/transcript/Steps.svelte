@@ -7,6 +7,7 @@
   import Picture from '../pictures/Picture.svelte'
   import { iconOf } from '../tools/icons'
   import Request from '../tools/Request.svelte'
+  import Revealed from '../tools/Revealed.svelte'
   import Prose from './Prose.svelte'
   import type { Step, Transcript } from './reducer'
   import StepList from './StepList.svelte'
@@ -27,8 +28,11 @@
 <Fold>
   {#snippet head()}
     <Icon size={16} aria-hidden="true" />
-    <span class="summary">{summarise(calls) || 'Thought'}</span>
-    {#if only}<span class="title truncate">{only.title}</span>{/if}
+    {#if only}
+      <span class="truncate"><Revealed text={only.title || only.name} /></span>
+    {:else}
+      <span class="summary">{(summarise(calls) || 'Thought').replace(/(?<!,) /g, '\u00a0')}</span>
+    {/if}
     {#if failed}<span class="failed">{only ? '' : failed} failed</span>{/if}
   {/snippet}
   {#if only}
@@ -44,11 +48,8 @@
 {/each}
 
 <style>
-  .summary:has(+ .title) {
-    flex: none;
-  }
-  .title {
-    color: var(--text-3);
+  .summary {
+    padding: 6px 0;
   }
   .failed {
     flex: none;

@@ -166,7 +166,7 @@
   .latest {
     position: absolute;
     bottom: var(--s3);
-    left: calc(50% - var(--tap) / 2);
+    right: max(var(--s3), (100% - var(--column)) / 2 + var(--s3));
     overflow: hidden;
     border: 1px solid var(--line);
     border-radius: 50%;
