@@ -22,6 +22,7 @@ export default defineConfig({
     pack(),
   ],
   build: {
+    license: { fileName: 'licenses.md' },
     reportCompressedSize: false,
     modulePreload: { polyfill: false },
     // What the first screen needs travels as one file, which compresses better than many.

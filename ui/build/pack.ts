@@ -21,7 +21,7 @@ export function pack(): Plugin {
       handler(error) {
         if (error) return
         for (const name of filesUnder(config.root, config.build.outDir)) {
-          if (!name.endsWith('.png')) compress(join(config.root, name))
+          if (!/\.(png|md)$/.test(name)) compress(join(config.root, name))
         }
         writeFileSync(join(config.root, config.build.outDir, 'sources.sha256'), hashSources(config.root) + '\n')
       },

@@ -1,6 +1,7 @@
 import type { Feature } from '$lib/features/feature'
 import { sessionPattern } from '$lib/paths'
+import { preloadSoon } from '$lib/ui/lazy'
 
-const chat = import.meta.glob('../chat/Chat.svelte')['../chat/Chat.svelte']
+const chat = () => import('../chat/Chat.svelte')
 
-export default { screens: chat ? { [sessionPattern]: chat as never } : ({} as never) } satisfies Feature
+export default { screens: { [sessionPattern]: chat }, start: () => preloadSoon(chat) } satisfies Feature

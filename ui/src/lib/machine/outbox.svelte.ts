@@ -41,8 +41,8 @@ export class Outbox {
     return this.entries.filter((entry) => entry.session === session)
   }
 
-  send(session: string, prompt: { text: string; attachments?: Attachment[] }) {
-    this.#add({ key: newKey(), session, text: prompt.text, attachments: prompt.attachments ?? [] })
+  send(session: string, prompt: { text: string; attachments?: Attachment[] }, key = newKey()) {
+    this.#add({ key, session, text: prompt.text, attachments: prompt.attachments ?? [] })
   }
 
   /** Creates a session once the machine is back. Pass the key of an attempt that may have got through. */

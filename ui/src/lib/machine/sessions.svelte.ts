@@ -1,4 +1,4 @@
-import { SvelteMap } from 'svelte/reactivity'
+import { SvelteMap, SvelteSet } from 'svelte/reactivity'
 import type { Session, SessionsFrame } from '../api/types'
 import { cache } from '../storage/cache'
 import { local } from '../storage/local'
@@ -13,13 +13,13 @@ interface Snapshot {
 /** A machine's sessions, each in the newest state that a list, a feed or a reply has shown. */
 export class Sessions {
   readonly byId = new SvelteMap<string, Session>()
+  readonly deleted = new SvelteSet<string>()
   /** The list is known, from the machine or from the last visit. */
   loaded = $state(false)
   epoch = $state('')
   /** When the list was last known to be current. */
   currentAt = $state(0)
   cursor?: Cursor
-  #deleted: Record<string, true> = {}
   #saving?: ReturnType<typeof setTimeout>
 
   constructor(private machine: string) {}
@@ -37,7 +37,7 @@ export class Sessions {
   enter(epoch: string) {
     if (this.epoch && this.epoch !== epoch) {
       this.byId.clear()
-      this.#deleted = {}
+      this.deleted.clear()
       this.loaded = false
     }
     this.epoch = epoch
@@ -62,13 +62,13 @@ export class Sessions {
   }
 
   put(session: Session) {
-    if (!this.#deleted[session.id] && session.seq > (this.byId.get(session.id)?.seq ?? 0)) {
+    if (!this.deleted.has(session.id) && session.seq > (this.byId.get(session.id)?.seq ?? 0)) {
       this.byId.set(session.id, session)
     }
   }
 
   remove(id: string) {
-    this.#deleted[id] = true
+    this.deleted.add(id)
     this.byId.delete(id)
     local.set(`draft:${this.machine}:${id}`, undefined)
     void cache.delete(`transcript:${this.machine}:${id}`)

@@ -13,3 +13,8 @@ export async function preload<Props extends object>(load: Loader<Props>) {
   loaded.set(load, component)
   return component
 }
+
+/** Fetches a screen that is likely to be next, once the first screen has had the network to itself. */
+export function preloadSoon<Props extends object>(load: Loader<Props>) {
+  setTimeout(() => preload(load).catch(() => {}), 1000)
+}

@@ -1,0 +1,65 @@
+<!-- @component A heading over rows. A long project shows its latest sessions and its unread ones until it is expanded. -->
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus'
+  import { standingOf } from '$lib/session/labels'
+  import IconButton from '$lib/ui/IconButton.svelte'
+  import { overview, type Listed } from './overview.svelte'
+  import SessionRow from './SessionRow.svelte'
+
+  const { title, entries, project }: { title: string; entries: Listed[]; project?: string } = $props()
+  const latest = 4
+  const shown = $derived(
+    project && !overview.expanded[`:${project}`] && entries.length > latest + 1
+      ? entries.filter(({ session }, i) => i < latest || standingOf(session) !== 'idle')
+      : entries,
+  )
+  const launch = ({ machine, session }: Listed) =>
+    `/app/new?${new URLSearchParams({ machine: machine.key, dir: session.spec.dir, workspace: session.workspace ?? '' })}`
+</script>
+
+{#if entries[0]}
+  <section aria-label={title}>
+    <div>
+      <h2 class="truncate">{title}</h2>
+      {#if project}<IconButton icon={Plus} label="New session in {title}" href={launch(entries[0])} />{/if}
+    </div>
+    <ul>
+      {#each shown as entry (entry.key)}<SessionRow {entry} grouped={!!project} />{/each}
+    </ul>
+    {#if shown.length < entries.length}
+      <button type="button" onclick={() => (overview.expanded[`:${project}`] = true)}>
+        Show {entries.length - shown.length} more
+      </button>
+    {/if}
+  </section>
+{/if}
+
+<style>
+  section + :global(section) {
+    margin-top: var(--s1);
+    border-top: 1px solid var(--line);
+  }
+  div {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    height: var(--tap);
+    padding-left: var(--s3);
+  }
+  h2 {
+    color: var(--text-3);
+    font-size: 0.8125rem;
+    font-weight: 650;
+  }
+  ul {
+    padding: 0;
+    list-style: none;
+  }
+  button {
+    min-height: var(--tap);
+    padding: 0 var(--s3) 0 34px;
+    color: var(--text-2);
+    font-size: var(--text-s);
+    font-weight: 500;
+  }
+</style>

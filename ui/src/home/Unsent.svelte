@@ -1,0 +1,69 @@
+<!-- @component The outboxes of all machines. -->
+<script lang="ts">
+  import Clock from '@lucide/svelte/icons/clock'
+  import Trash from '@lucide/svelte/icons/trash'
+  import type { Machine } from '$lib/machine/machine.svelte'
+  import type { Outgoing } from '$lib/machine/outbox.svelte'
+  import { sessionPath } from '$lib/paths'
+  import { baseName, titleOf } from '$lib/session/labels'
+  import { stored } from '$lib/storage/stored.svelte'
+  import { router } from '$lib/router.svelte'
+  import Button from '$lib/ui/Button.svelte'
+  import Group from '$lib/ui/Group.svelte'
+  import IconButton from '$lib/ui/IconButton.svelte'
+  import ProblemNote from '$lib/ui/ProblemNote.svelte'
+  import Row from '$lib/ui/Row.svelte'
+  import { toast } from '$lib/ui/toast.svelte'
+
+  const { unsent }: { unsent: { machine: Machine; entry: Outgoing }[] } = $props()
+
+  function destination(machine: Machine, { session, create }: Outgoing) {
+    const known = session && machine.session(session)
+    if (create) return `New session in ${baseName(create.dir)}`
+    return known ? `To ${titleOf(known)}` : 'To a session that is not listed'
+  }
+
+  function relaunch(machine: Machine, entry: Outgoing) {
+    const draft = stored('draft:new', '')
+    draft.value = [draft.value, entry.text].filter(Boolean).join('\n\n')
+    machine.outbox.discard(entry.key)
+    router.go('/app/new')
+  }
+
+  function discard(machine: Machine, entry: Outgoing) {
+    const { key, session, create, text } = entry
+    machine.outbox.discard(key)
+    const run = () =>
+      create ? machine.outbox.start({ ...create, prompt: text }, key) : machine.outbox.send(session!, entry, key)
+    toast('Discarded', { label: 'Undo', run })
+  }
+</script>
+
+<Group title="Outbox" note="Each is sent once, when its machine is back and the app is open.">
+  {#each unsent as { machine, entry } (entry.key)}
+    <div>
+      <Row
+        icon={Clock}
+        title={entry.text.length > 120 ? entry.text.slice(0, 120) + '…' : entry.text || 'No text'}
+        detail={destination(machine, entry)}
+        href={entry.session && machine.session(entry.session) && sessionPath(machine, entry.session)}
+      >
+        <IconButton icon={Trash} label="Discard" onclick={() => discard(machine, entry)} />
+      </Row>
+      {#if entry.problem}
+        <div class="problem">
+          <ProblemNote problem={entry.problem}>
+            <Button onclick={() => relaunch(machine, entry)}>Move to launcher</Button>
+            <Button onclick={() => machine.outbox.retry(entry.key)}>Retry</Button>
+          </ProblemNote>
+        </div>
+      {/if}
+    </div>
+  {/each}
+</Group>
+
+<style>
+  .problem {
+    padding: 0 var(--s2) var(--s2);
+  }
+</style>

@@ -1,0 +1,71 @@
+<!-- @component Home with no sessions: what to do next. -->
+<script lang="ts">
+  import Bot from '@lucide/svelte/icons/bot'
+  import CircleCheck from '@lucide/svelte/icons/circle-check'
+  import MessageSquarePlus from '@lucide/svelte/icons/message-square-plus'
+  import Smartphone from '@lucide/svelte/icons/smartphone'
+  import { twoPanes } from '$lib/layout'
+  import type { Machine } from '$lib/machine/machine.svelte'
+  import Group from '$lib/ui/Group.svelte'
+  import Logo from '$lib/ui/Logo.svelte'
+  import Row from '$lib/ui/Row.svelte'
+
+  const { machine }: { machine: Machine } = $props()
+  const agents = $derived(machine.agents.value)
+  const ready = $derived(agents?.filter((agent) => !agent.problem).map((agent) => agent.title) ?? [])
+  const tailnet = $derived(machine.info.value?.tailnet)
+  const settings = $derived(`/app/settings?machine=${encodeURIComponent(machine.key)}`)
+</script>
+
+<div>
+  <Logo size={64} />
+  <h2>Put an agent to work</h2>
+  <p>It runs on {machine.name} and keeps going when you leave. Whatever needs you shows up here.</p>
+</div>
+{#if agents && tailnet}
+  <Group>
+    {#if ready.length > 0}
+      <Row icon={CircleCheck} title="An agent is installed" detail={ready.join(', ')} />
+    {:else}
+      <Row icon={Bot} title="Install an agent" detail="None was found on {machine.name}. See how." href={settings} />
+    {/if}
+    {#if tailnet.url}
+      <Row icon={CircleCheck} title="On your tailnet" detail={tailnet.url} href={settings} />
+    {:else}
+      <Row
+        icon={Smartphone}
+        title="Reach it from your phone"
+        detail="Join this machine to your tailnet."
+        href={settings}
+      />
+    {/if}
+    {#if !twoPanes.current}
+      <Row
+        icon={MessageSquarePlus}
+        title="Start a session"
+        detail="Choose a folder and say what to do."
+        href="/app/new"
+      />
+    {/if}
+  </Group>
+{/if}
+
+<style>
+  div {
+    display: grid;
+    justify-items: center;
+    gap: var(--s2);
+    padding: var(--s6) var(--s4) var(--s2);
+    text-align: center;
+  }
+  h2 {
+    font-size: var(--text-xl);
+    font-weight: 700;
+    letter-spacing: -0.02em;
+  }
+  p {
+    max-width: 24rem;
+    color: var(--text-3);
+    overflow-wrap: anywhere;
+  }
+</style>

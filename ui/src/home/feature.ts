@@ -1,0 +1,7 @@
+import Archive from '@lucide/svelte/icons/archive'
+import type { Feature } from '$lib/features/feature'
+
+export default {
+  screens: { '/app/list/:which': () => import('./AllSessions.svelte') },
+  navigation: [{ label: 'Archived', href: '/app/list/archived', icon: Archive }],
+} satisfies Feature

@@ -1,0 +1,101 @@
+import { call, Failure, newKey } from '$lib/api/client'
+import type { Mode, Schemas } from '$lib/api/types'
+import type { LaunchOptions } from '$lib/features/feature'
+import { machines } from '$lib/machine/machines.svelte'
+import { sessionPath } from '$lib/paths'
+import { router } from '$lib/router.svelte'
+import { modes } from '$lib/session/labels'
+import { stored } from '$lib/storage/stored.svelte'
+import { Task } from '$lib/ui/task.svelte'
+import { toast } from '$lib/ui/toast.svelte'
+
+interface Choice {
+  dir?: string
+  agent?: string
+  model?: string
+  effort?: string
+  mode?: Mode
+  /** The machine's default when the mode was chosen. A new default wins over an older choice. */
+  overDefault?: Mode
+}
+
+/** What the launcher is about to start. Choices are remembered for each machine, and fall back when they lapse. */
+export class Launch {
+  readonly draft = stored('draft:new', '')
+  readonly task = new Task()
+  workspace = $state('')
+  #extras = $state<Record<string, LaunchOptions>>({})
+  #machineKey = stored('launch-machine', 'local')
+
+  readonly machine = $derived(machines.get(this.#machineKey.value) ?? machines.self)
+  readonly #remembered = $derived(stored<Choice>(`launch:${this.machine.key}`, {}))
+  readonly #choice = $derived(this.#remembered.value)
+  readonly #recent = $derived.by(() => {
+    const { machine } = this
+    return machine.resource('folders', () => call(machine.api.GET('/api/v1/folders/recent')), { keep: true })
+  })
+  readonly #defaultMode = $derived(this.machine.settings.value?.default_mode)
+
+  readonly recent = $derived(this.#recent.value?.paths ?? [])
+  readonly dir = $derived(this.#choice.dir ?? this.recent[0] ?? '')
+  readonly agents = $derived(this.machine.agents.value ?? [])
+  readonly agent = $derived(
+    this.agents.find(({ name }) => name === this.#choice.agent) ??
+      this.agents.find(({ problem }) => !problem) ??
+      this.agents[0],
+  )
+  readonly models = $derived(this.agent?.models ?? [])
+  readonly model = $derived(
+    this.models.find(({ id }) => id === this.#choice.model) ?? this.models.find(({ id }) => id === ''),
+  )
+  readonly effort = $derived(this.model?.efforts?.find((effort) => effort === this.#choice.effort))
+  readonly modes = $derived(
+    (this.agent?.modes ?? []).filter(
+      (mode): mode is Mode => mode in modes && !(mode === 'auto' && this.model?.no_auto),
+    ),
+  )
+  readonly mode = $derived.by(() => {
+    const { mode, overDefault } = this.#choice
+    const wanted = (overDefault === this.#defaultMode && mode) || this.#defaultMode
+    return wanted && this.modes.includes(wanted) ? wanted : 'ask'
+  })
+
+  useMachine(key: string) {
+    this.#machineKey.value = key
+    this.#extras = {}
+    this.task.problem = undefined
+  }
+
+  choose(choice: Choice) {
+    this.#remembered.value = { ...this.#choice, ...choice, ...(choice.mode && { overDefault: this.#defaultMode }) }
+    this.task.problem = undefined
+  }
+
+  setExtra(field: string, options: LaunchOptions) {
+    this.#extras[field] = options
+  }
+
+  /** Opens the new session, or leaves it in the outbox if the machine is out of reach. A refusal keeps the draft. */
+  start() {
+    const { machine, dir, mode, effort, draft } = this
+    const [prompt, key, from] = [draft.value, newKey(), router.path]
+    const chosen = { dir, agent: this.agent?.name, model: this.model?.id, effort, mode, workspace: this.workspace }
+    const body: Schemas['NewSession'] = Object.assign({ ...chosen, prompt }, ...Object.values(this.#extras))
+
+    return this.task.run(async () => {
+      const created = machine.offline ? undefined : await machine.createSession(body, key).catch(unlessPassing)
+      if (!created) {
+        machine.outbox.start(body, key)
+        toast(`It is in the outbox, and starts when ${machine.name} is back.`)
+      }
+      if (draft.value === prompt) draft.value = ''
+      if (router.path !== from) return
+      router.go(created ? sessionPath(machine, created.session.id) : '/', { replace: from !== '/' })
+    })
+  }
+}
+
+function unlessPassing(error: unknown) {
+  if (error instanceof Failure && error.passing) return undefined
+  throw error
+}

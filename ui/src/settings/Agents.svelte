@@ -1,0 +1,42 @@
+<script lang="ts">
+  import type { Machine } from '$lib/machine/machine.svelte'
+  import Group from '$lib/ui/Group.svelte'
+  import Prose from '$lib/ui/Prose.svelte'
+
+  const { machine }: { machine: Machine } = $props()
+</script>
+
+{#if machine.agents.value?.length}
+  <Group title="Agents">
+    {#each machine.agents.value as { name, title, problem } (name)}
+      <div>
+        <span>{title}</span>
+        <small class={{ ready: !problem }}>{problem ? 'Not available' : 'Installed'}</small>
+        {#if problem}<p><Prose text="{problem.detail} {problem.remedy ?? ''}" /></p>{/if}
+      </div>
+    {/each}
+  </Group>
+{/if}
+
+<style>
+  div {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: baseline;
+    gap: var(--s1) var(--s3);
+    padding: 14px var(--s4);
+    overflow-wrap: anywhere;
+  }
+  small {
+    color: var(--text-3);
+    font-size: var(--text-s);
+  }
+  .ready {
+    color: var(--ok);
+  }
+  p {
+    grid-column: 1 / -1;
+    color: var(--text-3);
+    font-size: 0.8125rem;
+  }
+</style>
