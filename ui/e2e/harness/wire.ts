@@ -9,6 +9,7 @@ export async function startWire(target: string) {
   const links = new Set<{ near: Socket; far: Socket; deaf: boolean; silent: boolean; socket: boolean }>()
   let down = false
   let loseReplyTo: RegExp | undefined
+  const answers = new Map<string, string>()
 
   const server = createServer({ noDelay: true }, (near) => {
     if (down) return void near.destroy()
@@ -22,6 +23,8 @@ export async function startWire(target: string) {
     }
     links.add(link)
     near.on('data', (data) => {
+      const answer = answers.get(data.toString('latin1').split(' ', 2).join(' '))
+      if (answer) return void near.write(answer)
       link.socket ||= data.includes('Upgrade: websocket')
       link.deaf ||= !!loseReplyTo?.test(data.toString('latin1'))
       if (!link.silent) far.write(data)
@@ -47,6 +50,11 @@ export async function startWire(target: string) {
     loseReplies: (request: RegExp) => void (loseReplyTo = request),
     /** Leaves the sockets half open, as after a change of network: they carry nothing and never close. */
     silenceSockets: () => links.forEach((link) => (link.silent = link.socket)),
+    /** Answers a path in the server's place, as its next version would. */
+    answer(path: string, type: string, body: string) {
+      const head = `HTTP/1.1 200 OK\r\nContent-Type: ${type}\r\nContent-Length: ${Buffer.byteLength(body)}`
+      answers.set(`GET ${path}`, `${head}\r\n\r\n${body}`)
+    },
     mend() {
       down = false
       loseReplyTo = undefined

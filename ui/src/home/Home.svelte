@@ -20,7 +20,9 @@
   const problems = $derived(machines.self.online ? (machines.self.info.value?.tailnet.problems ?? []) : [])
   const unsent = $derived(
     machines.all.flatMap((machine) =>
-      machine.outbox.entries.filter((entry) => entry.problem || !machine.online).map((entry) => ({ machine, entry })),
+      machine.outbox.entries
+        .filter((entry) => entry.create || entry.problem || !machine.online)
+        .map((entry) => ({ machine, entry })),
     ),
   )
 </script>

@@ -17,9 +17,9 @@ interface InSession {
 /** The places where a feature can draw, each with the props that it gets there. */
 export interface Slots {
   /** On Home, under the open asks. */
-  home: object
+  home: Record<string, never>
   /** In Settings, about this device or all machines. */
-  settings: object
+  settings: Record<string, never>
   /** In Settings, about the chosen machine. */
   machineSettings: { machine: Machine }
   /** In the launcher. `set` replaces this field's earlier options. */
