@@ -13,7 +13,7 @@ import (
 	"perch/node/nodetest/perchtest"
 )
 
-func codex() subject {
+func codexCLI() subject {
 	return subject{
 		name:   "codex",
 		signIn: func(t testing.TB, s *perchtest.Server, model *agenttest.Model) { s.Env = model.Codex(t) },
@@ -23,10 +23,10 @@ func codex() subject {
 	}
 }
 
-func TestCodex(t *testing.T) { conform(t, codex()) }
+func TestCodex(t *testing.T) { conform(t, codexCLI()) }
 
 func TestCodexExtras(t *testing.T) {
-	startTrial(t, codex(), map[string]string{".codex/config.toml": `developer_instructions = "From the project."`}).play(t,
+	startTrial(t, codexCLI(), map[string]string{".codex/config.toml": `developer_instructions = "From the project."`}).play(t,
 		scenario{"an unconfirmed project config stays out", codexIgnoresProject},
 		scenario{"reasoning and pictures", thinksAndSeesPictures},
 		scenario{"edit", editsWithDiff},

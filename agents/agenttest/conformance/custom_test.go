@@ -1,0 +1,80 @@
+package conformance
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"perch/agents"
+	"perch/agents/agenttest"
+	"perch/node/nodetest/perchtest"
+)
+
+// Gemini CLI stands for any ACP agent that is added in the settings.
+func TestCustomAgent(t *testing.T) {
+	model := agenttest.Start(t)
+	command, env := model.Gemini(t)
+	server := perchtest.Start(t, perchtest.Options{Env: env})
+	server.Call("POST", "/api/v1/custom-agents", map[string]any{"title": " Gemini  CLI ", "command": command}, nil)
+	agent := subject{name: "gemini-cli", signOut: func(_ testing.TB, s *perchtest.Server, _ *agenttest.Model) { s.Env = nil }}
+	tr := trial{agent, server.NewSession(map[string]any{"agent": agent.name}), server, model}
+	tr.play(t,
+		scenario{"stream", streams},
+		scenario{"allow", customAllows},
+		scenario{"deny with a reason", deniesWithReason},
+		scenario{"accept edits", customAcceptsEdits},
+		scenario{"stop with an ask open", stopsWithAskOpen},
+		scenario{"kill -9 with an ask open", survivesKillWithAskOpen},
+		scenario{"model error", reportsModelError},
+		scenario{"model", customChoosesModel},
+		scenario{"park and resume", resumesWithMemory},
+		scenario{"signed out", reportsSignedOut},
+		scenario{"removal", customIsRemoved},
+	)
+}
+
+func customAllows(t *testing.T, tr trial) {
+	tr.Send(agenttest.Prompt("Run it.", step{Call: call{Run: "echo allowed | tee allowed.txt"}}))
+	ask := tr.AwaitAsk()
+	if ask.Call.Kind != agents.ToolExecute || !strings.Contains(ask.Call.Title, "tee allowed.txt") || len(ask.Options) < 2 {
+		t.Fatalf("ask %+v for %+v", ask, ask.Call)
+	}
+	tr.Answer(ask, agents.Answer{Allow: true})
+	tr.awaitOutcome(agents.OutcomeCompleted)
+	if result := last(t, perchtest.Payloads[agents.ToolFinished](tr.Session)); result.ID != ask.Call.ID || result.Failed || tr.file("allowed.txt") != "allowed\n" {
+		t.Errorf("result %+v, file %q", result, tr.file("allowed.txt"))
+	}
+}
+
+func customAcceptsEdits(t *testing.T, tr trial) {
+	tr.Change(map[string]any{"mode": "accept_edits"})
+	defer tr.Change(map[string]any{"mode": "ask"})
+	tr.Run(agenttest.Prompt("Write.", step{Call: call{Write: filepath.Join(tr.Dir, "new.txt"), Content: "new\n"}}))
+	opened := last(t, perchtest.Payloads[agents.AskOpened](tr.Session))
+	if !opened.Auto || last(t, opened.Ask.Call.Diffs).Added != 1 || tr.file("new.txt") != "new\n" {
+		t.Errorf("ask %+v for %+v, file %q", opened, opened.Ask.Call, tr.file("new.txt"))
+	}
+}
+
+func customChoosesModel(t *testing.T, tr trial) {
+	before, chosen := last(t, tr.model.Requests("")).Model, last(t, tr.catalog().Models).ID
+	tr.Change(map[string]any{"model": chosen})
+	tr.Run("Something else.")
+	if got := last(t, tr.model.Requests("Something else.")).Model; got != chosen || got == before {
+		t.Errorf("chose %s after %s, and the call was for %s", chosen, before, got)
+	}
+}
+
+func customIsRemoved(t *testing.T, tr trial) {
+	tr.Call("DELETE", "/api/v1/custom-agents/"+tr.name, nil, nil)
+	tr.server.Restart(syscall.SIGINT)
+	var list struct{ Agents []agents.Info }
+	if tr.Call("GET", "/api/v1/agents", nil, &list); slices.ContainsFunc(list.Agents, func(a agents.Info) bool { return a.Name == tr.name }) {
+		t.Errorf("agents %+v", list.Agents)
+	}
+	if !strings.Contains(tr.Said(), "I remember.") {
+		t.Error("the session's log went with its agent")
+	}
+}
