@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/session"
 	"perch/store"
 )
 
@@ -36,7 +37,12 @@ func (s *Service) enqueue(ctx context.Context, events []store.Event) (func(*stor
 		if err != nil {
 			return nil, err
 		}
-		if kind != "" {
+		if kind == "" {
+			continue
+		}
+		if history, err := session.Adopted(ctx, s.store, e); err != nil {
+			return nil, err
+		} else if !history {
 			notes = append(notes, note{kind: kindNamed(kind), session: e.Session, ask: ask, at: e.At})
 		}
 	}

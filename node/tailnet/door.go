@@ -22,10 +22,9 @@ const ownerGrant tailcfg.PeerCapability = "perch.internal/cap/owner"
 // door knows callers by their tailnet address. It must see only requests from
 // tsnet's own listeners, where WireGuard vouches for that address.
 type door struct {
-	whoIs     func(context.Context, string) (*apitype.WhoIsResponse, error)
-	owners    []string
-	self      atomic.Pointer[self]
-	grantSeen atomic.Bool
+	whoIs  func(context.Context, string) (*apitype.WhoIsResponse, error)
+	owners []string
+	self   atomic.Pointer[self]
 }
 
 func (*door) Name() string { return access.DoorTailnet }
@@ -88,7 +87,6 @@ func (d *door) isOwner(who *apitype.WhoIsResponse, me *self) bool {
 	peer := who.Node
 	switch {
 	case who.CapMap.HasCapability(ownerGrant):
-		d.grantSeen.Store(true)
 		return true
 	case peer.IsTagged() || peer.Sharer != 0:
 		return false

@@ -1,5 +1,5 @@
-// Command pushservice runs pushtest.Service for browser tests, until its stdin closes. It prints one line, the URL of
-// its plain-HTTP controls:
+// Command pushservice runs pushtest.Service for browser tests, until its stdin closes. It prints {"url": ...}, where its
+// plain-HTTP controls are:
 //
 //	POST /subscribe?key=K              a PushSubscription for that application server key
 //	GET  /messages?endpoint=E          what it has accepted, decrypted
@@ -10,7 +10,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -37,6 +36,6 @@ func main() {
 		}
 		service.Device(r.FormValue("endpoint")).Misbehave(answer)
 	})
-	fmt.Println(httptest.NewServer(controls).URL)
+	_ = json.NewEncoder(os.Stdout).Encode(map[string]string{"url": httptest.NewServer(controls).URL})
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
