@@ -171,14 +171,16 @@ func TestRestoreKeepsWhatItReplaces(t *testing.T) {
 	}
 }
 
-func TestRevertKeepsTheEpochAndADamagedDatabase(t *testing.T) {
+func TestRestoreKeepsADamagedDatabase(t *testing.T) {
 	path, backup := filepath.Join(t.TempDir(), "perch.db"), filepath.Join(t.TempDir(), "backup.db")
 	s := openMarked(t, path, "early")
 	check(t, errors.Join(Backup(t.Context(), path, backup), Backup(t.Context(), path, backup), s.Close()))
 	check(t, os.WriteFile(path, []byte("damaged"), 0o600))
-	check(t, Revert(t.Context(), path, backup))
-	if mark, epoch := markAndEpoch(t, path); mark != "early" || epoch != s.Epoch() {
-		t.Errorf("reverted to %q in epoch %s, want the epoch %s", mark, epoch, s.Epoch())
+	_, err := StageRestore(t.Context(), path, backup)
+	check(t, err)
+	reopen(t, path)
+	if mark, _ := markAndEpoch(t, path); mark != "early" {
+		t.Errorf("restored %q", mark)
 	}
 	if kept, _ := filepath.Glob(filepath.Join(backupDir(path), "*")); len(kept) != 1 || string(contentOf(t, kept[0])) != "damaged" {
 		t.Errorf("kept %v", kept)

@@ -59,16 +59,6 @@ func (s Staged) Pending() bool {
 // Cancel withdraws the restore. It fails if the restore has been completed.
 func (s Staged) Cancel() error { return os.Remove(s.file) }
 
-// Revert puts a backup in place of the database at path just as it is, with its schema and epoch, so that cursors and
-// held agents carry on. It is for undoing an update: nothing may have the database open, and no session may have
-// changed since the backup. The replaced database is kept.
-func Revert(ctx context.Context, path, backup string) error {
-	if err := snapshot(ctx, backup, stagedPath(path), nil); err != nil {
-		return err
-	}
-	return completeRestore(path)
-}
-
 func stagedPath(path string) string { return path + ".restore" }
 
 // replacedPath is named by the staged file's time, so that a restore cut short by a crash goes on under the same name.

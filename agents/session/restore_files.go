@@ -46,6 +46,9 @@ func (m *Manager) restoreFilesOf(ctx context.Context, id string) error {
 			return err
 		}
 		path := filepath.Join(m.filesDir(id), store.Hash(data)[:8], fileName(file.Name))
+		if info, err := os.Stat(path); err == nil && info.Size() == int64(len(data)) {
+			continue
+		}
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
 			return err
 		}

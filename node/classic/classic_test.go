@@ -30,7 +30,7 @@ type agent struct {
 
 func realAgents() []agent {
 	return []agent{
-		{"claude-code", (*agenttest.Model).Claude, withEnv("ANTHROPIC_API_KEY="), "sign"},
+		{"claude-code", (*agenttest.Model).Claude, withEnv("ANTHROPIC_API_KEY="), "not signed in"},
 		{"opencode", (*agenttest.Model).OpenCode, withEnv("OPENCODE_CONFIG_CONTENT="), "opencode auth login"},
 		{"codex", (*agenttest.Model).Codex, func(t *testing.T, s *perchtest.Server) { s.Env = append(s.Env, "CODEX_HOME="+t.TempDir()) }, "codex login"},
 	}

@@ -146,11 +146,22 @@ func (s *server) change(r *http.Request) (any, error) {
 	if err := b.err(); err != nil {
 		return nil, err
 	}
-	reply, err := s.sessions.Change(r.Context(), callerOf(r), r.PathValue("id"), changes)
+	ctx, id := r.Context(), r.PathValue("id")
+	before, err := s.sessions.Get(ctx, id)
+	if err == nil && changes.Title != nil && strings.TrimSpace(*changes.Title) == nameOf(before) {
+		err = s.repeat(ctx, id, "renamed")
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s.describe(r.Context(), reply.Session)
+	reply, err := s.sessions.Change(ctx, callerOf(r), id, changes)
+	if err == nil && cmp.Or(changes.AutoApproveWrites, changes.AutoApproveCommands) != nil && sameSwitches(before.Spec, reply.Session.Spec) {
+		err = s.repeat(ctx, id, "settings")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.describe(ctx, reply.Session)
 }
 
 func (s *server) delete(r *http.Request) (any, error) {

@@ -2,6 +2,7 @@ package classic
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"perch/agents"
@@ -76,10 +77,14 @@ func (st *stream) live(e agents.Event) ([]frame, error) {
 	if err != nil {
 		return nil, err
 	}
+	var again repeated
+	if e.Kind == again.Kind() {
+		_ = json.Unmarshal(e.Data, &again) // this package encoded it
+	}
 	was, now := st.state, session.After(st.state, e.At, payload)
 	st.state = now
 	frames, status := st.rows(payload), statusOf(now)
-	tell := status != statusOf(was)
+	tell := status != statusOf(was) || again.Frame == "status"
 	switch p := payload.(type) {
 	case *agents.AskOpened:
 		if !p.Auto {
@@ -97,10 +102,10 @@ func (st *stream) live(e agents.Event) ([]frame, error) {
 	if tell {
 		frames = append(frames, statusFrame(status))
 	}
-	if nameOf(now) != nameOf(was) {
+	if nameOf(now) != nameOf(was) || again.Frame == "renamed" {
 		frames = append(frames, frame{"type": "renamed", "name": nameOf(now)})
 	}
-	if spec := now.Spec; spec.AutoApproveWrites != was.Spec.AutoApproveWrites || spec.AutoApproveCommands != was.Spec.AutoApproveCommands {
+	if spec := now.Spec; !sameSwitches(spec, was.Spec) || again.Frame == "settings" {
 		frames = append(frames, frame{"type": "settings", "auto_approve_write": spec.AutoApproveWrites, "auto_approve_command": spec.AutoApproveCommands})
 	}
 	return frames, nil

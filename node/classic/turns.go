@@ -81,7 +81,14 @@ func (s *server) send(ctx context.Context, caller session.Caller, id, text strin
 // stop answers once the turn is over, so that the next one is not refused.
 func (s *server) stop(r *http.Request) (any, error) {
 	ctx, id := r.Context(), r.PathValue("id")
+	before, err := s.sessions.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
 	reply, err := s.sessions.Stop(ctx, callerOf(r), id)
+	if err == nil && statusOf(before) == statusIdle {
+		err = s.repeat(ctx, id, "status")
+	}
 	if err == nil && reply.Session.Running() {
 		err = s.follow(ctx, reply.Session, func(events []agents.Event) (bool, error) {
 			for _, e := range events {

@@ -75,11 +75,13 @@ def changing():
     s = Session()
     for nothing in [{}, {"name": None, "auto_approve_write": None}]:
         same(server.call("PATCH", s.path, nothing), (200, s.created))
-    same(server.call("PATCH", s.path, {"name": " New ", "auto_approve_command": True}),
-         (200, {**s.created, "name": "New", "auto_approve_command": True}))
-    same(s.socket.until("settings"), [{"type": "renamed", "name": "New"},
-                                      {"type": "settings", "auto_approve_write": False, "auto_approve_command": True}])
+    for _ in range(2):
+        same(server.call("PATCH", s.path, {"name": " New ", "auto_approve_command": True}),
+             (200, {**s.created, "name": "New", "auto_approve_command": True}))
+        same(s.socket.until("settings"), [{"type": "renamed", "name": "New"},
+                                          {"type": "settings", "auto_approve_write": False, "auto_approve_command": True}])
     same(server.call("POST", s.path + "/stop"), (200, {"status": "idle"}))
+    same(s.socket.next(), {"type": "status", "status": "idle"})
     for message, words in [
         ({"type": "input", "text": " \n"}, "Prompt cannot be empty"),
         ({"type": "dance"}, "Unsupported WebSocket message"),
