@@ -5,7 +5,6 @@ import (
 	"context"
 	"flag"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
@@ -51,11 +50,18 @@ func wantText(t testing.TB, text string, parts ...string) {
 // awaitProblem waits for a problem, and checks that `perch status` shows it with its remedy.
 func awaitProblem(server *perchtest.Server, code string, words ...string) status.Tailnet {
 	server.T.Helper()
-	is := func(p status.TailnetProblem) bool { return p.Code == code }
-	s := nodetest.AwaitStatus(server, code, func(s status.Tailnet) bool { return slices.ContainsFunc(s.Problems, is) })
-	remedy := s.Problems[slices.IndexFunc(s.Problems, is)].Remedy
-	wantText(server.T, run(server, "status"), append(words, "Remedy: "+remedy)...)
+	s := nodetest.AwaitStatus(server, code, func(s status.Tailnet) bool { return remedyFor(s, code) != "" })
+	wantText(server.T, run(server, "status"), append(words, "Remedy: "+remedyFor(s, code))...)
 	return s
+}
+
+func remedyFor(s status.Tailnet, code string) string {
+	for _, problem := range s.Problems {
+		if problem.Code == code {
+			return problem.Remedy
+		}
+	}
+	return ""
 }
 
 // awaitHealth waits until no problem is left and the phone gets in over HTTPS.

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -100,8 +101,11 @@ func TestSecretsReachNoAgentLogOrCommandLine(t *testing.T) {
 	})
 	wantText(t, string(environment), "HOME="+server.Home)
 
-	visible := describeTree(t, &process.Process{Pid: int32(server.PID())})
+	visible := describeTree(&process.Process{Pid: int32(server.PID())})
 	wantText(t, visible, agent)
+	if runtime.GOOS == "linux" {
+		wantText(t, visible, "TS_AUTHKEY=xxxx")
+	}
 	for _, secret := range append(secrets, server.Token) {
 		if strings.Contains(string(environment), secret) || strings.Contains(visible, secret) {
 			t.Errorf("%s is in a process's environment or command line", secret)
@@ -115,16 +119,13 @@ func TestSecretsReachNoAgentLogOrCommandLine(t *testing.T) {
 }
 
 // describeTree is what ps can show of a process and its descendants.
-func describeTree(t *testing.T, p *process.Process) string {
-	line, err := p.Cmdline()
-	if err != nil {
-		t.Fatal(err)
-	}
+func describeTree(p *process.Process) string {
+	line, _ := p.Cmdline()        // It may have ended meanwhile.
 	environment, _ := p.Environ() // Not every system shows it.
 	line += strings.Join(environment, "\n")
 	children, _ := p.Children()
 	for _, child := range children {
-		line += "\n" + describeTree(t, child)
+		line += "\n" + describeTree(child)
 	}
 	return line
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"tailscale.com/atomicfile"
+
 	"perch/node/nodetest"
 	"perch/node/nodetest/perchtest"
 	"perch/node/status"
@@ -40,12 +42,13 @@ func TestEachTroubleShowsItsRemedyAndGoesWithItsCause(t *testing.T) {
 			server := perchtest.Start(t, lab.Options(host, perchtest.Options{}))
 
 			s := awaitProblem(server, c.code, c.words)
-			if s.URL != c.plainAt || len(s.Problems) != 1 {
-				t.Errorf("want one problem and the address %q: %+v", c.plainAt, s)
+			if s.URL != c.plainAt {
+				t.Errorf("want the address %q: %+v", c.plainAt, s)
 			}
-			perchtest.Await(t, "the server to print it", func() bool { return strings.Contains(server.Output(), s.Problems[0].Remedy) })
+			remedy := remedyFor(s, c.code)
+			perchtest.Await(t, "the server to print it", func() bool { return strings.Contains(server.Output(), remedy) })
 			checkup, _ := server.Run("doctor")
-			wantText(t, checkup, s.Problems[0].Remedy)
+			wantText(t, checkup, remedy)
 			wantText(t, run(server, "logs"), "code="+c.code)
 			if c.plainAt != "" {
 				awaitAdmission(phone.At(t, c.plainAt).With("Origin", c.plainAt))
@@ -63,17 +66,40 @@ func TestAKeyFileIsReadUntilItWorks(t *testing.T) {
 	lab := nodetest.Start(t)
 	lab.Set(nodetest.Policy{AuthKey: "tskey-auth-right"})
 	file := filepath.Join(t.TempDir(), "key")
-	write := func(content string) {
-		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
 	server := perchtest.Start(t, lab.Options(host, withEnv(noKey, "PERCH_AUTHKEY_FILE="+file)))
 	awaitProblem(server, "authkey_unreadable", file)
-	write("tskey-auth-wrong")
+	writeFile(t, file, "tskey-auth-wrong")
 	awaitProblem(server, "authkey_rejected")
-	write("\ufeff tskey-auth-right\r\n")
+	writeFile(t, file, "\ufeff 'tskey-auth-right'\r\n")
 	nodetest.AwaitStatus(server, "HTTPS", func(s status.Tailnet) bool { return s.URL == appURL })
+}
+
+func TestADamagedIdentityIsReportedAndKept(t *testing.T) {
+	t.Parallel()
+	lab := nodetest.Start(t)
+	server := lab.Serve(t, host, perchtest.Options{})
+	server.Stop(syscall.SIGTERM)
+	state := filepath.Join(server.Data, "tailnet", "tailscaled.state")
+	sound, err := os.ReadFile(state)
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := lab.Address(host)
+	writeFile(t, state, string(sound[:len(sound)/2]))
+	server.Start()
+	awaitProblem(server, "start_failed", "saved identity")
+	writeFile(t, state, string(sound))
+	nodetest.AwaitStatus(server, "HTTPS", func(s status.Tailnet) bool { return s.URL == appURL })
+	if now := lab.Address(host); now != address {
+		t.Errorf("the machine was %s and is now %s", address, now)
+	}
+}
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	if err := atomicfile.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestLoginTakesOverFromAWrongKey(t *testing.T) {

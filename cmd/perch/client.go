@@ -42,16 +42,20 @@ func (c client) command(ctx context.Context, path string, body, result any) erro
 	return c.persist(func(c client) error { return c.callWithKey(ctx, key, "POST", path, body, result) })
 }
 
-// persist repeats an attempt that lost its server, which may come back on another port.
+// persist repeats an attempt that lost its server. It looks for the server each time: it may come back on another
+// port, and the token must not go to whatever took the old one.
 func (c client) persist(attempt func(client) error) error {
-	err := attempt(c)
-	for deadline := time.Now().Add(reconnectWithin); lostServer(err) && time.Now().Before(deadline); {
-		time.Sleep(200 * time.Millisecond)
-		if found, absent := findServer(c.data); absent == nil {
-			err = attempt(found)
+	for deadline := time.Now().Add(reconnectWithin); ; time.Sleep(200 * time.Millisecond) {
+		found, err := findServer(c.data)
+		if err == nil {
+			if err = attempt(found); !lostServer(err) {
+				return err
+			}
+		}
+		if time.Now().After(deadline) {
+			return err
 		}
 	}
-	return err
 }
 
 var errNoAnswer = errors.New("the server does not answer")

@@ -48,14 +48,9 @@ func (s remoteSession) follow(ctx context.Context, after int64, f follower) erro
 	}
 }
 
-// dial looks for the server anew, so that the token never goes to whatever took the port of one that died.
 func (c client) dial(ctx context.Context) (*websocket.Conn, error) {
-	c, err := findServer(c.data)
-	var socket *websocket.Conn
-	if err == nil {
-		dialer := websocket.Dialer{HandshakeTimeout: reconnectWithin}
-		socket, _, err = dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.url, "http")+"/api/v1/socket", c.header()) //nolint:bodyclose // The socket owns it.
-	}
+	dialer := websocket.Dialer{HandshakeTimeout: reconnectWithin}
+	socket, _, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.url, "http")+"/api/v1/socket", c.header()) //nolint:bodyclose // The socket owns it.
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoAnswer, err)
 	}

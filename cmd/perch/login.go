@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/node/access"
+	"perch/node/api"
 	"perch/node/status"
 )
 
@@ -18,9 +19,7 @@ func newLoginCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var page struct {
-			URL string `json:"url"`
-		}
+		var page api.Link
 		err = server.call(cmd.Context(), "POST", "/api/v1/machine/login", nil, &page)
 		if refusal, ok := errors.AsType[*access.Refusal](err); err != nil && (!ok || refusal.Code != "already_logged_in") {
 			return err

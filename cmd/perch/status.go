@@ -44,6 +44,9 @@ func newStatusCommand(g *globals) *cobra.Command {
 		default:
 			say(out, "Tailnet: %s", strings.ReplaceAll(tailnet.State, "_", " "))
 		}
+		if len(tailnet.Owners) > 0 {
+			say(out, "Owner:   %s", strings.Join(tailnet.Owners, ", "))
+		}
 		if tailnet.LoginURL != "" {
 			say(out, "Log in:  %s", tailnet.LoginURL)
 		}

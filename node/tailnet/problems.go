@@ -20,7 +20,8 @@ func problem(code, detail, remedy string) status.TailnetProblem {
 
 func startFailed(cause string) status.TailnetProblem {
 	return problem("start_failed", "Tailscale could not start: "+cause+".",
-		"Remove the cause; perch keeps trying. An OAuth client secret needs `--tag`.")
+		"Remove the cause; perch keeps trying. If the saved identity is damaged, delete the `tailnet` folder in the data folder "+
+			"and join again. An OAuth client secret needs `--tag`.")
 }
 
 func keyUnreadable(err error) status.TailnetProblem {

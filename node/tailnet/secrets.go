@@ -20,8 +20,11 @@ func TakeAuthKey() string {
 		overwriteEnv(name)
 		os.Unsetenv(name)
 	}
-	return strings.TrimSpace(key)
+	return unquoted(key)
 }
+
+// unquoted also takes a key as some env files pass it on, with its quotes.
+func unquoted(key string) string { return strings.Trim(strings.TrimSpace(key), `"'`) }
 
 func (c Config) authKey() (string, error) {
 	if c.AuthKeyFile == "" {
@@ -35,7 +38,7 @@ func (c Config) authKey() (string, error) {
 	if len(words) != 1 {
 		return "", fmt.Errorf("%s must hold the key and nothing else", c.AuthKeyFile)
 	}
-	return words[0], nil
+	return unquoted(words[0]), nil
 }
 
 // savedIdentity reports whether a login has ever completed, and where. State

@@ -3,10 +3,13 @@ package clitest
 import (
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/shirou/gopsutil/v4/process"
 
 	"perch/agents"
 	"perch/agents/agenttest/fake"
@@ -95,6 +98,8 @@ func TestOpenSignsOneBrowserIn(t *testing.T) {
 	}
 	wantText(t, trade().Body, sh.Token)
 	wantEqual(t, trade().Code(), "wrong_code")
+	id := sh.ok("new", ".")
+	wantText(t, sh.ok("open", id[:8]), sh.URL+"/app/m/local/s/"+id+"#code=")
 	wantEqual(t, decode[struct{ Version string }](t, sh.ok("version", "--json")).Version, decode[struct{ Version string }](t, sh.ok("status", "--json")).Version)
 }
 
@@ -139,7 +144,7 @@ func TestStopEndsATurnOrEveryAgent(t *testing.T) {
 		}
 		sh.ok("stop", "--all")
 		for _, started := range append(agent.Journal("start"), agent.Journal("child")...) {
-			perchtest.Await(t, "the end of "+started.What, func() bool { return syscall.Kill(started.PID, 0) != nil })
+			perchtest.Await(t, "the end of "+started.What, func() bool { return ended(started.PID) })
 		}
 		if !serverRuns {
 			sh.Start()
@@ -148,4 +153,10 @@ func TestStopEndsATurnOrEveryAgent(t *testing.T) {
 			t.Errorf("with the server running %t, the session is %+v", serverRuns, s)
 		}
 	}
+}
+
+// ended also holds for a zombie, which a container with no init keeps for ever.
+func ended(pid int) bool {
+	states, err := (&process.Process{Pid: int32(pid)}).Status()
+	return err != nil || slices.Contains(states, process.Zombie)
 }
