@@ -121,7 +121,8 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 				continue
 			}
 			for _, answer := range r.knock(caller.client) {
-				refused := answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden
+				// The classic API's own 403, for a session that does not exist, has no code.
+				refused := (answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden) && answer.Code() != ""
 				if answer.Status == 0 || refused == admitted || refused && answer.Code() != caller.refusal {
 					t.Errorf("%s, %s %s (%s): %d %.200s", caller.name, r.method, r.path, r.permission, answer.Status, answer.Body)
 				}

@@ -19,6 +19,7 @@ func newNewCommand(g *globals) *cobra.Command {
 	modes := []string{string(agents.ModeAsk), string(agents.ModeAcceptEdits), string(agents.ModePlan), string(agents.ModeAuto), string(agents.ModeYolo)}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Agent, "agent", "", "the agent's `name`, such as claude-code (the default), opencode or codex")
+	flags.StringVar(&request.Account, "account", "", "the `name` of one of the agent's accounts; its default if left out")
 	flags.StringVar(&request.Model, "model", "", "the `model`; the agent's own default if left out")
 	flags.StringVar(&request.Effort, "effort", "", "how hard the model thinks, as a `level` that the agent offers")
 	flags.StringVar(&request.Title, "title", "", "the session's `name`; taken from its first prompt if left out")

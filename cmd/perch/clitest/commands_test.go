@@ -31,6 +31,7 @@ func TestMistakesGetClearMessages(t *testing.T) {
 		{args: []string{"new"}, want: "usage: perch new DIR"},
 		{args: []string{"new", "nowhere"}, want: sh.Home + "/nowhere does not exist"},
 		{args: []string{"new", ".", "--agent", "hal"}, want: "claude-code"},
+		{args: []string{"new", ".", "--account", "nobody"}, want: "nobody"},
 		{args: []string{"new", ".", "--mode", "fast"}, want: "accept_edits"},
 		{args: []string{"send", "", "hello"}, want: "id is empty"},
 		{args: []string{"send", "../machine\x1b[2J", "hello"}, want: "perch ls"},
