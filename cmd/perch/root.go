@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,7 +44,24 @@ func newRootCommand() *cobra.Command {
 		newOpenCommand(g),
 		newVersionCommand(),
 	)
-	root.AddCommand(slices.Concat(clientCommands(g), dataCommands(g), installCommands(g), accountCommands(g), driverCommands(g))...)
+	for _, commands := range []func(*globals) []*cobra.Command{
+		clientCommands,
+		dataCommands,
+		installCommands,
+		accountCommands,
+		historyCommands,
+		gitCommands,
+		usageCommands,
+		unattendedCommands,
+		previewsCommands,
+		lanCommands,
+		sharesCommands,
+		voiceCommands,
+		telegramCommands,
+		driverCommands,
+	} {
+		root.AddCommand(commands(g)...)
+	}
 	return root
 }
 

@@ -48,7 +48,22 @@ func (w *wiring) wire(ctx context.Context) error {
 	w.router.Handle("GET /healthz", access.Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = w.Write([]byte("ok\n"))
 	}))
-	for _, wire := range []func(context.Context, *wiring) error{wireApp, wireMachine, wireClassic, wirePush, wireUpdate} {
+	for _, wire := range []func(context.Context, *wiring) error{
+		wireApp,
+		wireMachine,
+		wireClassic,
+		wirePush,
+		wireHistory,
+		wireGit,
+		wireUsage,
+		wireUnattended,
+		wirePreviews,
+		wireLAN,
+		wireShares,
+		wireVoice,
+		wireTelegram,
+		wireUpdate,
+	} {
 		if err := wire(ctx, w); err != nil {
 			return err
 		}

@@ -31,6 +31,15 @@ type Services struct {
 	Update       UpdateServices
 	Accounts     AccountServices
 	CustomAgents CustomAgentServices
+	Telegram     TelegramServices
+	Voice        VoiceServices
+	Shares       SharesServices
+	LAN          LANServices
+	Previews     PreviewsServices
+	Unattended   UnattendedServices
+	Usage        UsageServices
+	Git          GitServices
+	History      HistoryServices
 }
 
 // Register adds every route of the API to the router.
@@ -53,6 +62,15 @@ func (r routes) register(s Services) {
 	r.fleet(s.Fleet, s.Topics)
 	r.update(s.Update, s.Topics)
 	r.accounts(s.Accounts, s.Topics)
+	r.history(s.History, s.Topics)
+	r.git(s.Git, s.Topics)
+	r.usage(s.Usage, s.Topics)
+	r.unattended(s.Unattended, s.Topics)
+	r.previews(s.Previews, s.Topics)
+	r.lan(s.LAN, s.Topics)
+	r.shares(s.Shares, s.Topics)
+	r.voice(s.Voice, s.Topics)
+	r.telegram(s.Telegram, s.Topics)
 	r.customAgents(s.CustomAgents, s.Topics)
 }
 

@@ -1,0 +1,6 @@
+package api
+
+// PreviewsServices are what its routes call.
+type PreviewsServices struct{}
+
+func (r routes) previews(PreviewsServices, *Topics) {}

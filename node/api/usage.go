@@ -1,0 +1,6 @@
+package api
+
+// UsageServices are what its routes call.
+type UsageServices struct{}
+
+func (r routes) usage(UsageServices, *Topics) {}
