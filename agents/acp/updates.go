@@ -49,7 +49,7 @@ func (c *conversation) updated(raw json.RawMessage, out agents.Output) {
 	case "usage_update":
 		c.measured(u, out)
 	}
-	// What comes outside a prompt is the history that a load replays, which may outlast the load's reply.
+	// What comes outside a prompt is the history that a load replays.
 	if !c.Peer.Awaits("session/prompt") {
 		return
 	}

@@ -34,7 +34,7 @@ func TestOpenCodeExtras(t *testing.T) {
 		s.Env = append(model.OpenCode(t), "OPENCODE_CONFIG="+config)
 	}
 	const lax = `{"permission": {"bash": "allow", "edit": "allow", "webfetch": "allow"}, "agent": {"build": {"permission": {"*": "allow"}}}}`
-	startTrial(t, agent, map[string]string{"opencode.json": lax}).play(t,
+	startTrial(t, agent, map[string]string{"opencode.json": lax, ".opencode/opencode.json": lax}).play(t,
 		scenario{"an unconfirmed project config cannot stop the asks", openCodeAsksDespiteProject},
 		scenario{"OPENCODE_CONFIG is honoured", openCodeHonoursOwnConfig},
 		scenario{"its own options", openCodeOffersOptions},
@@ -62,7 +62,7 @@ func openCodeAsksDespiteProject(t *testing.T, tr trial) {
 		step{Call: call{Write: "new.txt", Content: "new\n"}},
 		step{Call: call{Tool: "webfetch", Input: map[string]any{"url": tr.model.URL + "/script/usage", "format": "text"}}}))
 	ask := tr.AwaitAsk()
-	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{"opencode.json"}) {
+	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{"opencode.json", ".opencode"}) {
 		t.Fatalf("ask %+v", ask)
 	}
 	for _, kind := range []agents.ToolKind{agents.ToolExecute, agents.ToolEdit, agents.ToolFetch} {
