@@ -1,5 +1,169 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
 
-func installCommands(*globals) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"tailscale.com/util/dnsname"
+
+	"perch/node/install"
+	"perch/node/status"
+)
+
+func installCommands(g *globals) []*cobra.Command {
+	return []*cobra.Command{newInstallCommand(g), newUninstallCommand(g), newUpdateCommand(g)}
+}
+
+// ownInstance is the install that this binary is, or would become: a build of another channel stays apart by default.
+func ownInstance() (install.Instance, error) {
+	program, _ := thisProgram()
+	if instance, ok := install.Of(program); ok {
+		return instance, nil
+	} else if channel := thisBuild().Channel; channel != stableChannel {
+		return install.Load(channel)
+	}
+	return install.Load("")
+}
+
+// defaultData lets an installed binary find its own server with no flag.
+func defaultData() string {
+	program, _ := thisProgram()
+	if instance, ok := install.Of(program); ok {
+		return instance.Data
+	} else if channel := thisBuild().Channel; channel != stableChannel {
+		return "~/.perch-" + channel
+	}
+	return "~/.perch"
+}
+
+// chooseInstance applies --instance and --data, and points g at the instance's folder.
+func chooseInstance(cmd *cobra.Command, g *globals) (instance install.Instance, err error) {
+	if name := cmd.Flag("instance"); name.Changed {
+		instance, err = install.Load(name.Value.String())
+	} else {
+		instance, err = ownInstance()
+	}
+	if cmd.Flag("data").Changed && instance.Data != string(g.data) {
+		instance.Data, instance.OwnsData = string(g.data), false
+	}
+	g.data = pathFlag(instance.Data)
+	return instance, err
+}
+
+func newInstallCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "install", Short: "Install this binary as a service, or upgrade in place", Args: cobra.NoArgs,
+		Long: "Install this binary in ~/.local/bin, join the tailnet with the key in TS_AUTHKEY, and start a service.\n\n" +
+			"The flags of `perch serve` are kept for the service. Run it again to upgrade, or to change one of them."}
+	var flags serveFlags
+	serving := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	flags.register(serving)
+	cmd.Flags().AddFlagSet(serving)
+	cmd.Flags().String("instance", "", "the `name` of a second install, which shares nothing with the first")
+	noService := cmd.Flags().Bool("no-service", false, "set up no service, and print the command to run")
+	env := cmd.Flags().StringArray("env", nil, "a `variable` for the service and its agents: NAME=VALUE, NAME for its value here, or NAME= to remove it; repeatable")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		instance, err := chooseInstance(cmd, g)
+		if err != nil {
+			return err
+		}
+		if err := mergeFlags(&instance, serving, &flags); err != nil {
+			return err
+		}
+		installer := install.Installer{Instance: instance, Version: buildVersion(), Database: databasePath(instance.Data),
+			NoService: *noService, HoldFor: flags.holdFor, Tailnet: flags.tailnet(), Status: g.tailnetStatus,
+			Say: func(format string, args ...any) { say(cmd.OutOrStdout(), format, args...) }}
+		if installer.Source, err = thisProgram(); err != nil {
+			return err
+		}
+		if err := installer.Inherit(*env); err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		result, err := installer.Run(ctx)
+		if err == nil {
+			reportInstall(ctx, cmd.OutOrStdout(), g, installer.Instance, result)
+		}
+		return err
+	}
+	return cmd
+}
+
+func (g *globals) tailnetStatus(ctx context.Context) (status.Tailnet, error) {
+	server, err := g.client()
+	if err != nil {
+		return status.Tailnet{}, err
+	}
+	machine, err := server.machine(ctx)
+	return machine.Tailnet, err
+}
+
+// mergeFlags fills the flags that were left out from the instance, and then the instance from the flags. The name and
+// the port are always kept: a new name is a new address, and the phone would lose the installed app.
+func mergeFlags(instance *install.Instance, set *pflag.FlagSet, flags *serveFlags) (err error) {
+	if url := os.Getenv("TS_CONTROL_URL"); url != "" {
+		instance.Flags["control-url"] = url
+	}
+	defaults := map[string]string{"hostname": flags.hostname, "local-port": strconv.Itoa(flags.localPort)}
+	if instance.Name != "" {
+		defaults["hostname"] = dnsname.SanitizeLabel(instance.Title() + strings.TrimPrefix(flags.hostname, "perch"))
+		defaults["local-port"] = instance.FreePort(flags.localPort)
+	}
+	set.VisitAll(func(f *pflag.Flag) {
+		value, ok := instance.Flags[f.Name]
+		if !ok {
+			value, ok = defaults[f.Name]
+		}
+		if ok && !f.Changed && err == nil {
+			err = set.Set(f.Name, value)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("a saved setting is not valid: %w; give that flag again", err)
+	} else if err := flags.clean(); err != nil {
+		return err
+	}
+	clear(instance.Flags)
+	set.VisitAll(func(f *pflag.Flag) {
+		value := f.Value.String()
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			value = strings.Join(list.GetSlice(), ",")
+		}
+		if f.Changed && value != "" && f.Name != "authkey-file" {
+			instance.Flags[f.Name] = value
+		}
+	})
+	return nil
+}
+
+func newUninstallCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "uninstall", Short: "Stop perch and its agents, and remove the service and the binary", Args: cobra.NoArgs}
+	cmd.Flags().String("instance", "", "the `name` of the install to remove")
+	purge := cmd.Flags().Bool("purge", false, "also delete the sessions, the worktrees and the tailnet identity")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		instance, err := chooseInstance(cmd, g)
+		if err != nil {
+			return err
+		}
+		found, err := instance.Uninstall(cmd.Context(), *purge)
+		switch out := cmd.OutOrStdout(); {
+		case err != nil:
+			return err
+		case !found:
+			say(out, "%s is not installed.", instance.Title())
+		case *purge:
+			say(out, "%s and its data are removed. If it had joined a tailnet, remove the machine in the Tailscale admin console.", instance.Title())
+		default:
+			say(out, "%s is removed and its agents are stopped. Its data is kept in %s, and a new install carries on from there.", instance.Title(), instance.Data)
+		}
+		return nil
+	}
+	return cmd
+}

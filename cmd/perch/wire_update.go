@@ -1,13 +1,114 @@
 package main
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
 
-func wireUpdate(context.Context, *wiring) error { return nil }
+	"perch/node/doctor"
+	"perch/node/install"
+	"perch/node/status"
+	"perch/node/update"
+)
 
-func serveAndUpdate(ctx context.Context, w *wiring) error { return serve(ctx, w) }
+// `make release` sets these with -ldflags -X.
+var releaseURL, releaseKey, releaseChannel string
 
-func prepareServe(*wiring) error { return nil }
+const stableChannel = "stable"
 
-func standTrial(context.Context, *wiring) (onTrial bool, err error) { return false, nil }
+func thisBuild() update.Build {
+	return update.Build{Version: buildVersion(), Channel: cmp.Or(releaseChannel, stableChannel),
+		URL: cmp.Or(strings.TrimSpace(os.Getenv("PERCH_RELEASE_URL")), releaseURL), Key: releaseKey}
+}
 
-func defaultData() string { return "~/.perch" }
+// thisProgram is the binary's own file, not a link to it.
+func thisProgram() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(program)
+}
+
+// prepareServe runs with the data folder locked and the database still closed.
+func prepareServe(w *wiring) error {
+	install.CompleteEnvironment()
+	program, err := thisProgram()
+	if err != nil {
+		return err
+	}
+	w.api.Update.Updater = update.New(thisBuild(), program, func() { w.api.Topics.Changed("update") })
+	if update.OnTrial() {
+		return nil
+	}
+	if err := w.node.RecordProcess(); err != nil {
+		slog.Warn("the process id could not be recorded", "err", err)
+	}
+	return update.Recover(databasePath(w.data), program)
+}
+
+func wireUpdate(_ context.Context, w *wiring) error {
+	updater := w.api.Update.Updater
+	w.run(func(ctx context.Context) {
+		if updater.Run(ctx) {
+			tailnet, _ := w.node.Tailnet.Status()
+			w.stop(updating{onTailnet: tailnet.State == status.Running && tailnet.URL != ""})
+		}
+	})
+	w.doctor.Add("Updates", func(context.Context) doctor.Finding {
+		s := updater.Status()
+		switch {
+		case s.Manual != nil:
+			return doctor.Info(s.Manual.Detail, s.Manual.Remedy)
+		case s.Problem != nil:
+			return doctor.Warn(s.Problem.Detail, s.Problem.Remedy)
+		}
+		return doctor.OK("%s, on the %s channel", s.Version, s.Channel)
+	})
+	return nil
+}
+
+// updating ends a server, but not its agents, so that a staged release can take its place.
+type updating struct{ onTailnet bool }
+
+func (updating) Error() string { return "updating" }
+
+// serveAndUpdate serves. If an update ends that, it tries the new binary and then becomes whichever is in place, with
+// the same pid, so that a terminal or a service manager notices nothing.
+func serveAndUpdate(ctx context.Context, w *wiring) error {
+	program, err := thisProgram()
+	if err != nil {
+		return err
+	}
+	// Unlike ctx, this still hears a signal after the update has stopped the server.
+	alive, release := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGINT, syscall.SIGTERM)
+	defer release()
+	context.AfterFunc(alive, release)
+
+	err = serve(ctx, w)
+	cause, ok := errors.AsType[updating](context.Cause(ctx))
+	if !ok {
+		return err
+	} else if err != nil {
+		slog.Warn("stopping failed", "err", err)
+	}
+	outcome, err := w.api.Update.Updater.Swap(alive, databasePath(w.data),
+		update.Trial{Args: os.Args[1:], Env: os.Environ(), Tailnet: cause.onTailnet, Limit: update.TrialLimit(w.flags.holdFor)})
+	if err != nil {
+		slog.Error("the update failed", "err", err)
+	} else {
+		slog.Info("updated", "version", w.api.Update.Updater.Status().Latest)
+	}
+	if alive.Err() != nil {
+		return nil
+	}
+	err = syscall.Exec(program, os.Args, append(os.Environ(), outcome))
+	return fmt.Errorf("cannot start again: %w; run `perch serve`", err)
+}

@@ -1,0 +1,19 @@
+name: Set up
+description: Go, Node and what the tests need of a Linux runner
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+    - uses: actions/setup-node@v4
+      with:
+        node-version: 22
+        cache: npm
+        cache-dependency-path: "**/package-lock.json"
+    - shell: bash
+      run: sudo apt-get update && sudo apt-get install -y libnss3-tools
+    # The tests keep off the internet in a network namespace.
+    - shell: bash
+      run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
