@@ -1,0 +1,5 @@
+import type { Feature } from '$lib/features/feature'
+
+export default {
+  slots: { machineSettings: [{ load: () => import('./Update.svelte'), order: 50 }] },
+} satisfies Feature
