@@ -2,7 +2,6 @@ package node
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -10,9 +9,6 @@ import (
 )
 
 const pidFile = "pid"
-
-// Lock keeps every server off a data folder until it is closed.
-func Lock(dir string) (io.Closer, error) { return claim(dir) }
 
 // RecordProcess lets Process find this server.
 func (n *Node) RecordProcess() error {

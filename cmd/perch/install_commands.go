@@ -77,7 +77,7 @@ func newInstallCommand(g *globals) *cobra.Command {
 			return err
 		}
 		installer := install.Installer{Instance: instance, Version: buildVersion(), Database: databasePath(instance.Data),
-			NoService: *noService, HoldFor: flags.holdFor, Tailnet: flags.tailnet(), Status: g.tailnetStatus,
+			NoService: *noService, HoldFor: flags.holdFor, Tailnet: flags.tailnet(), Status: g.serverStatus,
 			Say: func(format string, args ...any) { say(cmd.OutOrStdout(), format, args...) }}
 		if installer.Source, err = thisProgram(); err != nil {
 			return err
@@ -96,13 +96,13 @@ func newInstallCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func (g *globals) tailnetStatus(ctx context.Context) (status.Tailnet, error) {
+func (g *globals) serverStatus(ctx context.Context) (version string, tailnet status.Tailnet, err error) {
 	server, err := g.client()
 	if err != nil {
-		return status.Tailnet{}, err
+		return "", tailnet, err
 	}
 	machine, err := server.machine(ctx)
-	return machine.Tailnet, err
+	return machine.Version, machine.Tailnet, err
 }
 
 // mergeFlags fills the flags that were left out from the instance, and then the instance from the flags. The name and

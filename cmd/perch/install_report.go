@@ -56,7 +56,7 @@ func reportInstall(ctx context.Context, out io.Writer, g *globals, instance inst
 	case result.Joined != nil:
 		reportTailnet(out, program, *result.Joined)
 	default:
-		now, _ := g.tailnetStatus(ctx)
+		_, now, _ := g.serverStatus(ctx)
 		reportTailnet(out, program, now)
 	}
 	say(out, "`%s doctor` checks the agents and their logins.", program)
@@ -83,7 +83,7 @@ func awaitTailnet(ctx context.Context, g *globals) (last status.Tailnet) {
 	ctx, cancel := context.WithTimeout(ctx, addressLimit)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		if now, err := g.tailnetStatus(ctx); err == nil {
+		if _, now, err := g.serverStatus(ctx); err == nil {
 			last = now
 		}
 		if last.URL != "" || len(last.Problems) > 0 && last.State != status.Running {

@@ -44,18 +44,28 @@ func prepareServe(w *wiring) error {
 	if err != nil {
 		return err
 	}
-	w.api.Update.Updater = update.New(thisBuild(), program, func() { w.api.Topics.Changed("update") })
+	w.updater = update.New(thisBuild(), program, func() { w.api.Topics.Changed("update") })
 	if update.OnTrial() {
 		return nil
 	}
 	if err := w.node.RecordProcess(); err != nil {
 		slog.Warn("the process id could not be recorded", "err", err)
 	}
-	return update.Recover(databasePath(w.data), program)
+	if err := update.Recover(databasePath(w.data), program); err != nil {
+		return err
+	}
+	probation := update.Probation{Program: program, Database: databasePath(w.data)}
+	if outcome := probation.Start(w.cmd.Context(), buildVersion()); outcome != "" {
+		slog.Error("this version keeps crashing; going back to the one before", "version", buildVersion())
+		return become(program, outcome)
+	}
+	w.run(probation.Watch)
+	return nil
 }
 
 func wireUpdate(_ context.Context, w *wiring) error {
-	updater := w.api.Update.Updater
+	updater := w.updater
+	w.api.Update.Updater = updater
 	w.run(func(ctx context.Context) {
 		if updater.Run(ctx) {
 			tailnet, _ := w.node.Tailnet.Status()
@@ -99,16 +109,21 @@ func serveAndUpdate(ctx context.Context, w *wiring) error {
 	} else if err != nil {
 		slog.Warn("stopping failed", "err", err)
 	}
-	outcome, err := w.api.Update.Updater.Swap(alive, databasePath(w.data),
+	outcome, err := w.updater.Swap(alive, databasePath(w.data),
 		update.Trial{Args: os.Args[1:], Env: os.Environ(), Tailnet: cause.onTailnet, Limit: update.TrialLimit(w.flags.holdFor)})
 	if err != nil {
 		slog.Error("the update failed", "err", err)
 	} else {
-		slog.Info("updated", "version", w.api.Update.Updater.Status().Latest)
+		slog.Info("updated", "version", w.updater.Status().Latest)
 	}
 	if alive.Err() != nil {
 		return nil
 	}
-	err = syscall.Exec(program, os.Args, append(os.Environ(), outcome))
+	return become(program, outcome)
+}
+
+// become executes the program in place of this process, and tells it how the update ended.
+func become(program, outcome string) error {
+	err := syscall.Exec(program, os.Args, append(os.Environ(), outcome))
 	return fmt.Errorf("cannot start again: %w; run `perch serve`", err)
 }

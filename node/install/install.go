@@ -28,7 +28,7 @@ type Installer struct {
 	// Tailnet holds the auth key, if there is one.
 	Tailnet tailnet.Config
 	// Status asks the server that runs on the data folder.
-	Status func(context.Context) (status.Tailnet, error)
+	Status func(context.Context) (version string, tailnet status.Tailnet, err error)
 	Say    func(format string, args ...any)
 }
 
@@ -98,7 +98,7 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 		a.OwnsData = len(entries) == 0
 	}
 	if !running(a.Data) {
-		lock, err := node.Lock(a.Data) // It makes the folder, and checks that it can be private.
+		lock, err := node.Claim(a.Data) // It makes the folder, and checks that it can be private.
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (a *attempt) join(ctx context.Context) (err error) {
 	if a.Tailnet.AuthKey == "" && a.Tailnet.AuthKeyFile == "" {
 		return nil
 	}
-	now, _ := a.Status(ctx)
+	_, now, _ := a.Status(ctx)
 	if hasIdentity(a.Data) && now.State != status.NeedsLogin {
 		a.Say("This machine has joined a tailnet already, so the auth key is not used.")
 		return nil
@@ -205,7 +205,11 @@ func (a *attempt) startService(ctx context.Context) error {
 	}
 	err = fmt.Errorf("the service did not start: %w; see %s, or install with --no-service", err, a.service.Logs())
 	if a.hadService {
-		return errors.Join(err, a.service.Stop(ctx), a.define(ctx, a.earlier))
+		err = errors.Join(err, a.service.Stop(ctx))
+		if (update.Probation{Program: a.Program(), Database: a.Database}).Retreat(ctx) == nil {
+			a.Say("The earlier version is back.")
+		}
+		return errors.Join(err, a.define(ctx, a.earlier))
 	}
 	_ = a.service.Remove(ctx) // What kept it from starting may make part of this fail too.
 	return err
@@ -222,7 +226,9 @@ func (a *attempt) awaitHealth(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
-		if _, err := a.Status(ctx); err == nil {
+		if version, _, err := a.Status(ctx); err == nil && version != a.Version {
+			return fmt.Errorf("it kept crashing, and %s is back", version)
+		} else if err == nil {
 			return nil
 		}
 	}

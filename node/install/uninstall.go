@@ -11,6 +11,7 @@ import (
 
 	"perch/agents/holder"
 	"perch/node"
+	"perch/node/update"
 )
 
 // Uninstall removes the service and the program, and ends the server and its agents. With purge it also deletes the
@@ -29,10 +30,10 @@ func (i Instance) Uninstall(ctx context.Context, purge bool) (found bool, err er
 	if err := stopServer(i.Data); err != nil {
 		return found, err
 	}
-	if err := os.RemoveAll(i.Program()); err != nil || !hasData {
+	if err := update.RemoveProgram(i.Program()); err != nil || !hasData {
 		return found, err
 	}
-	lock, err := node.Lock(i.Data)
+	lock, err := node.Claim(i.Data)
 	if err != nil {
 		return found, err
 	}

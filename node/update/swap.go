@@ -35,13 +35,14 @@ func (s Swap) Run(ctx context.Context) error {
 		return fmt.Errorf("the database could not be copied first: %w", err)
 	}
 	if err = s.Trial.run(ctx, s.Staged, workDir(s.Database)); err == nil {
+		Probation{s.Program, s.Database}.begin(ctx, s.Staged, snapshot)
 		err = Replace(s.Staged, s.Program)
 	}
 	if err == nil {
 		os.Remove(snapshot) // If this fails, Recover does it.
 		return nil
 	}
-	lock, lockErr := node.Lock(filepath.Dir(s.Database))
+	lock, lockErr := node.Claim(filepath.Dir(s.Database))
 	if lockErr != nil {
 		return errors.Join(err, lockErr) // Whoever has the lock has called Recover.
 	}
@@ -58,7 +59,7 @@ func Replace(staged, program string) error {
 func workDir(database string) string { return filepath.Join(filepath.Dir(database), "update") }
 
 func (s Swap) snapshot(ctx context.Context) (string, error) {
-	lock, err := node.Lock(filepath.Dir(s.Database))
+	lock, err := node.Claim(filepath.Dir(s.Database))
 	if err != nil {
 		return "", err
 	}

@@ -83,12 +83,21 @@ func TestUpdateKeepsTurnsAndABrokenOneRollsBack(t *testing.T) {
 	w.refuse("~/.local/bin/perch update", "never downgrades")
 }
 
-func TestUpdateWithNoServerRunning(t *testing.T) {
+func TestVersionThatKeepsCrashingIsTakenBack(t *testing.T) {
 	t.Parallel()
 	h, releases := newHost(t), serveRelease(t, firstRelease)
-	h.run(releases.line("", "--local-port 0"))
+	installed := h.run(releases.line("", "--local-port 0"))
 	h.refuse("~/.local/bin/perch update", "no release address", "make install")
 	releases.publish(secondRelease)
 	h.run("PERCH_RELEASE_URL="+releases.URL+" ~/.local/bin/perch update", "Updated from v1.0.0 to v1.2.0")
-	h.run("~/.local/bin/perch version", "v1.2.0")
+	for range 3 {
+		h.startPrinted(installed)
+		wantPhrases(t, h.local(".perch").Do("GET", "/api/v1/update", nil).Body, `"version":"v1.2.0"`)
+		server, err := node.Process(h.path(".perch"))
+		check(t, err)
+		check(t, server.Kill())
+		perchtest.Await(t, "its end", func() bool { _, _, err := node.Find(h.path(".perch")); return err != nil })
+	}
+	h.startPrinted(installed)
+	wantPhrases(t, h.local(".perch").Do("GET", "/api/v1/update", nil).Body, `"version":"v1.0.0"`, "v1.2.0 was rolled back")
 }
