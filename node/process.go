@@ -10,10 +10,10 @@ import (
 
 const pidFile = "pid"
 
-// RecordProcess lets Process find this server.
-func (n *Node) RecordProcess() error {
+// RecordProcess lets Process find this server, which must have opened the data folder.
+func RecordProcess(dir string) error {
 	host, _ := os.Hostname()
-	return writeLine(filepath.Join(n.config.Data, pidFile), fmt.Sprintf("%d %s", os.Getpid(), host))
+	return writeLine(filepath.Join(dir, pidFile), fmt.Sprintf("%d %s", os.Getpid(), host))
 }
 
 // Process returns the server that runs on a data folder. It refuses a pid that an earlier server left, or that belongs

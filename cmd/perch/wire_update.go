@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"perch/node"
 	"perch/node/doctor"
 	"perch/node/install"
 	"perch/node/status"
@@ -48,7 +49,7 @@ func prepareServe(w *wiring) error {
 	if update.OnTrial() {
 		return nil
 	}
-	if err := w.node.RecordProcess(); err != nil {
+	if err := node.RecordProcess(w.data); err != nil {
 		slog.Warn("the process id could not be recorded", "err", err)
 	}
 	if err := update.Recover(databasePath(w.data), program); err != nil {

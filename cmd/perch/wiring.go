@@ -13,6 +13,7 @@ import (
 	"perch/node/access"
 	"perch/node/api"
 	"perch/node/doctor"
+	"perch/node/update"
 	"perch/store"
 )
 
@@ -30,6 +31,7 @@ type wiring struct {
 	sessions *session.Manager
 	router   *access.Router
 	doctor   doctor.Doctor
+	updater  *update.Updater
 	api      api.Services
 	workers  []func(context.Context)
 }
