@@ -676,6 +676,41 @@ export interface paths {
         patch: operations["changeSettings"];
         trace?: never;
     };
+    "/api/v1/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the version and the progress of an update */
+        get: operations["getUpdate"];
+        put?: never;
+        /** Start the update to the latest version, if it is newer */
+        post: operations["startUpdate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/update/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask the channel for its latest version */
+        post: operations["checkForUpdate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2209,6 +2244,32 @@ export interface components {
         TurnStarted: {
             /** @description Absent when the agent began by itself. */
             prompt?: components["schemas"]["Prompt"];
+        };
+        UpdateStatus: {
+            /** @description Latest is newer than this version. */
+            available: boolean;
+            channel: string;
+            /** @description The channel's version at the last check. */
+            latest?: string;
+            /** @description Why this build cannot update itself, and how to do it by hand. */
+            manual?: components["schemas"]["Problem"];
+            /** @description Why the last update failed. */
+            problem?: components["schemas"]["Problem"];
+            /**
+             * Format: int64
+             * @description Bytes downloaded.
+             */
+            received?: number;
+            /** @description idle, downloading or restarting. The server is away for a moment after restarting. */
+            stage: string;
+            /**
+             * Format: int64
+             * @description The download's size, if it is known.
+             */
+            total?: number;
+            /** @description The version before, if this server was started by an update. */
+            updated_from?: string;
+            version: string;
         };
         Usage: {
             /** Format: int64 */
@@ -3775,6 +3836,93 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkForUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateStatus"];
                 };
             };
             /** @description Error */
