@@ -1,5 +1,152 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func accountCommands(*globals) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"perch/agents/account"
+)
+
+const accountsPath = "/api/v1/accounts"
+
+// accountCLI is the state that the account commands share.
+type accountCLI struct {
+	*globals
+	agent string
+}
+
+func accountCommands(g *globals) []*cobra.Command {
+	a := &accountCLI{globals: g}
+	cmd := &cobra.Command{Use: "account", Aliases: []string{"accounts"}, Short: "Manage the agents' accounts, and see their quota"}
+	named := []*cobra.Command{a.add(), a.set(),
+		{Use: "login NAME", Short: "Run the agent's own login for an account, in this terminal", Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
+			return a.login(cmd, args[0])
+		}},
+		{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove an account, and its folder if perch made that", Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
+			return a.call(cmd, "DELETE", a.path(args[0]), nil, nil)
+		}},
+	}
+	for _, sub := range named {
+		sub.Flags().StringVar(&a.agent, "agent", "claude-code", "the agent's `name`: claude-code, opencode or codex")
+	}
+	cmd.AddCommand(append(named, a.list(), a.failover())...)
+	return []*cobra.Command{cmd}
+}
+
+func (a *accountCLI) call(cmd *cobra.Command, method, path string, body, result any) error {
+	server, err := a.client()
+	if err != nil {
+		return err
+	}
+	return server.call(cmd.Context(), method, path, body, result)
+}
+
+func (a *accountCLI) path(name string) string {
+	return accountsPath + "/" + url.PathEscape(a.agent) + "/" + url.PathEscape(name)
+}
+
+// launchFlags declares the flags for an account's program and variables, and returns their reader.
+func launchFlags(cmd *cobra.Command) func() (account.AccountChanges, error) {
+	bin := cmd.Flags().String("bin", "", "a `program` in place of the agent's usual one")
+	entries := cmd.Flags().StringArray("env", nil, "a `variable` as NAME=VALUE, or as NAME to take its value from this shell; may be repeated")
+	return func() (changes account.AccountChanges, err error) {
+		if strings.Contains(*bin, "/") && !strings.HasPrefix(*bin, "~/") {
+			*bin, err = filepath.Abs(*bin)
+		}
+		if cmd.Flags().Changed("bin") {
+			changes.Bin = bin
+		}
+		changes.Env = map[string]string{}
+		for _, entry := range *entries {
+			name, value, given := strings.Cut(entry, "=")
+			if !given {
+				if value = os.Getenv(name); value == "" {
+					return changes, errors.New("--env names a variable that this shell does not export; export it, or write NAME=VALUE")
+				}
+			}
+			changes.Env[name] = value
+		}
+		return changes, err
+	}
+}
+
+func (a *accountCLI) add() *cobra.Command {
+	cmd := &cobra.Command{Use: "add NAME", Short: "Add an account, and sign it in with the agent's own login", Args: takes(1, 1),
+		Example: "  perch account add work\n  perch account add team --agent codex\n  perch account add metered --env ANTHROPIC_API_KEY"}
+	var dir pathFlag
+	cmd.Flags().Var(&dir, "dir", "an existing config folder; perch makes one if left out")
+	noLogin := cmd.Flags().Bool("no-login", false, "do not run the login")
+	launch := launchFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		changes, err := launch()
+		if err != nil {
+			return err
+		}
+		request := account.NewAccount{Agent: a.agent, Name: args[0], Dir: string(dir), Env: changes.Env}
+		if changes.Bin != nil {
+			request.Bin = *changes.Bin
+		}
+		var added account.Account
+		if err := a.call(cmd, "POST", accountsPath, request, &added); err != nil {
+			return err
+		}
+		say(cmd.OutOrStdout(), "Added %q, with the config folder %s.", added.Name, added.Dir)
+		if *noLogin || len(changes.Env) > 0 && added.SignedIn == nil || added.SignedIn != nil && *added.SignedIn {
+			return nil
+		}
+		return a.login(cmd, added.Name)
+	}
+	return cmd
+}
+
+func (a *accountCLI) set() *cobra.Command {
+	cmd := &cobra.Command{Use: "set NAME", Short: "Change an account's program or variables; --env NAME= removes one", Args: takes(1, 1)}
+	launch := launchFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		changes, err := launch()
+		if err != nil {
+			return err
+		}
+		return a.call(cmd, "PATCH", a.path(args[0]), changes, nil)
+	}
+	return cmd
+}
+
+// login hands the terminal to the vendor's command, so perch sees nothing of the sign-in.
+func (a *accountCLI) login(cmd *cobra.Command, name string) error {
+	var login account.TerminalLogin
+	if err := a.call(cmd, "GET", a.path(name)+"/login/command", nil, &login); err != nil {
+		return err
+	}
+	vendor := exec.CommandContext(cmd.Context(), login.Path, login.Args...)
+	vendor.Stdin, vendor.Stdout, vendor.Stderr, vendor.Env = os.Stdin, os.Stdout, os.Stderr, os.Environ()
+	for _, entry := range login.Env {
+		variable, _, sets := strings.Cut(entry, "=")
+		if vendor.Env = slices.DeleteFunc(vendor.Env, func(e string) bool { return strings.HasPrefix(e, variable+"=") }); sets {
+			vendor.Env = append(vendor.Env, entry)
+		}
+	}
+	if err := vendor.Run(); err != nil {
+		return fmt.Errorf("the login failed (%w); try again with `perch account login %q --agent %s`", err, name, a.agent)
+	}
+	return a.call(cmd, "POST", accountsPath+"/check", nil, nil)
+}
+
+func (a *accountCLI) failover() *cobra.Command {
+	return &cobra.Command{Use: "failover on|off", Short: "Move a session to another account when its quota is spent", Args: takes(1, 1), ValidArgs: []string{"on", "off"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			word := strings.ToLower(strings.TrimSpace(args[0]))
+			if word != "on" && word != "off" {
+				return fmt.Errorf("usage: %s", cmd.UseLine())
+			}
+			return a.call(cmd, "PATCH", accountsPath, account.AccountSettings{Failover: word == "on"}, nil)
+		}}
+}

@@ -4,6 +4,112 @@
  */
 
 export interface paths {
+    "/api/v1/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List accounts, with their quota */
+        get: operations["listAccounts"];
+        put?: never;
+        /** Add an account */
+        post: operations["addAccount"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Switch failover on or off */
+        patch: operations["configureAccounts"];
+        trace?: never;
+    };
+    "/api/v1/accounts/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask each account's program whether it is signed in */
+        post: operations["checkAccounts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/accounts/{agent}/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove an account */
+        delete: operations["removeAccount"];
+        options?: never;
+        head?: never;
+        /** Change an account's program or variables */
+        patch: operations["changeAccount"];
+        trace?: never;
+    };
+    "/api/v1/accounts/{agent}/{name}/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run the vendor's login command */
+        post: operations["startSignIn"];
+        /** End the login command */
+        delete: operations["cancelSignIn"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/accounts/{agent}/{name}/login/code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pass a code to the login command */
+        post: operations["pasteSignInCode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/accounts/{agent}/{name}/login/command": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the login command for a terminal on the machine */
+        get: operations["getTerminalLogin"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agents": {
         parameters: {
             query?: never;
@@ -658,6 +764,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/wall": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say how a session goes on whose quota is spent */
+        post: operations["chooseAtWall"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/settings": {
         parameters: {
             query?: never;
@@ -715,6 +838,75 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Account: {
+            agent: string;
+            bin?: string;
+            /** @description The agent's config folder. */
+            dir: string;
+            /** @description The variables that it sets. Their values are never sent. */
+            env_names?: string[];
+            /** @description A sign-in that is under way or has failed. */
+            login?: components["schemas"]["AccountLogin"];
+            /** @description The ways to sign in from afar. */
+            methods?: components["schemas"]["LoginMethod"][];
+            name: string;
+            /** @description Why there is no quota. */
+            no_quota?: string;
+            /** @description perch made the folder, and removes it with the account. */
+            own_dir?: boolean;
+            /** @description It goes away unless its sign-in succeeds. */
+            pending?: boolean;
+            /** @description Why its program cannot be run. */
+            problem?: components["schemas"]["Problem"];
+            quota?: components["schemas"]["AccountQuota"];
+            /** @description As last checked. Absent if unknown. */
+            signed_in?: boolean;
+        };
+        AccountChanges: {
+            bin?: string;
+            /** @description Variables to set. An empty value removes one. */
+            env?: {
+                [key: string]: string;
+            };
+        };
+        AccountLogin: {
+            /** @description To be typed into that page. */
+            device_code?: string;
+            /**
+             * @description What to bring back: the code that the page shows, or the address that then fails to load.
+             * @enum {string}
+             */
+            paste?: "code" | "address";
+            problem?: components["schemas"]["Problem"];
+            /** @enum {string} */
+            state: "starting" | "waiting" | "finishing" | "failed";
+            /** @description The vendor's page. */
+            url?: string;
+        };
+        AccountQuota: {
+            /** Format: date-time */
+            reported_at: string;
+            /**
+             * Format: date-time
+             * @description If spent, and the agent said when.
+             */
+            resets_at?: string;
+            /** @description Calls are being refused. A full window alone is not spent. */
+            spent: boolean;
+            windows?: components["schemas"]["QuotaWindow"][];
+        };
+        AccountSettings: {
+            /** @description Move a session to another account when its quota is spent. */
+            failover: boolean;
+        };
+        Accounts: {
+            /** @description Of the agents that can have them, each agent's default first. */
+            accounts: components["schemas"]["Account"][];
+            /** @description Move a session to another account when its quota is spent. */
+            failover: boolean;
+            /** @description What is to become of sessions whose quota is spent. */
+            plans: components["schemas"]["WallPlan"][];
+        };
         Agent: {
             commands?: components["schemas"]["SlashCommand"][];
             /** @description Prompts may carry pictures. */
@@ -1703,6 +1895,10 @@ export interface components {
         LocalToken: {
             token: string;
         };
+        LoginMethod: {
+            name: string;
+            title: string;
+        };
         Machine: {
             local_url: string;
             name: string;
@@ -1787,6 +1983,20 @@ export interface components {
             /** @description Auto mode does not work with it. */
             no_auto?: boolean;
             title: string;
+        };
+        NewAccount: {
+            /** @description claude-code by default. */
+            agent?: string;
+            /** @description A program in place of the agent's usual one. */
+            bin?: string;
+            /** @description An existing config folder. By default perch makes one. */
+            dir?: string;
+            env?: {
+                [key: string]: string;
+            };
+            name: string;
+            /** @description Also start this way of signing in, and keep the account only if it succeeds. */
+            sign_in?: string;
         };
         NewFolder: {
             path: string;
@@ -2061,6 +2271,14 @@ export interface components {
             /** @enum {string} */
             default_mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
         };
+        SignInChoice: {
+            /** @description One of the account's methods; its first by default. */
+            method?: string;
+        };
+        SignInPaste: {
+            /** @description A bare code, code#state, or the callback's whole address. */
+            text: string;
+        };
         SlashCommand: {
             description?: string;
             hint?: string;
@@ -2154,6 +2372,12 @@ export interface components {
         };
         TasksChanged: {
             tasks?: components["schemas"]["Task"][];
+        };
+        TerminalLogin: {
+            args: string[];
+            /** @description To lay over the terminal's. An entry with no = removes that variable. */
+            env: string[];
+            path: string;
         };
         Text: {
             /** @description Set when the text is clipped: the session's blob that holds all of it. */
@@ -2282,6 +2506,21 @@ export interface components {
             /** Format: int64 */
             output: number;
         };
+        WallChoice: {
+            /** @description For move. */
+            account?: string;
+            /**
+             * @description Go on at the reset, go on now on another account, or drop the plan.
+             * @enum {string}
+             */
+            action: "wait" | "move" | "cancel";
+        };
+        WallPlan: {
+            account: string;
+            /** Format: date-time */
+            at: string;
+            session: string;
+        };
     };
     responses: never;
     parameters: never;
@@ -2291,6 +2530,333 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    listAccounts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accounts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addAccount: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccount"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    configureAccounts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountSettings"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accounts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkAccounts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accounts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountChanges"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignInChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cancelSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    pasteSignInCode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignInPaste"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getTerminalLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalLogin"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listAgents: {
         parameters: {
             query?: never;
@@ -3774,6 +4340,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    chooseAtWall: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WallChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accounts"];
                 };
             };
             /** @description Error */

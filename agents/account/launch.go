@@ -1,0 +1,64 @@
+package account
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"perch/agents"
+)
+
+// Resolve returns the name that a spec stores for a typed one.
+func (s *Service) Resolve(ctx context.Context, agent, name string) (string, error) {
+	if name = tidy(name); name == "" || strings.EqualFold(name, Default) {
+		return "", nil
+	}
+	a, r, err := s.find(ctx, agent, name)
+	if err == nil && r.Pending {
+		err = problem(agents.CodeSignedOut, "Finish its sign-in first.", "%s's account %q is not signed in yet.", a.info.Title, r.Name)
+	}
+	return r.Name, err
+}
+
+// Prepare brings the launch's conversation into its account's folder, and gives the account's program and variables.
+func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string, env []string, err error) {
+	spec := launch.Spec
+	a, err := s.agent(spec.Agent)
+	if err != nil && spec.Account == "" {
+		return "", nil, nil
+	} else if err != nil {
+		return "", nil, err
+	}
+	all, err := s.records(ctx, a)
+	if err != nil {
+		return "", nil, err
+	}
+	i := indexOf(all, spec.Account)
+	if i < 0 {
+		return "", nil, problem("account_missing", "Choose another account for this session, then try again. Your prompt is kept.", "The account %q has been removed.", spec.Account)
+	}
+	var others []string
+	for _, r := range all {
+		if r.Dir != all[i].Dir {
+			others = append(others, r.Dir)
+		}
+	}
+	if err := carry(a.Transcripts, launch.Resume, others, all[i].Dir); err != nil {
+		return "", nil, problem(agents.CodeAgentFailed, "Your prompt is kept. Try again once the cause is gone.",
+			"The conversation could not be copied to the account %q: %v.", all[i].shown(), err)
+	}
+	env = a.folderEnv(all[i])
+	for _, name := range slices.Sorted(maps.Keys(all[i].Env)) {
+		env = append(env, name+"="+all[i].Env[name])
+	}
+	return all[i].Bin, env, nil
+}
+
+// folderEnv points the agent at an account's folder, and at no other login.
+func (a agent) folderEnv(r record) []string {
+	if r.Name == "" {
+		return []string{}
+	}
+	return append(slices.Clone(a.Env), a.DirVar+"="+r.Dir)
+}

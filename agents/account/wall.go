@@ -1,0 +1,190 @@
+package account
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"perch/agents"
+	"perch/agents/session"
+	"perch/store"
+)
+
+const (
+	// pastReset allows for a vendor's clock that is behind.
+	pastReset = 5 * time.Second
+	// lookEvery bounds a wait, since a timer stands still while the machine sleeps.
+	lookEvery = 30 * time.Second
+)
+
+// plan is how a session goes on from one wall. It lapses as soon as anyone does anything else about that wall.
+type plan struct {
+	Session  string    `json:"-"`
+	Epoch    string    `json:"epoch"` // a restored backup carries out no plan
+	Turn     int64     `json:"turn"`
+	From     string    `json:"from"`
+	To       string    `json:"to"`
+	At       time.Time `json:"at"`
+	Failover bool      `json:"failover,omitempty"`
+}
+
+func atWall(state agents.Session) bool {
+	return state.Turn != nil && slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool {
+		return p.Owner == agents.PauseTrouble && p.Code == agents.CodeQuotaSpent
+	})
+}
+
+func (p plan) holds(state agents.Session) bool {
+	return atWall(state) && state.Turn.Number == p.Turn && state.Spec.Account == p.From
+}
+
+func (s *Service) newPlan(state agents.Session, to string, at time.Time) plan {
+	return plan{Session: state.ID, Epoch: s.store.Epoch(), Turn: state.Turn.Number, From: state.Spec.Account, To: to, At: at}
+}
+
+// Choose acts on a person's choice for a session whose quota is spent.
+func (s *Service) Choose(ctx context.Context, caller session.Caller, sessionID string, choice WallChoice) error {
+	defer s.config.Changed()
+	state, err := s.config.Sessions().Get(ctx, sessionID)
+	switch {
+	case err != nil:
+		return err
+	case choice.Action == "cancel":
+		return s.store.Write(ctx, plan{Session: sessionID}.drop)
+	case state.Turn == nil, choice.Action == "wait" && !atWall(state):
+		return problem(agents.CodeAnswered, "", "This session is not waiting for quota.")
+	case choice.Action == "move":
+		to, err := s.Resolve(ctx, state.Spec.Agent, choice.Account)
+		if err != nil {
+			return err
+		}
+		return s.carryOut(ctx, caller, s.newPlan(state, to, time.Now()), state)
+	}
+	_, r, err := s.find(ctx, state.Spec.Agent, state.Spec.Account)
+	if err != nil {
+		return err
+	}
+	if r.Metered || r.Quota == nil || r.Quota.Resets.IsZero() {
+		return problem(agents.CodeUnsupported, "Try again later, or choose another account.", "The agent did not say when this account's quota resets.")
+	}
+	defer s.planAgain()
+	return s.store.Write(ctx, s.newPlan(state, r.Name, r.Quota.Resets.Add(pastReset)).put)
+}
+
+func (s *Service) carryOut(ctx context.Context, caller session.Caller, p plan, state agents.Session) error {
+	// A turn that had got under way is continued, since its prompt again might have the work done twice.
+	var begun bool
+	err := s.store.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM events WHERE session = ? AND seq > ? AND kind = ?)`,
+		state.ID, state.Turn.Seq, (*agents.ToolCalled)(nil).Kind()).Scan(&begun)
+	if err != nil {
+		return err
+	}
+	notice := info("account_moved", "Going on with the account %q.", id{Name: p.To}.shown())
+	if p.To == p.From {
+		notice = info("quota_reset", "Going on with the same account.")
+	}
+	_, err = s.config.Sessions().Move(ctx, caller, state.ID, session.Move{If: p.holds, To: p.To, Retry: !begun, Notice: notice, Write: p.drop})
+	return err
+}
+
+func info(code, format string, args ...any) *agents.Notice {
+	return &agents.Notice{Level: agents.LevelInfo, Problem: *problem(code, "", format, args...)}
+}
+
+func (s *Service) planAgain() {
+	select {
+	case s.replan <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Service) runPlans(ctx context.Context) {
+	for {
+		var due <-chan time.Time
+		plans, err := s.plans(ctx)
+		wait := lookEvery
+		for _, p := range plans {
+			if left := time.Until(p.At); left > 0 {
+				wait = min(wait, left)
+			}
+			err = errors.Join(err, s.advance(ctx, p))
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("a session could not be taken past its spent quota; trying again", "err", err)
+		}
+		if len(plans) > 0 || err != nil {
+			due = time.After(wait)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.replan:
+		case <-due:
+		}
+	}
+}
+
+// advance drops a plan that has lapsed, and carries out one that is due.
+func (s *Service) advance(ctx context.Context, p plan) error {
+	state, err := s.config.Sessions().Get(ctx, p.Session)
+	if _, gone := errors.AsType[*agents.Problem](err); err != nil && !gone {
+		return err
+	}
+	settings, err := s.settings(ctx)
+	if err != nil {
+		return err
+	}
+	lapsed := !p.holds(state) || state.Archived || p.Epoch != s.store.Epoch() || p.Failover && !settings.Failover
+	if !lapsed && time.Now().Before(p.At) {
+		return nil
+	}
+	defer s.config.Changed()
+	if lapsed {
+		return s.store.Write(ctx, p.dropIfUnchanged)
+	}
+	var caller session.Caller
+	if p.Failover {
+		caller.Key = fmt.Sprint(failoverKey, p.Session, ":", p.Turn)
+	}
+	err = s.carryOut(ctx, caller, p, state)
+	if refusal, ok := errors.AsType[*agents.Problem](err); ok && refusal.Code == agents.CodeAnswered {
+		return s.store.Write(ctx, p.dropIfUnchanged)
+	}
+	return err
+}
+
+func (s *Service) plans(ctx context.Context) (plans []plan, err error) {
+	err = s.store.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var p plan
+		var data []byte
+		if err := rows.Scan(&p.Session, &data); err != nil {
+			return false, err
+		}
+		err := json.Unmarshal(data, &p)
+		plans = append(plans, p)
+		return true, err
+	}, `SELECT session, plan FROM account_plans`)
+	return plans, err
+}
+
+func (p plan) put(tx *store.Tx) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT OR REPLACE INTO account_plans VALUES (?, ?)`, p.Session, data)
+}
+
+func (p plan) drop(tx *store.Tx) error {
+	return tx.Exec(`DELETE FROM account_plans WHERE session = ?`, p.Session)
+}
+
+// dropIfUnchanged spares a plan that has replaced this one since it was read.
+func (p plan) dropIfUnchanged(tx *store.Tx) error {
+	return tx.Exec(`DELETE FROM account_plans WHERE session = ? AND CAST(plan AS TEXT) ->> 'at' = ?`, p.Session, p.At.Format(time.RFC3339Nano))
+}

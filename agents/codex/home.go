@@ -1,0 +1,24 @@
+package codex
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"perch/agents"
+)
+
+func (Driver) Home(environ []string) agents.Home {
+	return agents.Home{
+		Dir: cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex")), DirVar: "CODEX_HOME",
+		Env:         []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
+		Shared:      []string{"AGENTS.md", "skills"},
+		Transcripts: "sessions/*/*/*/rollout-*-%s.jsonl",
+		Logins: []agents.LoginMethod{
+			{Name: "device", Title: "ChatGPT, with a device code", Args: []string{"login", "--device-auth"}, Device: true},
+			{Name: "browser", Title: "ChatGPT, by pasting an address", Args: []string{"login"}},
+		},
+		Login: []string{"login"}, Logout: []string{"logout"},
+		Metered: func(output string) bool { return strings.Contains(output, "API key") },
+	}
+}
