@@ -48,7 +48,7 @@ func (c *conversation) openAsk(name string, record ask, u toolUpdate, out agents
 	record.Call, c.Finished = k.ID, slices.DeleteFunc(c.Finished, func(id string) bool { return id == k.ID })
 	c.Asks[name] = record
 	if c.OpenCode == nil {
-		k.merge(u, c.launch.Spec.Dir)
+		c.merge(k, u)
 		opened.Cautious = k.Kind == agents.ToolOther // its name stands for every tool of no known kind
 	} else if !c.describeOpenCodeAsk(&opened, k, u, out) {
 		c.Answer(name, agents.Answer{Allow: true}, out)

@@ -23,6 +23,8 @@ type state struct {
 	Session string       `json:"session,omitempty"`
 	Ready   bool         `json:"ready,omitempty"`
 	Images  bool         `json:"images,omitempty"`
+	// TitleIsCommand is set for an agent that gives a shell call's command as its title, and nowhere else.
+	TitleIsCommand bool `json:"title_is_command,omitempty"`
 
 	Wanted   wanted              `json:"wanted"`
 	Settings map[string]*setting `json:"settings,omitempty"` // by category

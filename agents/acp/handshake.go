@@ -49,6 +49,7 @@ func (c *conversation) ready(out agents.Output) {
 func (c *conversation) openSession(result json.RawMessage, out agents.Output) {
 	agent := jsonrpc.Decode[struct {
 		ProtocolVersion   int
+		AgentInfo         struct{ Name string }
 		AgentCapabilities struct {
 			LoadSession         bool
 			PromptCapabilities  struct{ Image bool }
@@ -61,7 +62,7 @@ func (c *conversation) openSession(result json.RawMessage, out agents.Output) {
 		return
 	}
 	can := agent.AgentCapabilities
-	c.Images = can.PromptCapabilities.Image
+	c.Images, c.TitleIsCommand = can.PromptCapabilities.Image, agent.AgentInfo.Name == "gemini-cli"
 	method, params := "session/new", object{"cwd": c.launch.Spec.Dir, "mcpServers": []object{}}
 	switch {
 	case c.launch.Resume == "":

@@ -29,7 +29,7 @@ func (c *conversation) describeOpenCodeAsk(opened *agents.Ask, k *call, u toolUp
 	if u.Title == "doom_loop" {
 		opened.Reason, u.Title = "It has made the same call three times in a row.", ""
 	}
-	k.merge(u, dir)
+	c.merge(k, u)
 	k.Input = cmp.Or(own, k.Input)
 	if k.Diffs == nil {
 		k.Diffs = proposed(args, dir)

@@ -69,7 +69,8 @@ func (c *conversation) track(u toolUpdate) *call {
 	return c.Calls[u.ToolCallID]
 }
 
-func (k *call) merge(u toolUpdate, dir string) {
+func (c *conversation) merge(k *call, u toolUpdate) {
+	dir := c.launch.Spec.Dir
 	k.Kind = cmp.Or(toolKinds[u.Kind], k.Kind)
 	args := jsonrpc.Decode[arguments](u.RawInput)
 	if raw := string(u.RawInput); raw != "" && raw != "null" && raw != "{}" && (k.Kind != agents.ToolExecute || args.Command != "" || u.Status != "pending") {
@@ -83,6 +84,9 @@ func (k *call) merge(u toolUpdate, dir string) {
 		k.Todos, k.Title = todos(args.Todos), todoTitle
 	}
 	if k.Kind == agents.ToolExecute {
+		if c.TitleIsCommand && u.Status == "pending" {
+			args.Command = cmp.Or(args.Command, u.Title)
+		}
 		if args.Command != "" {
 			k.Command, k.Title = &agents.Text{Text: args.Command}, args.Command
 		}
@@ -159,7 +163,7 @@ func (c *conversation) toolUpdated(u toolUpdate, out agents.Output) {
 	if k.Shown == 0 && k.Parent == "" {
 		c.finishMessage(out)
 	}
-	k.merge(u, c.launch.Spec.Dir)
+	c.merge(k, u)
 	// OpenCode announces a call before the model has written its input.
 	if ended && k.Shown == 0 || !ended && (c.OpenCode == nil || u.Status != "pending") {
 		c.show(k, out)

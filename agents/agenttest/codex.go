@@ -2,6 +2,7 @@ package agenttest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,6 +92,19 @@ func codexTools(call Call, _ Request) (*toolUse, toolUse) {
 		return nil, toolUse{"update_plan", object{"plan": steps}}
 	}
 	return nil, toolUse{"multi_agent_v1.spawn_agent", object{"message": Prompt(call.Subagent, call.Steps...)}}
+}
+
+// codexCodeTools are those of the models that Codex knows, which call most tools from JavaScript.
+func codexCodeTools(call Call, request Request) (*toolUse, toolUse) {
+	if call.Subagent != "" {
+		return nil, toolUse{"collaboration.spawn_agent", object{"task_name": "helper", "message": Prompt(call.Subagent, call.Steps...), "fork_turns": "none"}}
+	}
+	_, use := codexTools(call, request)
+	if use.Name == "exec_command" || use.Name == "update_plan" {
+		arguments, _ := json.Marshal(use.Input)
+		use = toolUse{"exec", fmt.Sprintf("text(await tools.%s(%s))", use.Name, arguments)}
+	}
+	return nil, use
 }
 
 func marked(mark, text string) string {

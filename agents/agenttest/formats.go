@@ -17,6 +17,8 @@ func toolsetFor(tools []string) toolset {
 	switch {
 	case slices.Contains(tools, "exec_command"):
 		return codexTools
+	case slices.Contains(tools, "exec"):
+		return codexCodeTools
 	case slices.Contains(tools, "run_shell_command"):
 		return geminiTools
 	case slices.Contains(tools, "glob"):

@@ -16,8 +16,13 @@ type responsesRequest struct {
 	Reasoning struct{ Effort string }
 	Tools     []struct{ Name string }
 	Input     []struct {
-		Type, Role      string
-		Content, Output anthropicContent
+		Type, Role string
+		Tools      []struct{ Tools []struct{ Name string } }
+		Content    []struct {
+			Type, Text string
+			Encrypted  string `json:"encrypted_content"`
+		}
+		Output anthropicContent
 	}
 }
 
@@ -27,14 +32,26 @@ func (body responsesRequest) neutral(header http.Header) Request {
 		request.Tools = append(request.Tools, tool.Name)
 	}
 	for _, item := range body.Input {
+		said := ""
+		for _, block := range item.Content {
+			said += block.Text + block.Encrypted
+		}
 		switch last := len(request.Messages) - 1; {
+		case item.Type == "additional_tools":
+			for _, namespace := range item.Tools {
+				for _, tool := range namespace.Tools {
+					request.Tools = append(request.Tools, tool.Name)
+				}
+			}
+		case item.Type == "agent_message":
+			request.Messages = append(request.Messages, Message{RoleUser, said})
 		case strings.HasSuffix(item.Type, "_call_output"):
 			request.Messages = append(request.Messages, Message{RoleResult, item.Output.text()})
 		case item.Role == "assistant" || item.Type == "reasoning" || strings.HasSuffix(item.Type, "_call"):
 			if last >= 0 && request.Messages[last].Role == RoleModel {
-				request.Messages[last].Text += item.Content.text()
+				request.Messages[last].Text += said
 			} else {
-				request.Messages = append(request.Messages, Message{RoleModel, item.Content.text()})
+				request.Messages = append(request.Messages, Message{RoleModel, said})
 			}
 		default:
 			for _, block := range item.Content {
@@ -113,6 +130,9 @@ func (m *Model) streamResponseItems(ctx context.Context, r reply, send func(stri
 	for _, use := range calls {
 		arguments, _ := json.Marshal(use.Input)
 		call := object{"type": "function_call", "call_id": newID("call_"), "name": use.Name, "arguments": string(arguments)}
+		if code, isCode := use.Input.(string); isCode {
+			call = object{"type": "custom_tool_call", "call_id": call["call_id"], "name": use.Name, "input": code}
+		}
 		if namespace, name, found := strings.Cut(use.Name, "."); found {
 			call["namespace"], call["name"] = namespace, name
 		}

@@ -86,11 +86,40 @@ func (c *conversation) Answer(name string, answer agents.Answer, out agents.Outp
 		c.answerPlan(answer, out)
 		return
 	}
-	// A decision has no room for words, so the reason goes first, as a message into the turn.
-	if turn := c.thread(a.Thread).Turn; answer.Reason != "" && turn != "" && !c.Stopping {
-		c.call(out, "turn/steer", object{"threadId": a.Thread, "expectedTurnId": turn, "input": userInput(agents.Input{Text: answer.Reason})})
+	turn := c.thread(a.Thread).Turn
+	if answer.Reason == "" || turn == "" || c.Stopping {
+		jsonrpc.Reply(out, json.RawMessage(name), a.result(answer))
+		return
 	}
-	jsonrpc.Reply(out, json.RawMessage(name), a.result(answer))
+	note := string(jsonrpc.Encode(denial{name, a.Thread, answer.Reason, a.result(answer)}))
+	c.Peer.Call(out, jsonrpc.Call{Method: "turn/steer", Note: note},
+		object{"threadId": a.Thread, "expectedTurnId": turn, "input": userInput(agents.Input{Text: answer.Reason})})
+}
+
+// denial has no room for words, so it waits until its reason is in the turn as a message.
+type denial struct {
+	Ask, Thread, Reason string
+	Result              object
+}
+
+// reasonSent passes the reason to the main agent if a subagent did not take it. Those of newer models take no messages.
+func (c *conversation) reasonSent(note string, failure *jsonrpc.Error, out agents.Output) {
+	d := jsonrpc.Decode[denial]([]byte(note))
+	if failure != nil && d.Thread != c.Main {
+		text := "I denied a call by the subagent " + c.thread(d.Thread).Title + ", because: " + d.Reason
+		c.call(out, "thread/inject_items", object{"threadId": c.Main, "items": []object{
+			{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": text}}},
+		}})
+	} else {
+		c.reasonLost(failure, out)
+	}
+	jsonrpc.Reply(out, json.RawMessage(d.Ask), d.Result)
+}
+
+func (c *conversation) reasonLost(failure *jsonrpc.Error, out agents.Output) {
+	if failure != nil {
+		c.warn("The reason for the denial did not reach the model: "+failure.Message, out)
+	}
 }
 
 func (a ask) result(answer agents.Answer) object {

@@ -76,9 +76,9 @@ func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failur
 			c.turnRefused(failure, out)
 		}
 	case "turn/steer":
-		if failure != nil {
-			c.warn("The reason for the denial did not reach the model: "+failure.Message, out)
-		}
+		c.reasonSent(call.Note, failure, out)
+	case "thread/inject_items":
+		c.reasonLost(failure, out)
 	case listTerminals:
 		c.terminate(call.Note, result, out)
 	case "account/rateLimits/read":

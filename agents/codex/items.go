@@ -15,6 +15,10 @@ type item struct {
 	Type, ID, Status string
 	Text             string
 	Summary, Content []string // of reasoning
+	Questions        []struct {
+		Title   string
+		Options []string
+	}
 
 	Command, Cwd, AggregatedOutput string
 	Changes                        []change
@@ -60,7 +64,7 @@ func (c *conversation) item(thread string, raw json.RawMessage, done bool, out a
 	}
 	switch it.Type {
 	case "agentMessage":
-		c.message(thread, it.ID, false, it.Text, out)
+		c.message(thread, it.ID, false, it.prose(), out)
 	case "reasoning":
 		c.message(thread, it.ID, true, cmp.Or(strings.Join(it.Summary, "\n\n"), strings.Join(it.Content, "")), out)
 	case "plan":
@@ -74,6 +78,17 @@ func (c *conversation) item(thread string, raw json.RawMessage, done bool, out a
 	}
 }
 
+// prose is a message with the questions that it asks without waiting. The answer is an ordinary prompt.
+func (it item) prose() string {
+	text := it.Text
+	for _, question := range it.Questions {
+		if !strings.Contains(it.Text, question.Title) {
+			text += "\n\n" + strings.Join(append([]string{question.Title}, question.Options...), "\n- ")
+		}
+	}
+	return text
+}
+
 func (c *conversation) message(thread, item string, thinking bool, text string, out agents.Output) {
 	if text == "" {
 		out.Finish(c.messageID(item))
@@ -83,7 +98,7 @@ func (c *conversation) message(thread, item string, thinking bool, text string, 
 }
 
 func (c *conversation) tool(thread string, it item, call agents.ToolCall, done bool, out agents.Output) {
-	if !done || it.Type == "webSearch" || it.Type == "subAgentActivity" { // these two are known only when done
+	if !done || it.Type == "webSearch" { // a search names its query only when it is done
 		out.Emit(&agents.ToolCalled{Call: call})
 	}
 	if !done {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,7 +45,10 @@ func (it item) call() (call agents.ToolCall, ok bool) {
 	case "collabAgentToolCall":
 		call = agents.ToolCall{Name: it.Tool, Title: cmp.Or(firstLine(it.Prompt), "Subagents: "+it.Tool), Input: input(object{"prompt": it.Prompt}), Subagent: it.Tool == "spawnAgent"}
 	case "subAgentActivity":
-		call = agents.ToolCall{Name: "subagent", Title: it.AgentPath + " " + it.Kind, Input: input(object{"agent": it.AgentPath}), Subagent: it.Kind == "started"}
+		call = agents.ToolCall{Name: "subagent", Title: path.Base(it.AgentPath), Input: input(object{"agent": it.AgentPath}), Subagent: it.Kind == "started"}
+		if !call.Subagent {
+			call.Title += " " + it.Kind
+		}
 	default:
 		return call, false
 	}

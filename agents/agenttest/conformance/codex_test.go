@@ -33,6 +33,7 @@ func TestCodexExtras(t *testing.T) {
 		scenario{"questions and to-dos", asksQuestionsEvenInYolo},
 		scenario{"steer", steersTheTurn},
 		scenario{"subagent", showsSubagentAsks},
+		scenario{"stop with a subagent's ask open", stopsWithSubagentAskOpen},
 		scenario{"stop a command", stopEndsTheCommand},
 		scenario{"background command", codexKeepsBackgroundCommand},
 		scenario{"plan", codexPlans},
@@ -42,6 +43,11 @@ func TestCodexExtras(t *testing.T) {
 		scenario{"a rejected key", failsWith(401, agents.CodeSignedOut)},
 		scenario{"compact", compacts},
 		scenario{"model and effort", choosesModel("gpt-5.5", "gpt-5.5")},
+		scenario{"a model that calls tools from code", codexRunsCode},
+		scenario{"its edit", editsWithDiff},
+		scenario{"its denial", deniesWithReason},
+		scenario{"its stop", stopEndsTheCommand},
+		scenario{"its subagent", codexTellsMainAgentOfDenial},
 		scenario{"a confirmed project config loads", codexLoadsProject},
 	)
 }
@@ -65,6 +71,35 @@ func codexLoadsProject(t *testing.T, tr trial) {
 	tr.awaitOutcome(agents.OutcomeCompleted)
 	if !last(t, tr.model.Requests("Hello again.")).Says("From the project.") {
 		t.Error("the project's config was not loaded")
+	}
+}
+
+func codexRunsCode(t *testing.T, tr trial) {
+	tr.Change(map[string]any{"model": "gpt-6.1-sol"})
+	if allows(t, tr); !slices.Contains(last(t, tr.model.Requests("")).Tools, "exec") {
+		t.Fatal("the model was offered plain tools")
+	}
+}
+
+// A model chooses its kind of subagent when its thread starts.
+func codexTellsMainAgentOfDenial(t *testing.T, tr trial) {
+	const reason = "Not from a subagent."
+	tr.Session = tr.NewSession(map[string]any{"agent": tr.name, "model": "gpt-6.1-sol"})
+	tr.Send(agenttest.Prompt("Delegate.",
+		step{Call: call{Subagent: "Write a file", Steps: []step{{Call: call{Run: "echo no > refused.txt"}}}}},
+		step{Call: call{Tool: "request_user_input_async", Input: map[string]any{"questions": []any{map[string]any{"title": "Tea or coffee?", "options": []string{"Tea", "Coffee"}}}}}}))
+	ask := tr.AwaitAsk()
+	if task := last(t, tr.State().Tasks); task.Title != "helper" || task.CallID != ask.Call.Parent {
+		t.Errorf("task %+v, ask for %+v", task, ask.Call)
+	}
+	tr.Answer(ask, agents.Answer{Reason: reason})
+	tr.Await("the subagent to end", func(s agents.Session) bool { return s.Status == agents.StatusIdle && len(s.Tasks) == 0 })
+	tr.Run("And now?")
+	if !last(t, tr.model.Requests("And now?")).Says(reason) || tr.file("refused.txt") != "" {
+		t.Errorf("the reason did not reach the main agent, or the command wrote %q", tr.file("refused.txt"))
+	}
+	if said := tr.Said(); strings.Count(said, "Tea or coffee?") != 1 || !strings.Contains(said, "Coffee") {
+		t.Errorf("a question that does not wait shows as %q", said)
 	}
 }
 

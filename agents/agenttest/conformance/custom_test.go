@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,7 +23,7 @@ func TestCustomAgent(t *testing.T) {
 		scenario{"stream", streams},
 		scenario{"allow", customAllows},
 		scenario{"deny with a reason", deniesWithReason},
-		scenario{"accept edits", customAcceptsEdits},
+		scenario{"modes and allowlist", followsModes},
 		scenario{"stop with an ask open", stopsWithAskOpen},
 		scenario{"kill -9 with an ask open", survivesKillWithAskOpen},
 		scenario{"model error", reportsModelError},
@@ -38,23 +37,13 @@ func TestCustomAgent(t *testing.T) {
 func customAllows(t *testing.T, tr trial) {
 	tr.Send(agenttest.Prompt("Run it.", step{Call: call{Run: "echo allowed | tee allowed.txt"}}))
 	ask := tr.AwaitAsk()
-	if ask.Call.Kind != agents.ToolExecute || !strings.Contains(ask.Call.Title, "tee allowed.txt") || len(ask.Options) < 2 {
+	if ask.Call.Kind != agents.ToolExecute || ask.Call.Command.Text != "echo allowed | tee allowed.txt" || len(ask.Options) < 2 {
 		t.Fatalf("ask %+v for %+v", ask, ask.Call)
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
 	tr.awaitOutcome(agents.OutcomeCompleted)
 	if result := last(t, perchtest.Payloads[agents.ToolFinished](tr.Session)); result.ID != ask.Call.ID || result.Failed || tr.file("allowed.txt") != "allowed\n" {
 		t.Errorf("result %+v, file %q", result, tr.file("allowed.txt"))
-	}
-}
-
-func customAcceptsEdits(t *testing.T, tr trial) {
-	tr.Change(map[string]any{"mode": "accept_edits"})
-	defer tr.Change(map[string]any{"mode": "ask"})
-	tr.Run(agenttest.Prompt("Write.", step{Call: call{Write: filepath.Join(tr.Dir, "new.txt"), Content: "new\n"}}))
-	opened := last(t, perchtest.Payloads[agents.AskOpened](tr.Session))
-	if !opened.Auto || last(t, opened.Ask.Call.Diffs).Added != 1 || tr.file("new.txt") != "new\n" {
-		t.Errorf("ask %+v for %+v, file %q", opened, opened.Ask.Call, tr.file("new.txt"))
 	}
 }
 

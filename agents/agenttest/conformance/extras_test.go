@@ -168,6 +168,16 @@ func showsSubagentAsks(t *testing.T, tr trial) {
 	}
 }
 
+func stopsWithSubagentAskOpen(t *testing.T, tr trial) {
+	tr.Send(agenttest.Prompt("Delegate again.", step{Call: call{Subagent: "Write a file", Steps: []step{{Call: call{Run: "echo late > late.txt"}}}}}))
+	tr.AwaitAsk()
+	tr.Call("POST", tr.Path+"/stop", nil, nil)
+	tr.Await("all work to end", func(s agents.Session) bool { return s.Status == agents.StatusIdle && len(s.Tasks) == 0 })
+	if tr.file("late.txt") != "" {
+		t.Error("the subagent's command ran")
+	}
+}
+
 func stopEndsTheCommand(t *testing.T, tr trial) {
 	tr.Send(agenttest.Prompt("Wait.", step{Call: call{Run: holdsPipe}}))
 	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})

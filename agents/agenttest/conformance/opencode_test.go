@@ -47,9 +47,11 @@ func TestOpenCodeExtras(t *testing.T) {
 		scenario{"steer", steersTheTurn},
 		scenario{"subagent", showsSubagentAsks},
 		scenario{"usage covers every call", openCodeCountsEveryCall},
+		scenario{"stop with a subagent's ask open", stopsWithSubagentAskOpen},
 		scenario{"stop a command", stopEndsTheCommand},
 		scenario{"plan mode", openCodePlans},
 		scenario{"retry", showsRetries},
+		scenario{"stop while it retries", openCodeStopsRetrying},
 		scenario{"a rejected key", failsWith(401, agents.CodeSignedOut)},
 		scenario{"compact", compacts},
 		scenario{"model and effort", choosesModel("scripted/second", "second")},
@@ -109,6 +111,16 @@ func openCodeLocksItsPort(t *testing.T, tr trial) {
 }
 
 func openCodeAsksToLeaveFolder(t *testing.T, tr trial) {
+	var file agents.Attachment
+	tr.Call("POST", tr.Path+"/uploads?name=near.txt", []byte("an upload"), &file)
+	upload := filepath.Join(tr.server.Data, "files", tr.ID, file.Blob[:8], file.Name)
+	tr.Call("POST", tr.Path+"/prompts", map[string]any{
+		"text": agenttest.Prompt("Read mine.", step{Call: call{Read: upload}}, step{Text: "{{result}}"}), "attachments": []agents.Attachment{file},
+	}, nil)
+	if tr.awaitOutcome(agents.OutcomeCompleted); !strings.Contains(tr.Said(), "an upload") {
+		t.Errorf("an attached file is read unasked, but it said %q", tr.Said())
+	}
+
 	path := filepath.Join(t.TempDir(), "far.txt")
 	write(t, path, "far away")
 	tr.Send(agenttest.Prompt("Read.", step{Call: call{Read: path}}))
@@ -154,4 +166,13 @@ func openCodePlans(t *testing.T, tr trial) {
 	if tr.Run(edit); tr.file("planned.txt") != "planned" {
 		t.Error("the edit did not run after plan mode")
 	}
+}
+
+func openCodeStopsRetrying(t *testing.T, tr trial) {
+	retries := func() int { return len(perchtest.Payloads[agents.Retrying](tr.Session)) }
+	before := retries()
+	tr.Send(agenttest.Prompt("Keep trying.", step{Status: 429}))
+	perchtest.Await(t, "a retry", func() bool { return retries() > before })
+	tr.Call("POST", tr.Path+"/stop", nil, nil)
+	tr.awaitOutcome(agents.OutcomeStopped)
 }
