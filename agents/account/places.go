@@ -1,0 +1,23 @@
+package account
+
+import (
+	"context"
+
+	"perch/agents/archive"
+)
+
+// Places lists where every account's conversations are, each agent's default account first.
+func (s *Service) Places(ctx context.Context) (places []archive.Place, err error) {
+	for _, a := range s.agents() {
+		all, err := s.records(ctx, a)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range all {
+			if a.Dir = r.Dir; r.Name == "" || a.Transcripts != "" {
+				places = append(places, archive.Place{Agent: a.info.Name, Account: r.Name, Home: a.Home})
+			}
+		}
+	}
+	return places, nil
+}
