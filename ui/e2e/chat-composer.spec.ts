@@ -30,6 +30,8 @@ test('the queue is edited in place, and Stop hands it back', async ({ page, fake
   await chat.button('Stop').click()
   await expect(chat.message).toHaveValue(`Then run the linter\n\n${long}\n\nHalf a thought`)
   await expect(chat.conversation).toContainText('Stopped')
+  await chat.button('3 queued prompts not sent').click()
+  await expect(chat.conversation).toContainText('Then run the linter')
   expect((await fake.state(id)).queue).toBeUndefined()
 
   await chat.message.fill('é'.repeat(600_000))

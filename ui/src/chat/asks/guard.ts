@@ -10,11 +10,12 @@ function locate(element: HTMLElement) {
     scrolled += parent.scrollTop
     extent += parent.scrollHeight
   }
-  return { screen: `${Math.round(top)} ${Math.round(height)}`, layout: top + scrolled, height, extent }
+  const covered = !!document.querySelector('dialog[open], [popover]')
+  return { covered, screen: `${Math.round(top)} ${Math.round(height)}`, layout: top + scrolled, height, extent }
 }
 
 /**
- * Keeps the buttons in an element from taking a tap that was aimed before they appeared or moved. They are
+ * Keeps the buttons in an element from taking a tap that was aimed before they appeared, moved or were uncovered. They are
  * aria-disabled for that moment. A move by scrolling is the person's own, and does not count.
  */
 export function guardTaps(element: HTMLElement): () => void {
@@ -34,7 +35,7 @@ export function guardTaps(element: HTMLElement): () => void {
     place = locate(element)
     const relaid =
       Math.abs(place.layout - before.layout) > 1 || place.extent !== before.extent || place.height !== before.height
-    if (place.screen !== before.screen && relaid) unsettle()
+    if ((place.screen !== before.screen && relaid) || (before.covered && !place.covered)) unsettle()
   }
 
   function swallow(event: MouseEvent) {

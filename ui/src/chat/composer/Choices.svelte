@@ -2,11 +2,11 @@
 <script lang="ts">
   import { place } from '$lib/router.svelte'
   import { modes } from '$lib/session/labels'
+  import Button from '$lib/ui/Button.svelte'
   import Group from '$lib/ui/Group.svelte'
   import Menu from '$lib/ui/Menu.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import Row from '$lib/ui/Row.svelte'
-  import Segmented from '$lib/ui/Segmented.svelte'
   import Sheet from '$lib/ui/Sheet.svelte'
   import { Task } from '$lib/ui/task.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
@@ -38,7 +38,7 @@
         onselect: () => attempt(() => remote.change({ mode })),
       })),
   )
-  const efforts = $derived(['', ...(model?.efforts ?? [])].map((value) => ({ value, label: value || 'default' })))
+  const efforts = $derived(['', ...(model?.efforts ?? [])])
 
   /** An effort or a mode that the new model lacks goes back to the default. */
   function choose({ id, efforts = [], no_auto }: Model) {
@@ -72,12 +72,18 @@
   </Group>
   {#if efforts.length > 1}
     <Group title="Effort" note="More effort thinks for longer, and costs more." padded>
-      <Segmented
-        label="Effort"
-        options={efforts}
-        value={spec.effort ?? ''}
-        onchange={(effort) => task.run(() => remote.change({ effort }))}
-      />
+      <div class="efforts">
+        {#each efforts as effort (effort)}
+          {const chosen = $derived(effort === (spec.effort ?? ''))}
+          <Button
+            variant={chosen ? 'primary' : 'secondary'}
+            aria-pressed={chosen}
+            onclick={() => task.run(() => remote.change({ effort }))}
+          >
+            {effort || 'default'}
+          </Button>
+        {/each}
+      </div>
     </Group>
   {/if}
   {#if task.problem}<ProblemNote problem={task.problem} />{/if}
@@ -87,6 +93,11 @@
   .mode {
     display: flex;
     min-width: var(--tap);
+  }
+  .efforts {
+    display: grid;
+    grid-template-columns: repeat(3, minmax(0, 1fr));
+    gap: var(--s2);
   }
   .yolo > :global(button) {
     color: var(--danger);

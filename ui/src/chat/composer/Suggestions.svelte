@@ -13,7 +13,6 @@
     active?: string
     onpick: (choice: string) => void
   }
-  // eslint-disable-next-line no-useless-assignment -- the composer reads it
   let { id, remote, catalog, trigger, active = $bindable(), onpick }: Props = $props()
 
   const MOST = 50

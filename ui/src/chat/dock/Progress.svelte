@@ -1,5 +1,6 @@
 <!-- The agent's to-do list while it works through it, and its background tasks. -->
 <script lang="ts">
+  import Button from '$lib/ui/Button.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
   import Spinner from '$lib/ui/Spinner.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
@@ -47,6 +48,10 @@
         {/if}
       </div>
     {/each}
+    <!-- With no turn to end, a stop ends the agent and all its tasks. -->
+    {#if !remote.agent?.stop_task && session.status === 'idle'}
+      <Button variant="ghost" wide onclick={() => attempt(() => remote.stop())}>Stop them all</Button>
+    {/if}
   </Panel>
 {/if}
 

@@ -5,8 +5,11 @@
 
   const { label, root, load }: { label: string; root: HTMLElement; load: () => Promise<void> } = $props()
 
+  const MOST_UNASKED = 5
   let busy = $state(false)
   let failure = $state('')
+  /** Pages loaded unasked since the edge came near. A turn of many folded calls adds no height, and would load whole. */
+  let unasked = 0
 
   async function run() {
     busy = true
@@ -20,10 +23,16 @@
   // It starts again after each page, since the edge may still be near.
   function watch(edge: HTMLElement) {
     if (busy || failure) return
-    const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && run(), {
-      root,
-      rootMargin: '600px',
-    })
+    const observer = new IntersectionObserver(
+      (seen) => {
+        if (!seen.at(-1)?.isIntersecting) unasked = 0
+        else if (unasked++ < MOST_UNASKED) void run()
+      },
+      {
+        root,
+        rootMargin: '600px',
+      },
+    )
     observer.observe(edge)
     return () => observer.disconnect()
   }

@@ -8,6 +8,7 @@
   import { iconOf } from '../tools/icons'
   import Request from '../tools/Request.svelte'
   import Revealed from '../tools/Revealed.svelte'
+  import type { ToolCall } from '../wire'
   import Prose from './Prose.svelte'
   import type { Step, Transcript } from './reducer'
   import StepList from './StepList.svelte'
@@ -15,13 +16,20 @@
 
   const { steps, t, running }: { steps: Step[]; t: Transcript; running: boolean } = $props()
 
+  /** The calls of some steps, with those of their subagents. */
+  function deep(from: Step[]): ToolCall[] {
+    return from.flatMap((step) => ('call' in step ? [t.calls[step.call]!, ...deep(t.nested[step.call] ?? [])] : []))
+  }
+
   const calls = $derived(steps.flatMap((step) => ('call' in step && t.calls[step.call]) || []))
   const thoughts = $derived(steps.flatMap((step) => ('message' in step ? step.message : [])))
   const failed = $derived(calls.filter(({ id }) => t.results[id]?.failed && t.answers[id]?.allow !== false).length)
   const only = $derived(steps.length === 1 && calls[0] && !t.nested[calls[0].id] ? calls[0] : undefined)
   const Icon = $derived(only ? iconOf(only) : calls.length ? Layers : Brain)
   const pictures = $derived(
-    calls.flatMap(({ id, paths }) => (t.results[id]?.images ?? []).map(({ blob }) => ({ blob, path: paths?.[0] }))),
+    deep(steps).flatMap(({ id, paths }) =>
+      (t.results[id]?.images ?? []).map(({ blob }) => ({ blob, path: paths?.[0] })),
+    ),
   )
 </script>
 

@@ -15,6 +15,7 @@
   import { ScrollKeeper } from './scroll'
   import Steps from './Steps.svelte'
   import TurnFooter from './TurnFooter.svelte'
+  import Unsent from './Unsent.svelte'
 
   interface Props {
     log: Log
@@ -75,10 +76,6 @@
     keeper.follow()
   }
 
-  async function complete(turn: number) {
-    while (log.hasOlder && !t.turns[turn]?.whole) await log.older()
-  }
-
   function holdIfOpening({ target }: MouseEvent) {
     if (target instanceof Element && target.closest('[aria-expanded="false"]')) keeper.hold()
   }
@@ -93,6 +90,8 @@
         <div class={[row.type, { target: row.key === target }]} data-row={row.seq}>
           {#if row.type === 'prompt'}
             <PromptBubble prompt={row.prompt} />
+          {:else if row.type === 'unsent'}
+            <Unsent prompts={row.prompts} />
           {:else if row.type === 'prose'}
             <Prose text={row.text} open={row.open} />
           {:else if row.type === 'steps'}
@@ -105,7 +104,7 @@
               at={row.at}
               record={t.turns[row.turn]}
               explained={row.turn === explained}
-              complete={() => attempt(() => complete(row.turn))}
+              complete={() => attempt(() => log.older(row.turn))}
             >
               {@render turnActions?.(row.turn)}
             </TurnFooter>

@@ -82,12 +82,21 @@ export class Log {
     else if (!offset && !this.transcript.items[item]) this.open.push({ item, thinking, text })
   }
 
-  async older(): Promise<void> {
+  /** Loads one older page, or as many as it takes to hold all of a turn. */
+  async older(turn = Infinity): Promise<void> {
     const first = this.#shown[0]
     if (!first || !this.hasOlder) return
-    const page = await this.fetchPage({ before: first.seq, epoch: this.#epoch })
-    if (this.#shown[0] !== first) return
-    this.#shown.unshift(...page.events)
+    const pages: Event[][] = []
+    let start: Event | undefined = first
+    do {
+      const { events }: Page = await this.fetchPage({ before: start.seq, epoch: this.#epoch })
+      if (this.#shown[0] !== first) return
+      pages.push(events)
+      start = events[0]
+    } while (start && start.seq > 1 && start.turn >= turn)
+    const events = [...pages.reverse().flat(), ...this.#shown]
+    if (this.hasNewer) this.#past = events
+    else this.#present = events
     this.#rebuild()
   }
 

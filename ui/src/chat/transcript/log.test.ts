@@ -38,6 +38,12 @@ describe('Log', () => {
     expect([shown(log), log.hasOlder]).toEqual([span(1, 75), false])
   })
 
+  it('pages back to the beginning of a turn in one go', async () => {
+    const { log } = opened(300)
+    await log.older(71)
+    expect([log.transcript.turns[71]?.whole, shown(log)]).toEqual([true, span(181, 300)])
+  })
+
   it('jumps far back with one page, and keeps the present meanwhile', async () => {
     const { log, fetched } = opened(99_999)
     await log.reveal(100)

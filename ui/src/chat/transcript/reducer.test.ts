@@ -104,6 +104,18 @@ describe('reduce', () => {
     expect(t.rows).toMatchObject([{ ask: { id: 'b' } }, { ask: { id: 'c' } }])
   })
 
+  it('keeps the last text of a person’s prompts that left the queue unsent', () => {
+    const t = read(
+      events(
+        ['prompt_queued', { prompt: { id: 'a', text: 'First' } }],
+        ['prompt_queued', { prompt: { id: 'b', text: 'Again', author: 'loop' } }],
+        ['prompt_edited', { prompt: { id: 'a', text: 'Better' } }],
+        ['prompts_removed', { ids: ['a', 'b', 'on an older page'] }],
+      ),
+    )
+    expect(t.rows).toMatchObject([{ type: 'unsent', prompts: [{ text: 'Better' }] }])
+  })
+
   it('shows a run of retries as its latest', () => {
     const retry = (attempt: number): Entry => ['retrying', { attempt, detail: 'Overloaded' }]
     expect(read(events(retry(1), retry(2))).rows).toMatchObject([{ retry: { attempt: 2 } }])

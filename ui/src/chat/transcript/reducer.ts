@@ -7,6 +7,7 @@ export type Step = { call: string } | { message: Message }
 
 export type Row = { key: string; seq: number; turn: number } & (
   | { type: 'prompt'; prompt: Prompt }
+  | { type: 'unsent'; prompts: Prompt[] }
   | { type: 'prose'; text: Text; open?: boolean }
   | { type: 'steps'; steps: Step[] }
   | { type: 'decision'; ask: Ask; answer?: Answer }
@@ -36,6 +37,7 @@ export interface Transcript {
   answers: Record<string, Answer>
   asks: Record<string, Ask>
   items: Record<string, true>
+  queued: Record<string, Prompt>
   /** The prompts that reached the agent, by key or else by id. */
   sent: Record<string, true>
   turns: Record<number, TurnRecord>
@@ -44,7 +46,19 @@ export interface Transcript {
 }
 
 export function emptyTranscript(): Transcript {
-  return { seq: 0, rows: [], calls: {}, results: {}, nested: {}, answers: {}, asks: {}, items: {}, sent: {}, turns: {} }
+  return {
+    seq: 0,
+    rows: [],
+    calls: {},
+    results: {},
+    nested: {},
+    answers: {},
+    asks: {},
+    items: {},
+    queued: {},
+    sent: {},
+    turns: {},
+  }
 }
 
 /** A message keeps this key from its first delta on, so its row survives the commit. */
@@ -75,6 +89,17 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
       t.sent[event.data.prompt.key ?? event.data.prompt.id] = true
       t.rows.push({ ...at, type: 'prompt', prompt: event.data.prompt })
       break
+    case 'prompt_queued':
+    case 'prompt_edited':
+      t.queued[event.data.prompt.id] = event.data.prompt
+      break
+    case 'prompts_removed': {
+      const prompts = event.data.ids.flatMap((id) => t.queued[id] ?? []).filter((prompt) => !prompt.author)
+      const last = t.rows.at(-1)
+      if (last?.type === 'unsent') last.prompts.push(...prompts)
+      else if (prompts.length) t.rows.push({ ...at, type: 'unsent', prompts })
+      break
+    }
     case 'turn_ended':
       t.rows.push({ ...at, type: 'end', ended: event.data, at: event.at })
       break
