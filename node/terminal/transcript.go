@@ -104,7 +104,10 @@ func (t *Transcript) State(s agents.Session) {
 
 // Verdict is a word for an answer.
 func Verdict(answer agents.Answer) string {
-	if answer.Allow {
+	switch {
+	case len(answer.Answers) > 0:
+		return "Answered"
+	case answer.Allow:
 		return "Approved"
 	}
 	return "Denied"

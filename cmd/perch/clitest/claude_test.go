@@ -46,7 +46,7 @@ func TestAScriptDrivesClaudeCode(t *testing.T) {
 	sh.ok("deny", id, "--reason", "keep that file")
 	denied.await("--answer TEXT")
 	wantText(t, sh.fails("approve", id), "--answer", "Which colours?", "- Green")
-	sh.ok("approve", id, "--answer", "red, BLUE")
+	wantText(t, sh.ok("approve", id, "--answer", "red, BLUE"), "Answered")
 	denied.end(0)
 	wantText(t, denied.stdout.String(), "keep that file", "Red, Blue")
 
