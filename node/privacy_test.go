@@ -43,7 +43,8 @@ func startWitness(t *testing.T) *witness {
 
 // env also lifts the lab's own ban on log uploads, so that only perch stands in their way.
 func (w *witness) env(more ...string) perchtest.Options {
-	return withEnv(append(more, "HTTP_PROXY="+w.url, "HTTPS_PROXY="+w.url, "TS_NO_LOGS_NO_SUPPORT=")...)
+	return withEnv(append(more, "HTTP_PROXY="+w.url, "HTTPS_PROXY="+w.url, "http_proxy="+w.url, "https_proxy="+w.url,
+		"TS_NO_LOGS_NO_SUPPORT=")...)
 }
 
 func (w *witness) seen() []string {

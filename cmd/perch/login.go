@@ -8,7 +8,6 @@ import (
 
 	"perch/node/access"
 	"perch/node/api"
-	"perch/node/status"
 )
 
 func newLoginCommand(g *globals) *cobra.Command {
@@ -26,25 +25,25 @@ func newLoginCommand(g *globals) *cobra.Command {
 		} else if *asJSON {
 			return printJSON(cmd, page)
 		}
-		if page.URL != "" {
-			say(cmd.OutOrStdout(), "Open this page on any device to log in:\n%s", page.URL)
-			printQR(cmd.OutOrStdout(), page.URL)
-		}
 		return awaitAddress(cmd, server)
 	}
 	return cmd
 }
 
-// awaitAddress reports progress until the machine serves on the tailnet.
+// awaitAddress reports progress until the machine serves on the tailnet. A login page that expires is followed by a new one.
 func awaitAddress(cmd *cobra.Command, server client) error {
 	news := announcer{out: cmd.OutOrStdout()}
-	for ; ; time.Sleep(250 * time.Millisecond) {
+	for shown := ""; ; time.Sleep(250 * time.Millisecond) {
 		machine, err := server.machine(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if machine.Tailnet.State != status.NeedsLogin || machine.Tailnet.LoginURL == "" {
+		if page := machine.Tailnet.LoginURL; page == "" {
 			news.tell(machine.Tailnet)
+		} else if page != shown {
+			say(news.out, "Open this page on any device to log in:\n%s", page)
+			printQR(news.out, page)
+			shown = page
 		}
 		if machine.Tailnet.URL != "" {
 			return nil

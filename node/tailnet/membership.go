@@ -112,7 +112,8 @@ func (m *membership) run(ctx context.Context, router *access.Router) (interactiv
 		case <-m.wake:
 		case <-time.After(pollEvery):
 		case <-m.node.logins:
-			if m.wantLogin = !loggedIn(s); m.wantLogin && m.server.AuthKey != "" {
+			// A page that was just published may be in someone's hands, and a new membership would void it.
+			if m.wantLogin = !loggedIn(s); m.wantLogin && m.server.AuthKey != "" && s.LoginURL == "" {
 				return true, nil
 			}
 		}
