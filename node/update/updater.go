@@ -1,13 +1,13 @@
 package update
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"sync"
-	"time"
 
 	"perch/agents"
 	"perch/store"
@@ -130,10 +130,11 @@ func (u *Updater) Run(ctx context.Context) (staged bool) {
 }
 
 func (u *Updater) download(ctx context.Context, release Release) bool {
-	var told time.Time
+	told := int64(-1)
 	staged, err := u.build.Download(ctx, release, u.program, func(received, total int64) {
-		if received == total || time.Since(told) > 200*time.Millisecond {
-			told = time.Now()
+		// Every open app fetches the status at each change, so there are about fifty.
+		if step := received / cmp.Or(total/50, 1<<20); step != told {
+			told = step
 			u.change(func(s *UpdateStatus) { s.Received, s.Total = received, total })
 		}
 	})
