@@ -88,10 +88,13 @@ func newInstallCommand(g *globals) *cobra.Command {
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		result, err := installer.Run(ctx)
-		if err == nil {
-			reportInstall(ctx, cmd.OutOrStdout(), g, installer.Instance, result)
+		if err != nil {
+			return err
+		} else if len(*env) > 0 && result.Service == "" {
+			installer.Say("--env reaches only a service. Export those variables where you start perch.")
 		}
-		return err
+		reportInstall(ctx, cmd.OutOrStdout(), g, installer.Instance, result)
+		return nil
 	}
 	return cmd
 }

@@ -15,7 +15,8 @@ import (
 // carried are the variables that a service takes from the shell that installs it.
 var carried = regexp.MustCompile(`^(HOME|USER|LOGNAME|SHELL|LANG|LC_ALL|TZ|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|` +
 	`(CLAUDE|OPENCODE|CODEX)_BIN|CLAUDE_CONFIG_DIR|CODEX_HOME|OPENCODE_CONFIG(_DIR)?|` +
-	`(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PERCH_RELEASE_URL|TS_\w+)$`)
+	`(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PERCH_RELEASE_URL|` +
+	`TS_(DEBUG_\w+|ASSUME_\w+|DISABLE_\w+|NO_LOGS_NO_SUPPORT))$`)
 
 // joining are the variables that are used once, to join.
 var joining = regexp.MustCompile(`^TS_(AUTH_?KEY|CLIENT_\w+|ID_TOKEN|AUDIENCE|CONTROL_URL)$`)
@@ -29,7 +30,7 @@ var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 // takes the present value, and NAME= removes one.
 func (i *Instance) Inherit(requested []string) error {
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); value != "" && carried.MatchString(name) && !joining.MatchString(name) {
+		if name, value, _ := strings.Cut(entry, "="); value != "" && carried.MatchString(name) {
 			if strings.HasSuffix(name, "_BIN") && strings.Contains(value, "/") && value[0] != '~' {
 				value, _ = filepath.Abs(value)
 			}

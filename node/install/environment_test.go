@@ -32,7 +32,7 @@ func TestCompletePath(t *testing.T) {
 }
 
 func TestInherit(t *testing.T) {
-	for name, value := range map[string]string{"PATH": "/usr/bin", "TS_AUTHKEY": "key", "TS_AUTH_KEY": "key", "AWS_SECRET_ACCESS_KEY": "secret",
+	for name, value := range map[string]string{"PATH": "/usr/bin", "TS_AUTHKEY": "key", "TS_API_KEY": "key", "AWS_SECRET_ACCESS_KEY": "secret",
 		"https_proxy": "http://localhost:3128", "WANTED": "yes", "UNSET": ""} {
 		t.Setenv(name, value)
 	}
@@ -41,7 +41,7 @@ func TestInherit(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{"PATH": "/usr/bin:/home/me/bin", "https_proxy": "http://localhost:3128", "WANTED": "yes", "GIVEN": "a=b",
-		"KEPT": "1", "DROPPED": "", "TS_AUTHKEY": "", "TS_AUTH_KEY": "", "AWS_SECRET_ACCESS_KEY": ""} {
+		"KEPT": "1", "DROPPED": "", "TS_AUTHKEY": "", "TS_API_KEY": "", "AWS_SECRET_ACCESS_KEY": ""} {
 		if i.Env[name] != want {
 			t.Errorf("%s is %q, want %q", name, i.Env[name], want)
 		}

@@ -63,7 +63,7 @@ func join(ctx context.Context, config tailnet.Config, data, dir string) (status.
 		case <-time.After(time.Second):
 		}
 	}
-	return status.Tailnet{}, ctx.Err()
+	return status.Tailnet{}, context.Cause(ctx)
 }
 
 func refusalIn(s status.Tailnet, waited time.Duration) error {
