@@ -7,7 +7,7 @@ test('a phone on the tailnet drives the real Claude Code', async ({ tailnet, mod
   const perch = await tailnet.serve('studio', { env: model.env })
   const page = await tailnet.phone()
   const chat = chatOn(page)
-  const { dir, path } = await perch.session()
+  const dir = perch.project('shop')
   const prompt = script(
     'Set it up',
     { text: 'Före — the first half 🪶 ', gate: 'tailnet-reply', more: 'and the second half.', run: 'touch allowed' },
@@ -17,9 +17,15 @@ test('a phone on the tailnet drives the real Claude Code', async ({ tailnet, mod
   )
 
   await test.step('start, with no login and a checked certificate', async () => {
-    const response = await page.goto(tailnet.url('studio') + path)
+    const response = await page.goto(tailnet.url('studio'))
     expect(await response!.securityDetails()).toMatchObject({ protocol: 'TLS 1.3' })
-    await chat.send(prompt)
+    await page.getByRole('link', { name: 'New session' }).tap()
+    await page.getByRole('textbox', { name: 'Prompt' }).fill(prompt)
+    await chat.button(/^Choose a folder/).tap()
+    await page.getByRole('textbox', { name: 'Path' }).fill('~/shop/')
+    await chat.button('Use this folder').tap()
+    await expect(chat.button(/^Folder: shop/)).toBeVisible()
+    await chat.button('Start').tap()
   })
 
   await test.step('stream, and reload in the middle of the reply', async () => {

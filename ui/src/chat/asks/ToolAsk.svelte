@@ -73,7 +73,7 @@
       >
         <b>Always allow</b>
         {#each ask.always as { tool, prefix }, at (at)}
-          {at ? 'and' : ''}
+          {at ? ' and' : ''}
           {prefix ? (ask.always[at - 1]?.prefix ? '' : 'commands that begin with') : 'every use of'}
           <code><Revealed text={prefix ?? tool ?? ''} /></code>
         {/each}
@@ -118,6 +118,10 @@
   button:active,
   button[aria-busy='true'] {
     background: var(--fill-strong);
+  }
+  /* The keyboard leaves room for Allow and Deny only. */
+  :global(:root.keyboard) button {
+    display: none;
   }
   button:disabled {
     opacity: 0.5;

@@ -54,7 +54,7 @@
   .divider::after {
     content: '';
     flex: 1 0 var(--s4);
-    border-top: 1px solid var(--line-strong);
+    border-top: 1px solid var(--fill-strong);
   }
   .line {
     display: grid;
