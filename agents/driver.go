@@ -59,6 +59,9 @@ type Launch struct {
 	Trusted  bool   `json:"trusted"`          // the folder's own config may load
 	FilesDir string `json:"files_dir"`        // holds uploaded files, which the agent may read
 
+	// ForkAt, if set, leaves Resume untouched: the run goes on in a copy of it that ends at this point.
+	ForkAt string `json:"fork_at,omitempty"`
+
 	// Environ is the environment that Command adds to. It is set for Driver.Command alone.
 	Environ []string `json:"-"`
 }

@@ -16,6 +16,7 @@ type Session struct {
 
 	Checkout
 	Conversation string `json:"conversation,omitempty" doc:"The agent's own id for resuming."`
+	ForkAt       string `json:"fork_at,omitempty" doc:"Set until a fork's first turn: the conversation is still its source's."`
 
 	Turn    *Turn    `json:"turn,omitempty" doc:"The running turn, or else the last one."`
 	Asks    []Ask    `json:"asks,omitempty" doc:"Open asks, oldest first."`

@@ -51,7 +51,8 @@ type Message struct {
 
 // ConversationBound names the agent's own conversation, from when it can be resumed. An empty id starts afresh.
 type ConversationBound struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	ForkAt string `json:"fork_at,omitempty" doc:"The conversation is another's, to be copied up to this point."`
 }
 
 // TasksChanged replaces the list of background work. An agent with tasks is never parked.

@@ -65,7 +65,7 @@ func (c *conversation) request(out agents.Output, method, note string, params an
 
 func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
 	switch call.Method {
-	case "initialize", "session/new", "session/resume", "session/load", relay.Attach:
+	case "initialize", "session/new", "session/resume", "session/load", relay.Attach, relay.Fork:
 		c.handshake(call.Method, result, failure, out)
 	case setOption, setModel, setMode:
 		c.settingApplied(call.Note, result, failure, out)

@@ -24,6 +24,12 @@ func (c *conversation) handshake(method string, result json.RawMessage, failure 
 	switch {
 	case failure != nil:
 		out.Fail(c.startProblem(method, failure))
+	case method == "initialize" && c.launch.ForkAt != "":
+		c.Images = c.info.Images
+		c.request(out, relay.Fork, "", relay.Forking{Session: c.launch.Resume, Through: c.launch.ForkAt})
+	case method == relay.Fork:
+		c.Session = jsonrpc.Decode[string](result)
+		c.request(out, "session/resume", "", object{"cwd": c.launch.Spec.Dir, "mcpServers": []object{}, "sessionId": c.Session})
 	case method == "initialize":
 		c.openSession(result, out)
 	case method == relay.Attach:

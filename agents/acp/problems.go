@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/acp/relay"
 	"perch/agents/jsonrpc"
 )
 
@@ -27,7 +28,7 @@ func (c *conversation) startProblem(method string, failure *jsonrpc.Error) *agen
 	switch {
 	case failure.Code == authRequired:
 		return c.promptProblem(failure)
-	case method == "session/resume" || method == "session/load":
+	case method == "session/resume" || method == "session/load" || method == relay.Fork:
 		return &agents.Problem{Code: agents.CodeResumeFailed, Detail: c.info.Title + " could not resume the conversation: " + said(failure),
 			Remedy: "Try again, or start afresh."}
 	}

@@ -53,6 +53,9 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 			args = append(args, option[0]+"="+option[1])
 		}
 	}
+	if l.ForkAt != "" {
+		args = append(args, "--fork-session", "--resume-session-at="+l.ForkAt)
+	}
 	if !l.Trusted {
 		args = append(args, "--setting-sources", "user")
 	}

@@ -69,7 +69,7 @@ func (c *conversation) call(out agents.Output, method string, params object) {
 
 func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
 	switch call.Method {
-	case "initialize", "account/read", "config/read", "model/list", "thread/start", "thread/resume":
+	case "initialize", "account/read", "config/read", "model/list", "thread/start", "thread/resume", "thread/fork":
 		c.handshake(call.Method, result, failure, out)
 	case "turn/start", "thread/compact/start":
 		if failure != nil {

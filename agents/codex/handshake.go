@@ -80,6 +80,11 @@ func (c *conversation) openThread(out agents.Output) {
 		return
 	}
 	params["threadId"], params["excludeTurns"] = c.launch.Resume, true
+	if c.launch.ForkAt != "" {
+		params["lastTurnId"] = c.launch.ForkAt
+		c.call(out, "thread/fork", params)
+		return
+	}
 	c.call(out, "thread/resume", params)
 }
 

@@ -45,7 +45,7 @@ func (c *conversation) turnProblem(e turnError, out agents.Output) *agents.Probl
 }
 
 func startProblem(method string, failure *jsonrpc.Error) *agents.Problem {
-	if method == "thread/resume" {
+	if method == "thread/resume" || method == "thread/fork" {
 		return &agents.Problem{Code: agents.CodeResumeFailed, Detail: "Codex could not resume the conversation: " + failure.Message,
 			Remedy: "Close it wherever else it is open and try again, or start afresh."}
 	}

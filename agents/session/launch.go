@@ -69,7 +69,7 @@ func (o *owner) launch() error {
 	o.setPause(agents.PauseCapacity, nil)
 	return o.startProcess(driver, agents.Launch{
 		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted,
-		FilesDir: o.m.filesDir(o.id),
+		FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt,
 	})
 }
 

@@ -54,7 +54,7 @@ func apply(s agents.Session, at time.Time, payload agents.Payload) agents.Sessio
 	case *agents.ProcessChanged:
 		s.Process = e.Process
 	case *agents.ConversationBound:
-		s.Conversation = e.ID
+		s.Conversation, s.ForkAt = e.ID, e.ForkAt
 	case *agents.TasksChanged:
 		s.Tasks = e.Tasks
 	case *agents.ContextMeasured:

@@ -80,7 +80,7 @@ func (s *server) route(from io.Reader, to io.WriteCloser) {
 		if err != nil {
 			return
 		}
-		if m := jsonrpc.Decode[jsonrpc.Message](line); m.Method == Attach || m.Method == Refuse || m.Method == Post {
+		if m := jsonrpc.Decode[jsonrpc.Message](line); m.Method == Attach || m.Method == Refuse || m.Method == Post || m.Method == Fork {
 			go s.serve(m)
 		} else if _, err := to.Write(line); err != nil {
 			return

@@ -20,6 +20,7 @@ const (
 	Attach = "_opencode/attach" // starts the events, and replies with a Setup
 	Refuse = "_opencode/refuse" // takes a Refusal
 	Post   = "_opencode/post"   // takes a Posting
+	Fork   = "_opencode/fork"   // takes a Forking, and replies with the copy's id
 	Event  = "_opencode/event"  // a notification, with one of OpenCode's events
 )
 
@@ -66,6 +67,8 @@ func (s *server) serve(m jsonrpc.Message) {
 		result, err = s.attach()
 	case Refuse:
 		err = s.refuse(jsonrpc.Decode[Refusal](m.Params))
+	case Fork:
+		result, err = s.fork(jsonrpc.Decode[Forking](m.Params))
 	case Post:
 		posting := jsonrpc.Decode[Posting](m.Params)
 		err = s.call(posting.Path, posting.Body, new(any))

@@ -1072,6 +1072,8 @@ export interface components {
             used: number;
         };
         ConversationBound: {
+            /** @description The conversation is another's, to be copied up to this point. */
+            fork_at?: string;
             id: string;
         };
         CustomAgent: {
@@ -2204,6 +2206,8 @@ export interface components {
             cost_usd: number;
             /** Format: date-time */
             created_at: string;
+            /** @description Set until a fork's first turn: the conversation is still its source's. */
+            fork_at?: string;
             id: string;
             /** @description Send no notifications for it. */
             muted: boolean;
