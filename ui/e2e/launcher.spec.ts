@@ -38,7 +38,8 @@ test('the launcher finds or makes a folder, keeps its draft and remembers its ch
 
   await button('Start').tap()
   await button('my code').tap()
-  await path.pressSequentially('sho')
+  await expect(path).toHaveValue('~/my code/')
+  await path.fill('~/my code/sho')
   await button('Shop Front').tap()
   await expect(button('src')).toBeVisible()
   await expect(button('.hidden')).toBeHidden()

@@ -13,6 +13,8 @@ export interface PerchOptions {
   /** No agent is found unless this names one, as `model.env` and `fakeClaude()` do. */
   env?: Record<string, string>
   args?: string[]
+  /** Another build of perch. */
+  binary?: string
 }
 
 /** The environment for the stand-in agent. Its main.go lists the steps that a prompt may hold. */
@@ -62,7 +64,11 @@ export class Perch {
     const output = fs.openSync(join(this.#root, 'output'), 'a')
     fs.rmSync(join(this.data, 'local-url'), { force: true })
     const args = ['serve', ...(this.options.args ?? [])]
-    const child = spawn(program('cmd/perch'), args, { cwd: this.home, env, stdio: ['ignore', output, output] })
+    const child = spawn(this.options.binary ?? program('cmd/perch'), args, {
+      cwd: this.home,
+      env,
+      stdio: ['ignore', output, output],
+    })
     fs.closeSync(output)
     this.#process = child
 

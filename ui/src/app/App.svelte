@@ -2,6 +2,8 @@
   import { twoPanes } from '$lib/layout'
   import { machines } from '$lib/machine/machines.svelte'
   import { router } from '$lib/router.svelte'
+  import { sessionDialog } from '$lib/session/dialog.svelte'
+  import Lazy from '$lib/ui/Lazy.svelte'
   import Toasts from '$lib/ui/Toasts.svelte'
   import Home from '../home/Home.svelte'
   import SidePane from '../home/SidePane.svelte'
@@ -13,6 +15,7 @@
   import Presence from './Presence.svelte'
   import SignIn from './SignIn.svelte'
 
+  const loadDialog = () => import('$lib/session/SessionDialog.svelte')
   const refusal = $derived(machines.all.some((machine) => machine.online) ? undefined : machines.self.refusal)
 </script>
 
@@ -37,6 +40,9 @@
     <Shortcuts />
   {/if}
 </div>
+{#each sessionDialog.request ? [sessionDialog.request] : [] as request (request)}
+  <Lazy load={loadDialog} props={{ request }} />
+{/each}
 <Toasts />
 
 <style>

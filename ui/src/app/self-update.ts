@@ -1,26 +1,33 @@
 import { machines } from '$lib/machine/machines.svelte'
 import { mayReload } from '$lib/updates'
+import { here } from './here.svelte'
 
 // The worker copies the whole app for offline use, which must not compete with the first screen.
 const installDelay = 1500
 const quietTime = 3000
+// Someone who is not touching a chat may well be reading it.
+const readingTime = 120_000
+
+type WhenQuiet = (run: () => void) => void
 
 /** Installs the service worker, and moves to a new version of the app at a moment when that costs nothing. */
 export function keepCurrent() {
-  // There is none on a tailnet without HTTPS.
-  const workers = navigator.serviceWorker as ServiceWorkerContainer | undefined
-  if (!workers) return
-
-  let touched = 0
+  let touched = Date.now()
   for (const type of ['pointerdown', 'keydown', 'wheel']) {
     addEventListener(type, () => (touched = Date.now()), { capture: true, passive: true })
   }
-  const whenQuiet = (run: () => void) => {
-    const fragile = machines.all.some((machine) => machine.outbox.fragile)
-    if (Date.now() - touched > quietTime && !fragile && mayReload()) run()
+  const whenQuiet: WhenQuiet = (run) => {
+    const away = document.hidden || Date.now() - touched > (here.id ? readingTime : quietTime)
+    if (away && mayReload() && !machines.all.some((machine) => machine.outbox.fragile)) run()
     else setTimeout(whenQuiet, 500, run)
   }
 
+  // There is no worker on a tailnet without HTTPS.
+  if ('serviceWorker' in navigator) followWorker(navigator.serviceWorker, whenQuiet)
+  else followVersion(whenQuiet)
+}
+
+function followWorker(workers: ServiceWorkerContainer, whenQuiet: WhenQuiet) {
   // Another tab may let the new worker in, so each tab picks its own moment to reload.
   let controlled = !!workers.controller
   workers.addEventListener('controllerchange', () => {
@@ -41,4 +48,13 @@ export function keepCurrent() {
     machines.self.onChanged('app', check)
     if (controlled) check()
   }, installDelay)
+}
+
+function followVersion(whenQuiet: WhenQuiet) {
+  const { self } = machines
+  let first = self.version
+  self.onChanged('app', () => {
+    first ||= self.version
+    if (self.version !== first) whenQuiet(() => self.online && location.reload())
+  })
 }

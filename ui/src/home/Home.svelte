@@ -50,7 +50,7 @@
         Check that the machine is awake and that this device is connected to Tailscale.
       </Empty>
     {:else if !twoPanes.current}
-      <div class="list"><SessionList /></div>
+      <SessionList />
     {:else if overview.loaded && overview.asks.length === 0}
       <h2>Nothing needs you. What’s next?</h2>
     {/if}
@@ -58,7 +58,7 @@
   </div>
 </div>
 {#if !twoPanes.current}
-  <div class="launch"><Button variant="primary" icon={Plus} wide href="/app/new">New session</Button></div>
+  <div class="launch"><a href="/app/new">New session<span><Plus size={22} /></span></a></div>
 {/if}
 
 <style>
@@ -73,14 +73,11 @@
     position: relative;
     display: grid;
     grid-template-columns: minmax(0, 1fr);
-    gap: var(--s4);
+    gap: var(--s3);
     width: 100%;
     max-width: var(--column);
     margin: 0 auto;
     padding: 0 var(--s3) var(--s4);
-  }
-  .list {
-    margin: 0 calc(-1 * var(--s1));
   }
   h2 {
     font-size: var(--text-xl);
@@ -89,12 +86,37 @@
     text-align: center;
   }
   .launch {
-    --radius: 25px;
-    --tap: 50px;
     width: 100%;
     max-width: var(--column);
     margin: 0 auto;
-    padding: var(--s2) var(--s4) max(var(--s3), var(--safe-bottom));
+    padding: 0 var(--s3) max(var(--s3), var(--safe-bottom));
+    box-shadow: 0 -8px 12px var(--bg);
+    z-index: 1;
+  }
+  a {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    padding: 6px 6px 6px 20px;
+    border: 1px solid var(--fill-strong);
+    border-radius: 28px;
+    background: light-dark(var(--surface), var(--fill));
+    box-shadow: 0 2px 12px #00000014;
+    color: var(--text-2);
+    font-weight: 500;
+    text-decoration: none;
+  }
+  a:active {
+    background: var(--fill-strong);
+  }
+  span {
+    display: grid;
+    place-items: center;
+    width: 42px;
+    height: 42px;
+    border-radius: 50%;
+    background: var(--accent);
+    color: var(--on-accent);
   }
   @media (min-width: 900px) {
     .column {

@@ -35,10 +35,6 @@
 {/if}
 
 <style>
-  section + :global(section) {
-    margin-top: var(--s1);
-    border-top: 1px solid var(--line);
-  }
   div {
     display: flex;
     align-items: center;
@@ -61,5 +57,22 @@
     color: var(--text-2);
     font-size: var(--text-s);
     font-weight: 500;
+  }
+  @media (max-width: 899.98px) {
+    div {
+      padding: 0 1px 0 var(--s2);
+    }
+    ul {
+      overflow: hidden;
+      border: 1px solid var(--line);
+      border-radius: var(--radius-l);
+      background: var(--surface);
+    }
+    ul > :global(li) {
+      border-radius: 0;
+    }
+    ul > :global(li + li) {
+      border-top: 1px solid var(--line);
+    }
   }
 </style>

@@ -105,6 +105,9 @@
   .menu {
     display: flex;
   }
+  .menu > :global(button) {
+    color: var(--text-3);
+  }
   .current,
   li:has(> a:active) {
     background: var(--fill-strong);

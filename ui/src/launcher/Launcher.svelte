@@ -7,6 +7,7 @@
   import { machines } from '$lib/machine/machines.svelte'
   import { place } from '$lib/router.svelte'
   import FolderPicker from '$lib/session/FolderPicker.svelte'
+  import { withTilde } from '$lib/session/folders'
   import { baseName } from '$lib/session/labels'
   import IconButton from '$lib/ui/IconButton.svelte'
   import Menu from '$lib/ui/Menu.svelte'
@@ -59,7 +60,9 @@
         <Folder size={16} />
         {#if dir}<span class="sr-only">Folder:</span>{/if}
         <b class="truncate">{dir ? baseName(dir) : 'Choose a folder'}</b>
-        <small class="truncate">{launch.workspace ? `in ${launch.workspace}` : dir}</small>
+        <small class="truncate">
+          {launch.workspace ? `in ${launch.workspace}` : withTilde(dir, machine.home.value)}
+        </small>
         <ChevronDown size={14} />
       </button>
     </div>

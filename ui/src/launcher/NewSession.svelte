@@ -3,6 +3,7 @@
   import Folder from '@lucide/svelte/icons/folder'
   import FolderSearch from '@lucide/svelte/icons/folder-search'
   import { place, router } from '$lib/router.svelte'
+  import { withTilde } from '$lib/session/folders'
   import { baseName } from '$lib/session/labels'
   import Group from '$lib/ui/Group.svelte'
   import Row from '$lib/ui/Row.svelte'
@@ -31,7 +32,13 @@
   <div class="folders">
     <Group title="Where">
       {#each launch.recent.slice(0, 5) as dir (dir)}
-        <Row icon={Folder} title={baseName(dir)} checked={dir === launch.dir} onclick={() => launch.choose({ dir })} />
+        <Row
+          icon={Folder}
+          title={baseName(dir)}
+          detail={withTilde(dir, launch.machine.home.value)}
+          checked={dir === launch.dir}
+          onclick={() => launch.choose({ dir })}
+        />
       {/each}
       <Row
         icon={FolderSearch}

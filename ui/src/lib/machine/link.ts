@@ -18,6 +18,7 @@ const probeLimit = 700
 export class Link {
   #socket?: WebSocket
   #open = false
+  #probing = false
   #failures = 0
   #silenceLimit = 25_000
   #deadline?: ReturnType<typeof setTimeout>
@@ -38,6 +39,7 @@ export class Link {
       const frame: ServerFrame = JSON.parse(data)
       if (frame.type === 'hello') this.#silenceLimit = frame.heartbeat_ms * 2.5
       else this.#failures = 0
+      this.#probing = false
       this.#within(this.#silenceLimit, () => this.#retry())
       this.owner.received(frame)
     }
@@ -51,7 +53,7 @@ export class Link {
       this.#socket.close()
     }
     this.#socket = undefined
-    this.#open = false
+    this.#open = this.#probing = false
   }
 
   /** Drops the frame while the link is down: the owner states all that it wants when it opens. */
@@ -63,8 +65,10 @@ export class Link {
   wake() {
     this.#failures = 0
     if (!this.#open) return this.start()
+    if (this.#probing) return
     clearTimeout(this.#probe)
     this.#probe = setTimeout(() => {
+      this.#probing = true
       this.send({ type: 'ping' })
       this.#within(probeLimit, () => {
         this.start()

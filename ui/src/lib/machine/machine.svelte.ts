@@ -30,6 +30,8 @@ export class Machine {
   readonly outbox: Outbox
   readonly info: Resource<Schemas['Machine']>
   readonly agents: Resource<Agent[]>
+  /** Its home folder. */
+  readonly home: Resource<string>
   readonly settings: Resource<Schemas['Settings']>
 
   #link = new Link({
@@ -63,6 +65,7 @@ export class Machine {
     )
     this.info = this.resource('machine', () => call(this.api.GET('/api/v1/machine')), { keep: true })
     this.settings = this.resource('settings', () => call(this.api.GET('/api/v1/settings')), { keep: true })
+    this.home = this.resource('home', async () => (await call(this.api.GET('/api/v1/folders'))).path, { keep: true })
     this.agents = this.resource('agents', async () => (await call(this.api.GET('/api/v1/agents'))).agents, {
       keep: true,
     })
@@ -77,7 +80,7 @@ export class Machine {
   }
 
   start() {
-    void this.sessions.restore()
+    void this.sessions.restore(() => call(this.api.GET('/api/v1/sessions', { params: { query: { limit: 30 } } })))
     this.#link.start()
     this.#lost(true)
   }
@@ -199,7 +202,9 @@ export class Machine {
   #lost(opened: boolean) {
     this.online = false
     this.#grace ??= setTimeout(() => (this.offline = true), graceTime)
-    if (!opened) void this.#diagnose()
+    if (opened) return
+    this.offline ||= !this.version
+    void this.#diagnose()
   }
 
   // A browser does not say why a socket was refused, but a plain request does.

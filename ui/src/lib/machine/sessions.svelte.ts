@@ -24,12 +24,17 @@ export class Sessions {
 
   constructor(private machine: string) {}
 
-  async restore() {
+  /**
+   * Shows something before the socket does: the last visit's list, or else a first page. That page comes over the
+   * connection that brought the app, three round trips ahead of a new socket.
+   */
+  async restore(firstPage: () => Promise<{ sessions: Session[] }>) {
     const snapshot = await cache.get<Snapshot>(`sessions:${this.machine}`)
-    if (!snapshot || this.loaded || (this.epoch && this.epoch !== snapshot.epoch)) return
-    this.epoch = snapshot.epoch
-    this.currentAt = snapshot.at
-    for (const session of snapshot.sessions) this.put(session)
+    const known = snapshot ?? (await firstPage().catch(() => undefined))
+    if (!known || this.loaded || (snapshot && this.epoch && this.epoch !== snapshot.epoch)) return
+    if (snapshot) this.epoch = snapshot.epoch
+    this.currentAt = snapshot?.at ?? Date.now()
+    for (const session of known.sessions) this.put(session)
     this.loaded = true
   }
 

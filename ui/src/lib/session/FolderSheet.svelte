@@ -4,7 +4,7 @@
   import Folder from '@lucide/svelte/icons/folder'
   import FolderPlus from '@lucide/svelte/icons/folder-plus'
   import History from '@lucide/svelte/icons/history'
-  import { onMount, untrack } from 'svelte'
+  import { onMount, tick, untrack } from 'svelte'
   import { call, problemOf } from '../api/client'
   import type { Problem, Schemas } from '../api/types'
   import type { Machine } from '../machine/machine.svelte'
@@ -15,7 +15,7 @@
   import Row from '../ui/Row.svelte'
   import Sheet from '../ui/Sheet.svelte'
   import { Task } from '../ui/task.svelte'
-  import { completions, inside, splitTyped } from './folders'
+  import { completions, inside, rooted, splitTyped, withTilde } from './folders'
   import { baseName } from './labels'
 
   const props: { machine: Machine; start?: string; onpick: (path: string) => unknown; onclose: () => void } = $props()
@@ -32,6 +32,7 @@
 
   const { dir, partial } = $derived(splitTyped(typed))
   const { listing, problem } = $derived(found?.dir === dir ? found : { listing: undefined, problem: undefined })
+  const home = $derived(machine.home.value)
   const names = $derived(completions(listing?.folders ?? [], partial))
   const missing = $derived(listing ? !!partial && !listing.folders.includes(partial) : problem?.code === 'bad_folder')
 
@@ -50,10 +51,17 @@
   })
 
   function enter(path: string) {
-    typed = inside(path, '')
+    typed = inside(withTilde(path, home), '')
+    void tick().then(showEnd)
     browsing = true
     naming = false
     task.problem = undefined
+  }
+
+  function showEnd() {
+    const input = field.querySelector('input')!
+    input.setSelectionRange(typed.length, typed.length)
+    input.scrollLeft = input.scrollWidth
   }
 
   function pick(path: string) {
@@ -68,12 +76,14 @@
   }
 
   const make = () =>
-    task.run(async () => pick((await call(machine.api.POST('/api/v1/folders', { body: { path: typed } }))).path))
+    task.run(async () =>
+      pick((await call(machine.api.POST('/api/v1/folders', { body: { path: rooted(typed) } }))).path),
+    )
 
   function choose(event: SubmitEvent) {
     event.preventDefault()
     if (naming && missing) void make()
-    else void task.run(async () => pick(machine.offline ? typed.trim() : (await list(typed)).path))
+    else void task.run(async () => pick(machine.offline ? rooted(typed) : (await list(rooted(typed))).path))
   }
 </script>
 
@@ -96,14 +106,14 @@
   {#if !browsing && recent.value?.paths.length}
     <Group title="Recent">
       {#each recent.value.paths.slice(0, 6) as path (path)}
-        <Row icon={History} title={baseName(path)} detail={path} onclick={() => pick(path)} />
+        <Row icon={History} title={baseName(path)} detail={withTilde(path, home)} onclick={() => pick(path)} />
       {/each}
     </Group>
   {/if}
 
   {#if listing || missing}
     <Group
-      title={listing && `In ${baseName(listing.path)}`}
+      title={listing && `In ${withTilde(listing.path, home) === '~' ? 'your home folder' : baseName(listing.path)}`}
       note={names.more || listing?.more ? 'There are more. Type a name to find it.' : undefined}
     >
       {#if listing?.parent && !partial}
@@ -115,7 +125,7 @@
       {#if missing}
         <Row icon={FolderPlus} title="Create “{baseName(typed.trim())}”" onclick={make} />
       {:else if partial}
-        <Row icon={FolderPlus} title="New folder inside" onclick={() => (enter(typed.trim()), name())} />
+        <Row icon={FolderPlus} title="New folder inside" onclick={() => (enter(rooted(typed)), name())} />
       {:else}
         <Row icon={FolderPlus} title="New folder" onclick={name} />
       {/if}

@@ -2,8 +2,6 @@
 <script lang="ts">
   import { untrack } from 'svelte'
   import { call } from '../api/client'
-  import type { Session } from '../api/types'
-  import type { Machine } from '../machine/machine.svelte'
   import { machines } from '../machine/machines.svelte'
   import { sessionPath } from '../paths'
   import { router } from '../router.svelte'
@@ -15,17 +13,12 @@
   import Row from '../ui/Row.svelte'
   import Sheet from '../ui/Sheet.svelte'
   import { Task } from '../ui/task.svelte'
+  import { sessionDialog, type DialogRequest } from './dialog.svelte'
   import { titleOf } from './labels'
 
-  interface Props {
-    machine: Machine
-    session: Session
-    about: 'title' | 'workspace' | 'delete'
-    onclose: () => void
-  }
-
-  const props: Props = $props()
-  const { machine, session, about, onclose } = untrack(() => ({ ...props }))
+  const { request }: { request: DialogRequest } = $props()
+  const { machine, session, about } = untrack(() => request)
+  const onclose = () => (sessionDialog.request = undefined)
   const params = { path: { id: session.id } }
   const form = $props.id()
   const task = new Task()
@@ -47,6 +40,8 @@
     machine.sessions.remove(session.id)
   }
 </script>
+
+<svelte:window onpopstate={onclose} />
 
 {#if about === 'delete'}
   <Confirm open title="Delete this session?" action="Delete" onconfirm={remove} {onclose}>

@@ -9,13 +9,12 @@
   import { call } from '../api/client'
   import type { Schemas, Session } from '../api/types'
   import type { Machine } from '../machine/machine.svelte'
-  import Lazy from '../ui/Lazy.svelte'
   import Menu from '../ui/Menu.svelte'
   import { attempt, toast } from '../ui/toast.svelte'
+  import { sessionDialog, type DialogRequest } from './dialog.svelte'
 
   const { machine, session, label = 'Session menu' }: { machine: Machine; session: Session; label?: string } = $props()
-  const loadDialog = () => import('./SessionDialog.svelte')
-  let dialog = $state<'title' | 'workspace' | 'delete'>()
+  const open = (about: DialogRequest['about']) => (sessionDialog.request = { machine, session, about })
 
   // The row that holds this menu may be gone by the time of a reply or an undo.
   function changer() {
@@ -33,19 +32,16 @@
 
   const items = $derived([
     { label: session.pinned ? 'Unpin' : 'Pin', icon: Pin, onselect: () => changer()({ pinned: !session.pinned }) },
-    { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'title') },
-    { label: 'Move to workspace', icon: Layers, onselect: () => (dialog = 'workspace') },
+    { label: 'Rename', icon: Pencil, onselect: () => open('title') },
+    { label: 'Move to workspace', icon: Layers, onselect: () => open('workspace') },
     {
       label: session.muted ? 'Unmute' : 'Mute',
       icon: session.muted ? Bell : BellOff,
       onselect: () => changer()({ muted: !session.muted }),
     },
     { label: session.archived ? 'Restore' : 'Archive', icon: Archive, onselect: () => archive(!session.archived) },
-    { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
+    { label: 'Delete', icon: Trash, danger: true, onselect: () => open('delete') },
   ])
 </script>
 
 <Menu {label} {items} />
-{#if dialog}
-  <Lazy load={loadDialog} props={{ machine, session, about: dialog, onclose: () => (dialog = undefined) }} />
-{/if}

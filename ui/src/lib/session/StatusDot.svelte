@@ -38,8 +38,9 @@
     border: 2px solid var(--text-3);
   }
   .working {
-    border: 2px solid var(--ok);
-    border-right-color: transparent;
+    border: 2px solid color-mix(in srgb, var(--ok) 30%, transparent);
+    border-top-color: var(--ok);
+    border-right-color: var(--ok);
     scale: 1.2;
     animation: spin 1.1s linear infinite;
   }

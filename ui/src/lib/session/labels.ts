@@ -2,9 +2,9 @@ import type { Mode, Session } from '../api/types'
 
 export const modes: Record<Mode, { label: string; hint: string }> = {
   ask: { label: 'Ask', hint: 'Asks before edits and commands' },
-  accept_edits: { label: 'Accept edits', hint: 'Edits files in its folders, asks before commands' },
-  plan: { label: 'Plan', hint: 'Reads and proposes a plan before it changes anything' },
-  auto: { label: 'Auto', hint: 'The agent judges what is safe, and asks about the rest' },
+  accept_edits: { label: 'Accept edits', hint: 'Edits its own folders, asks before commands' },
+  plan: { label: 'Plan', hint: 'Proposes a plan before any change' },
+  auto: { label: 'Auto', hint: 'The agent decides when to ask' },
   yolo: { label: 'Yolo', hint: 'Runs everything without asking' },
 }
 

@@ -29,7 +29,9 @@
     padding: var(--s3);
     border-radius: var(--radius);
     background: var(--fill);
+    color: var(--text);
     font-size: var(--text-s);
+    text-align: left;
   }
   .message {
     display: flex;

@@ -5,6 +5,7 @@
 
   const props: { label: string; items: MenuItem[]; anchor: HTMLElement; onclose: () => void } = $props()
   const margin = 8
+  let dialog: HTMLDialogElement
   let menu: HTMLElement
 
   function position() {
@@ -20,7 +21,7 @@
   }
 
   $effect(() => {
-    menu.showPopover()
+    dialog.showModal()
     position()
     const first = menu.querySelector<HTMLElement>('[aria-checked=true]') ?? menu.querySelector('button')
     first?.focus()
@@ -29,6 +30,7 @@
   })
 
   function close() {
+    dialog.close()
     props.anchor.focus({ preventScroll: true })
     props.onclose()
   }
@@ -43,47 +45,54 @@
     event.preventDefault()
     event.stopPropagation()
   }
-
-  // A tap outside only closes the menu: it must not also press what lies there.
-  function onclickcapture(event: MouseEvent) {
-    if (menu.contains(event.target as Node)) return
-    event.preventDefault()
-    event.stopPropagation()
-    close()
-  }
 </script>
 
-<svelte:window {onclickcapture} onpopstate={props.onclose} />
+<svelte:window onpopstate={props.onclose} />
 
-<div bind:this={menu} popover="manual" role="menu" aria-label={props.label} tabindex="-1" {onkeydown}>
-  {#each props.items as item, i (i)}
-    <button
-      class={{ danger: item.danger }}
-      type="button"
-      role={item.checked === undefined ? 'menuitem' : 'menuitemradio'}
-      aria-checked={item.checked}
-      onclick={() => {
-        const { onselect } = item
-        close()
-        onselect()
-      }}
-    >
-      {#if item.icon}<item.icon size={18} />{/if}
-      <span>
-        {item.label}{#if item.hint}<small>{item.hint}</small>{/if}
-      </span>
-      {#if item.checked}<Check size={18} />{/if}
-    </button>
-  {/each}
-</div>
+<!-- It is modal, so a tap outside only closes it and never also presses what lies there. -->
+<dialog bind:this={dialog} oncancel={close} onclick={(event) => event.target === dialog && close()}>
+  <div bind:this={menu} role="menu" aria-label={props.label} tabindex="-1" {onkeydown}>
+    {#each props.items as item, i (i)}
+      <button
+        class={{ danger: item.danger }}
+        type="button"
+        role={item.checked === undefined ? 'menuitem' : 'menuitemradio'}
+        aria-checked={item.checked}
+        onclick={() => {
+          const { onselect } = item
+          close()
+          onselect()
+        }}
+      >
+        {#if item.icon}<item.icon size={18} />{/if}
+        <span>
+          {item.label}{#if item.hint}<small>{item.hint}</small>{/if}
+        </span>
+        {#if item.checked}<Check size={18} />{/if}
+      </button>
+    {/each}
+  </div>
+</dialog>
 
 <style>
+  dialog {
+    width: 100%;
+    max-width: none;
+    height: 100%;
+    max-height: none;
+    margin: 0;
+    border: 0;
+    background: none;
+  }
+  dialog::backdrop {
+    background: none;
+  }
   div {
-    inset: auto;
+    position: fixed;
+    overflow-y: auto;
     width: max-content;
     min-width: 13rem;
     max-width: min(20rem, 100vw - 16px);
-    margin: 0;
     padding: var(--s1);
     border: 1px solid var(--line);
     border-radius: 14px;

@@ -1,0 +1,131 @@
+// Prints the app's figures as Go benchmark lines. Each is a median. PERCH_TEST_QUICK=1 only checks that this runs.
+import type { Page } from '@playwright/test'
+import { expect, fakeClaude, ok, test } from '../harness/index.ts'
+import { slowLink } from './slow-link.ts'
+
+const quick = !!process.env.PERCH_TEST_QUICK
+const rounds = quick ? 1 : 5
+
+function report(name: string, figures: Record<string, number[]>) {
+  const medians = Object.entries(figures).map(([unit, values]) => {
+    return `${values.toSorted((a, b) => a - b)[values.length >> 1]!.toFixed(1)} ${unit}`
+  })
+  console.log(`Benchmark${name} ${Object.values(figures)[0]!.length} ${medians.join(' ')}`)
+}
+
+declare global {
+  interface Window {
+    /** When the awaited thing had been drawn, by the page's clock. */
+    drawn: Promise<number>
+    tapped: number
+  }
+}
+
+function awaitDrawing([selector, text]: string[]) {
+  window.drawn = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (![...document.querySelectorAll(selector!)].some((element) => element.textContent?.includes(text!))) return
+      observer.disconnect()
+      // A task that a frame posts runs once that frame is painted.
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
+    })
+    observer.observe(document, { subtree: true, childList: true, characterData: true })
+  })
+  addEventListener('click', (event) => (window.tapped = event.timeStamp), { capture: true })
+}
+
+const drawn = (page: Page) => page.evaluate(() => window.drawn)
+
+test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ tailnet }) => {
+  const perch = await tailnet.serve('studio', { env: fakeClaude() })
+  for (let i = 0; i < 20; i++) await perch.session({ dir: perch.project(`project-${i % 4}`), title: `Session ${i}` })
+  const asking = await perch.session({ prompt: 'ask make deploy' })
+  await perch.until(asking.id, ({ asks }) => asks?.length)
+
+  const figures = { cold: [] as number[], warm: [] as number[], first: [] as number[], all: [] as number[] }
+  // The first round only lets the two nodes find each other.
+  for (let round = -1; round < rounds; round++) {
+    const link = await slowLink(tailnet.proxy, 150, 1_600_000)
+    const context = (await tailnet.phone({ proxy: { server: link.url } })).context()
+    await context.addInitScript(awaitDrawing, ['[data-ask]', 'make deploy'])
+    const launch = async () => {
+      const page = await context.newPage()
+      await (await context.newCDPSession(page)).send('Emulation.setCPUThrottlingRate', { rate: 4 })
+      await page.goto(tailnet.url('studio'), { waitUntil: 'commit' })
+      return { page, ms: await drawn(page), bytes: link.received() }
+    }
+
+    const cold = await launch()
+    if (round >= 0) {
+      await cold.page.waitForFunction(() => navigator.serviceWorker.controller, null, { timeout: 120_000 })
+      figures.cold.push(cold.ms)
+      figures.first.push(cold.bytes / 1000)
+      figures.all.push(link.received() / 1000)
+      await cold.page.close()
+      link.hangUp()
+      figures.warm.push((await launch()).ms)
+    }
+    await context.close()
+    link.stop()
+  }
+  report('FirstLoad', { 'until-usable-KB': figures.first, 'with-offline-copy-KB': figures.all })
+  report('AppStart', { 'cold-ms': figures.cold, 'warm-ms': figures.warm })
+})
+
+test('opening a short and a long session from Home', async ({ browser, fake }) => {
+  const figures: Record<string, number[]> = {}
+  for (const events of quick ? [1000] : [1000, 100_000]) {
+    const { id } = await fake.session({ title: `Of ${events} events` })
+    for (let seq = 0; seq < events;) {
+      const { session } = await fake.prompt(id, `turns ${Math.min(2000, Math.ceil((events - seq) / 9))}; say The end.`)
+      let last = session.seq
+      // Between two of its turns the session is idle too, so the end is the last message.
+      await expect(async () => {
+        const page = await ok(fake.api.GET('/api/v1/sessions/{id}/events', { params: { path: { id } } }))
+        const end = page.events.findLast((event) => event.kind === 'message')
+        expect(JSON.stringify(end?.data)).toContain('The end.')
+        expect((last = end!.seq)).toBeGreaterThan(session.seq)
+      }).toPass({ timeout: 300_000 })
+      seq = last
+    }
+
+    const times: number[] = (figures[`${events}-events-ms`] = [])
+    for (let round = 0; round < rounds; round++) {
+      // A new profile has no copy of the transcript.
+      const page = await browser.newPage()
+      const chat = page.waitForResponse(/\/assets\/Chat-.*\.js/)
+      await fake.open(page)
+      await chat
+      await page.waitForLoadState('networkidle')
+      await page.evaluate(awaitDrawing, ['[aria-label=Conversation]', 'The end.'])
+      await page.getByRole('link', { name: `Of ${events} events` }).tap()
+      times.push(await page.evaluate(async () => (await window.drawn) - window.tapped))
+      await page.close()
+    }
+  }
+  report('AppOpen', figures)
+})
+
+test('an ask, from the moment that the server has it until Home has drawn it', async ({ page, fake }) => {
+  for (let i = 0; i < 20; i++) await fake.session({ dir: fake.project(`project-${i % 4}`), title: `Session ${i}` })
+  const { id } = await fake.session()
+  const params = { path: { id } }
+  await fake.open(page)
+  const times: number[] = []
+  for (let round = 0; round < rounds * 4; round++) {
+    const gate = `ask-${round}`
+    await fake.prompt(id, `wait ${gate}; ask make ${gate}`)
+    await expect(page.getByRole('region', { name: 'Working' })).toContainText('Thinking')
+    await page.evaluate(awaitDrawing, ['[data-ask]', `make ${gate}`])
+    fake.project('.', { [`gate-${gate}`]: '' })
+    const at = await page.evaluate(async () => {
+      const time = await window.drawn
+      return Date.now() - (performance.now() - time)
+    })
+    const { events } = await ok(fake.api.GET('/api/v1/sessions/{id}/events', { params }))
+    times.push(at - Date.parse(events.findLast(({ kind }) => kind === 'ask_opened')!.at))
+    await ok(fake.api.POST('/api/v1/sessions/{id}/stop', { params }))
+    await fake.until(id, ({ status }) => status === 'idle')
+  }
+  report('AskOnHome', { ms: times })
+})
