@@ -20,10 +20,14 @@ type note struct {
 	at           time.Time
 }
 
+func (n note) endsTurn() bool {
+	return n.kind.Name == kindDone || n.kind.Name == kindFailed || n.kind.Name == kindInterrupted
+}
+
 // topic is shared by the notes that replace each other: a session's latest turn is news, its earlier ones are not.
 func (n note) topic(machine string) string {
 	subject := n.kind.Name
-	if subject == kindDone || subject == kindFailed || subject == kindInterrupted {
+	if n.endsTurn() {
 		subject = "turn"
 	}
 	return store.Hash([]byte(machine + "\n" + n.session + "\n" + subject + "\n" + n.ask))

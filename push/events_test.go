@@ -85,6 +85,20 @@ func TestHeldBackOnlyWhileVisible(t *testing.T) {
 	})
 }
 
+func TestATurnThatWasSeenIsNotPushedOnceTheNextHasBegun(t *testing.T) {
+	for _, outcome := range []agents.Outcome{agents.OutcomeCompleted, agents.OutcomeFailed} {
+		onMachine(t, func(m *machine) {
+			m.visible.Store(true)
+			m.turn("", outcome)
+			m.session.Turn, m.session.Unread = &agents.Turn{}, false
+			m.commit(&agents.Seen{}, &agents.TurnStarted{})
+			m.visible.Store(false)
+			m.pass(time.Minute)
+			m.wantTitles()
+		})
+	}
+}
+
 func TestKindsAreSwitchedOffByDeviceAndSessionsMuted(t *testing.T) {
 	onMachine(t, func(m *machine) {
 		tablet := m.addDevice("tablet", origin)

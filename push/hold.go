@@ -18,7 +18,7 @@ type hold struct {
 }
 
 // judge decides from the state of things now, so that what waited in the queue is not stale when it arrives.
-func (s *Service) judge(ctx context.Context, sub Subscription, n note) (hold, error) {
+func (s *Service) judge(ctx context.Context, sub Subscription, n note, wasHeld bool) (hold, error) {
 	if slices.Contains(sub.Off, n.kind.Name) {
 		return hold{reason: "This kind is switched off."}, nil
 	}
@@ -35,16 +35,16 @@ func (s *Service) judge(ctx context.Context, sub Subscription, n note) (hold, er
 		return hold{}, err
 	}
 	open := slices.ContainsFunc(session.Asks, func(ask agents.Ask) bool { return ask.ID == n.ask })
-	endsTurn := session.Turn != nil && n.kind.Name == "turn_"+string(session.Turn.Outcome)
+	unattended := open || n.endsTurn() && session.Unread
 	switch {
 	case session.Muted:
 		return hold{reason: "The session is muted."}, nil
 	case s.config.Visible(n.session):
 		// A phone that has just been put away counts as visible for a moment, so what nobody has dealt with is kept.
-		return hold{reason: "The session was on a screen.", lifts: open || endsTurn && session.Unread}, nil
+		return hold{reason: "The session was on a screen.", lifts: unattended}, nil
 	case n.ask != "" && !open:
 		return hold{reason: "The ask was already answered."}, nil
-	case endsTurn && !session.Unread && n.kind.Name == kindDone:
+	case !unattended && (wasHeld || n.kind.Name == kindDone):
 		return hold{reason: "The turn had already been seen."}, nil
 	}
 	return hold{}, nil

@@ -104,7 +104,7 @@ func (c *courier) round(ctx context.Context) (failed bool, retryAfter time.Durat
 		if err != nil {
 			return false, 0, err
 		}
-		h, err := c.judge(ctx, sub, n)
+		h, err := c.judge(ctx, sub, n, wasHeld[n.id])
 		var a answer
 		switch {
 		case err != nil:

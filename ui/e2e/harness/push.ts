@@ -65,8 +65,21 @@ export async function pushFor(page: Page, origin: string) {
       return (await find())!
     },
 
-    /** Hands a body to the service worker, as the browser does. */
-    deliver: (data: string) => devtools.send('ServiceWorker.deliverPushMessage', { origin, registrationId, data }),
+    /**
+     * Hands a body to the service worker, as the browser does, and waits until the worker is done with it: Chromium
+     * forgets a notification if the list is read while it is being shown.
+     */
+    async deliver(data: string) {
+      const handled = await page.evaluateHandle(async () => {
+        await navigator.serviceWorker.ready
+        const state = { done: false }
+        navigator.serviceWorker.addEventListener('message', ({ data }) => (state.done ||= data.type === 'pushed'))
+        return state
+      })
+      await expect.poll(() => registrationId).not.toBe('')
+      await devtools.send('ServiceWorker.deliverPushMessage', { origin, registrationId, data })
+      await expect.poll(() => handled.evaluate(({ done }) => done), { intervals: [50] }).toBe(true)
+    },
 
     shown: (): Promise<Shown[]> =>
       worker().evaluate(`registration.getNotifications().then((all) =>

@@ -24,10 +24,17 @@ export function start() {
       })
       .join('\n'),
   )
+  let counted: string[] = []
+  /** Sets the badge, and reports whether an ask has closed since the last time. */
+  const count = () => {
+    const [before, now] = [counted, openAsks.split('\n').filter(Boolean)]
+    if (machines.all.some(({ sessions }) => sessions.loaded)) void badge.change(() => now)
+    counted = now
+    return before.some((key) => !now.includes(key))
+  }
   const tidy = () => {
-    const keys = openAsks.split('\n').filter(Boolean)
-    if (machines.all.some(({ sessions }) => sessions.loaded)) void badge.change(() => keys)
-    void clearAnswered(keys)
+    count()
+    void clearAnswered(counted)
   }
 
   $effect.root(() => {
@@ -47,8 +54,13 @@ export function start() {
       void directory.set(Object.fromEntries(entries))
     })
     $effect(() => {
-      void [online, openAsks]
+      void online
       untrack(tidy)
+    })
+    // Notifications are not listed when an ask opens: Chromium can lose one that is being shown at that moment.
+    $effect(() => {
+      void openAsks
+      untrack(() => count() && void clearAnswered(counted))
     })
   })
 

@@ -1,3 +1,6 @@
+// Inlined, since a notification waits for its pictures and the machine that serves them may be off.
+import emblem from '../../public/icons/badge.png?inline'
+import icon from '../../public/icons/192.png?inline'
 import { askIn, askKey, badge, type WorkerMessage } from './shared'
 import { answer, detailsOf } from './worker/ask'
 import { noticeIn, type Notice } from './worker/notice'
@@ -19,7 +22,7 @@ async function pushed(event: PushEvent) {
 
 function show({ title, link, command, ...options }: Notice) {
   const again = options.tag ? { renotify: true } : {}
-  const pictures = { icon: '/icons/192.png', badge: '/icons/badge.png' }
+  const pictures = { icon, badge: emblem }
   return self.registration.showNotification(title, { ...options, ...again, ...pictures, data: { link, command } })
 }
 
