@@ -4,7 +4,8 @@ import { launchOptions, phone } from './e2e/harness/browser.ts'
 export default defineConfig({
   testDir: 'e2e',
   testIgnore: 'tools/**',
-  workers: 1,
+  // Spec files run two at a time, each with its own browser and servers.
+  workers: 2,
   forbidOnly: true,
   reporter: 'list',
   // Waits end as soon as their condition holds. The limits allow for an overloaded machine.

@@ -13,7 +13,8 @@ export function program(pkg: string) {
   if (!process.env.PERCH_TEST_ISOLATION) throw new Error('The specs must run isolated: use `npm run e2e`.')
   if (pkg === 'cmd/perch' && process.env.PERCH_TEST_BIN) return process.env.PERCH_TEST_BIN
   if (!built.has(pkg)) {
-    const path = join(repository, '.cache/e2e', basename(pkg))
+    // Each worker has its own copy, which the next run finds up to date.
+    const path = join(repository, '.cache/e2e', process.env.TEST_PARALLEL_INDEX ?? '0', basename(pkg))
     execFileSync('go', ['build', '-buildvcs=false', '-ldflags=-s -w', '-o', path, `./${pkg}`], { cwd: repository })
     built.set(pkg, path)
   }

@@ -1,24 +1,27 @@
-import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Page } from '@playwright/test'
+import type Axe from 'axe-core'
+import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
+
+declare const axe: typeof Axe
+
+const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8')
+const allRules = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']
+const colourRules = ['color-contrast', 'link-in-text-block']
 
 /**
  * Holds the screen to the app's standards: axe is clean in both themes, controls are 44 px on a touch screen, and
  * nothing scrolls sideways at 320 px. With PERCH_TEST_SHOTS set, it also saves pictures into that folder.
  */
 export async function checkScreen(page: Page, name: string) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(`${axeSource};0`)
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
     const shots = process.env.PERCH_TEST_SHOTS
     if (shots) await page.screenshot({ path: join(shots, `${name}-${colorScheme}.png`) })
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ['violations'], preload: false })
-      .withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'])
-      .analyze()
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-    )
+    // A theme changes colours and nothing else, so the other rules need only one of them.
+    const found = await page.evaluate(violations, colorScheme === 'dark' ? colourRules : allRules)
     expect.soft(found, `axe on ${name}, ${colorScheme}`).toEqual([])
   }
   expect.soft(await page.evaluate(smallControls), `small controls on ${name}`).toEqual([])
@@ -28,6 +31,13 @@ export async function checkScreen(page: Page, name: string) {
   await expect.soft.poll(() => page.evaluate(sideways), { message: `${name} at 320 px`, timeout: 5000 }).toEqual([])
   await page.setViewportSize(size)
   await page.emulateMedia({ reducedMotion: null })
+}
+
+async function violations(runOnly: string[]) {
+  const results = await axe.run({ runOnly, resultTypes: ['violations'], preload: false, iframes: false })
+  return results.violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  )
 }
 
 // Links in running text are exempt, as in WCAG, and a control inside a label is as large as its label.
