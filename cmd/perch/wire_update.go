@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -58,7 +60,7 @@ func prepareServe(w *wiring) error {
 	probation := update.Probation{Program: program, Database: databasePath(w.data)}
 	if outcome := probation.Start(w.cmd.Context(), buildVersion()); outcome != "" {
 		slog.Error("this version keeps crashing; going back to the one before", "version", buildVersion())
-		return become(program, outcome)
+		return become(program, os.Args, outcome)
 	}
 	w.run(probation.Watch)
 	return nil
@@ -110,8 +112,12 @@ func serveAndUpdate(ctx context.Context, w *wiring) error {
 	} else if err != nil {
 		slog.Warn("stopping failed", "err", err)
 	}
+	args := os.Args
+	if local, err := url.Parse(w.node.LocalURL); err == nil && w.flags.localPort == 0 {
+		args = append(slices.Clone(args), "--local-port="+local.Port()) // An open app must find the server again.
+	}
 	outcome, err := w.updater.Swap(alive, databasePath(w.data),
-		update.Trial{Args: os.Args[1:], Env: os.Environ(), Tailnet: cause.onTailnet, Limit: update.TrialLimit(w.flags.holdFor)})
+		update.Trial{Args: args[1:], Env: os.Environ(), Tailnet: cause.onTailnet, Limit: update.TrialLimit(w.flags.holdFor)})
 	if err != nil {
 		slog.Error("the update failed", "err", err)
 	} else {
@@ -120,11 +126,11 @@ func serveAndUpdate(ctx context.Context, w *wiring) error {
 	if alive.Err() != nil {
 		return nil
 	}
-	return become(program, outcome)
+	return become(program, args, outcome)
 }
 
 // become executes the program in place of this process, and tells it how the update ended.
-func become(program, outcome string) error {
-	err := syscall.Exec(program, os.Args, append(os.Environ(), outcome))
+func become(program string, args []string, outcome string) error {
+	err := syscall.Exec(program, args, append(os.Environ(), outcome))
 	return fmt.Errorf("cannot start again: %w; run `perch serve`", err)
 }
