@@ -6,13 +6,16 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"unicode/utf8"
 )
 
 const (
-	// MaxLine is the longest line that is read. A longer one is passed over.
-	MaxLine = 24 << 20
-	block   = 256 << 10
-	sealed  = 256
+	// In a line of more than wholeLine bytes, strings are cut at longString. If maxLine still remain, it is passed over.
+	wholeLine  = 2 << 20
+	longString = 256 << 10
+	maxLine    = 8 << 20
+	block      = 32 << 10
+	sealed     = 256
 )
 
 // Forward calls each for the whole lines from an offset on, until it returns false, and gives the offset after the last
@@ -74,12 +77,51 @@ func Backward(file io.ReaderAt, until int64, each func(at int64, line []byte) bo
 }
 
 func span(file io.ReaderAt, from, to int64) ([]byte, error) {
-	if to-from > MaxLine {
-		return nil, nil
+	if to-from > wholeLine {
+		return abridged(io.NewSectionReader(file, from, to-from))
 	}
 	line := make([]byte, to-from)
 	_, err := file.ReadAt(line, from)
 	return line, err
+}
+
+// abridged cuts the long strings of a line of JSON, so that its size costs no memory.
+func abridged(source io.Reader) (line []byte, err error) {
+	buffer := make([]byte, block)
+	length, escaped, hex, cut := -1, false, 0, false // length is that of the open string, if there is one
+	for len(line) < maxLine {
+		n, err := source.Read(buffer)
+		for _, b := range buffer[:n] {
+			switch {
+			case length < 0:
+				if b == '"' {
+					length = 0
+				}
+			case escaped:
+				if escaped = false; b == 'u' {
+					hex = 4
+				}
+			case b == '"':
+				length, cut = -1, false
+			case hex > 0:
+				hex--
+			default:
+				if length++; length > longString && !cut && utf8.RuneStart(b) {
+					line, cut = append(line, "… [cut]"...), true
+				}
+				escaped = b == '\\'
+			}
+			if !cut {
+				line = append(line, b)
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return line, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
 }
 
 // Seal is a checksum of the bytes just before an offset. Keep it with the offset: if it differs later, the file has

@@ -2,7 +2,10 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,7 +14,10 @@ import (
 	"perch/store"
 )
 
-const adoptedKey = "adopted_through"
+const (
+	adoptedKey  = "adopted_through"
+	extendedKey = "adopted_spans"
+)
 
 // Adoption is a conversation that began outside perch.
 type Adoption struct {
@@ -21,11 +27,15 @@ type Adoption struct {
 	// Spec is not checked, so that history can be read even where its folder or agent is missing.
 	Spec agents.Spec
 	// Conversation is the agent's own id, which the next prompt resumes.
-	Conversation    string
+	Conversation string
+	// ForkAt, if set, makes that prompt go on in a copy of the conversation. See agents.Launch.
+	ForkAt          string
 	Created, Active time.Time
 	// History holds turns, messages, tool calls, asks, compactions and notices. A turn or an ask that it leaves open is
 	// closed, and ids of prompts and asks are replaced.
 	History []Past
+	// Write, if not nil, is committed with the session.
+	Write func(*store.Tx) error
 }
 
 // Past is an event with the time at which it happened.
@@ -40,13 +50,8 @@ func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err erro
 	if id, err := uuid.Parse(a.ID); err != nil || id.String() != a.ID {
 		return false, problem(agents.CodeInvalid, "Use a UUID in lower case.", "%q cannot be the id of a session.", shorten(a.ID, 80))
 	}
-	for _, past := range a.History {
-		switch past.Payload.(type) {
-		case *agents.TurnStarted, *agents.TurnEnded, *agents.Message, *agents.ToolCalled, *agents.ToolFinished,
-			*agents.AskOpened, *agents.AskClosed, *agents.Compacted, *agents.Cleared, *agents.Notice:
-		default:
-			return false, fmt.Errorf("a history cannot hold a %s event", past.Payload.Kind())
-		}
+	if err := checkHistory(a.History); err != nil {
+		return false, err
 	}
 	_, err = m.send(ctx, a.ID, &command{creates: true, act: func(o *owner, _ *Reply) error {
 		if adopted = o.state.Seq == 0; adopted {
@@ -57,11 +62,83 @@ func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err erro
 	return adopted && err == nil, err
 }
 
+// Extend adds turns that were made outside perch to a session that is between turns, and has its next prompt start a
+// new process, which knows of them. Only what is later than its last turn is added, so it is safe to repeat.
+func (m *Manager) Extend(ctx context.Context, id string, history []Past) error {
+	if err := checkHistory(history); err != nil {
+		return err
+	}
+	_, err := m.send(ctx, id, &command{act: func(o *owner, _ *Reply) error {
+		ending := slices.ContainsFunc(o.draft.events, func(e store.Event) bool { return e.Kind == (*agents.TurnEnded)(nil).Kind() })
+		if ending || o.state.Running() || o.state.Status == agents.StatusAsking {
+			return errBusy()
+		}
+		since, err := m.LastTurnEnd(ctx, id, math.MaxInt64)
+		first := slices.IndexFunc(history, func(p Past) bool { return p.At.Truncate(time.Millisecond).After(since) })
+		if err != nil || first < 0 {
+			return err
+		}
+		var spans [][2]int64
+		if _, err := m.store.Setting(ctx, id, extendedKey, &spans); err != nil {
+			return err
+		}
+		from, active := o.state.Seq+1, o.state.Active
+		added := history[first:]
+		if _, starts := added[0].Payload.(*agents.TurnStarted); !starts {
+			added = append([]Past{{added[0].At, &agents.TurnStarted{}}}, added...)
+		}
+		(&adopter{owner: o, asks: map[string]string{}}).replay(added)
+		if active.After(o.state.Active) {
+			o.state.Active = active
+		}
+		spans = append(spans, [2]int64{from, o.state.Seq})
+		o.draft.also(func(tx *store.Tx) error { return tx.SetSetting(id, extendedKey, spans) })
+		if o.private.Run != nil {
+			o.private.Run.Stale = true
+		}
+		return nil
+	}})
+	return err
+}
+
+// LastTurnEnd is when a turn ended, or the last one before it. It is zero if none has.
+func (m *Manager) LastTurnEnd(ctx context.Context, id string, turn int64) (time.Time, error) {
+	var at int64
+	err := m.store.QueryRow(ctx, `SELECT at FROM events WHERE session = ? AND kind = ? AND turn <= ? ORDER BY seq DESC LIMIT 1`,
+		id, (*agents.TurnEnded)(nil).Kind(), turn).Scan(&at)
+	if errors.Is(err, store.ErrNotFound) {
+		return time.Time{}, nil
+	}
+	return time.UnixMilli(at), err
+}
+
+func checkHistory(history []Past) error {
+	for _, past := range history {
+		if !historic(past.Payload) {
+			return fmt.Errorf("a history cannot hold a %s event", past.Payload.Kind())
+		}
+	}
+	return nil
+}
+
+func historic(payload agents.Payload) bool {
+	switch payload.(type) {
+	case *agents.TurnStarted, *agents.PromptSteered, *agents.TurnEnded, *agents.Message, *agents.ToolCalled, *agents.ToolFinished,
+		*agents.AskOpened, *agents.AskClosed, *agents.Compacted, *agents.Cleared, *agents.Notice:
+		return true
+	}
+	return false
+}
+
 // Adopted reports whether an event is ready-made history. A follower sees those as new events, but must not act on them.
 func Adopted(ctx context.Context, db *store.Store, e store.Event) (bool, error) {
 	var through int64
-	_, err := db.Setting(ctx, e.Session, adoptedKey, &through)
-	return e.Seq <= through, err
+	if _, err := db.Setting(ctx, e.Session, adoptedKey, &through); err != nil || e.Seq <= through {
+		return e.Seq <= through, err
+	}
+	var spans [][2]int64
+	_, err := db.Setting(ctx, e.Session, extendedKey, &spans)
+	return slices.ContainsFunc(spans, func(span [2]int64) bool { return span[0] <= e.Seq && e.Seq <= span[1] }), err
 }
 
 // adopter is an owner whose clock shows the past.
@@ -76,16 +153,12 @@ func (d *adopter) adopt(a Adoption) {
 	a.Title, a.Workspace = shorten(oneLine(a.Title), 199), oneLine(a.Workspace)
 	d.now = a.Created
 	d.emit(&agents.SessionCreated{Details: a.Details, Spec: a.Spec})
-	for _, past := range a.History {
-		if _, starts := past.Payload.(*agents.TurnStarted); starts {
-			d.endTurn(agents.TurnEnded{Outcome: agents.OutcomeCompleted})
-		}
-		d.now = past.At
-		d.add(past.Payload)
+	d.replay(a.History)
+	if a.Write != nil {
+		o.draft.also(a.Write)
 	}
-	d.endTurn(agents.TurnEnded{Outcome: agents.OutcomeCompleted})
 	if a.Conversation != "" {
-		d.emit(&agents.ConversationBound{ID: a.Conversation})
+		d.emit(&agents.ConversationBound{ID: a.Conversation, ForkAt: a.ForkAt})
 	}
 	if o.state.Unread {
 		d.emit(&agents.Seen{})
@@ -98,13 +171,25 @@ func (d *adopter) adopt(a Adoption) {
 	}
 }
 
+func (d *adopter) replay(history []Past) {
+	for _, past := range history {
+		if _, starts := past.Payload.(*agents.TurnStarted); starts {
+			d.endTurn(agents.TurnEnded{Outcome: agents.OutcomeCompleted})
+		}
+		d.now = past.At
+		d.add(past.Payload)
+	}
+	d.endTurn(agents.TurnEnded{Outcome: agents.OutcomeCompleted})
+}
+
 func (d *adopter) add(payload agents.Payload) {
 	o := d.owner
 	switch e := payload.(type) {
 	case *agents.TurnStarted:
 		var started agents.TurnStarted
 		if e.Prompt != nil {
-			started.Prompt = &agents.Prompt{ID: uuid.NewString(), Text: o.blobs().text(e.Prompt.Text, inlinePrompt), Author: e.Prompt.Author}
+			started.Prompt = &agents.Prompt{ID: uuid.NewString(), Text: o.blobs().text(e.Prompt.Text, inlinePrompt),
+				Author: e.Prompt.Author, Attachments: e.Prompt.Attachments}
 		}
 		d.emit(&started)
 	case *agents.TurnEnded:

@@ -1,0 +1,106 @@
+package claude
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/agents"
+	"perch/agents/archive"
+)
+
+// transcriptLine holds the fields of every kind of line that perch reads from a transcript.
+type transcriptLine struct {
+	Type, Subtype, UUID, ParentUUID, Cwd, Timestamp string
+	CustomTitle, AITitle, Summary                   string
+
+	IsSidechain, IsMeta, IsCompactSummary, IsAPIErrorMessage bool
+
+	Message struct {
+		Model   string
+		Content content
+	}
+	ToolUseResult   toolResult
+	Origin          struct{ Kind string }
+	Attachment      struct{ Type, Prompt, CommandMode string }
+	CompactMetadata struct {
+		Trigger               string
+		PreTokens, PostTokens int64
+	}
+}
+
+func (driver) Terminal(conversation string) []string { return []string{"--resume", conversation} }
+
+func (driver) Entry(record []byte, dir string) archive.Entry {
+	line := as[transcriptLine](record)
+	if line.IsSidechain {
+		return archive.Entry{}
+	}
+	e := archive.Entry{ID: line.UUID, Parent: line.ParentUUID, Dir: line.Cwd}
+	e.At, _ = time.Parse(time.RFC3339, line.Timestamp)
+	c := &conversation{launch: agents.Launch{Run: line.UUID, Spec: agents.Spec{Dir: cmp.Or(line.Cwd, dir)}}}
+	c.Watched = map[string]agents.ToolCall{}
+	frame, out := messageFrame{Result: line.ToolUseResult}, archive.Collect(&e)
+	frame.Message.Content = line.Message.Content
+	switch line.Type {
+	case "custom-title", "ai-title", "summary":
+		e.Title, e.Named = cmp.Or(line.CustomTitle, line.AITitle, line.Summary), line.CustomTitle != ""
+	case "assistant":
+		if e.Point = line.UUID; line.IsAPIErrorMessage {
+			notify(out, agents.LevelError, agents.CodeModelFailed, frame.Message.Content.text(), "")
+		} else if line.Message.Model != "<synthetic>" {
+			c.assistant("", frame, out)
+		}
+	case "user":
+		if c.toolResults("", frame, out); len(e.Events) > 0 {
+			e.Point = line.UUID
+		} else if text := typed(frame.Message.Content); text != "" && !line.IsMeta && !line.IsCompactSummary && cmp.Or(line.Origin.Kind, "human") == "human" {
+			e.Point = line.UUID
+			e.Start(text)
+		}
+	case "attachment":
+		if a := line.Attachment; a.Type == "queued_command" && a.CommandMode == "prompt" && a.Prompt != "" && !ownNote.MatchString(a.Prompt) {
+			e.Start(a.Prompt)
+		}
+	case "system":
+		if m := line.CompactMetadata; line.Subtype == "compact_boundary" {
+			out.Emit(&agents.Compacted{Automatic: m.Trigger == "auto", Before: m.PreTokens, After: m.PostTokens})
+		}
+	}
+	return e
+}
+
+var (
+	// ownNote begins what Claude Code, an editor or a loop says in the person's name.
+	ownNote = regexp.MustCompile(`^\s*(<(local-command-\w+|bash-std\w+|task-notification|ide_\w+|loop-iteration|user-prompt-submit-hook)\b|\[Request interrupted by user)`)
+	// reminders are wrapped around or beside a prompt.
+	reminders   = regexp.MustCompile(`(?s)^\s*(<system-reminder>.*?</system-reminder>\s*)+`)
+	commandPart = regexp.MustCompile(`(?s)<(?:command-name|command-args|bash-input)>(.*?)</`)
+)
+
+// typed is what the person entered, with a command as they wrote it.
+func typed(blocks content) string {
+	var texts []string
+	for _, b := range blocks {
+		text := strings.TrimSpace(b.Text[len(reminders.FindString(b.Text)):])
+		switch {
+		case b.Type == "image":
+			texts = append(texts, "[image]")
+		case text == "" || ownNote.MatchString(text):
+		case strings.HasPrefix(text, "<command-"), strings.HasPrefix(text, "<bash-input>"):
+			var words []string
+			if strings.HasPrefix(text, "<bash") {
+				words = []string{"!"}
+			}
+			for _, match := range commandPart.FindAllStringSubmatch(text, 2) {
+				words = append(words, match[1])
+			}
+			texts = append(texts, strings.TrimSpace(strings.Join(words, " ")))
+		default:
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(slices.Compact(texts), "\n")
+}

@@ -1,0 +1,125 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"perch/agents"
+	"perch/agents/session"
+	"perch/store"
+)
+
+// Fork makes a session that remembers another through one turn, or through its last finished one if turn is 0.
+func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.Session, error) {
+	state, err := s.Sessions.Get(ctx, id)
+	if err != nil {
+		return state, err
+	}
+	if info, format := s.driver(state.Spec.Agent); format == nil {
+		return state, problem(agents.CodeUnsupported, "Start a new session instead.", "%s cannot fork a conversation.", info.Title)
+	}
+	if turn == 0 && state.Turn != nil {
+		if turn = state.Turn.Number; state.Running() {
+			turn--
+		}
+	}
+	now := time.Now()
+	a := session.Adoption{ID: forkID(key, id), Spec: state.Spec, Created: now, Active: now,
+		Details: agents.Details{Title: forkTitle(state.Title), Workspace: state.Workspace}}
+	a.Spec.Rules = nil
+	if err := s.Sessions.Excerpt(ctx, id, turn, &a); err != nil {
+		return state, err
+	}
+	if a.Conversation, err = s.conversationAt(ctx, id, turn); err != nil {
+		return state, err
+	}
+	t, err := s.locate(ctx, state.Spec.Agent, a.Conversation)
+	if hasCode(err, agents.CodeNotFound) {
+		return state, problem(agents.CodeNotFound, "Choose a later turn, or start a new session.", "The agent has no record of this turn.")
+	} else if err != nil {
+		return state, err
+	}
+	defer t.Close()
+	ended := a.History[len(a.History)-1].At
+	if a.ForkAt, err = t.forkPoint(func(r record) bool { return !r.At.Truncate(time.Millisecond).After(ended) }); err != nil {
+		return state, err
+	}
+	return s.adopt(ctx, a)
+}
+
+// conversationAt is the conversation in which a turn took place. Adopted turns come before their binding.
+func (s *Service) conversationAt(ctx context.Context, id string, turn int64) (string, error) {
+	var data []byte
+	var bound agents.ConversationBound
+	err := s.Store.QueryRow(ctx, `SELECT data FROM events WHERE session = ?1 AND kind = ?2 ORDER BY turn > ?3, iif(turn > ?3, seq, -seq) LIMIT 1`,
+		id, bound.Kind(), turn).Scan(&data)
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	err = json.Unmarshal(data, &bound)
+	return bound.ID, err
+}
+
+// ForkConversation is Fork for a transcript, even one that a terminal holds. turn is as in its events.
+func (s *Service) ForkConversation(ctx context.Context, key, id string, turn int64) (state agents.Session, err error) {
+	t, err := s.described(ctx, id)
+	if err != nil {
+		return state, err
+	}
+	defer t.Close()
+	until := int64(theEnd)
+	if turn > 0 {
+		_, err = t.forward(positionOf(turn), func(position int64, data []byte) bool {
+			if position > positionOf(turn) && t.record(position, data).Prompt() != nil {
+				until = position
+			}
+			return until == theEnd
+		})
+	}
+	if err != nil {
+		return state, err
+	}
+	a, _, err := s.adoption(ctx, t, until)
+	if err != nil {
+		return state, err
+	}
+	a.ID, a.Title = forkID(key, id), forkTitle(a.Title)
+	if a.ForkAt, err = t.forkPoint(func(r record) bool { return r.position < until }); err != nil {
+		return state, err
+	}
+	return s.adopt(ctx, a)
+}
+
+// forkPoint is the point of the last record that the fork is to have.
+func (t *transcript) forkPoint(within func(record) bool) (point string, err error) {
+	summarised := false
+	err = t.back(theEnd, func(r record) bool {
+		if within(r) {
+			point = r.Point
+		} else if r.ID != "" {
+			// An agent that links its records loads none from before a summary.
+			summarised = summarised || slices.ContainsFunc(r.Events, func(e agents.Payload) bool { _, is := e.(*agents.Compacted); return is })
+		}
+		return point == ""
+	})
+	if err == nil && (point == "" || summarised) {
+		err = problem(agents.CodeUnsupported, "Choose a later turn.", "The agent can no longer go back to this turn: it has been compacted or removed.")
+	}
+	return point, err
+}
+
+// forkID is the same for a repeated request.
+func forkID(key, source string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("fork:"+source+":"+cmp.Or(key, rand.Text()))).String()
+}
+
+func forkTitle(title string) string { return "Fork of " + cmp.Or(title, "a session") }

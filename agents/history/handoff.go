@@ -1,0 +1,206 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/session"
+	"perch/store"
+)
+
+// logBudget bounds what a session's log takes from a transcript. The agent's memory is whole regardless.
+var logBudget = budget{events: 2000, bytes: 4 << 20}
+
+// ownerOf is the session that has taken a conversation over, if it still exists and has not moved on.
+func (s *Service) ownerOf(ctx context.Context, id string) (state agents.Session, c claim, err error) {
+	if found, err := s.Store.Setting(ctx, "", claimPrefix+id, &c); !found || err != nil {
+		return state, c, err
+	}
+	if state, err = s.Sessions.Get(ctx, c.Session); hasCode(err, agents.CodeNotFound) || err == nil && state.Conversation != id {
+		return agents.Session{}, c, nil
+	}
+	return state, c, err
+}
+
+// Continue returns the session that goes on with a conversation, and makes it if there is none.
+func (s *Service) Continue(ctx context.Context, id string) (agents.Session, error) {
+	state, earlier, err := s.ownerOf(ctx, id)
+	if err != nil {
+		return state, err
+	}
+	if state.ID != "" {
+		return state, s.CatchUp(ctx, state.ID)
+	}
+	t, err := s.described(ctx, id)
+	if err != nil {
+		return state, err
+	}
+	defer t.Close()
+	if s.held(ctx, t.Conversation) {
+		return state, errHeld()
+	}
+	a, from, err := s.adoption(ctx, t, theEnd)
+	if err != nil {
+		return state, err
+	}
+	a.ID = uuid.NewSHA1(uuid.NameSpaceURL, []byte(claimPrefix+id+earlier.Session)).String()
+	a.Write = func(tx *store.Tx) error { return tx.SetSetting("", claimPrefix+id, claim{Session: a.ID, From: from}) }
+	return s.adopt(ctx, a)
+}
+
+func (s *Service) adopt(ctx context.Context, a session.Adoption) (agents.Session, error) {
+	if _, err := s.Sessions.Adopt(ctx, a); err != nil {
+		return agents.Session{}, err
+	}
+	return s.Sessions.Get(ctx, a.ID)
+}
+
+// adoption is a session with the turns before a position, and where in the transcript its log begins.
+func (s *Service) adoption(ctx context.Context, t *transcript, until int64) (a session.Adoption, from int64, err error) {
+	if _, err := folder.Existing(t.Dir); err != nil {
+		return a, 0, problem(agents.CodeBadFolder, "Put the folder back to go on with it.", "This conversation's folder, %s, is gone.", t.Dir)
+	}
+	records, whole, err := t.tail(until, logBudget)
+	if err != nil {
+		return a, 0, err
+	}
+	if len(records) == 0 {
+		return a, 0, problem(agents.CodeInvalid, "Start a new session instead.", "Nothing has been said in this conversation yet.")
+	}
+	settings, err := s.Sessions.Settings(ctx)
+	if info, _ := s.driver(t.Agent); !slices.Contains(info.Modes, settings.DefaultMode) {
+		settings.DefaultMode = agents.ModeAsk
+	}
+	a = session.Adoption{
+		Details: agents.Details{Title: t.Title}, Conversation: t.ID, Created: records[0].At, Active: time.Now(),
+		Spec: agents.Spec{Agent: t.Agent, Account: t.Account, Dir: t.Dir, Mode: settings.DefaultMode},
+	}
+	if !whole {
+		from, a.History = records[0].position, []session.Past{earlierTurns(records[0].At)}
+	}
+	if records[0].Prompt() == nil {
+		a.History = append(a.History, session.Past{At: records[0].At, Payload: &agents.TurnStarted{}})
+	}
+	for _, r := range records {
+		a.History = append(a.History, r.past()...)
+	}
+	return a, from, err
+}
+
+func earlierTurns(at time.Time) session.Past {
+	return session.Past{At: at, Payload: &agents.Notice{Level: agents.LevelInfo, Problem: *problem("earlier_turns",
+		"Read them under Transcript in the session's details.", "Earlier turns from the terminal are not shown here.")}}
+}
+
+// gate runs before each launch and turn.
+func (s *Service) gate(ctx context.Context, state agents.Session) error {
+	err := s.takeBack(ctx, state)
+	if hasCode(err, agents.CodeBusy) {
+		s.waiting.Store(state.ID, true)
+		return err
+	}
+	if err != nil && ctx.Err() == nil {
+		slog.Warn("turns from a terminal were not added", "session", state.ID, "err", err)
+	}
+	return nil
+}
+
+// CatchUp adds the turns that a session's conversation has had in a terminal, or pauses the session while one has it.
+func (s *Service) CatchUp(ctx context.Context, id string) error {
+	state, err := s.Sessions.Get(ctx, id)
+	if err != nil {
+		s.waiting.Delete(id)
+		return err
+	}
+	var cause *agents.Problem
+	if err = s.takeBack(ctx, state); hasCode(err, agents.CodeBusy) {
+		cause, err = errHeld(), nil
+		s.waiting.Store(id, true)
+	}
+	if paused := isPaused(state); paused != (cause != nil) {
+		if paused {
+			s.waiting.Delete(id)
+		}
+		_, failed := s.Sessions.SetPause(ctx, session.Caller{}, id, PauseTerminal, cause)
+		return errors.Join(err, failed)
+	}
+	if cause == nil && len(state.Queue) == 0 {
+		s.waiting.Delete(id)
+	}
+	return err
+}
+
+func isPaused(state agents.Session) bool {
+	return slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool { return p.Owner == PauseTerminal })
+}
+
+// takeBack is refused as busy only while a terminal holds the conversation. What the agent has stored since the
+// session's last turn ended was said elsewhere.
+func (s *Service) takeBack(ctx context.Context, state agents.Session) error {
+	if _, format := s.driver(state.Spec.Agent); format == nil || state.Conversation == "" || state.ForkAt != "" || state.Running() {
+		return nil
+	}
+	t, err := s.locate(ctx, state.Spec.Agent, state.Conversation)
+	if hasCode(err, agents.CodeNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer t.Close()
+	if t.Dir = state.Spec.Dir; s.held(ctx, t.Conversation) {
+		return errHeld()
+	}
+	since, err := s.Sessions.LastTurnEnd(ctx, state.ID, math.MaxInt64)
+	if err != nil || since.IsZero() {
+		return err
+	}
+	var history []session.Past
+	size, prompted := 0, false
+	err = t.back(theEnd, func(r record) bool {
+		if !r.At.IsZero() && !r.At.Truncate(time.Millisecond).After(since) {
+			return false
+		}
+		if len(r.Events) == 0 {
+			return true
+		}
+		if size += r.size; size > 4*logBudget.bytes {
+			history, prompted = append(history, earlierTurns(r.At)), true
+			return false
+		}
+		past := r.past()
+		slices.Reverse(past)
+		history, prompted = append(history, past...), prompted || r.Prompt() != nil
+		return true
+	})
+	// A process of perch's own may store the last of a turn after that has ended.
+	if slices.Reverse(history); err != nil || !prompted {
+		return err
+	}
+	if err := s.Sessions.Extend(ctx, state.ID, history); !hasCode(err, agents.CodeBusy) {
+		return err
+	}
+	return nil
+}
+
+// resumeWaiting lets each session go on when its terminal has let go.
+func (s *Service) resumeWaiting(ctx context.Context) {
+	paused, _ := store.Column[string](ctx, s.Store, `SELECT id FROM sessions WHERE instr(state, CAST(? AS BLOB))`, `"owner":"`+PauseTerminal+`"`)
+	for _, id := range paused {
+		s.waiting.Store(id, true)
+	}
+	for pause(ctx, watchEvery) {
+		for id := range s.waiting.Range {
+			if err := s.CatchUp(ctx, id.(string)); err != nil {
+				slog.Debug("a session could not be taken back from a terminal", "session", id, "err", err)
+			}
+		}
+	}
+}

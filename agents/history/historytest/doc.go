@@ -1,0 +1,2 @@
+// Package historytest tests history through the real binary.
+package historytest

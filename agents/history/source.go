@@ -1,0 +1,99 @@
+package history
+
+import (
+	"database/sql"
+	"errors"
+	"hash/crc32"
+	"os"
+	"slices"
+
+	"perch/agents/archive"
+)
+
+type eachRecord = func(position int64, record []byte) bool
+
+// source is one conversation's records. A position is an offset in a file, or a row's number in a database.
+type source interface {
+	// forward and backward are as in package archive.
+	forward(from int64, each eachRecord) (next int64, err error)
+	backward(until int64, each eachRecord) error
+	seal(position int64) int64
+	Close() error
+}
+
+type fileSource struct{ *os.File }
+
+func (f fileSource) forward(from int64, each eachRecord) (int64, error) {
+	return archive.Forward(f, from, each)
+}
+
+func (f fileSource) backward(until int64, each eachRecord) error {
+	info, err := f.Stat()
+	if err == nil {
+		_, err = archive.Backward(f, min(until, info.Size()), each)
+	}
+	return err
+}
+
+func (f fileSource) seal(position int64) int64 { return archive.Seal(f, position) }
+
+// databaseSource is a session in OpenCode's database.
+type databaseSource struct {
+	*sql.DB
+	id string
+}
+
+const (
+	databaseSessions = `SELECT id, directory, title, max(time_updated,
+  coalesce((SELECT time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0))
+FROM session s WHERE parent_id IS NULL`
+	databaseRecord = `SELECT json_object('id', id, 'info', json(data), 'parts',
+  (SELECT json_group_array(json(data) ORDER BY id) FROM part WHERE message_id = m.id)),
+  data ->> '$.time.completed' IS NOT NULL
+FROM message m WHERE rowid = ?`
+)
+
+func (d databaseSource) positions(from, until int64) (all []int64, err error) {
+	err = rows(d.DB, func(r *sql.Rows) error {
+		all = append(all, 0)
+		return r.Scan(&all[len(all)-1])
+	}, `SELECT rowid FROM message WHERE session_id = ? AND +rowid >= ? AND +rowid < ? ORDER BY +rowid`, d.id, from, until)
+	return all, err
+}
+
+// record is empty for a message that has just been removed.
+func (d databaseSource) record(position int64) (record []byte, finished bool, err error) {
+	if err = d.QueryRow(databaseRecord, position).Scan(&record, &finished); errors.Is(err, sql.ErrNoRows) {
+		return []byte("{}"), true, nil
+	}
+	return record, finished, err
+}
+
+// forward leaves a last message that is still being written, as it would a torn line.
+func (d databaseSource) forward(from int64, each eachRecord) (int64, error) {
+	all, err := d.positions(from, theEnd)
+	for i, position := range all {
+		record, finished, err := d.record(position)
+		if err != nil || !finished && i == len(all)-1 || !each(position, record) {
+			return from, err
+		}
+		from = position + 1
+	}
+	return from, err
+}
+
+func (d databaseSource) backward(until int64, each eachRecord) error {
+	all, err := d.positions(0, until)
+	for _, position := range slices.Backward(all) {
+		if record, _, err := d.record(position); err != nil || !each(position, record) {
+			return err
+		}
+	}
+	return err
+}
+
+func (d databaseSource) seal(position int64) int64 {
+	var id []byte
+	_ = d.QueryRow(`SELECT id FROM message WHERE rowid = ?`, position-1).Scan(&id) // a missing row has the empty seal
+	return int64(crc32.ChecksumIEEE(id))
+}

@@ -1,0 +1,91 @@
+package history
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"perch/agents"
+)
+
+// ToTerminal parks a session's agent, and returns the command that goes on with its conversation.
+func (s *Service) ToTerminal(ctx context.Context, id string) (TerminalCommand, error) {
+	if err := s.Sessions.Park(ctx, id); err != nil {
+		return TerminalCommand{}, err
+	}
+	state, err := s.Sessions.Get(ctx, id)
+	if err != nil {
+		return TerminalCommand{}, err
+	}
+	if state.Conversation == "" || state.ForkAt != "" {
+		return TerminalCommand{}, problem(agents.CodeInvalid, "Send it a prompt first.", "This session has no conversation of its own yet.")
+	}
+	return s.command(ctx, state.Spec, state.Conversation)
+}
+
+// Command is ToTerminal for a conversation, which need not have a session.
+func (s *Service) Command(ctx context.Context, id string) (TerminalCommand, error) {
+	c, err := s.Get(ctx, id)
+	if err != nil {
+		return TerminalCommand{}, err
+	} else if c.Session != "" {
+		return s.ToTerminal(ctx, c.Session)
+	}
+	return s.command(ctx, agents.Spec{Agent: c.Agent, Account: c.Account, Dir: c.Dir}, id)
+}
+
+func (s *Service) command(ctx context.Context, spec agents.Spec, id string) (c TerminalCommand, err error) {
+	info, format := s.driver(spec.Agent)
+	if format == nil {
+		return c, problem(agents.CodeUnsupported, "Go on with it here.", "perch does not know how %s resumes in a terminal.", info.Title)
+	}
+	if s.held(ctx, Conversation{ID: id, Agent: spec.Agent, Dir: spec.Dir}) {
+		return c, problem(agents.CodeBusy, "Go on there, or quit it first.", "This conversation is already open in a terminal.")
+	}
+	// This brings the conversation into the account's folder.
+	if _, _, err := s.Accounts.Prepare(ctx, agents.Launch{Spec: spec, Resume: id}); err != nil {
+		return c, err
+	}
+	login, err := s.Accounts.TerminalLogin(ctx, spec.Agent, spec.Account)
+	if err != nil {
+		return c, err
+	}
+	c = TerminalCommand{Dir: spec.Dir, Program: login.Path, Args: format.Terminal(id), Env: login.Env}
+	if housed, ok := format.(agents.Housed); ok && spec.Account == "" {
+		if name := housed.Home(s.Environ).DirVar; agents.Getenv(s.Environ, name) != "" {
+			c.Env = append(c.Env, name+"="+agents.Getenv(s.Environ, name))
+		}
+	}
+	c.Line = c.shellLine()
+	return c, nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Quote makes a text one word of a POSIX shell.
+func Quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func (c TerminalCommand) shellLine() string {
+	var words, settings []string
+	if len(c.Env) > 0 {
+		words = []string{"env"}
+	}
+	for _, change := range c.Env {
+		if strings.Contains(change, "=") {
+			settings = append(settings, change)
+		} else {
+			words = append(words, "-u", change)
+		}
+	}
+	line := "cd " + Quote(c.Dir) + " &&"
+	for _, word := range slices.Concat(words, settings, []string{c.Program}, c.Args) {
+		line += " " + Quote(word)
+	}
+	return line
+}

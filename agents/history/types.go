@@ -1,0 +1,81 @@
+// Package history indexes the conversations that agents have had in a terminal, hands them between the terminal and
+// perch, forks them, and searches them together with perch's own sessions.
+package history
+
+import (
+	"fmt"
+	"time"
+
+	"perch/agents"
+)
+
+// Conversation is one that an agent has stored.
+type Conversation struct {
+	ID         string    `json:"id" doc:"The agent's own id."`
+	Agent      string    `json:"agent"`
+	Account    string    `json:"account,omitempty"`
+	Title      string    `json:"title"`
+	Dir        string    `json:"working_dir"`
+	Repository string    `json:"repository,omitempty" doc:"Where the work happened."`
+	Active     time.Time `json:"active_at"`
+}
+
+// Recent is a page of the conversations that no session has taken over, the latest first.
+type Recent struct {
+	Conversations []Conversation `json:"conversations"`
+	Next          string         `json:"next,omitempty" doc:"Pass it as after for the next page."`
+	Listing       bool           `json:"listing" doc:"The agents' folders are being looked through."`
+}
+
+// Standing is a conversation and who has it.
+type Standing struct {
+	Conversation
+	Held    bool   `json:"held" doc:"A terminal has it open."`
+	Session string `json:"session,omitempty" doc:"The session that has taken it over."`
+}
+
+// Hit is a prompt or a reply that matches a search.
+type Hit struct {
+	Session      string    `json:"session,omitempty" doc:"Set for a hit in a session."`
+	Conversation string    `json:"conversation,omitempty" doc:"Set for a hit in an agent's own transcript."`
+	Seq          int64     `json:"seq" doc:"The event."`
+	Role         string    `json:"role" enum:"prompt,reply"`
+	At           time.Time `json:"at"`
+	Agent        string    `json:"agent"`
+	Title        string    `json:"title"`
+	Dir          string    `json:"working_dir"`
+	Before       string    `json:"before" doc:"The text that leads up to the match."`
+	Match        string    `json:"match"`
+	After        string    `json:"after"`
+}
+
+// Hits is a page of a search, the latest first.
+type Hits struct {
+	Hits     []Hit  `json:"hits"`
+	Next     string `json:"next,omitempty" doc:"Pass it as after for the next page."`
+	Indexing bool   `json:"indexing" doc:"Some text has yet to be indexed."`
+}
+
+// TerminalCommand continues a conversation in a terminal.
+type TerminalCommand struct {
+	Dir     string   `json:"dir"`
+	Program string   `json:"program"`
+	Args    []string `json:"args"`
+	Env     []string `json:"env" doc:"NAME=VALUE sets a variable, and NAME alone removes it."`
+	Line    string   `json:"line" doc:"The same, for a POSIX shell."`
+}
+
+// PauseTerminal owns the pause of a session whose conversation is open in a terminal.
+const PauseTerminal = "terminal"
+
+func problem(code, remedy, format string, args ...any) *agents.Problem {
+	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
+}
+
+func errHeld() *agents.Problem {
+	return problem(agents.CodeBusy, "Quit it there to go on here. Until then you can watch it or fork it.", "This conversation is open in a terminal.")
+}
+
+func errNoConversation(id string) *agents.Problem {
+	return problem(agents.CodeNotFound, "The agent may have removed its file. `perch history` lists what is there.", "There is no conversation %.80q on this machine.", id)
+}
