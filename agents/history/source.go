@@ -48,7 +48,7 @@ const (
   coalesce((SELECT time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0))
 FROM session s WHERE parent_id IS NULL`
 	databaseRecord = `SELECT json_object('id', id, 'info', json(data), 'parts',
-  (SELECT json_group_array(json(data) ORDER BY id) FROM part WHERE message_id = m.id)),
+  json((SELECT json_group_array(json(data)) FROM (SELECT data FROM part WHERE message_id = m.id ORDER BY id)))),
   data ->> '$.time.completed' IS NOT NULL
 FROM message m WHERE rowid = ?`
 )
