@@ -53,7 +53,6 @@ func newRootCommand() *cobra.Command {
 		gitCommands,
 		usageCommands,
 		unattendedCommands,
-		previewsCommands,
 		lanCommands,
 		sharesCommands,
 		voiceCommands,

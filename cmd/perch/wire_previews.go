@@ -3,9 +3,17 @@ package main
 import (
 	"context"
 
-	"github.com/spf13/cobra"
+	"perch/node/preview"
 )
 
-func wirePreviews(context.Context, *wiring) error { return nil }
-
-func previewsCommands(*globals) []*cobra.Command { return nil }
+func wirePreviews(ctx context.Context, w *wiring) error {
+	previews, err := preview.Open(ctx, preview.Config{
+		Store: w.store, Sessions: w.sessions, Tailnet: w.node.Tailnet, Changed: func() { w.api.Topics.Changed("previews") },
+	})
+	if err != nil {
+		return err
+	}
+	w.api.Previews.Previews = previews
+	w.run(previews.Run)
+	return nil
+}
