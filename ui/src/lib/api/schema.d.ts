@@ -797,6 +797,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the servers that listen in a session */
+        get: operations["listPreviews"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/previews/{port}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Publish, stop or dismiss a session's server */
+        put: operations["setPreview"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/prompts": {
         parameters: {
             query?: never;
@@ -2309,6 +2343,13 @@ export interface components {
         PausesChanged: {
             pauses?: components["schemas"]["Pause"][];
         };
+        PreviewChoice: {
+            /**
+             * @description found stops a preview, or brings a dismissed card back.
+             * @enum {string}
+             */
+            state: "found" | "published" | "dismissed";
+        };
         Problem: {
             /** @description A stable name for programs. New codes may appear. */
             code: string;
@@ -2499,6 +2540,27 @@ export interface components {
             /** @description Pass it as after for the next page. */
             next?: string;
             sessions: components["schemas"]["Session"][];
+        };
+        SessionServer: {
+            /** @description Its program, such as vite. */
+            name: string;
+            /**
+             * Format: int64
+             * @description Its port on the machine.
+             */
+            port: number;
+            /** @enum {string} */
+            state: "found" | "published" | "dismissed";
+            /** @description Its preview. Absent unless it is published and the tailnet is up. */
+            url?: string;
+        };
+        SessionServers: {
+            /** @description Why none of them can be published. */
+            blocked?: components["schemas"]["Problem"];
+            /** @description Why perch cannot look. An empty list then does not mean that nothing listens. */
+            problem?: components["schemas"]["Problem"];
+            /** @description By port. */
+            servers: components["schemas"]["SessionServer"][];
         };
         SessionsFrame: {
             /** Format: int64 */
@@ -4624,6 +4686,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Paths"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listPreviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionServers"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setPreview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                port: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreviewChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionServers"];
                 };
             };
             /** @description Error */
