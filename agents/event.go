@@ -32,6 +32,7 @@ func Payloads() []Payload {
 		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{}, &AskOpened{}, &AskClosed{},
 		&ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{}, &Retrying{},
 		&LimitsReported{}, &Notice{},
+		&FilesChanged{}, &FilesRestored{},
 	}
 }
 

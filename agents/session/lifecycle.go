@@ -25,6 +25,9 @@ func (m *Manager) Create(ctx context.Context, caller Caller, request NewSession)
 				return err
 			}
 		}
+		if spec.Dir, err = m.inWorktree(o.id, spec.Dir, request.Worktree); err != nil {
+			return err
+		}
 		o.emit(&agents.SessionCreated{Spec: spec, Details: agents.Details{Title: oneLine(request.Title), Workspace: oneLine(request.Workspace)}})
 		o.readCheckout()
 		if prompt.ID != "" {

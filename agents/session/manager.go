@@ -33,14 +33,15 @@ type Config struct {
 
 // Manager is the way to every session.
 type Manager struct {
-	config    Config
-	store     *store.Store
-	gates     []Gate
-	slots     *slots
-	boards    boards
-	keys      keyLocks
-	inspected inspection
-	halting   atomic.Int32 // while above 0, no agent is started or prompted
+	config       Config
+	store        *store.Store
+	gates        []Gate
+	makeWorktree MakeWorktree
+	slots        *slots
+	boards       boards
+	keys         keyLocks
+	inspected    inspection
+	halting      atomic.Int32 // while above 0, no agent is started or prompted
 
 	life    context.Context
 	end     context.CancelFunc

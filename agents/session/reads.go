@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"perch/agents"
 	"perch/store"
@@ -57,7 +58,9 @@ func (m *Manager) Prominent(ctx context.Context) (sessions []agents.Session, err
 
 // RecentFolders returns the working folders of recent sessions, the latest first.
 func (m *Manager) RecentFolders(ctx context.Context) ([]string, error) {
-	return m.store.RecentDirs(ctx, recentFolders)
+	dirs, err := m.store.RecentDirs(ctx, recentFolders)
+	// A worktree belongs to its own session.
+	return slices.DeleteFunc(dirs, func(dir string) bool { return strings.HasPrefix(dir, m.config.Dir+"/worktrees/") }), err
 }
 
 // ListUpdate is what has changed in the session list.

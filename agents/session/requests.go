@@ -20,6 +20,8 @@ type NewSession struct {
 	Title     string      `json:"title,omitempty" maxLength:"200" doc:"Taken from the first prompt by default."`
 	Workspace string      `json:"workspace,omitempty" maxLength:"200"`
 	Prompt    string      `json:"prompt,omitempty" doc:"A first prompt, queued in the same commit."`
+
+	Worktree *NewWorktree `json:"worktree,omitempty"`
 }
 
 // Changes to a session. Absent fields stay as they are.

@@ -24,6 +24,11 @@ func newNewCommand(g *globals) *cobra.Command {
 	flags.StringVar(&request.Effort, "effort", "", "how hard the model thinks, as a `level` that the agent offers")
 	flags.StringVar(&request.Title, "title", "", "the session's `name`; taken from its first prompt if left out")
 	mode := flags.String("mode", "", "the `mode`: "+strings.Join(modes, ", ")+"; the machine's default if left out")
+	var worktree session.NewWorktree
+	apart := flags.Bool("worktree", false, "work in a new git worktree, which the next three flags also ask for")
+	flags.StringVar(&worktree.Branch, "branch", "", "the `name` of the worktree's new branch")
+	flags.StringVar(&worktree.Base, "base", "", "the `branch` that the worktree starts from; the folder's if left out")
+	flags.StringVar(&worktree.Setup, "setup", "", "a shell `command` to run in the worktree before the agent starts")
 	asJSON := jsonFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("agent", g.completeAgents)
@@ -35,6 +40,9 @@ func newNewCommand(g *globals) *cobra.Command {
 		}
 		if request.Dir, request.Mode = string(dir), typedMode(*mode); request.Mode != "" && !slices.Contains(modes, string(request.Mode)) {
 			return fmt.Errorf("there is no mode %q; use one of %s", *mode, strings.Join(modes, ", "))
+		}
+		if *apart || worktree != (session.NewWorktree{}) {
+			request.Worktree = &worktree
 		}
 		server, err := g.client()
 		if err != nil {

@@ -161,6 +161,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/changes/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what undoing a change would do */
+        get: operations["previewUndo"];
+        put?: never;
+        /** Undo a change, which makes a new one */
+        post: operations["undoChange"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/custom-agents": {
         parameters: {
             query?: never;
@@ -729,6 +747,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what can be undone */
+        get: operations["listChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/events": {
         parameters: {
             query?: never;
@@ -1055,6 +1090,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/worktrees": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the worktrees that perch has made */
+        get: operations["listWorktrees"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/worktrees/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare a worktree with its base */
+        get: operations["reviewWorktree"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/worktrees/{id}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove a worktree and its branch */
+        post: operations["discardWorktree"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/worktrees/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Merge a worktree into its base */
+        post: operations["mergeWorktree"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1218,6 +1321,18 @@ export interface components {
         Catalog: {
             commands?: components["schemas"]["SlashCommand"][];
             models?: components["schemas"]["Model"][];
+        };
+        Change: {
+            /** Format: int64 */
+            id: number;
+            /**
+             * Format: int64
+             * @description The turn that made it. Absent when an undo did.
+             */
+            turn?: number;
+        };
+        ChangeList: {
+            changes: components["schemas"]["Change"][];
         };
         ChangedFrame: {
             topic: string;
@@ -2013,6 +2128,52 @@ export interface components {
              * @description The latest turn that had started; 0 before the first.
              */
             turn: number;
+        } | {
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["FilesChanged"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @enum {string} */
+            kind: "files_changed";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["FilesRestored"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @enum {string} */
+            kind: "files_restored";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
         };
         EventsFrame: {
             events?: components["schemas"]["Event"][];
@@ -2024,6 +2185,30 @@ export interface components {
             state?: components["schemas"]["Session"];
             /** @enum {string} */
             type: "events";
+        };
+        FilesChanged: {
+            diffs: components["schemas"]["Diff"][];
+            /**
+             * Format: int64
+             * @description Changed files that are not listed.
+             */
+            more?: number;
+            /** Format: int64 */
+            turn: number;
+        };
+        FilesRestored: {
+            /**
+             * Format: int64
+             * @description Undoing this change reverses the undo.
+             */
+            change: number;
+            /** Format: int64 */
+            files: number;
+            /**
+             * Format: int64
+             * @description The turn that was undone. Absent when an undo was.
+             */
+            turn?: number;
         };
         Finding: {
             detail: string;
@@ -2230,6 +2415,12 @@ export interface components {
             url: string;
             version?: string;
         };
+        MergeRequest: {
+            /** @description For the commit of uncommitted work. The session's title by default. */
+            message?: string;
+            /** @description From the review or preview. */
+            version: string;
+        };
         Message: {
             /** @description Set when the text is clipped: the session's blob that holds all of it. */
             blob?: string;
@@ -2299,6 +2490,15 @@ export interface components {
             /** @description Taken from the first prompt by default. */
             title?: string;
             workspace?: string;
+            worktree?: components["schemas"]["NewWorktree"];
+        };
+        NewWorktree: {
+            /** @description The branch to start from and merge into. By default, the folder's. */
+            base?: string;
+            /** @description The new branch. By default it is named after the session's id. */
+            branch?: string;
+            /** @description A shell command to run in it before the agent first starts. */
+            setup?: string;
         };
         Notice: {
             /** @description A stable name for programs. New codes may appear. */
@@ -2448,6 +2648,29 @@ export interface components {
             detail: string;
             /** Format: int64 */
             max_attempts?: number;
+        };
+        Review: {
+            /** @description The branch that it started from, and merges into. */
+            base: string;
+            branch: string;
+            /** @description The subjects of those that the base lacks, the newest first. */
+            commits: string[];
+            /** @description Since it left the base, whether committed or not. */
+            diffs: components["schemas"]["Diff"][];
+            /** @description That of the session which it was made for. */
+            id: string;
+            /** @description Files and folders that git ignores. No merge takes them. */
+            ignored: string[];
+            /** @description The folder is gone, so this describes the branch alone. */
+            missing?: boolean;
+            path: string;
+            repository: string;
+            /** @description Pass it to a merge or a discard, which is refused if the worktree has changed. */
+            version: string;
+        };
+        Reviewed: {
+            /** @description From the review or preview. */
+            version: string;
         };
         RouteEntry: {
             pattern: string;
@@ -2802,6 +3025,16 @@ export interface components {
             /** @description Absent when the agent began by itself. */
             prompt?: components["schemas"]["Prompt"];
         };
+        UndoPreview: {
+            /** @description From the files as they are to the files as they would be. */
+            diffs: components["schemas"]["Diff"][];
+            /** @description Those of the files that have changed again since. The undo takes that back too. */
+            later: string[];
+            /** @description The top of the checkout. */
+            root: string;
+            /** @description Pass it to the undo, which is refused if it would do anything else. */
+            version: string;
+        };
         UpdateStatus: {
             /** @description Latest is newer than this version. */
             available: boolean;
@@ -2853,6 +3086,18 @@ export interface components {
             /** Format: date-time */
             at: string;
             session: string;
+        };
+        Worktree: {
+            /** @description The branch that it started from, and merges into. */
+            base: string;
+            branch: string;
+            /** @description That of the session which it was made for. */
+            id: string;
+            path: string;
+            repository: string;
+        };
+        WorktreeList: {
+            worktrees: components["schemas"]["Worktree"][];
         };
     };
     responses: never;
@@ -3263,6 +3508,72 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    previewUndo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UndoPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    undoChange: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reviewed"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Change"];
+                };
             };
             /** @description Error */
             default: {
@@ -4553,6 +4864,37 @@ export interface operations {
             };
         };
     };
+    listChanges: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listEvents: {
         parameters: {
             query?: {
@@ -5297,6 +5639,132 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["UpdateStatus"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listWorktrees: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reviewWorktree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    discardWorktree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reviewed"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    mergeWorktree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergeRequest"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {

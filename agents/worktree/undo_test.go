@@ -1,0 +1,101 @@
+package worktree_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"perch/agents"
+	"perch/agents/agenttest"
+	"perch/agents/agenttest/fake"
+	"perch/agents/worktree"
+	"perch/node/api"
+	"perch/node/nodetest/perchtest"
+)
+
+func command(script string) string {
+	return agenttest.Prompt("Go", agenttest.Step{Call: agenttest.Call{Run: script}}, agenttest.Step{Text: "Done."})
+}
+
+func awaitChanges(s perchtest.Session, n int) (events []*agents.FilesChanged) {
+	perchtest.Await(s.T, "the changed files", func() bool {
+		events = nil
+		for _, e := range s.Events() {
+			if payload, _ := e.Payload(); e.Kind == "files_changed" {
+				events = append(events, payload.(*agents.FilesChanged))
+			}
+		}
+		return len(events) >= n
+	})
+	return events
+}
+
+func TestACommandsChangesAreListedAndUndone(t *testing.T) {
+	t.Parallel()
+	repo := newRepository(t, `printf 'one\r\ntwo\r\n' > crlf; echo '* text=auto' > .gitattributes; printf '.env\n*.pyc\nout/\n' > .gitignore
+		mkdir dir cache out; echo a > dir/a; echo b > tool; echo c > other; echo KEY=1 > .env; echo x > cache/x.pyc; echo o > out/o`)
+	repo.sh(`echo stashed >> other; git stash -q; echo staged >> other; git add other; echo mine > untracked; head -c 11000000 /dev/zero > large`)
+	repo.watch()
+	const private = `find .git -type f -exec cksum {} + | sort`
+	server := perchtest.Start(t, perchtest.Options{Env: append(agenttest.Start(t).Claude(t), "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1")})
+	s := server.NewSession(object{"dir": repo.dir, "mode": "yolo"})
+	start, gitBefore := repo.files(), repo.sh(private)
+
+	s.Send(command(`printf 'one\r\n2\r\n' > crlf; rm -r dir untracked; ln -s /tmp dir; chmod +x tool; echo new > 'cache/ä "b"'; printf '*.pyc\nout/\n' > .gitignore`))
+	s.Send(command(`echo later >> crlf; echo second > second`))
+	events := awaitChanges(s, 2)
+	equal(t, "the first turn", listed(repo.dir, events[0].Diffs),
+		`modify .gitignore +0 -1; add cache/ä "b" +1 -0; modify crlf +1 -1; add dir +1 -0; delete dir/a +0 -1; modify tool +0 -0; delete untracked +0 -1`)
+	equal(t, "the queued turn", listed(repo.dir, events[1].Diffs), "modify crlf +1 -0; add second +1 -0")
+	equal(t, "its patch", events[1].Diffs[1].Patch.Text, "@@ -0,0 +1 @@\n+second\n")
+	s.AwaitRest()
+
+	var list api.ChangeList
+	server.Call("GET", "/api/v1/sessions/"+s.ID+"/changes", nil, &list)
+	path := fmt.Sprintf("/api/v1/changes/%d/undo", list.Changes[0].ID)
+	var preview worktree.UndoPreview
+	server.Call("GET", path, nil, &preview)
+	equal(t, "the preview", listed(repo.dir, preview.Diffs),
+		`modify .gitignore +1 -0; delete cache/ä "b" +0 -1; modify crlf +1 -2; delete dir +0 -1; add dir/a +1 -0; modify tool +0 -0; add untracked +1 -0`)
+	equal(t, "changed since", strings.Join(preview.Later, " "), repo.dir+"/crlf")
+
+	repo.sh(`echo by hand >> tool`)
+	end := repo.files()
+	refused(t, server.Do("POST", path, object{"version": preview.Version}), worktree.CodeStale, "since the preview")
+	undo := func(args ...string) {
+		t.Helper()
+		if out, err := server.Run(append([]string{"undo", s.ID}, args...)...); err != nil {
+			t.Fatal(out, err)
+		}
+	}
+	undo("--turn", "1")
+	equal(t, "after a refusal and a preview", repo.files(), end)
+	undo("--turn", "1", "--yes")
+	equal(t, "the other turn's file", repo.sh("cat second"), "second")
+	undo("--yes")
+	equal(t, "after undoing the undo", repo.files(), end)
+	undo("--turn", "2", "--yes")
+	undo("--turn", "1", "--yes")
+	equal(t, "after undoing both", repo.files(), start)
+	equal(t, "the person's .git", repo.sh(private), gitBefore)
+
+	server.Call("DELETE", "/api/v1/sessions/"+s.ID, nil, nil)
+	perchtest.Await(t, "the snapshots to go", func() bool {
+		left, err := os.ReadDir(server.Data + "/snapshots")
+		return err == nil && len(left) == 0
+	})
+}
+
+func TestABrokenRepositoryFailsNoTurn(t *testing.T) {
+	t.Parallel()
+	repo := newRepository(t, "echo a > a")
+	repo.sh("echo nonsense > .git/index")
+	s := perchtest.Start(t, perchtest.Options{Env: fake.New(t).Env()}).NewSession(object{"dir": repo.dir})
+	s.Run("say one")
+	s.Run("say two")
+	notices := perchtest.Payloads[agents.Notice](s)
+	if len(notices) != 1 || notices[0].Code != "no_snapshot" {
+		t.Errorf("want one notice of the missing snapshot, got %+v", notices)
+	}
+}
