@@ -91,7 +91,11 @@ func abridged(source io.Reader) (line []byte, err error) {
 	length, escaped, hex, cut := -1, false, 0, false // length is that of the open string, if there is one
 	for len(line) < maxLine {
 		n, err := source.Read(buffer)
-		for _, b := range buffer[:n] {
+		rest := buffer[:n]
+		if cut && !escaped && n > 0 && rest[n-1] != '\\' && bytes.IndexByte(rest, '"') < 0 {
+			rest, hex = nil, 0 // the string that is being left out goes on
+		}
+		for _, b := range rest {
 			switch {
 			case length < 0:
 				if b == '"' {

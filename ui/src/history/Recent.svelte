@@ -37,7 +37,7 @@
     <ProblemNote tone="attention" problem={{ detail: `${machine.name} did not answer.` }} />
   {/each}
   {#each groups as [key, entries] (key)}
-    {@const shown = expanded[key] ? entries : entries.slice(0, FOLDED)}
+    {const shown = $derived(expanded[key] ? entries : entries.slice(0, FOLDED))}
     <Group title={key.slice(1)}>
       {#each shown as entry (entry.machine.key + entry.conversation.id)}<ConversationRow {entry} grouped />{/each}
       {#if shown.length < entries.length}
