@@ -4,19 +4,27 @@ import { VitePWA } from 'vite-plugin-pwa'
 import { defineConfig } from 'vitest/config'
 import { manifest } from './build/manifest.ts'
 import { pack } from './build/pack.ts'
+import { findShell } from './build/shell.ts'
+
+const shell = findShell()
 
 export default defineConfig({
   cacheDir: '../.cache/vite',
   resolve: { alias: { $lib: fileURLToPath(new URL('src/lib', import.meta.url)) } },
   plugins: [
     svelte(),
+    shell.plugin,
     VitePWA({
       strategies: 'injectManifest',
       srcDir: 'src/worker',
       filename: 'sw.ts',
       injectRegister: false,
       includeManifestIcons: false,
-      injectManifest: { globPatterns: ['**/*.{js,css,html,svg}'], rollupFormat: 'iife' },
+      injectManifest: {
+        globPatterns: ['**/*.{js,css,html,svg}'],
+        manifestTransforms: [(all) => ({ manifest: all.filter(({ url }) => shell.files.has(url)) })],
+        rollupFormat: 'iife',
+      },
       manifest,
     }),
     pack(),

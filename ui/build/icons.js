@@ -1,5 +1,6 @@
-// Draws the PNG icons from public/icons/icon.svg: node build/icons.js PATH_OF_CHROMIUM
+// Draws the PNG icons from public/icons/icon.svg: node build/icons.js PATH_OF_CHROMIUM. It needs pngquant.
 import { chromium } from '@playwright/test'
+import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 
 const icon = readFileSync('public/icons/icon.svg', 'utf8')
@@ -27,3 +28,8 @@ for (const [name, [size, svg]] of Object.entries(icons)) {
   await page.screenshot({ path: `public/icons/${name}.png`, omitBackground: true })
 }
 await browser.close()
+
+// The service worker holds these two, so they are part of the first load.
+for (const path of ['public/icons/192.png', 'public/icons/badge.png']) {
+  execFileSync('pngquant', ['--force', '--strip', '--speed', '1', '--nofs', '--output', path, '16', path])
+}

@@ -32,6 +32,9 @@ test('a card shows all that it would allow, and rules apply from the next call',
   await expect(chat.card.locator('pre mark')).toHaveText('U+202E')
   await expect(chat.card).toContainText('More below')
   await checkScreen(page, 'ask-long')
+  await chat.message.focus()
+  await page.setViewportSize({ width: 390, height: 340 })
+  for (const name of ['Allow', 'Deny', 'Send']) await expect(chat.button(name)).toBeInViewport({ ratio: 1 })
   await page.setViewportSize({ width: 390, height: 450 })
   await chat.answer('Reason')
   for (const part of [
@@ -45,6 +48,9 @@ test('a card shows all that it would allow, and rules apply from the next call',
   }
   await checkScreen(page, 'ask-keyboard')
   await page.setViewportSize({ width: 390, height: 844 })
+  await chat.card.getByRole('textbox').fill('Too long')
+  await page.reload()
+  await expect(chat.card.getByRole('textbox')).toHaveValue('Too long')
   await chat.answer('Deny')
 
   await expect(chat.card.locator('.line.added')).toContainText('const port = 8080')
@@ -53,6 +59,14 @@ test('a card shows all that it would allow, and rules apply from the next call',
 
   await expect(chat.card).toContainText('npm test --silent')
   await checkScreen(page, 'ask-command')
+  await chat.message.focus()
+  await page.setViewportSize({ width: 390, height: 340 })
+  await expect(chat.button(/^Always allow/)).toBeHidden()
+  await expect(chat.button('Allow')).toBeInViewport({ ratio: 1 })
+  await page.setViewportSize({ width: 320, height: 844 })
+  const model = chat.button(/^Model:/).locator('.truncate')
+  await expect.poll(() => model.evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0)
+  await page.setViewportSize({ width: 390, height: 844 })
   await chat.answer('Always allow commands that begin with npm test in this session')
 
   await expect(chat.card).toContainText('mkdir one')
@@ -103,8 +117,11 @@ test('questions, a plan and several asks at once', async ({ page, perch }) => {
   await chat.card.getByRole('textbox').first().fill('DuckDB')
   await expect(chat.card.getByRole('radio', { name: 'Postgres' })).not.toBeChecked()
   for (const name of ['Passkeys', 'Email links']) await chat.card.getByRole('checkbox', { name }).check()
+  await page.reload()
+  await expect(chat.card.getByRole('textbox').first()).toHaveValue('DuckDB')
   await chat.answer('Answer')
   await chat.said(/Heard: .*DuckDB.*Passkeys, Email links/s)
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('DuckDB')
 
   await expect(chat.card.getByRole('heading', { name: 'Add sign-in' })).toBeVisible()
   await checkScreen(page, 'ask-plan')

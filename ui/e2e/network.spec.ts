@@ -1,8 +1,7 @@
 import type { Page } from '@playwright/test'
-import { checkScreen, expect, fakeClaude, ok, test, type Perch } from './harness/index.ts'
+import { checkScreen, expect, fakeClaude, keptOffline, ok, test, type Perch } from './harness/index.ts'
 
 const foreground = (page: Page) => page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')))
-const controlled = (page: Page) => page.waitForFunction(() => navigator.serviceWorker.controller)
 
 async function promptsOf(perch: Perch, id: string) {
   const params = { path: { id }, query: { after: 0 } }
@@ -45,6 +44,7 @@ test('a lost reply neither repeats a prompt nor shows an approval as done', asyn
   wire.loseReplies(/^POST \S+\/prompts /)
   await send(page, 'ask make deploy')
   await expect.poll(() => attempts).toBeGreaterThan(1)
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).toMatch(/tried\\":true/)
   wire.mend()
   await expect.poll(() => page.evaluate(() => Object.keys(localStorage).join())).not.toContain('outbox')
   expect(await promptsOf(fake, id)).toEqual(['ask make deploy'])
@@ -70,15 +70,18 @@ test.describe('installed', () => {
     const { id, path } = await perch.session({ title: 'Known before', prompt: 'say Remembered.' })
     await perch.open(page, '/app/new')
     await expect(page.getByRole('button', { name: /^Folder: project-1/ })).toBeVisible()
+    await keptOffline(page)
     await page.goto(perch.url + path)
     await expect(page.getByRole('region', { name: 'Conversation' })).toContainText('Remembered.')
-    await controlled(page)
+    await keptOffline(page)
     const devtools = await page.context().newCDPSession(page)
     const { installabilityErrors } = await devtools.send('Page.getInstallabilityErrors')
     expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([])
     await page.getByRole('button', { name: 'Back' }).tap()
 
     await perch.stop()
+    // The worker's copy alone must do.
+    await devtools.send('Network.clearBrowserCache')
     await page.reload()
     await expect(page.getByRole('status').filter({ hasText: 'Offline' })).toContainText('Last updated')
     await page.getByRole('link', { name: /Known before/ }).tap()
@@ -108,7 +111,7 @@ test.describe('installed', () => {
     const wire = await wireTo(fake)
     await page.clock.install()
     await fake.open(page, '/app/new', wire.url)
-    await controlled(page)
+    await keptOffline(page)
     const prompt = page.getByRole('textbox', { name: 'Prompt' })
     await prompt.fill('Half a thought')
     await page.evaluate(() => (document.body.dataset.old = 'yes'))
@@ -128,5 +131,11 @@ test.describe('installed', () => {
     await expect(page.locator('body[data-old]')).not.toBeAttached()
     await expect(prompt).toBeVisible()
     expect(await waiting()).toBe(false)
+    const kept = await page.evaluate(async () => {
+      const cache = await caches.open((await caches.keys()).find((name) => name.startsWith('app-'))!)
+      return (await cache.keys()).map(({ url }) => url).join()
+    })
+    expect(kept, 'an update keeps the chat, used or not').toContain('/assets/Chat-')
+    expect(kept).not.toContain('/assets/Settings-')
   })
 })

@@ -16,7 +16,17 @@ async function start() {
   fitViewport()
   mount(App, { target: document.body })
   keepCurrent()
-  for (const feature of features) if (feature.start) setTimeout(feature.start)
+  for (const { start } of features) if (start) setTimeout(() => begin(start))
+}
+
+/** Offline, a feature's code may not be on this device yet. It then starts with the next connection. */
+async function begin(work: () => unknown) {
+  try {
+    await work()
+  } catch (error) {
+    if (machines.self.online) throw error
+    const stop = machines.self.onChanged('app', () => (stop(), void begin(work)))
+  }
 }
 
 void start()

@@ -1,7 +1,6 @@
 // Prints the app's figures as Go benchmark lines. Each is a median. PERCH_TEST_QUICK=1 only checks that this runs.
 import type { Page } from '@playwright/test'
-import { expect, fakeClaude, ok, test } from '../harness/index.ts'
-import { slowLink } from './slow-link.ts'
+import { expect, fakeClaude, keptOffline, ok, slowLink, test } from '../harness/index.ts'
 
 const quick = !!process.env.PERCH_TEST_QUICK
 const rounds = quick ? 1 : 5
@@ -57,7 +56,7 @@ test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ 
 
     const cold = await launch()
     if (round >= 0) {
-      await cold.page.waitForFunction(() => navigator.serviceWorker.controller, null, { timeout: 120_000 })
+      await keptOffline(cold.page)
       figures.cold.push(cold.ms)
       figures.first.push(cold.bytes / 1000)
       figures.all.push(link.received() / 1000)
@@ -70,6 +69,15 @@ test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ 
   }
   report('FirstLoad', { 'until-usable-KB': figures.first, 'with-offline-copy-KB': figures.all })
   report('AppStart', { 'cold-ms': figures.cold, 'warm-ms': figures.warm })
+
+  const { path } = await perch.session({ prompt: 'say ```js\nconst answer = 42\n```' })
+  const link = await slowLink(tailnet.proxy, 150, 1_600_000)
+  const page = await tailnet.phone({ proxy: { server: link.url } })
+  await page.goto(tailnet.url('studio') + path, { waitUntil: 'commit' })
+  await page.locator('[data-scope=keyword]').waitFor()
+  await keptOffline(page)
+  report('FirstLoadOfChatWithCode', { 'with-offline-copy-KB': [link.received() / 1000] })
+  link.stop()
 })
 
 test('opening a short and a long session from Home', async ({ browser, fake }) => {
@@ -93,9 +101,10 @@ test('opening a short and a long session from Home', async ({ browser, fake }) =
     for (let round = 0; round < rounds; round++) {
       // A new profile has no copy of the transcript.
       const page = await browser.newPage()
-      const chat = page.waitForResponse(/\/assets\/Chat-.*\.js/)
       await fake.open(page)
-      await chat
+      await page.waitForLoadState('networkidle')
+      // From its second visit on, the app has the chat's code before it is needed.
+      await Promise.all([page.waitForResponse(/\/assets\/Chat-.*\.js/), page.reload()])
       await page.waitForLoadState('networkidle')
       await page.evaluate(awaitDrawing, ['[aria-label=Conversation]', 'The end.'])
       await page.getByRole('link', { name: `Of ${events} events` }).tap()

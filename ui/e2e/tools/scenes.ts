@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers'
 import { script } from '../harness/index.ts'
 
 export const files = {
+  'package.json': '{ "scripts": { "build": "sleep 600" } }',
   'src/total.js': `export function total(items, discount = 0) {
   const sum = items.reduce((sum, item) => sum + item.price, 0)
   return sum * (1 - discount)
@@ -15,14 +16,18 @@ export const files = {
 /** What the scripted model does for each prompt. */
 export const scenes = {
   'Fix the checkout total for quantities': [
-    { think: 'The total probably ignores the quantity.', read: 'src/total.js' },
-    { edit: 'src/total.js', old: 'sum + item.price,', new: 'sum + item.price * item.quantity,' },
     {
-      text: 'Each line was counted **once**, whatever its quantity. It now is:\n\n```js\nsum + item.price * item.quantity\n```\n\nNext I will run the tests.',
+      think: 'The total probably ignores the quantity.',
+      edit: 'src/total.js',
+      old: '(sum, item) => sum + item.price,',
+      new: '(sum, { price, quantity }) => sum + price * quantity,',
+    },
+    {
+      text: 'Each line was counted **once**, whatever its quantity. Now:\n\n```js\nconst sum = items.reduce(\n  (sum, { price, quantity }) =>\n    sum + price * quantity, 0)\n```\n\nNext I will run the tests.',
       run: 'npm test -- checkout',
     },
   ],
-  'Move the blog to the new router': [{ text: 'Reading the routes.', run: 'sleep 600' }],
+  'Move the blog to the new router': [{ text: 'Reading the routes.', run: 'npm run build' }],
   'Why is the search page slow?': [{ text: 'Each result fetches its author by itself. One join would do.' }],
   'Draft the release notes': [{ text: 'They are drafted.' }],
   'Add an index for order lookups': [{ text: 'The index is added.' }],

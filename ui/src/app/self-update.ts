@@ -2,7 +2,7 @@ import { machines } from '$lib/machine/machines.svelte'
 import { mayReload } from '$lib/updates'
 import { here } from './here.svelte'
 
-// The worker copies the whole app for offline use, which must not compete with the first screen.
+// The worker's copy for offline use must not compete with the first screen.
 const installDelay = 1500
 const quietTime = 3000
 // Someone who is not touching a chat may well be reading it.
@@ -32,6 +32,7 @@ function followWorker(workers: ServiceWorkerContainer, whenQuiet: WhenQuiet) {
   let controlled = !!workers.controller
   workers.addEventListener('controllerchange', () => {
     if (controlled) whenQuiet(() => location.reload())
+    else reportLoaded(workers)
     controlled = true
   })
 
@@ -48,6 +49,14 @@ function followWorker(workers: ServiceWorkerContainer, whenQuiet: WhenQuiet) {
     machines.self.onChanged('app', check)
     if (controlled) check()
   }, installDelay)
+}
+
+function reportLoaded(workers: ServiceWorkerContainer) {
+  new PerformanceObserver((list) => {
+    const paths = list.getEntries().map(({ name }) => name.replace(location.origin, ''))
+    const loaded = paths.filter((path) => path.startsWith('/assets/'))
+    if (loaded.length) workers.controller?.postMessage({ loaded })
+  }).observe({ type: 'resource', buffered: true })
 }
 
 function followVersion(whenQuiet: WhenQuiet) {

@@ -32,6 +32,7 @@
   const explained = $derived(
     session.pauses?.some((pause) => fromTurn(session, pause)) ? session.turn?.number : undefined,
   )
+  const stated = $derived(session.pauses?.map(({ detail }) => detail))
   const queue = $derived((session.queue ?? []).filter(({ key, id }) => !t.sent[key ?? id]))
   // A prompt that waits only for the agent to start already reads as part of the conversation.
   const starting = $derived(
@@ -41,7 +42,7 @@
   const blank = $derived(!t.rows.length && session.status === 'idle' && !machine.outbox.of(session.id).length)
 </script>
 
-<Transcript {log} {running} {explained} {seq} bind:this={transcript}>
+<Transcript {log} {running} {explained} {stated} {seq} bind:this={transcript}>
   {#snippet turnActions(turn)}
     <Slot name="turnActions" props={{ machine, session, turn }} />
   {/snippet}

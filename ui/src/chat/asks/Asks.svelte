@@ -1,4 +1,4 @@
-<!-- A session's open asks, one at a time. The others stay mounted, so that what was typed in them is kept. -->
+<!-- A session's open asks, one at a time. The others stay mounted, so that each keeps its place and its state. -->
 <script lang="ts">
   import type { Machine } from '$lib/machine/machine.svelte'
   import { router } from '$lib/router.svelte'

@@ -2,7 +2,7 @@
 <script lang="ts">
   import Button from '$lib/ui/Button.svelte'
   import ChevronsDown from '@lucide/svelte/icons/chevrons-down'
-  import type { Snippet } from 'svelte'
+  import { untrack, type Snippet } from 'svelte'
   import { sends } from '../composer/keys'
   import type { Answer } from '../wire'
   import { guardTaps } from './guard'
@@ -23,7 +23,7 @@
   }
   const { answering, corner, icon: Icon, title, allow, deny, reason, answer, children, more }: Props = $props()
 
-  let explaining = $state(false)
+  let explaining = $state(untrack(() => !!answering.reason))
   let scrolled = $state(0)
   let shown = $state(0)
   let height = $state(0)
@@ -68,7 +68,7 @@
       placeholder="Tell the agent what to do instead"
       bind:value={answering.reason}
       {onkeydown}
-      {@attach (field) => field.focus()}></textarea>
+      {@attach (field) => void (untrack(() => answering.reason) || field.focus())}></textarea>
   {/if}
   <div class="actions" role="group" aria-label="Answer" {@attach guardTaps}>
     {#if !explaining}{@render more?.()}{/if}
@@ -107,7 +107,7 @@
     display: flex;
     flex-direction: column;
     min-height: 0;
-    max-height: var(--ask-height, 32rem);
+    max-height: var(--ask-height, min(32rem, var(--viewport-height) * 0.75));
     overflow: hidden auto;
     border: 1px solid color-mix(in srgb, var(--attention) 55%, var(--line));
     border-radius: var(--radius-l);
@@ -179,14 +179,23 @@
     resize: none;
   }
   .actions {
+    position: sticky;
+    bottom: 0;
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: var(--s2);
     padding: var(--s3);
+    background: var(--surface);
+  }
+  .actions > :global(*) {
     transition: opacity 0.15s;
   }
-  .actions:global([aria-disabled]) {
+  .actions:global([aria-disabled] > *) {
     opacity: 0.6;
+  }
+  /* The keyboard leaves room for the main buttons only. */
+  :global(:root.keyboard) .actions > :global(:not(.row)) {
+    display: none;
   }
   .row,
   .minor,

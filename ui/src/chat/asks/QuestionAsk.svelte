@@ -1,23 +1,26 @@
 <script lang="ts">
   import MessageCircleQuestion from '@lucide/svelte/icons/message-circle-question-mark'
-  import { untrack } from 'svelte'
   import Choice from '../Choice.svelte'
   import Card from './Card.svelte'
   import type { CardProps } from './props'
+  import type { Form } from './unsent'
 
   const { ask, answering, corner }: CardProps = $props()
 
   const uid = $props.id()
-  const forms = $state(
-    untrack(() => ask.questions ?? []).map((question) => ({ question, chosen: [] as string[], typed: '' })),
-  )
+  const questions = $derived(ask.questions ?? [])
+  const forms = $derived(questions.map((_, at) => answering.unsent.value.forms?.[at] ?? { chosen: [], typed: '' }))
   const answers = $derived(forms.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean)))
   const answered = $derived(answers.filter((answer) => answer.length).length)
 
-  function choose(form: (typeof forms)[number], label: string) {
-    if (!form.question.multiple) Object.assign(form, { chosen: [label], typed: '' })
-    else if (form.chosen.includes(label)) form.chosen = form.chosen.filter((other) => other !== label)
-    else form.chosen.push(label)
+  const enter = (at: number, form: Form) =>
+    answering.unsent.change({ forms: forms.map((other, index) => (index === at ? form : other)) })
+
+  function choose(at: number, label: string) {
+    const { chosen, typed } = forms[at]!
+    if (!questions[at]!.multiple) enter(at, { chosen: [label], typed: '' })
+    else if (chosen.includes(label)) enter(at, { chosen: chosen.filter((other) => other !== label), typed })
+    else enter(at, { chosen: [...chosen, label], typed })
   }
 </script>
 
@@ -31,7 +34,7 @@
   answer={answered ? { allow: true, answers } : undefined}
 >
   {#each forms as form, at (at)}
-    {const { text, header, multiple, choices = [] } = $derived(form.question)}
+    {const { text, header, multiple, choices = [] } = $derived(questions[at]!)}
     <fieldset>
       <legend>
         {#if header || multiple}<small>{[header, multiple && 'Choose any'].filter(Boolean).join(' · ')}</small>{/if}
@@ -44,15 +47,14 @@
           hint={description}
           {multiple}
           checked={form.chosen.includes(label)}
-          onchange={() => choose(form, label)}
+          onchange={() => choose(at, label)}
         />
       {/each}
       <textarea
         rows="1"
         aria-label="Your own answer"
         placeholder={choices.length ? 'Something else…' : 'Your answer'}
-        bind:value={form.typed}
-        oninput={() => multiple || (form.chosen = [])}></textarea>
+        bind:value={() => form.typed, (typed) => enter(at, { chosen: multiple ? form.chosen : [], typed })}></textarea>
     </fieldset>
   {/each}
 </Card>

@@ -119,10 +119,6 @@
   button[aria-busy='true'] {
     background: var(--fill-strong);
   }
-  /* The keyboard leaves room for Allow and Deny only. */
-  :global(:root.keyboard) button {
-    display: none;
-  }
   button:disabled {
     opacity: 0.5;
   }

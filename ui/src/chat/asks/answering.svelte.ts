@@ -2,10 +2,11 @@ import { problemOf } from '$lib/api/client'
 import { toast } from '$lib/ui/toast.svelte'
 import type { Remote } from '../remote'
 import type { Answer, Problem } from '../wire'
+import { Unsent } from './unsent'
 
 /** The answer to one ask on its way. Nothing here says "done": the card goes when the machine's state drops the ask. */
 export class Answering {
-  reason = $state('')
+  readonly unsent: Unsent
   /** Which button waits for the machine. */
   pending = $state<string>()
   problem = $state.raw<Problem>()
@@ -13,7 +14,17 @@ export class Answering {
   constructor(
     private readonly remote: Remote,
     private readonly ask: string,
-  ) {}
+  ) {
+    this.unsent = new Unsent(remote, ask)
+  }
+
+  get reason(): string {
+    return this.unsent.value.reason ?? ''
+  }
+
+  set reason(reason: string) {
+    this.unsent.change({ reason })
+  }
 
   send(button: string, answer: Answer): Promise<void> {
     const reason = answer.allow ? undefined : this.reason.trim() || undefined
@@ -30,6 +41,7 @@ export class Answering {
     this.problem = undefined
     try {
       await command()
+      this.unsent.clear()
     } catch (error) {
       this.problem = problemOf(error)
       if (this.problem.code === 'answered') toast('That was already decided, so your answer was not used.')

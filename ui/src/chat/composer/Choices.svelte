@@ -19,7 +19,14 @@
   import type { Remote } from '../remote'
   import type { Catalog, Model, Session } from '../wire'
 
-  const { remote, spec, catalog }: { remote: Remote; spec: Session['spec']; catalog?: Catalog } = $props()
+  interface Props {
+    remote: Remote
+    spec: Session['spec']
+    catalog?: Catalog
+    /** Stop shares the row. */
+    tight: boolean
+  }
+  const { remote, spec, catalog, tight }: Props = $props()
 
   const ICONS = { ask: Hand, accept_edits: Pencil, plan: ClipboardList, auto: Sparkles, yolo: Zap }
   const sheet = place('model')
@@ -49,13 +56,13 @@
   }
 </script>
 
-<span class={['mode', spec.mode]}>
+<span class={['mode', spec.mode, { tight }]}>
   <Menu label="Mode" {items}>
     {#snippet trigger()}<Icon size={16} /><span class="truncate">{modes[spec.mode]?.label ?? spec.mode}</span>{/snippet}
   </Menu>
 </span>
 {#if models.length}
-  <button type="button" aria-haspopup="dialog" onclick={() => sheet.show()}>
+  <button type="button" class={{ tight }} aria-haspopup="dialog" onclick={() => sheet.show()}>
     <span class="sr-only">Model:</span>
     <Cpu size={16} />
     <span class="truncate">
@@ -116,6 +123,22 @@
     color: var(--text-2);
     font-size: var(--text-s);
     font-weight: 500;
+  }
+  /* When room runs out, the model keeps its name and the mode its icon. */
+  @media (max-width: 480px) {
+    button.tight > :global(svg) {
+      display: none;
+    }
+  }
+  @media (max-width: 380px) {
+    .tight.mode > :global(button) {
+      justify-content: center;
+    }
+    .tight.mode .truncate {
+      position: absolute;
+      width: 1px;
+      clip-path: inset(50%);
+    }
   }
   @media (hover: hover) {
     button:hover {

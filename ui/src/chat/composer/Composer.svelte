@@ -150,7 +150,7 @@
       onchange={() => (uploads.add(picker.files ?? []), (picker.value = ''))}
     />
     <IconButton icon={Paperclip} label="Attach a picture or file" onclick={() => picker.click()} />
-    <Choices {remote} spec={session.spec} {catalog} />
+    <Choices {remote} spec={session.spec} {catalog} tight={busy} />
     <span class="gap"></span>
     <Slot name="composerButtons" props={{ machine, session, insert }} />
     {#if busy}<IconButton

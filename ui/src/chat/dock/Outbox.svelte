@@ -26,6 +26,7 @@
       <p>
         <Clock size={13} aria-hidden="true" />
         {remote.machine.online ? 'Sending…' : `In the outbox until ${remote.machine.name} is back`}
+        {#if entry.tried && !remote.machine.online}· It may have arrived already{/if}
       </p>
     {/if}
     {#if entry.problem || !remote.machine.online}

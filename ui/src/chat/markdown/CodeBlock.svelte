@@ -1,6 +1,6 @@
 <script lang="ts">
   import CopyButton from '../CopyButton.svelte'
-  import type { highlight } from './highlight'
+  import type { Highlighter } from './highlight'
 
   const { code, language = '', growing = false }: { code: string; language?: string; growing?: boolean } = $props()
 
@@ -8,12 +8,16 @@
   const limit = $derived(growing ? 2_000 : 40_000)
   const name = $derived(language.split(/[\s:{]/)[0]?.toLowerCase() ?? '')
   const text = $derived(code)
-  let highlighter = $state.raw<typeof highlight>()
-  const spans = $derived(text.length <= limit ? highlighter?.(text, name) : undefined)
+  let highlighter = $state.raw<Highlighter>()
+  const spans = $derived(text.length <= limit ? highlighter?.(text) : undefined)
 
   $effect(() => {
-    // Offline, the code stays plain.
-    if (name) import('./highlight').then((module) => (highlighter = module.highlight), Object)
+    const wanted = name
+    if (!wanted) return
+    // Offline, the code may stay plain.
+    import('./highlight')
+      .then((module) => module.highlighterFor(wanted))
+      .then((found) => wanted === name && (highlighter = found), Object)
   })
 </script>
 

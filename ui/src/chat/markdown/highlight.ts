@@ -1,4 +1,5 @@
-import hljs from 'highlight.js/lib/common'
+import hljs from 'highlight.js/lib/core'
+import { grammarOf } from './languages'
 
 /** A run of code, and the class of syntax that it belongs to. */
 export interface Span {
@@ -14,9 +15,19 @@ const ESCAPES: Record<string, string> = {
   '&#x27;': "'",
 }
 
-/** Splits code into spans, so that it reaches the page as text. An unknown language gives one span. */
-export function highlight(code: string, language: string): Span[] {
-  if (!hljs.getLanguage(language)) return [{ text: code }]
+export type Highlighter = (code: string) => Span[]
+
+/** Loads what a code fence's language needs. An unknown one has no highlighter. */
+export async function highlighterFor(name: string): Promise<Highlighter | undefined> {
+  const grammar = grammarOf(name)
+  if (!grammar) return
+  const { language, load } = grammar
+  if (!hljs.getLanguage(language)) hljs.registerLanguage(language, (await load()).default)
+  return (code) => highlight(code, language)
+}
+
+/** Splits code into spans, so that it reaches the page as text. */
+function highlight(code: string, language: string): Span[] {
   const { value } = hljs.highlight(code, { language, ignoreIllegals: true })
   const scopes: string[] = []
   const spans: Span[] = []

@@ -1,7 +1,7 @@
 import { Lexer } from 'marked'
 import { describe, expect, it, vi } from 'vitest'
 import { BlockStream, lex } from './blocks'
-import { highlight } from './highlight'
+import { highlighterFor } from './highlight'
 import { localPath, safeLink } from './links'
 
 const SAMPLE = `# Title\n\nOne\nline\n===\n\n1. a\n\n2. b\n   - c\n\n3. d\n\n\`\`\`go\nx\n\n# no\n\ny\n\`\`\`\n| a | b |\n|---|---|\n| 1 | 2 |\n\n> q\nlazy\n\n    code\n\n    more\n\n---\n**end**\r\nreally`
@@ -62,10 +62,15 @@ describe('links', () => {
 })
 
 describe('highlight', () => {
-  it('gives back every character, markup included', () => {
+  it('gives back every character, markup included', async () => {
     const code = `const a = "<span class=\\"x\\">&amp;</span>" + '\${b}'; // <b>`
-    const spans = highlight(code, 'js')
+    const spans = (await highlighterFor('js'))!(code)
     expect(spans.map((span) => span.text).join('')).toBe(code)
     expect(spans[0]).toEqual({ text: 'const', scope: 'keyword' })
+  })
+
+  it('loads a language by any of its names, and has none for an unknown one', async () => {
+    expect((await highlighterFor('toml'))!('[a]')).toEqual([{ text: '[a]', scope: 'section' }])
+    expect(await highlighterFor('constructor')).toBeUndefined()
   })
 })

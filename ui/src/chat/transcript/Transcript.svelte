@@ -23,6 +23,8 @@
     running?: number
     /** The number of a turn whose problem is on show elsewhere. */
     explained?: number
+    /** The words of the problems that are on show elsewhere. A last notice does not repeat them. */
+    stated?: string[]
     /** The event to start at, instead of the end. */
     seq?: number
     turnActions?: Snippet<[turn: number]>
@@ -30,7 +32,7 @@
     /** What follows the last row. */
     children?: Snippet
   }
-  const { log, running, explained, seq, turnActions, feature, children }: Props = $props()
+  const { log, running, explained, stated = [], seq, turnActions, feature, children }: Props = $props()
 
   let viewport = $state<HTMLElement>()
   let list: HTMLElement
@@ -110,7 +112,7 @@
             </TurnFooter>
           {:else if row.type === 'feature'}
             {@render feature?.(row.event)}
-          {:else}
+          {:else if row.type !== 'notice' || row.seq !== t.rows.at(-1)?.seq || !stated.includes(row.notice.detail)}
             <Aside {row} />
           {/if}
         </div>

@@ -77,6 +77,12 @@ describe('reduce', () => {
     expect(changedFiles(t.turns[1]?.diffs ?? [])).toMatchObject([{ path: '/real', added: 4, removed: 2 }])
   })
 
+  it('leaves out the agent’s own plan file', () => {
+    const paths = ['/me/.claude/plans/a.md', '/data/accounts/claude-code-abcd2345/plans/a.md', '/shop/plans/a.md']
+    const t = read(events(called('1', { diffs: paths.map(diff) }), finished('1')))
+    expect(t.turns[1]?.diffs).toMatchObject([{ path: '/shop/plans/a.md' }])
+  })
+
   it('reads a page that starts at any event of a turn', () => {
     const ask = { id: 'q', type: 'question' }
     const list = events(

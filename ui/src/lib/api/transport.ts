@@ -23,7 +23,10 @@ export async function send(request: Request, token?: string): Promise<Response> 
     request.signal.addEventListener('abort', () => abort.abort())
     try {
       request.signal.throwIfAborted()
-      return await fetch(url, { method, headers, body, signal: abort.signal })
+      const response = await fetch(url, { method, headers, body, signal: abort.signal })
+      // A command's reply counts once all of it is here, or a link that dies half way would hold the outbox for good.
+      if (repeatable && method !== 'GET') await response.clone().arrayBuffer()
+      return response
     } catch (error) {
       const delay = retryDelays[attempt]
       if (!repeatable || delay === undefined || request.signal.aborted) throw error

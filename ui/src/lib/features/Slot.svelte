@@ -1,4 +1,5 @@
 <script lang="ts" generics="Name extends keyof Slots">
+  import { machines } from '../machine/machines.svelte'
   import Lazy from '../ui/Lazy.svelte'
   import type { Slots } from './feature'
   import { fillers } from './registry'
@@ -8,6 +9,6 @@
 
 {#each fillers(name) as filler (filler)}
   {#if filler.when?.(props) ?? true}
-    <Lazy load={filler.load} {props} />
+    <Lazy load={filler.load} {props} optional={!machines.self.online} />
   {/if}
 {/each}

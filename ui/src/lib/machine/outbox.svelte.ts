@@ -11,6 +11,8 @@ export interface Outgoing {
   /** Where it goes: an existing session, or one to create. */
   session?: string
   create?: Schemas['NewSession']
+  /** An attempt went unanswered, so the machine may have it. */
+  tried?: boolean
   /** Why the machine refused it. It then waits for a retry or a discard. */
   problem?: Problem
 }
@@ -70,6 +72,7 @@ export class Outbox {
     this.#flushing = true
     clearTimeout(this.#timer)
     for (let entry; this.online() && (entry = this.entries.find(({ problem }) => !problem));) {
+      if (!entry.tried) this.#put(entry.key, { ...entry, tried: true })
       try {
         await this.deliver(entry)
         this.discard(entry.key)
@@ -78,7 +81,7 @@ export class Outbox {
           this.#timer = setTimeout(() => this.flush(), retryEvery)
           break
         }
-        if (this.#find(entry.key)) this.#put(entry.key, { ...entry, problem: problemOf(error) })
+        if (this.#find(entry.key)) this.#put(entry.key, { ...entry, tried: false, problem: problemOf(error) })
       }
     }
     this.#flushing = false

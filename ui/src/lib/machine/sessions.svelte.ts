@@ -75,7 +75,7 @@ export class Sessions {
   remove(id: string) {
     this.deleted.add(id)
     this.byId.delete(id)
-    local.set(`draft:${this.machine}:${id}`, undefined)
+    for (const kind of ['draft', 'answers']) local.set(`${kind}:${this.machine}:${id}`, undefined)
     void cache.delete(`transcript:${this.machine}:${id}`)
   }
 

@@ -2,23 +2,41 @@
 <script lang="ts" generics="Props extends object">
   import { problemOf } from '../api/client'
   import type { Loader } from '../features/feature'
+  import { reloadApp } from '../updates'
   import Button from './Button.svelte'
   import { preload, ready } from './lazy'
   import ProblemNote from './ProblemNote.svelte'
 
-  const { load, props }: { load: Loader<Props>; props: Props } = $props()
+  interface Own {
+    load: Loader<Props>
+    props: Props
+    /** While this is set, one that cannot be loaded is left out. It is tried again afterwards. */
+    optional?: boolean
+  }
+  const { load, props, optional = false }: Own = $props()
   const loader = $derived(load)
+  let attempt = $state(0)
+  const loading = $derived.by(() => {
+    void attempt
+    return ready(loader) ?? preload(loader)
+  })
+
+  $effect(() => {
+    if (optional) return () => void (ready(loader) || attempt++)
+  })
 </script>
 
 {#snippet failure(detail: string, remedy: string)}
-  <ProblemNote problem={{ detail, remedy }}><Button onclick={() => location.reload()}>Reload</Button></ProblemNote>
+  <ProblemNote problem={{ detail, remedy }}><Button onclick={reloadApp}>Reload</Button></ProblemNote>
 {/snippet}
 
 <svelte:boundary onerror={(error) => console.error(error)}>
-  {#await ready(loader) ?? preload(loader) then Loaded}
+  {#await loading then Loaded}
     <Loaded {...props} />
   {:catch}
-    {@render failure('This part of the app could not be loaded.', 'Check the connection, then reload.')}
+    {#if !optional}
+      {@render failure('This part of the app could not be loaded.', 'Check the connection, then reload.')}
+    {/if}
   {/await}
   {#snippet failed(error)}
     {@render failure('This part of the app has failed.', problemOf(error).detail)}

@@ -1,0 +1,12 @@
+import { expect, type Page } from '@playwright/test'
+
+/** Waits until the service worker controls the page, and has a copy of every part of the app that it has loaded. */
+export async function keptOffline(page: Page) {
+  await page.waitForFunction(() => navigator.serviceWorker.controller, null, { timeout: 120_000 })
+  const missing = async () => {
+    const assets = performance.getEntriesByType('resource').filter(({ name }) => name.includes('/assets/'))
+    const copies = await Promise.all(assets.map(({ name }) => caches.match(name, { ignoreVary: true })))
+    return assets.filter((_, at) => !copies[at]).map(({ name }) => name)
+  }
+  await expect.poll(() => page.evaluate(missing)).toEqual([])
+}
