@@ -1,6 +1,11 @@
 import type { Plugin } from 'vite'
 
-const roots = ['/src/main.ts', '/src/chat/Chat.svelte', '/src/launcher/NewSession.svelte']
+const roots = [
+  '/src/main.ts',
+  '/src/chat/Chat.svelte',
+  '/src/chat/details/Details.svelte',
+  '/src/launcher/NewSession.svelte',
+]
 
 /** Collects the files that Home, a chat and the launcher cannot open without, for the service worker. */
 export function findShell() {

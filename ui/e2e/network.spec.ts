@@ -55,8 +55,9 @@ test('a lost reply neither repeats a prompt nor shows an approval as done', asyn
   wire.cut()
   await card.getByRole('button', { name: 'Allow', exact: true }).tap()
   await expect(card).toContainText('Not confirmed')
-  wire.mend()
   await page.getByRole('button', { name: 'Reconnect' }).tap()
+  wire.mend()
+  await expect(page.getByRole('button', { name: 'Reconnect' })).toBeHidden()
   expect((await fake.state(id)).asks).toHaveLength(1)
   await card.getByRole('button', { name: 'Allow', exact: true }).tap()
   await expect(card).toBeHidden()
@@ -105,6 +106,34 @@ test.describe('installed', () => {
     await expect(page.getByRole('link', { name: /Started offline/ })).toBeVisible()
     expect(await promptsOf(perch, id)).toEqual(['say Remembered.', 'First offline', 'Second offline'])
     expect((await ok(perch.api.GET('/api/v1/sessions'))).sessions).toHaveLength(2)
+  })
+
+  test('a screen that was never fetched offers a way out, also into a version that waits', async ({
+    page,
+    fake,
+    wireTo,
+  }) => {
+    const wire = await wireTo(fake)
+    await fake.open(page, '/', wire.url)
+    await keptOffline(page)
+    wire.cut()
+    await page.getByRole('link', { name: 'Settings' }).tap()
+    await expect(page.getByRole('alert')).toContainText('could not be loaded')
+    await expect(page.getByRole('link', { name: 'Go home' })).toBeVisible()
+
+    // With its clock stopped, the app finds no quiet moment to update by itself.
+    await page.evaluate(() => {
+      const now = Date.now()
+      Date.now = () => now
+    })
+    await page.getByRole('alert').tap({ position: { x: 4, y: 20 } })
+    wire.answer('/sw.js', 'text/javascript', `${await (await fetch(fake.url + '/sw.js')).text()}\n// Next.`)
+    wire.mend()
+    const waiting = () => page.evaluate(async () => !!(await navigator.serviceWorker.ready).waiting)
+    await expect.poll(waiting).toBe(true)
+    await page.getByRole('button', { name: 'Reload' }).tap()
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText('Settings')
+    expect(await waiting()).toBe(false)
   })
 
   test('it updates itself, but not over a draft', async ({ page, fake, wireTo }) => {

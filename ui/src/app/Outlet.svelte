@@ -17,10 +17,10 @@
 </script>
 
 {#if screen && !key}
-  <Lazy load={screen.load} props={screen.params} />
+  <Lazy load={screen.load} props={screen.params} screen />
 {:else if screen && machine}
   {#each [machine] as shown (shown)}
-    <Lazy load={screen.load} props={{ ...screen.params, machine: shown }} />
+    <Lazy load={screen.load} props={{ ...screen.params, machine: shown }} screen />
   {/each}
 {:else}
   <TopBar title="Not found" />

@@ -12,8 +12,10 @@
     props: Props
     /** While this is set, one that cannot be loaded is left out. It is tried again afterwards. */
     optional?: boolean
+    /** It is a whole screen, so a failure offers the way back: an installed app may have no Back button. */
+    screen?: boolean
   }
-  const { load, props, optional = false }: Own = $props()
+  const { load, props, optional = false, screen = false }: Own = $props()
   const loader = $derived(load)
   let attempt = $state(0)
   const loading = $derived.by(() => {
@@ -27,7 +29,9 @@
 </script>
 
 {#snippet failure(detail: string, remedy: string)}
-  <ProblemNote problem={{ detail, remedy }}><Button onclick={reloadApp}>Reload</Button></ProblemNote>
+  <ProblemNote problem={{ detail, remedy }}>
+    {#if screen}<Button variant="ghost" href="/">Go home</Button>{/if}<Button onclick={reloadApp}>Reload</Button>
+  </ProblemNote>
 {/snippet}
 
 <svelte:boundary onerror={(error) => console.error(error)}>
