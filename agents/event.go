@@ -28,7 +28,7 @@ type Payload interface {
 func Payloads() []Payload {
 	return []Payload{
 		&SessionCreated{}, &SpecChanged{}, &DetailsChanged{}, &Seen{}, &PausesChanged{}, &ProcessChanged{},
-		&CheckoutChanged{}, &SessionDeleted{}, &PromptQueued{}, &PromptEdited{}, &PromptsRemoved{},
+		&CheckoutChanged{}, &SessionDeleted{}, &PromptQueued{}, &PromptEdited{}, &PromptsRemoved{}, &StopRequested{},
 		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{}, &AskOpened{}, &AskClosed{},
 		&ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{}, &Retrying{},
 		&LimitsReported{}, &Notice{},

@@ -51,6 +51,9 @@ type PromptsRemoved struct {
 	IDs []string `json:"ids"`
 }
 
+// StopRequested records a stop, even one that finds no turn to end, so that a feature sends no further prompt.
+type StopRequested struct{}
+
 // Notice tells the person something that is not part of the conversation.
 type Notice struct {
 	Level Level `json:"level" enum:"info,warning,error"`
@@ -76,6 +79,7 @@ func (*ProcessChanged) Kind() string  { return "process_changed" }
 func (*PromptQueued) Kind() string    { return "prompt_queued" }
 func (*PromptEdited) Kind() string    { return "prompt_edited" }
 func (*PromptsRemoved) Kind() string  { return "prompts_removed" }
+func (*StopRequested) Kind() string   { return "stop_requested" }
 func (*Notice) Kind() string          { return "notice" }
 func (*CheckoutChanged) Kind() string { return "checkout_changed" }
 func (*SessionDeleted) Kind() string  { return "session_deleted" }

@@ -16,12 +16,13 @@ import (
 type note struct {
 	id           int64
 	kind         Kind
+	notify       string // the kind as an event named it, with any reason
 	session, ask string
 	at           time.Time
 }
 
 func (n note) endsTurn() bool {
-	return n.kind.Name == kindDone || n.kind.Name == kindFailed || n.kind.Name == kindInterrupted
+	return n.kind.Name == kindDone || n.kind.Name == kindFailed || n.kind.Name == kindInterrupted || n.kind.Name == kindLoop
 }
 
 // topic is shared by the notes that replace each other: a session's latest turn is news, its earlier ones are not.
@@ -47,7 +48,7 @@ func (s *Service) enqueue(ctx context.Context, events []store.Event) (func(*stor
 		if history, err := session.Adopted(ctx, s.store, e); err != nil {
 			return nil, err
 		} else if !history {
-			notes = append(notes, note{kind: kindNamed(kind), session: e.Session, ask: ask, at: e.At})
+			notes = append(notes, note{kind: kindNamed(kind), notify: kind, session: e.Session, ask: ask, at: e.At})
 		}
 	}
 	if len(notes) == 0 {
@@ -61,7 +62,7 @@ func (s *Service) enqueue(ctx context.Context, events []store.Event) (func(*stor
 		for _, n := range notes {
 			if err := tx.Exec(`INSERT OR REPLACE INTO push_queue (device, kind, session, ask, topic, at)
 				SELECT id, ?, ?, ?, ?, ? FROM push_devices WHERE state = 'active'`,
-				n.kind.Name, n.session, n.ask, n.topic(machine), n.at.UnixMilli()); err != nil {
+				n.notify, n.session, n.ask, n.topic(machine), n.at.UnixMilli()); err != nil {
 				return err
 			}
 		}

@@ -1,7 +1,9 @@
 package push
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	webpush "github.com/SherClockHolmes/webpush-go"
@@ -23,6 +25,7 @@ const (
 	kindFailed      = "turn_failed"
 	kindInterrupted = "turn_interrupted"
 	kindKeyExpiry   = "key_expiry"
+	kindLoop        = "loop"
 	kindOther       = "other"
 	kindTest        = "test"
 )
@@ -37,6 +40,9 @@ func Kinds() []Kind {
 		{kindFailed, "A turn fails", "An agent ran into trouble", webpush.UrgencyHigh, day},
 		{kindInterrupted, "A turn is interrupted", "An agent was interrupted", webpush.UrgencyHigh, day},
 		{kindKeyExpiry, "A machine's key is about to expire", "A machine's key expires within a week", webpush.UrgencyNormal, keyWarning},
+		{kindLoop, "A loop ends", "A loop has ended", webpush.UrgencyNormal, day},
+		{"schedule", "A scheduled run finishes or is missed", "A scheduled run has finished", webpush.UrgencyNormal, day},
+		{"guard", "The thermal guard steps in", "A machine has cooled down and takes work again", webpush.UrgencyHigh, day},
 		{kindOther, "Anything else", "Something needs a look", webpush.UrgencyNormal, day},
 	}
 }
@@ -45,10 +51,32 @@ func testKind() Kind {
 	return Kind{Name: kindTest, line: "Notifications work", urgency: webpush.UrgencyHigh, life: 5 * time.Minute}
 }
 
+// reasonLines replace a kind's line when a notice names the kind as "kind/reason".
+func reasonLines() map[string]string {
+	return map[string]string{
+		"loop/phrase":     "A loop has finished its task",
+		"loop/check":      "A loop's check has passed",
+		"loop/turns":      "A loop has reached its turn limit",
+		"loop/spend":      "A loop has reached its spend limit",
+		"loop/time":       "A loop has reached its time limit",
+		"loop/quota":      "A loop has ended on a spent quota",
+		"loop/failed":     "A loop has ended on a failed turn",
+		"loop/crashes":    "A loop has given up after repeated crashes",
+		"schedule/missed": "A scheduled run was missed",
+		"schedule/failed": "A scheduled run could not start",
+		"guard/heat":      "A machine is too hot, so its agents were stopped",
+		"guard/awake":     "A machine was awake too long, so its agents were stopped",
+		"guard/power_off": "A machine is still too hot, and is being powered off",
+		"guard/refused":   "A machine is still too hot, and could not be powered off",
+	}
+}
+
 // kindNamed falls back to the kind for anything else.
-func kindNamed(name string) Kind {
+func kindNamed(notify string) Kind {
 	kinds := Kinds()
+	name, _, _ := strings.Cut(notify, "/")
 	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == name }); i >= 0 {
+		kinds[i].line = cmp.Or(reasonLines()[notify], kinds[i].line)
 		return kinds[i]
 	}
 	return kindNamed(kindOther)

@@ -98,6 +98,9 @@ func (m *Manager) Start(ctx context.Context) error {
 func (m *Manager) Halt(ctx context.Context) error {
 	m.halting.Add(1)
 	defer m.halting.Add(-1)
+	if err := m.store.SetSetting(ctx, "", lastHaltKey, time.Now().UnixNano()); err != nil {
+		slog.Warn("a halt could not be recorded", "err", err)
+	}
 	ids, err := m.store.LiveSessions(ctx)
 	errs := make([]error, len(ids))
 	var wg sync.WaitGroup
@@ -106,6 +109,14 @@ func (m *Manager) Halt(ctx context.Context) error {
 	}
 	wg.Wait()
 	return errors.Join(append(errs, err)...)
+}
+
+const lastHaltKey = "last_halt"
+
+// LastHalt changes with every Halt, so that a feature which would start a parked agent learns of one.
+func (m *Manager) LastHalt(ctx context.Context) (mark int64, err error) {
+	_, err = m.store.Setting(ctx, "", lastHaltKey, &mark)
+	return mark, err
 }
 
 // HaltAndClose is Halt and Close, with no agent started in between.

@@ -16,6 +16,7 @@ const interruptGrace = 4 * time.Second
 // stop with no turn to end takes them too.
 func (m *Manager) Stop(ctx context.Context, caller Caller, id string) (Reply, error) {
 	return m.once(ctx, caller, id, []any{"stop", id}, &command{urgent: true, act: func(o *owner, reply *Reply) error {
+		o.emit(&agents.StopRequested{})
 		if reply.Returned = o.state.Queue; len(reply.Returned) > 0 {
 			removed := &agents.PromptsRemoved{}
 			for _, prompt := range reply.Returned {

@@ -15,7 +15,7 @@ import (
 // carried are the variables that a service takes from the shell that installs it.
 var carried = regexp.MustCompile(`^(HOME|USER|LOGNAME|SHELL|LANG|LC_ALL|TZ|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|` +
 	`(CLAUDE|OPENCODE|CODEX)_BIN|CLAUDE_CONFIG_DIR|CODEX_HOME|OPENCODE_CONFIG(_DIR)?|` +
-	`(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PERCH_RELEASE_URL|` +
+	`(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PERCH_RELEASE_URL|PERCH_POWER_PATH|` +
 	`TS_(DEBUG_\w+|ASSUME_\w+|DISABLE_\w+|NO_LOGS_NO_SUPPORT))$`)
 
 // joining are the variables that are used once, to join.

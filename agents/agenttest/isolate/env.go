@@ -9,19 +9,22 @@ import (
 	"strings"
 )
 
+// noPower leaves a server no program that holds off sleep or powers off. A namespace does not keep those from the host.
+const noPower = "PERCH_POWER_PATH=/nonexistent"
+
 // Env is what a child with an explicit environment needs to stay isolated.
 // Append it to the environment of every node, agent and browser a test starts.
 func Env() []string {
 	if os.Getenv(modeVar) == modeRelay {
 		return relayEnv()
 	}
-	return []string{modeVar + "=" + modeNamespace}
+	return []string{modeVar + "=" + modeNamespace, noPower}
 }
 
 // relayEnv stands in for a namespace: nodes talk through the test relay alone,
 // and every other outside request goes to a proxy port where nothing listens.
 func relayEnv() []string {
-	env := []string{modeVar + "=" + modeRelay, "TS_DEBUG_ALWAYS_USE_DERP=true", "TS_DISABLE_PORTMAPPER=true"}
+	env := []string{modeVar + "=" + modeRelay, noPower, "TS_DEBUG_ALWAYS_USE_DERP=true", "TS_DISABLE_PORTMAPPER=true"}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		env = append(env, name+"=http://127.0.0.1:1")
 	}
@@ -39,7 +42,7 @@ func scrubbedEnv() []string {
 	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("PLAYWRIGHT_BROWSERS_PATH") == "" {
 		env = append(env, "PLAYWRIGHT_BROWSERS_PATH="+filepath.Join(cache, "ms-playwright"))
 	}
-	return append(env, goEnv()...)
+	return append(append(env, noPower), goEnv()...)
 }
 
 // goEnv lets `go build` find its caches offline, under another HOME.

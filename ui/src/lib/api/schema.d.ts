@@ -436,6 +436,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/host": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get how the machine stands with sleep and heat */
+        get: operations["getHost"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change the settings for sleep and heat */
+        patch: operations["changeHost"];
+        trace?: never;
+    };
+    "/api/v1/host/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take work again after the guard has stopped it */
+        post: operations["resumeHost"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/local/code": {
         parameters: {
             query?: never;
@@ -464,6 +499,23 @@ export interface paths {
         put?: never;
         /** Trade a one-time code for the local token */
         post: operations["tradeLocalCode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/loops": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the loops that have not ended */
+        get: operations["listLoops"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -623,6 +675,42 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List schedules, with their runs */
+        get: operations["listSchedules"];
+        put?: never;
+        /** Add a schedule */
+        post: operations["addSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a schedule */
+        delete: operations["removeSchedule"];
+        options?: never;
+        head?: never;
+        /** Pause or resume a schedule */
+        patch: operations["changeSchedule"];
         trace?: never;
     };
     "/api/v1/search": {
@@ -809,6 +897,58 @@ export interface paths {
         get: operations["getImage"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/loop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a session's last loop */
+        get: operations["getLoop"];
+        put?: never;
+        /** Start a loop */
+        post: operations["startLoop"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/loop/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Let a paused loop go on */
+        post: operations["resumeLoop"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/loop/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a loop and its turn */
+        post: operations["stopLoop"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1763,6 +1903,29 @@ export interface components {
         } | {
             /** Format: date-time */
             at: string;
+            data: components["schemas"]["StopRequested"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @enum {string} */
+            kind: "stop_requested";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** Format: date-time */
+            at: string;
             data: components["schemas"]["TurnStarted"];
             /**
              * Format: int64
@@ -2225,9 +2388,27 @@ export interface components {
              */
             turn?: number;
         };
+        GuardTrip: {
+            /** Format: date-time */
+            at: string;
+            /** @description A stable name for programs. New codes may appear. */
+            code: string;
+            /** @description The cause. */
+            detail: string;
+            /** @enum {string} */
+            reason: "heat" | "awake";
+            /** @description What to do about it. */
+            remedy?: string;
+        };
         HeartbeatFrame: {
             /** @enum {string} */
             type: "heartbeat";
+        };
+        Heat: {
+            /** Format: int64 */
+            celsius?: number;
+            /** @enum {string} */
+            pressure?: "nominal" | "moderate" | "heavy" | "critical";
         };
         Hello: {
             /** @description The stable node id. */
@@ -2272,6 +2453,50 @@ export interface components {
             indexing: boolean;
             /** @description Pass it as after for the next page. */
             next?: string;
+        };
+        Host: {
+            /**
+             * @description When to keep the machine from sleeping.
+             * @enum {string}
+             */
+            awake: "off" | "working" | "always";
+            /** Format: int64 */
+            ceiling_celsius: number;
+            /** @description Stop all work on sustained heat, or past max_awake_seconds. */
+            guard: boolean;
+            /** @description Absent if the machine has no sensor. */
+            heat?: components["schemas"]["Heat"];
+            /** @description perch is keeping the machine awake. */
+            held: boolean;
+            /** Format: int64 */
+            hot_celsius: number;
+            lid_held: boolean;
+            /** @description Also with the lid shut. It needs the grant lid. */
+            lid_shut: boolean;
+            /**
+             * Format: int64
+             * @description 0 for no cap.
+             */
+            max_awake_seconds: number;
+            /** @description Power off when still past the ceiling after the guard has stopped everything. It needs the grant power-off. */
+            power_off: boolean;
+            /** @description What was asked for and cannot be done. */
+            problems: components["schemas"]["Problem"][];
+            /** @description Present while the guard holds all work. */
+            trip?: components["schemas"]["GuardTrip"];
+        };
+        HostChanges: {
+            /** @enum {string} */
+            awake?: "off" | "working" | "always";
+            /** Format: int64 */
+            ceiling_celsius?: number;
+            guard?: boolean;
+            /** Format: int64 */
+            hot_celsius?: number;
+            lid_shut?: boolean;
+            /** Format: int64 */
+            max_awake_seconds?: number;
+            power_off?: boolean;
         };
         Image: {
             blob: string;
@@ -2354,6 +2579,89 @@ export interface components {
         LoginMethod: {
             name: string;
             title: string;
+        };
+        Loop: {
+            /** @description A shell command, run in the session's folder after each turn. The loop ends when it succeeds. */
+            check?: string;
+            /** @description Why it waits, is paused or has ended. */
+            detail?: string;
+            /** Format: date-time */
+            ended_at?: string;
+            id: string;
+            /**
+             * Format: int64
+             * @description No limit by default. It also stops a running turn.
+             */
+            max_seconds?: number;
+            /**
+             * Format: int64
+             * @description 10 by default.
+             */
+            max_turns?: number;
+            /**
+             * Format: double
+             * @description Of all the session's turns since the loop began. 2 by default; 0 for no limit.
+             */
+            max_usd?: number;
+            /** @description The agent reported no cost for a turn, so the spend limit may never be reached. */
+            no_cost?: boolean;
+            /** @description What the agent says when it is done. LOOP COMPLETE by default, unless there is a check. */
+            phrase?: string;
+            /**
+             * @description Why it ended.
+             * @enum {string}
+             */
+            reason?: "phrase" | "check" | "turns" | "spend" | "time" | "quota" | "failed" | "crashes" | "stopped" | "guard";
+            session: string;
+            /** Format: double */
+            spent_usd: number;
+            /** Format: date-time */
+            started_at: string;
+            /**
+             * @description A waiting loop goes on by itself; a paused one needs a resume.
+             * @enum {string}
+             */
+            state: "running" | "checking" | "asking" | "waiting" | "paused" | "ended";
+            /** @description At most 64 KiB. */
+            task: string;
+            /**
+             * Format: int64
+             * @description How many it has begun.
+             */
+            turns: number;
+            /** @description Wait for a spent quota's reset instead of ending. */
+            wait_for_quota?: boolean;
+            /**
+             * Format: date-time
+             * @description While it waits for a quota's reset.
+             */
+            waits_until?: string;
+        };
+        LoopLimits: {
+            /** @description A shell command, run in the session's folder after each turn. The loop ends when it succeeds. */
+            check?: string;
+            /**
+             * Format: int64
+             * @description No limit by default. It also stops a running turn.
+             */
+            max_seconds?: number;
+            /**
+             * Format: int64
+             * @description 10 by default.
+             */
+            max_turns?: number;
+            /**
+             * Format: double
+             * @description Of all the session's turns since the loop began. 2 by default; 0 for no limit.
+             */
+            max_usd?: number;
+            /** @description What the agent says when it is done. LOOP COMPLETE by default, unless there is a check. */
+            phrase?: string;
+            /** @description Wait for a spent quota's reset instead of ending. */
+            wait_for_quota?: boolean;
+        };
+        LoopList: {
+            loops: components["schemas"]["Loop"][];
         };
         Machine: {
             local_url: string;
@@ -2463,6 +2771,31 @@ export interface components {
         NewFolder: {
             path: string;
         };
+        NewLoop: {
+            /** @description A shell command, run in the session's folder after each turn. The loop ends when it succeeds. */
+            check?: string;
+            /**
+             * Format: int64
+             * @description No limit by default. It also stops a running turn.
+             */
+            max_seconds?: number;
+            /**
+             * Format: int64
+             * @description 10 by default.
+             */
+            max_turns?: number;
+            /**
+             * Format: double
+             * @description Of all the session's turns since the loop began. 2 by default; 0 for no limit.
+             */
+            max_usd?: number;
+            /** @description What the agent says when it is done. LOOP COMPLETE by default, unless there is a check. */
+            phrase?: string;
+            /** @description At most 64 KiB. */
+            task: string;
+            /** @description Wait for a spent quota's reset instead of ending. */
+            wait_for_quota?: boolean;
+        };
         NewPrompt: {
             /** @description As given by uploads to this session. */
             attachments?: components["schemas"]["Attachment"][];
@@ -2470,6 +2803,40 @@ export interface components {
             if_idle?: boolean;
             /** @description At most 1 MiB. */
             text: string;
+        };
+        NewSchedule: {
+            /** @description An existing session is switched to it, as to mode and model. */
+            account?: string;
+            agent?: string;
+            /**
+             * Format: date-time
+             * @description Run once, at this time.
+             */
+            at?: string;
+            /** @description Five fields, or a word such as @daily. */
+            cron?: string;
+            /** @description Each run gets a new session in this folder. */
+            dir?: string;
+            /**
+             * Format: int64
+             * @description How late a run may start. An hour by default, and at least a minute.
+             */
+            grace_seconds?: number;
+            /** @description Run the prompt as a loop's task. */
+            loop?: components["schemas"]["LoopLimits"];
+            /**
+             * @description For a new session, accept_edits by default.
+             * @enum {string}
+             */
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            model?: string;
+            /** @description At most 64 KiB. */
+            prompt: string;
+            reset?: components["schemas"]["ResetTrigger"];
+            /** @description Each run goes to this session. */
+            session?: string;
+            /** @description For cron: a name such as Europe/Berlin. The machine's by default. */
+            zone?: string;
         };
         NewSession: {
             /** @description The agent's default account by default. */
@@ -2636,6 +3003,20 @@ export interface components {
             returned?: components["schemas"]["Prompt"][];
             session: components["schemas"]["Session"];
         };
+        ResetTrigger: {
+            /**
+             * Format: int64
+             * @description How long after the reset.
+             */
+            offset_seconds?: number;
+            /** @description Also at each later reset that the agent reports. */
+            repeat?: boolean;
+            /**
+             * Format: int64
+             * @description The window's length. By default the one that is spent, or else the next to reset.
+             */
+            window_minutes?: number;
+        };
         Resumption: {
             /** @enum {string} */
             action: "continue" | "retry" | "queue" | "fresh";
@@ -2688,6 +3069,70 @@ export interface components {
             owner: string;
             /** @description What the agent is told of a denial. */
             reason?: string;
+        };
+        Schedule: {
+            /** @description An existing session is switched to it, as to mode and model. */
+            account?: string;
+            agent?: string;
+            /**
+             * Format: date-time
+             * @description Run once, at this time.
+             */
+            at?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description Five fields, or a word such as @daily. */
+            cron?: string;
+            /** @description Why it waits or is paused. */
+            detail?: string;
+            /** @description Each run gets a new session in this folder. */
+            dir?: string;
+            /**
+             * Format: int64
+             * @description How late a run may start. An hour by default, and at least a minute.
+             */
+            grace_seconds?: number;
+            id: string;
+            /** @description Run the prompt as a loop's task. */
+            loop?: components["schemas"]["LoopLimits"];
+            /**
+             * @description For a new session, accept_edits by default.
+             * @enum {string}
+             */
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            model?: string;
+            /** Format: date-time */
+            next_at?: string;
+            /** @description At most 64 KiB. */
+            prompt: string;
+            reset?: components["schemas"]["ResetTrigger"];
+            /** @description The last 50, the latest first. */
+            runs: components["schemas"]["ScheduleRun"][];
+            /** @description Each run goes to this session. */
+            session?: string;
+            /**
+             * @description A waiting one has seen no reset to pin itself to.
+             * @enum {string}
+             */
+            state: "active" | "waiting" | "paused" | "done";
+            /** @description For cron: a name such as Europe/Berlin. The machine's by default. */
+            zone?: string;
+        };
+        ScheduleChanges: {
+            paused: boolean;
+        };
+        ScheduleList: {
+            schedules: components["schemas"]["Schedule"][];
+        };
+        ScheduleRun: {
+            detail?: string;
+            /** Format: date-time */
+            due_at: string;
+            /** @enum {string} */
+            outcome: "running" | "completed" | "stopped" | "failed" | "interrupted" | "skipped";
+            session?: string;
+            /** Format: date-time */
+            started_at?: string;
         };
         Seen: Record<string, never>;
         /** @description What the server sends on the socket. Skip types that are not listed here. */
@@ -2865,6 +3310,7 @@ export interface components {
             title: string;
             working_dir: string;
         };
+        StopRequested: Record<string, never>;
         Subscription: {
             /** @description From PushSubscription. It must be HTTPS. */
             endpoint: string;
@@ -4123,6 +4569,97 @@ export interface operations {
             };
         };
     };
+    getHost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeHost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostChanges"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    resumeHost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     newLocalCode: {
         parameters: {
             query?: never;
@@ -4172,6 +4709,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LocalToken"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listLoops: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoopList"];
                 };
             };
             /** @description Error */
@@ -4510,6 +5076,135 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RouteTable"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSchedules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addSchedule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSchedule"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleChanges"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
                 };
             };
             /** @description Error */
@@ -4995,6 +5690,137 @@ export interface operations {
                 };
                 content: {
                     "application/json": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getLoop: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Loop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startLoop: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLoop"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Loop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    resumeLoop: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Loop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopLoop: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Loop"];
                 };
             };
             /** @description Error */

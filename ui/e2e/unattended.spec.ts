@@ -1,0 +1,71 @@
+import { checkScreen, expect, fakeClaude, ok, test } from './harness/index.ts'
+
+test('a loop is started from a chat, waits for an ask, and ends at its limit', async ({ page, fake }) => {
+  const session = await fake.session({ title: 'Fix the tests' })
+  await fake.open(page, `${session.path}?details=1`)
+  await page.getByRole('link', { name: /^Start a loop/ }).click()
+  await page.getByLabel('Task').fill('say Fixed one.; ask make test;')
+  await page.getByLabel('Turns').fill('2')
+  await checkScreen(page, 'loop-form')
+  await page.getByRole('button', { name: 'Start the loop' }).click()
+  const bar = page.getByRole('region', { name: 'Loop' })
+  await expect(bar).toContainText(/Loop needs you.*Turn 1 of 2/s)
+  await checkScreen(page, 'loop-bar')
+  const allow = async () => {
+    const { asks } = await fake.until(session.id, ({ asks }) => !!asks?.length)
+    const params = { path: { id: session.id, ask: asks![0]!.id } }
+    await ok(fake.api.POST('/api/v1/sessions/{id}/asks/{ask}', { params, body: { allow: true } }))
+  }
+  await allow()
+  await expect(bar).toContainText('Turn 2 of 2')
+  await allow()
+  await expect(page.getByText('The loop ended after 2 turns and $0.02. It reached its turn limit.')).toBeVisible()
+  await expect(bar).toBeHidden()
+})
+
+test('schedules are added, run, paused and removed', async ({ page, fake }) => {
+  const session = await fake.session({ title: 'Shop' })
+  const body = { prompt: 'say The changelog is current.', at: new Date().toISOString(), dir: fake.project('notes') }
+  await ok(fake.api.POST('/api/v1/schedules', { body }))
+  await fake.open(page, '/app/m/local/schedule')
+  await expect(page.getByLabel('Mode')).toBeVisible()
+  await checkScreen(page, 'schedule-new')
+  await fake.open(page, `${session.path}/schedule`)
+  await page.getByLabel('Prompt').fill('Fix one flaky test')
+  await page.getByText('Repeating').click()
+  await page.getByLabel('Repeat', { exact: true }).selectOption('Weekdays')
+  await page.getByLabel('Time zone').selectOption('Europe/Berlin')
+  await page.getByRole('switch', { name: 'Run it as a loop' }).click()
+  await page.getByRole('button', { name: 'Add the schedule' }).click()
+  await expect(page.getByText('Weekdays at 03:00, Europe/Berlin · in Shop · up to 10 turns')).toBeVisible()
+  await expect(page.getByRole('link', { name: /^Completed/ })).toBeVisible()
+  await checkScreen(page, 'schedule-list')
+  const choose = async (name: string) => {
+    await page.getByRole('button', { name: 'Actions for this schedule' }).first().click()
+    await page.getByRole('menuitem', { name }).click()
+  }
+  await choose('Pause')
+  await expect(page.getByText('Paused.')).toBeVisible()
+  await choose('Remove')
+  await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click()
+  await expect(page.getByText('Fix one flaky test')).toBeHidden()
+  await page.getByRole('link', { name: /^Completed/ }).click()
+  await expect(page.getByText('The changelog is current.', { exact: true })).toBeVisible()
+})
+
+test('the guard is switched on, steps in, and is resumed', async ({ page, startPerch }) => {
+  const perch = await startPerch({ env: { ...fakeClaude(), HOST_SYS: '.' } })
+  await perch.open(page, '/app/settings')
+  await page.getByRole('link', { name: /^Sleep and heat/ }).click()
+  await page.getByRole('switch', { name: 'Thermal guard' }).click()
+  await expect(page.getByText('This machine has no temperature sensor')).toBeVisible()
+  await page.getByText('Always', { exact: true }).click()
+  await expect(page.getByText('The machine cannot be kept awake')).toBeVisible()
+  await checkScreen(page, 'host')
+  await ok(perch.api.PATCH('/api/v1/host', { body: { max_awake_seconds: 1 } }))
+  await perch.open(page)
+  await expect(page.getByText('reached its cap on time awake')).toBeVisible({ timeout: 30_000 })
+  await ok(perch.api.PATCH('/api/v1/host', { body: { max_awake_seconds: 0 } }))
+  await page.getByRole('button', { name: /^Resume/ }).click()
+  await expect(page.getByText('reached its cap on time awake')).toBeHidden()
+})

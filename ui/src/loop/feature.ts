@@ -1,0 +1,9 @@
+import type { Feature } from '$lib/features/feature'
+
+export default {
+  screens: { '/app/m/:machine/s/:id/loop': () => import('./NewLoop.svelte') },
+  slots: {
+    aboveComposer: [{ load: () => import('./LoopBar.svelte') }],
+    sessionDetails: [{ load: () => import('./Links.svelte'), order: -10 }],
+  },
+} satisfies Feature

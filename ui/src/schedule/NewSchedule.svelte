@@ -1,0 +1,131 @@
+<!-- @component Adds a schedule: for the session `id`, or else with a new session for each run. -->
+<script lang="ts">
+  import Folder from '@lucide/svelte/icons/folder'
+  import { call } from '$lib/api/client'
+  import type { Mode } from '$lib/api/types'
+  import type { Machine } from '$lib/machine/machine.svelte'
+  import { sessionPath } from '$lib/paths'
+  import { router } from '$lib/router.svelte'
+  import FolderPicker from '$lib/session/FolderPicker.svelte'
+  import { baseName, modes } from '$lib/session/labels'
+  import { stored } from '$lib/storage/stored.svelte'
+  import Button from '$lib/ui/Button.svelte'
+  import Field from '$lib/ui/Field.svelte'
+  import Group from '$lib/ui/Group.svelte'
+  import ProblemNote from '$lib/ui/ProblemNote.svelte'
+  import Row from '$lib/ui/Row.svelte'
+  import Screen from '$lib/ui/Screen.svelte'
+  import Select from '$lib/ui/Select.svelte'
+  import Switch from '$lib/ui/Switch.svelte'
+  import { Task } from '$lib/ui/task.svelte'
+  import { choicesOf, DEFAULT } from '../accounts/accounts'
+  import LimitFields from '../loop/LimitFields.svelte'
+  import { defaultLimits, requestOf as loopOf } from '../loop/limits'
+  import { defaultTrigger, requestOf } from './trigger'
+  import TriggerFields from './TriggerFields.svelte'
+
+  const { machine, id }: { machine: Machine; id?: string } = $props()
+  const draft = $derived(stored(`schedule:${machine.key}:${id ?? ''}`, ''))
+  const dir = $derived(stored(`schedule-dir:${machine.key}`, ''))
+  const adding = new Task()
+  let trigger = $state(defaultTrigger())
+  let limits = $state(defaultLimits())
+  let looped = $state(false)
+  let picking = $state(false)
+  let chosen = $state<{ agent?: string; account?: string; mode?: Mode }>({})
+
+  const agents = $derived(machine.agents.value?.filter(({ problem }) => !problem) ?? [])
+  const agent = $derived(agents.find(({ name }) => name === chosen.agent) ?? agents[0])
+  const accounts = $derived(choicesOf(machine, agent?.name ?? '').map(({ name }) => ({ value: name, label: name })))
+  const mode = $derived(chosen.mode ?? 'accept_edits')
+
+  async function add(event: SubmitEvent) {
+    event.preventDefault()
+    if (!id && !dir.value) return void (picking = true)
+    const place = id ? { session: id } : { dir: dir.value, agent: agent?.name, account: chosen.account, mode }
+    const body = { prompt: draft.value, ...place, ...requestOf(trigger), loop: looped ? loopOf(limits) : undefined }
+    if (!(await adding.run(() => call(machine.api.POST('/api/v1/schedules', { body }))))) return
+    draft.value = ''
+    router.go('/app/schedules', { replace: true })
+  }
+</script>
+
+<Screen
+  title="Schedule a prompt"
+  subtitle={id ? machine.session(id)?.title : machine.name}
+  back={id ? sessionPath(machine, id) : '/app/schedules'}
+>
+  <form onsubmit={add}>
+    <Field label="Prompt" multiline required bind:value={draft.value} />
+    <TriggerFields bind:trigger />
+    {#if !id}
+      <Group title="In a new session each time">
+        <Row
+          title={dir.value ? baseName(dir.value) : 'Choose a folder'}
+          detail={dir.value}
+          icon={Folder}
+          onclick={() => (picking = true)}
+        />
+      </Group>
+      {#if agent}
+        <div class="choices">
+          <Select
+            label="Agent"
+            value={agent.name}
+            options={agents.map(({ name, title }) => ({ value: name, label: title }))}
+            onchange={(agent) => (chosen = { agent })}
+          />
+          <Select
+            label="Mode"
+            value={mode}
+            options={(agent.modes as Mode[]).map((value) => ({ value, label: modes[value].label }))}
+            onchange={(mode) => (chosen.mode = mode)}
+          />
+          {#if accounts.length > 1}
+            <Select
+              label="Account"
+              value={chosen.account ?? DEFAULT}
+              options={accounts}
+              onchange={(name) => (chosen.account = name)}
+            />
+          {/if}
+        </div>
+      {/if}
+    {/if}
+    <Group>
+      <Switch
+        label="Run it as a loop"
+        hint="Give the prompt again after each turn, until a limit."
+        checked={looped}
+        onchange={(on) => (looped = on)}
+      />
+    </Group>
+    {#if looped}<LimitFields bind:limits />{/if}
+    {#if adding.problem}<ProblemNote problem={adding.problem} />{/if}
+    <Button variant="primary" type="submit" wide busy={adding.busy}>Add the schedule</Button>
+  </form>
+</Screen>
+
+<FolderPicker
+  {machine}
+  open={picking}
+  start={dir.value || undefined}
+  onpick={(path) => {
+    dir.value = path
+    picking = false
+  }}
+  onclose={() => (picking = false)}
+/>
+
+<style>
+  form {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: var(--s5);
+  }
+  .choices {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(8rem, 1fr));
+    gap: var(--s3);
+  }
+</style>
