@@ -5,7 +5,8 @@ type Driver interface {
 	Info() Info
 	// ProjectConfig lists the files by which a folder would run code or change the agent's permissions.
 	ProjectConfig(dir string) []string
-	// Command says how to start the agent's executable.
+	// Command says how to start the agent's executable. It fails with CodeUntrusted if the launch is not Trusted and
+	// the agent cannot leave the folder's config out.
 	Command(Launch) (Command, error)
 	// Conversation returns the translator for one run: a new one, or the one that wrote saved.
 	Conversation(l Launch, saved []byte) (Conversation, error)
@@ -86,7 +87,7 @@ type Input struct {
 type Conversation interface {
 	// Start begins the handshake, which ends in Output.Ready or Output.Fail.
 	Start(Output)
-	// Read handles one line of stdout. A line that it cannot use becomes a Notice; a request also gets an error reply.
+	// Read handles one line of stdout, which is valid UTF-8. A line that it cannot use becomes a Notice; a request also gets an error reply.
 	Read(line []byte, out Output)
 	// Prompt is called only after Ready and between turns. Exactly one TurnEnded must follow.
 	Prompt(in Input, out Output)
@@ -124,6 +125,8 @@ type Output interface {
 	Offer(Catalog)
 	// ModeChanged reports a mode that the agent entered by itself, never the echo of Configure or Answer.
 	ModeChanged(Mode)
+	// ModelKept reports the model and effort that the agent goes on with, having refused a change.
+	ModelKept(model, effort string)
 	// Check asks the rules about a call, for a pre-tool hook.
 	Check(ToolCall) Verdict
 }

@@ -23,6 +23,8 @@ type Home struct {
 	Logins []LoginMethod
 	// Login and Logout are the arguments for a terminal on the machine.
 	Login, Logout []string
+	// OwnProvider, if not nil, tells from a folder that its agent may work with no login, whatever Info.LoginCheck says.
+	OwnProvider func(dir string) bool
 	// Metered tells from the output of Info.LoginCheck that use is billed, with no quota. It is nil for an agent that
 	// reports no quota at all.
 	Metered func(output string) bool

@@ -24,6 +24,7 @@ const (
 	CodeDiskFull     = "disk_full"
 	CodeUnavailable  = "unavailable"
 	CodeUnsupported  = "unsupported"
+	CodeUntrusted    = "untrusted"
 	CodeBadFolder    = "bad_folder"
 )
 

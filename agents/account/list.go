@@ -98,10 +98,11 @@ func (s *Service) check(ctx context.Context, a agent, r record) record {
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !exit.Exited()) {
 		return r
 	}
+	ownProvider := a.OwnProvider != nil && a.OwnProvider(r.Dir)
 	learn := func(r *record) {
 		r.SignedIn, r.Metered = new(err == nil), err == nil && a.Metered != nil && a.Metered(output)
-		if err != nil && len(r.Env) > 0 {
-			r.SignedIn = nil // Its variables may hold a provider's key, which a login check does not see.
+		if err != nil && (len(r.Env) > 0 || ownProvider) {
+			r.SignedIn = nil // Its variables or config may hold a provider's key, which a login check does not see.
 		}
 	}
 	learn(&r)

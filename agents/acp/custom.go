@@ -3,13 +3,16 @@ package acp
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"mvdan.cc/sh/v3/shell"
 
 	"perch/agents"
+	"perch/agents/folder"
 )
 
 // CustomAgent is an ACP agent from the settings. It is its own driver.
@@ -39,10 +42,26 @@ func (a CustomAgent) Info() agents.Info {
 	return info
 }
 
-// ProjectConfig is empty: the protocol has no way to learn of an agent's project files, or to leave them out.
-func (CustomAgent) ProjectConfig(string) []string { return nil }
+// ProjectConfig goes by convention, since the protocol has no way to learn of an agent's project files: a hidden folder
+// that is named after this agent or a preset, and the files that many agents share with Claude Code.
+func (a CustomAgent) ProjectConfig(dir string) []string {
+	names := []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json"}
+	for _, agent := range append(Presets(), a) {
+		for _, name := range []string{agent.Name, filepath.Base(agent.Info().Executable)} {
+			if word, _, _ := strings.Cut(name, "-"); strings.Trim(word, ".") != "" {
+				names = append(names, "."+word)
+			}
+		}
+	}
+	slices.Sort(names)
+	return folder.Above(dir, slices.Compact(names)...)
+}
 
 func (a CustomAgent) Command(l agents.Launch) (agents.Command, error) {
+	if !l.Trusted {
+		return agents.Command{}, &agents.Problem{Code: agents.CodeUntrusted, Remedy: "Your prompt is kept. Try again to confirm the folder, or use another agent.",
+			Detail: a.Title + " cannot be told to leave out this folder's own config, so it was not started."}
+	}
 	if l.Spec.Guarded() {
 		return agents.Command{}, &agents.Problem{Code: agents.CodeUnsupported, Remedy: "Lift the rules, or use another agent.",
 			Detail: a.Title + " does not ask about every call, so this session's rules could not hold."}

@@ -48,9 +48,13 @@ func TestLoadedHistoryIsNotLoggedAgain(t *testing.T) {
 
 func TestWhatAnAgentLacksIsSaid(t *testing.T) {
 	r := opened(t, plain, agents.Launch{Resume: "old"}, "")
+	if r.Failure == nil || r.Failure.Code != agents.CodeResumeFailed || len(r.Frames) != 1 {
+		t.Errorf("failure %+v, sent %s", r.Failure, r.Frames)
+	}
+	r = opened(t, plain, agents.Launch{}, "")
 	prompt(r, agents.Input{Text: "Look.", Images: []agents.Image{{MediaType: "image/png", Data: []byte("png")}}})
 	notices := agenttest.Emitted[*agents.Notice](r)
-	if len(notices) != 2 || !strings.Contains(notices[0].Detail, "cannot resume") || !strings.Contains(notices[1].Detail, "no pictures") || strings.Contains(r.LastFrame(), "image") {
+	if len(notices) != 1 || !strings.Contains(notices[0].Detail, "no pictures") || strings.Contains(r.LastFrame(), "image") {
 		t.Errorf("notices %+v, sent %s", notices, r.LastFrame())
 	}
 }

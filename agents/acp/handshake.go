@@ -78,9 +78,9 @@ func (c *conversation) openSession(result json.RawMessage, out agents.Output) {
 	case can.LoadSession:
 		method = "session/load"
 	default:
-		c.Cost = new(0.0)
-		c.warn(out, agents.CodeResumeFailed, "%s cannot resume a conversation, so it starts a new one.", c.info.Title)
-		out.Emit(&agents.Cleared{})
+		out.Fail(&agents.Problem{Code: agents.CodeResumeFailed, Detail: c.info.Title + " cannot resume a conversation once its process has ended.",
+			Remedy: "Your prompt is kept. Go on in a new conversation, without the agent's memory."})
+		return
 	}
 	if method != "session/new" {
 		c.Session, params["sessionId"] = c.launch.Resume, c.launch.Resume

@@ -29,7 +29,7 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 		`"$HOME/my tools/agent" --name=a=b`: {"/home/me/my tools/agent", "--name=a=b"},
 	} {
 		agent, err := roster.Put(t.Context(), " My  Agent! ", typed)
-		command, _ := agent.Command(agents.Launch{})
+		command, _ := agent.Command(agents.Launch{Trusted: true})
 		if got := append([]string{agent.Info().Executable}, command.Args...); err != nil || agent.Name != "my-agent" || !slices.Equal(got, want) {
 			t.Errorf("%q gives %+v, %q, %v", typed, agent, got, err)
 		}

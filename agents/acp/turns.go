@@ -32,7 +32,7 @@ func (t *turn) count(usage agents.Usage) {
 	sum.CacheRead, sum.CacheWrite = sum.CacheRead+usage.CacheRead, sum.CacheWrite+usage.CacheWrite
 }
 
-func (t *turn) charge(usd float64) { t.Cost = new(*cmp.Or(t.Cost, new(0.0)) + usd) }
+func (t *turn) charge(usd float64) { t.Cost = agents.AddCost(t.Cost, usd) }
 
 func (c *conversation) Prompt(in agents.Input, out agents.Output) {
 	c.Turn = &turn{Problem: c.unchosenModel()}

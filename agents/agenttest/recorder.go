@@ -73,4 +73,5 @@ func (r *Recorder) Fail(problem *agents.Problem)       { r.Failure = problem }
 func (r *Recorder) Offer(catalog agents.Catalog)       { r.Catalog = catalog }
 func (*Recorder) Ready()                               {}
 func (*Recorder) ModeChanged(agents.Mode)              {}
+func (*Recorder) ModelKept(string, string)             {}
 func (*Recorder) Check(agents.ToolCall) agents.Verdict { return agents.Verdict{} }

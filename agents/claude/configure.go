@@ -92,9 +92,24 @@ func (c *conversation) refused(r request, cause string, out agents.Output) {
 	notify(out, agents.LevelWarning, agents.CodeUnsupported, fmt.Sprintf("Claude Code keeps its %s: %s", r.Setting, cause), "Choose another.")
 	if i := slices.Index(c.Echoes, r.To); r.Setting == "mode" && i >= 0 {
 		c.Echoes = slices.Delete(c.Echoes, i, i+1)
-		if c.Applied.Mode == r.To {
-			c.Applied.Mode = r.From
-			out.ModeChanged(agents.Mode(r.From).ForAgent())
+	}
+	// A later change of the setting is on its way, and now starts from the value before this one.
+	for id, later := range c.Requests {
+		if later.Setting == r.Setting && later.From == r.To {
+			later.From = r.From
+			c.Requests[id] = later
+			return
 		}
+	}
+	switch now := &c.Applied; {
+	case r.Setting == "mode" && now.Mode == r.To:
+		now.Mode = r.From
+		out.ModeChanged(agents.Mode(r.From).ForAgent())
+	case r.Setting == "model" && now.Model == r.To:
+		now.Model = r.From
+		out.ModelKept(now.Model, now.Effort)
+	case r.Setting == "effort" && now.Effort == r.To:
+		now.Effort = r.From
+		out.ModelKept(now.Model, now.Effort)
 	}
 }

@@ -169,3 +169,16 @@ func TestARefusedModeIsTakenBack(t *testing.T) {
 		t.Errorf("modes %q, events %+v", r.modes, r.events)
 	}
 }
+
+func TestARefusedModelIsTakenBack(t *testing.T) {
+	r := prompted(t)
+	for _, model := range []string{"sonnet", "unheard-of", "unheard-of-too"} {
+		r.do(func(c agents.Conversation) { c.Configure(agents.Spec{Model: model}, r) })
+	}
+	for i, subtype := range []string{"success", "error", "error"} {
+		r.read(fmt.Sprintf(`{"type":"control_response","response":{"subtype":%q,"request_id":"perch-%d"}}`, subtype, i+2))
+	}
+	if r.kept != "sonnet " {
+		t.Errorf("kept %q", r.kept)
+	}
+}

@@ -17,6 +17,7 @@ type recorder struct {
 	events  []agents.Payload
 	frames  []string
 	modes   []agents.Mode
+	kept    string
 	ready   bool
 	failure *agents.Problem
 	check   func(agents.ToolCall) agents.Verdict
@@ -46,6 +47,7 @@ func (r *recorder) Ready()                                    { r.ready = true }
 func (r *recorder) Fail(problem *agents.Problem)              { r.failure = problem }
 func (r *recorder) Offer(agents.Catalog)                      {}
 func (r *recorder) ModeChanged(mode agents.Mode)              { r.modes = append(r.modes, mode) }
+func (r *recorder) ModelKept(model, effort string)            { r.kept = model + " " + effort }
 func (r *recorder) Check(call agents.ToolCall) agents.Verdict { return r.check(call) }
 
 func emitted[P agents.Payload](r *recorder) (found []P) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"perch/agents"
 )
@@ -99,7 +98,7 @@ func (c *conversation) limits(frame limitFrame, out agents.Output) {
 	// With extra usage switched on, calls go through past a rejected window.
 	report := &agents.LimitsReported{Spent: info.Status == "rejected" && !info.IsUsingOverage}
 	if c.Turn.Spent = report.Spent && c.Turn.Open; report.Spent {
-		report.Resets = unixTime(info.ResetsAt)
+		report.Resets = agents.UnixTime(info.ResetsAt)
 	}
 	for _, known := range []struct {
 		name    string
@@ -110,16 +109,8 @@ func (c *conversation) limits(frame limitFrame, out agents.Output) {
 			window, found = limitWindow{*info.Utilization, info.ResetsAt}, true
 		}
 		if found {
-			report.Windows = append(report.Windows, agents.QuotaWindow{Minutes: known.minutes, Used: min(1, max(0, window.Utilization)), Resets: unixTime(window.ResetsAt)})
+			report.Windows = append(report.Windows, agents.QuotaWindow{Minutes: known.minutes, Used: min(1, max(0, window.Utilization)), Resets: agents.UnixTime(window.ResetsAt)})
 		}
 	}
 	out.Emit(report)
-}
-
-// unixTime is zero for a time that is absent or has no JSON form.
-func unixTime(seconds int64) time.Time {
-	if t := time.Unix(seconds, 0).UTC(); seconds > 0 && t.Year() > 0 && t.Year() < 10000 {
-		return t
-	}
-	return time.Time{}
 }

@@ -70,10 +70,10 @@ func (c *conversation) trackWakeups(call agents.ToolCall, input arguments, resul
 	switch call.Name {
 	case "ScheduleWakeup":
 		if w.ID = loopWakeup; !result.Stopped && result.ScheduledFor > 0 {
-			w.Last = time.UnixMilli(result.ScheduledFor)
+			w.Last = agents.UnixTime(result.ScheduledFor / 1000)
 		}
 	case "CronCreate":
-		if w.ID, w.Last = result.ID, time.UnixMilli(result.NextFireAt); result.Recurring || result.NextFireAt == 0 {
+		if w.ID, w.Last = result.ID, agents.UnixTime(result.NextFireAt/1000); result.Recurring || result.NextFireAt == 0 {
 			w.Last = time.Now().Add(recurringFor)
 		}
 	case "CronDelete":

@@ -167,8 +167,7 @@ func (c *conversation) count(usage map[string]modelUsage) {
 		sum.Output += used.OutputTokens
 		sum.CacheRead += used.CacheReadInputTokens
 		sum.CacheWrite += used.CacheCreationInputTokens
-		ending.CostUSD = cmp.Or(ending.CostUSD, new(0.0))
-		*ending.CostUSD += used.CostUSD
+		ending.CostUSD = agents.AddCost(ending.CostUSD, used.CostUSD)
 	}
 }
 

@@ -114,3 +114,13 @@ func TestLostThreadFailsTheResume(t *testing.T) {
 		t.Errorf("failure %+v", r.Failure)
 	}
 }
+
+func TestLeavingAutoDuringATurnIsSaidToWait(t *testing.T) {
+	r := working(t)
+	for _, mode := range []agents.Mode{agents.ModeAuto, agents.ModeAsk, agents.ModePlan} {
+		r.Do(func(c agents.Conversation) { c.Configure(agents.Spec{Mode: mode}, r) })
+	}
+	if notices := agenttest.Emitted[*agents.Notice](r); len(notices) != 1 || !strings.Contains(notices[0].Detail, "stays in Auto") {
+		t.Errorf("notices %+v", notices)
+	}
+}

@@ -2,7 +2,10 @@ package codex
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"perch/agents"
@@ -19,6 +22,14 @@ func (Driver) Home(environ []string) agents.Home {
 			{Name: "browser", Title: "ChatGPT, by pasting an address", Args: []string{"login"}},
 		},
 		Login: []string{"login"}, Logout: []string{"logout"},
-		Metered: func(output string) bool { return strings.Contains(output, "API key") },
+		Metered: func(output string) bool { return strings.Contains(output, "API key") }, OwnProvider: ownProvider,
 	}
+}
+
+var providerSetting = regexp.MustCompile(`(?m)^\x{feff}?\s*["']?model_provider["']?\s*=\s*["']([^"']+)`)
+
+// ownProvider reports whether the config, or any profile in it, selects a provider other than OpenAI.
+func ownProvider(dir string) bool {
+	config, _ := os.ReadFile(filepath.Join(dir, "config.toml"))
+	return slices.ContainsFunc(providerSetting.FindAllSubmatch(config, -1), func(found [][]byte) bool { return string(found[1]) != "openai" })
 }

@@ -26,8 +26,12 @@ func optionsOf(spec agents.Spec) options {
 	return o
 }
 
-func (c *conversation) Configure(spec agents.Spec, _ agents.Output) (relaunch bool) {
-	c.Options = optionsOf(spec)
+func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
+	was, main := c.Options.Mode, c.Threads[c.Main]
+	if c.Options = optionsOf(spec); was == agents.ModeAuto && c.Options.Mode != was && main != nil && main.Turn != "" {
+		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: agents.CodeUnsupported,
+			Detail: "Codex stays in Auto until this turn ends.", Remedy: "Stop the turn if it must ask from now on."}})
+	}
 	return spec.Guarded() != c.launch.Spec.Guarded()
 }
 

@@ -70,8 +70,8 @@ func (c *conversation) turnStarted(id string, t turn, out agents.Output) {
 
 func (c *conversation) turnCompleted(id string, t turn, out agents.Output) {
 	c.thread(id).Turn = ""
-	for name, a := range c.Asks {
-		if a.Thread == id {
+	for _, name := range slices.Sorted(maps.Keys(c.Asks)) {
+		if c.Asks[name].Thread == id {
 			c.withdraw(name, out)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"perch/agents"
 	"perch/agents/jsonrpc"
@@ -74,10 +73,7 @@ func (c *conversation) limitsReported(report json.RawMessage, out agents.Output)
 		if w == nil {
 			continue
 		}
-		quota := agents.QuotaWindow{Minutes: w.WindowDurationMins, Used: min(1, w.UsedPercent/100)}
-		if w.ResetsAt > 0 {
-			quota.Resets = time.Unix(w.ResetsAt, 0).UTC()
-		}
+		quota := agents.QuotaWindow{Minutes: w.WindowDurationMins, Used: min(1, max(0, w.UsedPercent/100)), Resets: agents.UnixTime(w.ResetsAt)}
 		c.Windows = append(slices.DeleteFunc(c.Windows, func(known agents.QuotaWindow) bool { return known.Minutes == quota.Minutes }), quota)
 	}
 	slices.SortFunc(c.Windows, func(a, b agents.QuotaWindow) int { return cmp.Compare(a.Minutes, b.Minutes) })

@@ -97,6 +97,7 @@ func (o *owner) setPause(owner string, cause *agents.Problem) {
 	pauses := without(o.state.Pauses, func(p agents.Pause) bool { return p.Owner == owner })
 	if cause != nil {
 		pause := agents.Pause{Owner: owner, Problem: *cause}
+		pause.Detail = head(pause.Detail, maxProblem)
 		if slices.Contains(o.state.Pauses, pause) {
 			return
 		}

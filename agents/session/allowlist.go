@@ -13,7 +13,8 @@ import (
 const (
 	// maxParsed is the longest command that an allowlist can match.
 	maxParsed    = 16 << 10
-	maxSuggested = 200
+	maxAllowance = 200 // bytes
+	maxAllowlist = 500
 )
 
 // commandListed reports whether every part of a call's command begins with a listed prefix.
@@ -119,7 +120,7 @@ func literal(parts []syntax.WordPart) (string, bool) {
 // allowancesFor is what "always" adds so that a call like this one is not asked about again. It is empty when no entry
 // could be that narrow.
 func allowancesFor(list []agents.Allowance, call agents.ToolCall) (added []agents.Allowance) {
-	if call.Kind != agents.ToolExecute {
+	if call.Kind != agents.ToolExecute && call.Name != "" && len(call.Name) <= maxAllowance {
 		return []agents.Allowance{{Tool: call.Name}}
 	}
 	if call.Command == nil {
@@ -131,7 +132,7 @@ func allowancesFor(list []agents.Allowance, call agents.ToolCall) (added []agent
 			continue
 		}
 		prefix, ok := quoted(usualPrefix(words))
-		if !ok || len(prefix) > maxSuggested {
+		if !ok || len(prefix) > maxAllowance {
 			return nil
 		}
 		added = withAllowances(added, []agents.Allowance{{Prefix: prefix}})
@@ -184,6 +185,9 @@ func cleanAllowlist(typed []agents.Allowance) (list []agents.Allowance, err erro
 		a.Prefix = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(a.Prefix, ":*"), " *"))
 		if (a.Tool == "") == (a.Prefix == "") {
 			return nil, problem(agents.CodeInvalid, "Give each entry a tool or a command prefix.", "An allowlist entry is empty, or has both a tool and a prefix.")
+		}
+		if len(a.Tool+a.Prefix) > maxAllowance {
+			return nil, problem(agents.CodeTooLarge, "Give only the command's first words.", "An allowlist entry has at most %d bytes.", maxAllowance)
 		}
 		if _, ok := prefixWords(a.Prefix); a.Prefix != "" && !ok {
 			return nil, problem(agents.CodeInvalid, "Give the first words of one command, such as: git status",

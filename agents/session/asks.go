@@ -29,9 +29,11 @@ func (m *Manager) Answer(ctx context.Context, caller Caller, id, askID string, a
 		name := o.private.Run.Asks[ask.ID]
 		o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name})
 		o.run.conversation.Answer(name, answer, (*sink)(o))
+		o.noteGrant(ask, answer)
 		spec := o.state.Spec
 		if answer.Always {
 			spec.Allowlist = withAllowances(spec.Allowlist, ask.Always)
+			spec.Allowlist = spec.Allowlist[:min(len(spec.Allowlist), maxAllowlist)]
 		}
 		if answer.Mode != "" {
 			spec.Mode = answer.Mode
@@ -90,7 +92,7 @@ func (o *owner) openAsk(ask agents.Ask) {
 		verdict = agents.Verdict{Effect: agents.EffectDeny, Reason: "The turn was stopped."}
 	} else if ask.Type == agents.AskTool && ask.Call != nil {
 		verdict = judge(o.state.Spec, *ask.Call)
-		if verdict.Effect == "" && !ask.Cautious {
+		if verdict.Effect == "" && !ask.Cautious && len(o.state.Spec.Allowlist) < maxAllowlist {
 			ask.Always = allowancesFor(o.state.Spec.Allowlist, *ask.Call)
 		}
 	}
@@ -98,6 +100,7 @@ func (o *owner) openAsk(ask agents.Ask) {
 		answer := agents.Answer{Allow: verdict.Effect == agents.EffectAllow, Reason: verdict.Reason}
 		o.emit(&agents.AskOpened{Ask: ask, Auto: true})
 		o.emit(&agents.AskClosed{ID: ask.ID, Answer: &answer, Auto: true})
+		o.noteGrant(ask, answer)
 		// The conversation is in the middle of a line, so it gets the answer after that.
 		o.run.owed = append(o.run.owed, owedAnswer{name, answer})
 		return

@@ -17,6 +17,11 @@ const (
 	inlineProse  = 32 << 10
 	maxProblem   = 4 << 10
 	maxStepRunes = 200
+
+	// The queue is part of a session's row, which every commit writes and every list sends. Once it holds inlineQueue
+	// bytes of text, further prompts carry only their start.
+	inlineQueue = 32 << 10
+	inlineStart = 256
 )
 
 // blobs collects what clipping takes out of events, by hash.
@@ -42,6 +47,7 @@ func (b blobs) clip(payload agents.Payload) {
 		if e.Auto {
 			limit = inlineDetail
 		}
+		e.Ask.Reason = head(e.Ask.Reason, maxProblem)
 		if e.Ask.Call != nil {
 			e.Ask.Call = new(b.call(*e.Ask.Call, limit))
 		}
@@ -55,6 +61,15 @@ func (b blobs) clip(payload agents.Payload) {
 			e.Problem = &agents.Problem{Code: e.Problem.Code, Detail: head(e.Problem.Detail, maxProblem), Remedy: e.Problem.Remedy}
 		}
 	}
+}
+
+// queuedText clips the text of a prompt that joins the queue.
+func (o *owner) queuedText(t agents.Text) agents.Text {
+	room := inlineQueue
+	for _, prompt := range o.state.Queue {
+		room -= len(prompt.Text.Text)
+	}
+	return o.blobs().text(t, min(max(room, inlineStart), inlinePrompt))
 }
 
 func (b blobs) call(c agents.ToolCall, limit int) agents.ToolCall {

@@ -139,6 +139,13 @@ func (s *sink) ModeChanged(mode agents.Mode) {
 	}
 }
 
+func (s *sink) ModelKept(model, effort string) {
+	if spec := s.state.Spec; spec.Model != model || spec.Effort != effort {
+		spec.Model, spec.Effort = model, effort
+		(*owner)(s).emit(&agents.SpecChanged{Spec: spec})
+	}
+}
+
 func (s *sink) Check(call agents.ToolCall) agents.Verdict {
 	// An allow is left to the ask, so that a hook never grants more than the agent's own checks would.
 	if verdict := judge(s.state.Spec, call); verdict.Effect != agents.EffectAllow {

@@ -41,14 +41,15 @@ func (m *Manager) Installations(maxAge time.Duration) []Installation {
 	found := make([]Installation, len(drivers))
 	var all sync.WaitGroup
 	for i, driver := range drivers {
-		all.Go(func() { found[i] = m.inspect(driver.Info()) })
+		all.Go(func() { found[i] = m.inspect(driver) })
 	}
 	all.Wait()
 	last.at, last.found = time.Now(), found
 	return found
 }
 
-func (m *Manager) inspect(info agents.Info) Installation {
+func (m *Manager) inspect(driver agents.Driver) Installation {
+	info := driver.Info()
 	found := Installation{Name: info.Name, Title: info.Title}
 	var err error
 	if found.Path, err = m.executable(info, ""); err != nil {
@@ -73,10 +74,19 @@ func (m *Manager) inspect(info agents.Info) Installation {
 		return found
 	}
 	_, err = run(info.LoginCheck...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() && !m.ownProvider(driver) {
 		found.SignedIn, found.Problem = new(false), problem(agents.CodeSignedOut, info.SignIn, "%s is not signed in.", info.Title)
 	} else if err == nil {
 		found.SignedIn = new(true)
 	}
 	return found
+}
+
+func (m *Manager) ownProvider(driver agents.Driver) bool {
+	housed, ok := driver.(agents.Housed)
+	if !ok {
+		return false
+	}
+	home := housed.Home(m.config.Environ)
+	return home.OwnProvider != nil && home.OwnProvider(home.Dir)
 }

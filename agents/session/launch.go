@@ -81,6 +81,9 @@ func (o *owner) startProcess(driver agents.Driver, launch agents.Launch) error {
 	withEnviron := launch
 	withEnviron.Environ = environ
 	command, err := driver.Command(withEnviron)
+	if hasCode(err, agents.CodeUntrusted) {
+		o.private.Distrusted = false // so that the next try asks again
+	}
 	if err != nil {
 		return err
 	}

@@ -140,8 +140,9 @@ func (o *owner) setSpec(spec agents.Spec) {
 	if reflect.DeepEqual(spec, o.state.Spec) {
 		return
 	}
+	revoked := o.run != nil && o.private.Run.Granted && reconsiders(o.state.Spec, spec)
 	o.emit(&agents.SpecChanged{Spec: spec})
-	if o.run != nil && o.run.conversation.Configure(forAgent(spec), (*sink)(o)) {
+	if o.run != nil && o.run.conversation.Configure(forAgent(spec), (*sink)(o)) || revoked {
 		o.private.Run.Stale = true
 	}
 }

@@ -47,7 +47,7 @@ func (m *Manager) EditPrompt(ctx context.Context, caller Caller, id, promptID, t
 		if err := checkPrompt(text, prompt.Attachments); err != nil {
 			return err
 		}
-		prompt.Text = o.blobs().text(agents.Text{Text: text}, inlinePrompt)
+		prompt.Text = o.queuedText(agents.Text{Text: text})
 		o.emit(&agents.PromptEdited{Prompt: prompt})
 		reply.Prompt = &prompt
 		return nil
@@ -171,7 +171,7 @@ func (o *owner) newPrompt(caller Caller, request NewPrompt) (agents.Prompt, erro
 }
 
 func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *Reply) {
-	prompt.Text = o.blobs().text(prompt.Text, inlinePrompt)
+	prompt.Text = o.queuedText(prompt.Text)
 	o.emit(&agents.PromptQueued{Prompt: prompt, First: first})
 	reply.Prompt = &prompt
 }

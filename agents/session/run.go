@@ -27,6 +27,7 @@ type runRecord struct {
 	Ending  ending            `json:"ending,omitempty"`
 	Failure *agents.Problem   `json:"failure,omitempty"`
 	Flooded bool              `json:"flooded,omitempty"` // the notice about stderr has been given
+	Granted bool              `json:"granted,omitempty"` // the agent remembers an allow, and so asks about less
 }
 
 // checkpoint is a conversation's state after the lines up to an offset.
@@ -38,7 +39,7 @@ type checkpoint struct {
 // run is the attachment to a session's process.
 type run struct {
 	conn         *holder.Conn
-	conversation agents.Conversation
+	conversation *contained
 	output       chan *output
 	detached     chan struct{}
 	offset       int64
@@ -128,12 +129,12 @@ func (o *owner) attach() error {
 		return err
 	}
 	r := &run{output: make(chan *output), detached: make(chan struct{}), offset: record.At.Offset}
-	if r.conversation, err = driver.Conversation(record.Launch, record.At.State); err != nil {
+	if r.conversation, err = contain(driver, record.Launch, record.At.State); err != nil {
 		return err
 	}
 	if record.Rewind.Offset < record.At.Offset {
 		r.replay = &replay{owner: o, items: record.Open}
-		if r.replay.conversation, err = driver.Conversation(record.Launch, record.Rewind.State); err != nil {
+		if r.replay.conversation, err = contain(driver, record.Launch, record.Rewind.State); err != nil {
 			return err
 		}
 	}
@@ -173,7 +174,7 @@ func (o *owner) checkpoint() {
 		return
 	}
 	record := o.private.Run
-	record.At = checkpoint{o.run.offset, o.run.conversation.Save()}
+	record.At = checkpoint{o.run.offset, o.run.conversation.save((*sink)(o))}
 	if o.run.replay != nil {
 		return
 	}
@@ -189,7 +190,7 @@ func (o *owner) checkpoint() {
 // replay reads lines that are already in the log, for the text of messages that were open at the last commit.
 type replay struct {
 	owner        *owner
-	conversation agents.Conversation
+	conversation *contained
 	items        []string
 }
 
@@ -206,4 +207,5 @@ func (*replay) Ready()                               {}
 func (*replay) Fail(*agents.Problem)                 {}
 func (*replay) Offer(agents.Catalog)                 {}
 func (*replay) ModeChanged(agents.Mode)              {}
+func (*replay) ModelKept(string, string)             {}
 func (*replay) Check(agents.ToolCall) agents.Verdict { return agents.Verdict{} }

@@ -94,7 +94,7 @@ func newRoutes(router *access.Router) routes {
 	addUnions(r.huma.OpenAPI().Components.Schemas, agents.Payloads())
 
 	render := sync.OnceValues(func() ([]byte, error) { return describe(r.huma.OpenAPI()) })
-	router.Handle("GET "+prefix+"/openapi.json", access.Owner, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	router.Handle("GET "+prefix+"/openapi.json", access.Owner, compressed(func(w http.ResponseWriter, req *http.Request) {
 		document, err := render()
 		if err != nil {
 			writeError(w, err)
@@ -141,7 +141,7 @@ type adapter struct{ router *access.Router }
 
 func (a adapter) Handle(op *huma.Operation, handler func(huma.Context)) {
 	permission, _ := op.Extensions[permissionKey].(access.Permission)
-	a.router.Handle(op.Method+" "+op.Path, permission, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	a.router.Handle(op.Method+" "+op.Path, permission, compressed(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		handler(humago.NewContext(op, r, w))
 	}))

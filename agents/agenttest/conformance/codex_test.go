@@ -10,6 +10,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest"
+	"perch/agents/session"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -28,6 +29,7 @@ func TestCodex(t *testing.T) { conform(t, codexCLI()) }
 func TestCodexExtras(t *testing.T) {
 	startTrial(t, codexCLI(), map[string]string{".codex/config.toml": `developer_instructions = "From the project."`}).play(t,
 		scenario{"an unconfirmed project config stays out", codexIgnoresProject},
+		scenario{"a provider of one's own needs no login", codexIsNotCalledSignedOut},
 		scenario{"reasoning and pictures", thinksAndSeesPictures},
 		scenario{"edit", editsWithDiff},
 		scenario{"questions and to-dos", asksQuestionsEvenInYolo},
@@ -62,6 +64,15 @@ func codexIgnoresProject(t *testing.T, tr trial) {
 	tr.awaitOutcome(agents.OutcomeCompleted)
 	if len(tr.model.Requests("From the project.")) > 0 {
 		t.Error("the project's config was loaded")
+	}
+}
+
+func codexIsNotCalledSignedOut(t *testing.T, tr trial) {
+	var list struct{ Installations []session.Installation }
+	tr.Call("GET", "/api/v1/agents/installations", nil, &list)
+	found := list.Installations[slices.IndexFunc(list.Installations, func(i session.Installation) bool { return i.Name == tr.name })]
+	if found.Version == "" || found.SignedIn != nil || found.Problem != nil {
+		t.Errorf("%+v", found)
 	}
 }
 

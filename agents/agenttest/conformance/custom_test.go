@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -29,6 +30,7 @@ func TestCustomAgent(t *testing.T) {
 		scenario{"model error", reportsModelError},
 		scenario{"model", customChoosesModel},
 		scenario{"park and resume", resumesWithMemory},
+		scenario{"a project's config waits for a yes", customWaitsForTrust},
 		scenario{"signed out", reportsSignedOut},
 		scenario{"removal", customIsRemoved},
 	)
@@ -54,6 +56,24 @@ func customChoosesModel(t *testing.T, tr trial) {
 	if got := last(t, tr.model.Requests("Something else.")).Model; got != chosen || got == before {
 		t.Errorf("chose %s after %s, and the call was for %s", chosen, before, got)
 	}
+}
+
+func customWaitsForTrust(t *testing.T, tr trial) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, ".gemini", "settings.json"), "{}")
+	tr.Session = tr.NewSession(map[string]any{"agent": tr.name, "dir": dir, "prompt": "In a stranger's folder."})
+	ask := tr.AwaitAsk()
+	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{".gemini"}) {
+		t.Fatalf("ask %+v", ask)
+	}
+	tr.Answer(ask, agents.Answer{})
+	refused := tr.Await("the refusal", func(s agents.Session) bool { return len(s.Pauses) > 0 })
+	if refused.Pauses[0].Code != agents.CodeUntrusted || len(refused.Queue) != 1 || len(perchtest.Payloads[agents.ProcessChanged](tr.Session)) > 0 {
+		t.Fatalf("session %+v", refused)
+	}
+	tr.Call("POST", tr.Path+"/resume", map[string]any{"action": "queue"}, nil)
+	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})
+	tr.awaitOutcome(agents.OutcomeCompleted)
 }
 
 func customIsRemoved(t *testing.T, tr trial) {

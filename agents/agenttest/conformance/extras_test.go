@@ -46,7 +46,9 @@ func (tr trial) play(t *testing.T, scenarios ...scenario) {
 		}
 	}
 	for _, notice := range perchtest.Payloads[agents.Notice](tr.Session) {
-		t.Errorf("an unexpected notice: %+v", notice)
+		if notice.Code != "agent_remembers" && notice.Code != agents.CodeUntrusted { // Scenarios ask for these two.
+			t.Errorf("an unexpected notice: %+v", notice)
+		}
 	}
 }
 

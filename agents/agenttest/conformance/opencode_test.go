@@ -97,6 +97,16 @@ func openCodeOffersOptions(t *testing.T, tr trial) {
 	if _, err := os.Stat(filepath.Join(tr.Dir, "b")); err != nil {
 		t.Error(err)
 	}
+	if notice := last(t, perchtest.Payloads[agents.Notice](tr.Session)); notice.Code != "agent_remembers" {
+		t.Errorf("notice %+v", notice)
+	}
+
+	// A change of mode takes back what the agent remembers.
+	tr.Change(map[string]any{"mode": "accept_edits"})
+	tr.Change(map[string]any{"mode": "ask"})
+	tr.Send(agenttest.Prompt("Once more.", step{Call: call{Run: "mkdir c"}}))
+	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})
+	tr.awaitOutcome(agents.OutcomeCompleted)
 }
 
 func openCodeLocksItsPort(t *testing.T, tr trial) {
