@@ -9,18 +9,25 @@
   import type { Diff } from '../wire'
   import { changedFiles, totals } from './summary'
 
-  const { diffs }: { diffs: Diff[] } = $props()
+  interface Props {
+    diffs: Diff[]
+    /** Files that changed and are not among the diffs. */
+    more?: number
+    verb?: string
+    /** The list starts open up to this many files. */
+    few?: number
+  }
+  const { diffs, more = 0, verb = 'changed', few = 4 }: Props = $props()
 
-  const FEW = 4
   const source = useSource()
   const files = $derived(changedFiles(diffs))
-  let open = $derived(files.length <= FEW)
+  let open = $derived(files.length <= few)
 </script>
 
 <div class="changes" role="group" aria-label="Changed files">
   <Fold bind:open>
     {#snippet head()}
-      <b>{plural(files.length, 'file')} changed</b>
+      <b>{plural(files.length + more, 'file')} {verb}{more ? `, ${files.length} shown` : ''}</b>
       <DiffStat {...totals(files)} />
     {/snippet}
     {#each files as file (file.path)}
@@ -31,6 +38,7 @@
               <Revealed text={baseName(file.path)} />
               <small><Revealed text={relative(file.path, source.dir).replace(/\/?[^/]*$/, '')} /></small>
             </span>
+            {#if file.diffs.at(-1)?.change === 'delete'}<small>deleted</small>{/if}
             <DiffStat added={file.added} removed={file.removed} />
           {/snippet}
           {#each file.diffs as diff, at (at)}<div class="diff"><DiffView {diff} named={false} /></div>{/each}
@@ -44,6 +52,7 @@
   .changes {
     margin-top: var(--s3);
     padding: 0 var(--s3);
+    flex: none;
     overflow: hidden;
     border: 1px solid var(--line);
     border-radius: var(--radius);

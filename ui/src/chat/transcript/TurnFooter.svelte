@@ -42,7 +42,7 @@
 </script>
 
 {#if ended.problem && !explained}<div class="problem"><ProblemNote problem={ended.problem} /></div>{/if}
-{#if record?.diffs.length}<ChangedFiles diffs={record.diffs} />{/if}
+{#if record?.diffs.length}<ChangedFiles diffs={record.diffs} more={record.more} />{/if}
 {#if !record?.whole}<Button variant="ghost" onclick={complete}>Load all of this turn and its changes</Button>{/if}
 <div class="footer">
   <p title="Ended {new Date(at).toLocaleString()}. Counts are tokens; the cost is at list price.">

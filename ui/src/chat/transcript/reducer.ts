@@ -23,6 +23,8 @@ export interface TurnRecord {
   whole: boolean
   prose: Text[]
   diffs: Diff[]
+  /** How many more files changed than its snapshots list. */
+  more?: number
 }
 
 /** What a run of events adds up to. Its parts refer to each other by id, so it can live in a reactive proxy. */
@@ -132,6 +134,15 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
       if (!result.failed && !t.results[result.id])
         turnOf(t, event).diffs.push(...diffs.filter(({ path }) => !PLAN_FILE.test(path)))
       t.results[result.id] = result
+      break
+    }
+    case 'files_changed': {
+      // A snapshot has the net change of each file, but not the edits of ignored files or those outside the checkout.
+      const { diffs, more } = event.data
+      const record = turnOf(t, { ...event, turn: event.data.turn })
+      const listed = new Set(diffs.map(({ path }) => path))
+      record.diffs = more ? [...diffs] : [...diffs, ...record.diffs.filter(({ path }) => !listed.has(path))]
+      record.more = more
       break
     }
     case 'ask_opened':

@@ -1230,6 +1230,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Report tokens and list-price cost for all time */
+        get: operations["getUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/worktrees": {
         parameters: {
             query?: never;
@@ -1580,6 +1597,42 @@ export interface components {
             /** @description The program and its arguments, quoted as in a shell. */
             command: string;
             title: string;
+        };
+        DayUsage: {
+            agent: string;
+            /** Format: int64 */
+            cache_read: number;
+            /**
+             * Format: int64
+             * @description To a cache that lasts minutes.
+             */
+            cache_write: number;
+            /** Format: int64 */
+            cache_write_1h: number;
+            /**
+             * Format: double
+             * @description At list price, and without the unpriced tokens. It is not a bill.
+             */
+            cost_usd: number;
+            /** Format: date */
+            day: string;
+            /** Format: int64 */
+            input: number;
+            model: string;
+            /**
+             * Format: int64
+             * @description Reasoning included.
+             */
+            output: number;
+            /** @description The repository, or else the folder. */
+            project: string;
+            /** Format: int64 */
+            total_tokens: number;
+            /**
+             * Format: int64
+             * @description Those of the total that have no known price.
+             */
+            unpriced_tokens: number;
         };
         DeltaFrame: {
             item: string;
@@ -2917,6 +2970,10 @@ export interface components {
              */
             state: "found" | "published" | "dismissed";
         };
+        PriceSource: {
+            date: string;
+            name: string;
+        };
         Problem: {
             /** @description A stable name for programs. New codes may appear. */
             code: string;
@@ -3517,6 +3574,43 @@ export interface components {
             model: string;
             /** Format: int64 */
             output: number;
+        };
+        UsageReport: {
+            /** Format: int64 */
+            cache_read: number;
+            /**
+             * Format: int64
+             * @description To a cache that lasts minutes.
+             */
+            cache_write: number;
+            /** Format: int64 */
+            cache_write_1h: number;
+            /**
+             * Format: double
+             * @description At list price, and without the unpriced tokens. It is not a bill.
+             */
+            cost_usd: number;
+            /** Format: int64 */
+            input: number;
+            /**
+             * Format: int64
+             * @description Reasoning included.
+             */
+            output: number;
+            price_sources: components["schemas"]["PriceSource"][];
+            /** @description Mistakes in the price file, by line, and records that could not be read. */
+            problems: string[];
+            /** @description The oldest day first. */
+            rows: components["schemas"]["DayUsage"][];
+            /** @description Records are still being read, so ask again. */
+            scanning: boolean;
+            /** Format: int64 */
+            total_tokens: number;
+            /**
+             * Format: int64
+             * @description Those of the total that have no known price.
+             */
+            unpriced_tokens: number;
         };
         WallChoice: {
             /** @description For move. */
@@ -6464,6 +6558,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UpdateStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getUsage: {
+        parameters: {
+            query?: {
+                /** @description The IANA time zone of the days. The machine's by default. */
+                zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
                 };
             };
             /** @description Error */

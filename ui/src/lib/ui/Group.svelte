@@ -28,6 +28,7 @@
   }
   p {
     margin-top: var(--s2);
+    overflow-wrap: anywhere;
   }
   div {
     --row-inset: var(--s4);
