@@ -144,7 +144,7 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 			open = append(open, r.method+" "+r.path)
 		}
 	}
-	if slices.Sort(open); !slices.Equal(open, []string{"GET /api/v1/hello", "GET /healthz", "POST /api/v1/local/token"}) {
+	if slices.Sort(open); !slices.Equal(open, []string{"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token"}) {
 		t.Errorf("besides the app's files, these routes need no owner; docs/security.md must list exactly these: %q", open)
 	}
 

@@ -7,6 +7,7 @@ import (
 	"perch/node/access"
 	"perch/node/fleet"
 	"perch/node/host"
+	"perch/node/lan"
 	"perch/node/status"
 )
 
@@ -46,7 +47,10 @@ func (r routes) fleet(s FleetServices, _ *Topics) {
 			return reply(s.Fleet.Hello(access.PrincipalOf(ctx).DeviceID), nil)
 		})
 	handle(r, op{permission: access.Owner, method: "GET", path: "/machines", id: "listMachines", doc: "List the fleet"},
-		func(context.Context, *struct{}) (*body[MachineList], error) { return list(nil) })
+		func(ctx context.Context, _ *struct{}) (*body[MachineList], error) {
+			onLAN := access.PrincipalOf(ctx).Door == lan.DoorName
+			return reply(MachineList{slices.DeleteFunc(slices.Clone(s.Fleet.Members()), func(m fleet.Member) bool { return onLAN && !m.Self })}, nil)
+		})
 	handle(r, op{permission: access.Admin, method: "POST", path: "/machines", id: "addMachine", doc: "Trust a machine by its name"},
 		func(ctx context.Context, in *struct{ Body MachineName }) (*body[MachineList], error) {
 			return list(s.Fleet.Add(ctx, in.Body.Name))

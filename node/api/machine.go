@@ -43,8 +43,11 @@ type RouteEntry struct {
 
 func (r routes) machine(s MachineServices, version string) {
 	handle(r, op{permission: access.Owner, method: "GET", path: "/machine", id: "getMachine", doc: "Get this machine and the state of its tailnet node"},
-		func(context.Context, *struct{}) (*body[Machine], error) {
+		func(ctx context.Context, _ *struct{}) (*body[Machine], error) {
 			tailnet, _ := s.Tailnet.Status()
+			if !access.PrincipalOf(ctx).Can(access.Admin) {
+				tailnet.LoginURL = "" // Whoever opens it first can claim the machine.
+			}
 			return reply(Machine{s.Name, version, s.LocalURL, tailnet}, nil)
 		})
 	handle(r, op{permission: access.Admin, method: "POST", path: "/machine/login", id: "logIn", doc: "Start the interactive tailnet login"},

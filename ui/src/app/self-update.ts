@@ -1,5 +1,6 @@
 import { machines } from '$lib/machine/machines.svelte'
 import { mayReload } from '$lib/updates'
+import { onLAN } from '../lan/here'
 import { here } from './here.svelte'
 
 // The worker's copy for offline use must not compete with the first screen.
@@ -22,8 +23,8 @@ export function keepCurrent() {
     else setTimeout(whenQuiet, 500, run)
   }
 
-  // There is no worker on a tailnet without HTTPS.
-  if ('serviceWorker' in navigator) followWorker(navigator.serviceWorker, whenQuiet)
+  // There is no worker on a tailnet without HTTPS, or on the LAN.
+  if ('serviceWorker' in navigator && !onLAN) followWorker(navigator.serviceWorker, whenQuiet)
   else followVersion(whenQuiet)
 }
 

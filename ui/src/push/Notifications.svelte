@@ -20,6 +20,7 @@
   import { markRemoved } from './removals'
 
   const obstacles = {
+    lan: 'Notifications do not work over the LAN. Open the app through Tailscale to get them.',
     insecure: 'Notifications need HTTPS. Turn on HTTPS certificates on the DNS page of the Tailscale admin console.',
     unsupported: 'This browser cannot get notifications. An iPhone or iPad needs iOS 16.4 or later.',
     denied: 'Notifications are blocked for this app. Allow them in the browser’s or the phone’s settings.',

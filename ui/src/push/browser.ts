@@ -1,5 +1,6 @@
 import { Failure } from '$lib/api/client'
 import type { Schemas } from '$lib/api/types'
+import { onLAN } from '../lan/here'
 
 type KeyPair = Schemas['KeyPair']
 
@@ -9,7 +10,8 @@ const apple = () =>
   /iPhone|iPad/.test(navigator.userAgent) || (/Mac/.test(navigator.userAgent) && navigator.maxTouchPoints > 1)
 
 /** What keeps this browser from getting notifications, if anything. */
-export function obstacle(): 'insecure' | 'not_installed' | 'unsupported' | 'denied' | undefined {
+export function obstacle(): 'lan' | 'insecure' | 'not_installed' | 'unsupported' | 'denied' | undefined {
+  if (onLAN) return 'lan'
   if (!isSecureContext) return 'insecure'
   if (!('PushManager' in window && 'Notification' in window && navigator.serviceWorker)) {
     return apple() && !matchMedia('(display-mode: standalone)').matches ? 'not_installed' : 'unsupported'

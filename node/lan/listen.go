@@ -1,0 +1,201 @@
+package lan
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"net/http"
+	"net/netip"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/netutil"
+	"tailscale.com/net/tsaddr"
+
+	"perch/agents"
+	"perch/node/access"
+)
+
+const (
+	// addressesEvery is how often an open door looks for a change of network.
+	addressesEvery = 10 * time.Second
+	// maxConnections, on each address, leaves the other doors their file descriptors.
+	maxConnections = 128
+)
+
+// ports are the door's listeners.
+type ports struct {
+	wake    chan struct{}
+	serving sync.WaitGroup
+
+	mu          sync.Mutex
+	handler     http.Handler // nil outside Run
+	open        map[netip.AddrPort]func()
+	certificate *tls.Certificate
+	problem     *agents.Problem
+}
+
+// Run listens while the door is on, until ctx ends.
+func (d *Door) Run(ctx context.Context, router *access.Router) {
+	d.ports.serve(d.handler(router))
+	for ctx.Err() == nil {
+		var again <-chan time.Time
+		if d.reconcile() {
+			again = time.After(addressesEvery)
+		}
+		select {
+		case <-again:
+		case <-d.ports.wake:
+		case <-ctx.Done():
+		}
+	}
+	d.ports.serve(nil)
+	d.reconcile()
+	d.ports.serving.Wait()
+}
+
+func (p *ports) serve(handler http.Handler) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.handler = handler
+}
+
+// listen acts on a new state at once, so that the status which follows is true.
+func (d *Door) listen() {
+	d.reconcile()
+	select {
+	case d.ports.wake <- struct{}{}:
+	default:
+	}
+}
+
+// reconcile brings the listeners in line with the state and the machine's addresses, and reports whether the door is on.
+func (d *Door) reconcile() (on bool) {
+	p := &d.ports
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := d.current()
+	on = s.PIN != nil && p.handler != nil
+	oldURLs, oldProblem := p.urls(), p.problem
+	var addresses []netip.Addr
+	if p.problem = nil; on {
+		addresses, p.problem = p.prepare(d.config.CertificateFile)
+	}
+	for address, stop := range p.open {
+		if int(address.Port()) != s.Port || !slices.Contains(addresses, address.Addr()) {
+			stop()
+			delete(p.open, address)
+		}
+	}
+	for _, address := range addresses {
+		if err := p.listenOn(netip.AddrPortFrom(address, uint16(s.Port))); err != nil {
+			p.problem = &agents.Problem{Code: "lan_port", Detail: fmt.Sprintf("The LAN door cannot listen: %v.", err),
+				Remedy: "Choose another port with `perch lan on --port N`."}
+		}
+	}
+	if !slices.Equal(oldURLs, p.urls()) || !reflect.DeepEqual(oldProblem, p.problem) {
+		if slog.Info("LAN door", "urls", p.urls()); p.problem != nil {
+			slog.Warn("LAN problem", "code", p.problem.Code, "detail", p.problem.Detail)
+		}
+		d.config.Changed()
+	}
+	return on
+}
+
+func (p *ports) prepare(certificateFile string) ([]netip.Addr, *agents.Problem) {
+	addresses := privateAddresses()
+	if p.certificate == nil {
+		var err error
+		if p.certificate, err = keepCertificate(certificateFile, addresses, time.Now()); err != nil {
+			return nil, &agents.Problem{Code: "lan_certificate", Detail: fmt.Sprintf("The LAN door has no certificate: %v.", err),
+				Remedy: "Delete " + certificateFile + ", and perch makes a new one."}
+		}
+	}
+	if len(addresses) == 0 {
+		return nil, &agents.Problem{Code: "no_lan", Detail: "This machine has no address on a private network.",
+			Remedy: "Connect it to one. perch keeps looking."}
+	}
+	return addresses, nil
+}
+
+func (p *ports) listenOn(address netip.AddrPort) error {
+	if p.open[address] != nil {
+		return nil
+	}
+	plain, err := net.Listen("tcp", address.String())
+	if err != nil {
+		return err
+	}
+	listener := tls.NewListener(netutil.LimitListener(neighboursOnly{plain}, maxConnections),
+		&tls.Config{Certificates: []tls.Certificate{*p.certificate}, NextProtos: []string{"h2", "http/1.1"}})
+	ctx, cancel := context.WithCancel(context.Background())
+	if p.open == nil {
+		p.open = map[netip.AddrPort]func(){}
+	}
+	p.open[address] = func() {
+		cancel()
+		listener.Close()
+	}
+	handler := p.handler
+	p.serving.Go(func() { access.Serve(ctx, handler, slog.Default(), listener) })
+	return nil
+}
+
+func (p *ports) urls() []string {
+	urls := []string{}
+	for _, address := range slices.SortedFunc(maps.Keys(p.open), netip.AddrPort.Compare) {
+		urls = append(urls, "https://"+address.String())
+	}
+	return urls
+}
+
+func (p *ports) describe(status *LANStatus) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if status.URLs, status.Problem = p.urls(), p.problem; status.On && p.certificate != nil {
+		status.Fingerprint = fingerprint(p.certificate)
+	}
+}
+
+func isPrivate(address netip.Addr) bool { return address.IsPrivate() && !tsaddr.IsTailscaleIP(address) }
+
+// privateAddresses leaves out VPNs, and the bridges that lead to this machine's containers and virtual machines.
+func privateAddresses() (private []netip.Addr) {
+	interfaces, _ := net.Interfaces() // With none, the status says that there is no address.
+	for _, i := range interfaces {
+		inward := slices.ContainsFunc([]string{"docker", "br-", "virbr", "podman", "cni", "lxcbr", "lxdbr", "incusbr", "vmnet", "bridge1"},
+			func(prefix string) bool { return strings.HasPrefix(i.Name, prefix) })
+		if inward || i.Flags&(net.FlagUp|net.FlagLoopback|net.FlagPointToPoint) != net.FlagUp {
+			continue
+		}
+		addresses, _ := i.Addrs()
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil && isPrivate(prefix.Addr()) {
+				private = append(private, prefix.Addr())
+			}
+		}
+	}
+	return private
+}
+
+// neighboursOnly hangs up on callers from public addresses, whom a router's port forwarding would bring.
+type neighboursOnly struct{ net.Listener }
+
+func (l neighboursOnly) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
+		if from, ok := conn.RemoteAddr().(*net.TCPAddr); ok && isPrivate(from.AddrPort().Addr().Unmap()) {
+			return conn, nil
+		}
+		conn.Close()
+	}
+}
