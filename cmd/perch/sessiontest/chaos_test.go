@@ -188,7 +188,9 @@ func (c *chaos) checkLog(s perchtest.Session, outcomes map[agents.Outcome]int) {
 			outcomes[p.Outcome]++
 			equal(t, key+": asks left open", len(open), 0)
 			whole := len(said) == 3 && said[0] == key+" begins here" && len(strings.Fields(said[1])) == 8 && said[2] == key+" ends here"
-			if n := count(heard, prompt); !(p.Outcome == agents.OutcomeCompleted && n == 1 && whole || p.Outcome == agents.OutcomeInterrupted && n <= 1) {
+			n := count(heard, prompt)
+			ran, interrupted := p.Outcome == agents.OutcomeCompleted && n == 1 && whole, p.Outcome == agents.OutcomeInterrupted && n <= 1
+			if !ran && !interrupted {
 				t.Errorf("%s reached the agent %d times and ended %s, saying %q", key, n, p.Outcome, said)
 			}
 		}

@@ -44,7 +44,10 @@ export function standing({ quota: reported, problem, no_quota }: Account, now: n
   if (problem || !reported) return problem?.detail ?? no_quota
   const { spent, resets_at, windows = [] } = current(reported, now)
   if (spent) return resets_at ? `Spent until ${moment(resets_at, now)}` : 'Spent'
-  return windows.map(({ used, minutes }) => `${percent(used)} of ${span(minutes)}`).join(', ') || 'Not spent. The agent gave no figures.'
+  return (
+    windows.map(({ used, minutes }) => `${percent(used)} of ${span(minutes)}`).join(', ') ||
+    'Not spent. The agent gave no figures.'
+  )
 }
 
 export function usable({ quota, problem, signed_in }: Account, now: number) {
