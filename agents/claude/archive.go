@@ -75,6 +75,8 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 var (
 	// ownNote begins what Claude Code, an editor or a loop says in the person's name.
 	ownNote = regexp.MustCompile(`^\s*(<(local-command-\w+|bash-std\w+|task-notification|ide_\w+|loop-iteration|user-prompt-submit-hook)\b|\[Request interrupted by user)`)
+	// loopRepeat follows a task that one of perch's loops gives again.
+	loopRepeat = regexp.MustCompile(`\n\nThis is turn ([2-9]|\d\d+) of at most \d+ in a loop `)
 	// reminders are wrapped around or beside a prompt.
 	reminders   = regexp.MustCompile(`(?s)^\s*(<system-reminder>.*?</system-reminder>\s*)+`)
 	commandPart = regexp.MustCompile(`(?s)<(?:command-name|command-args|bash-input)>(.*?)</`)
@@ -88,7 +90,7 @@ func typed(blocks content) string {
 		switch {
 		case b.Type == "image":
 			texts = append(texts, "[image]")
-		case text == "" || ownNote.MatchString(text):
+		case text == "" || ownNote.MatchString(text) || loopRepeat.MatchString(text):
 		case strings.HasPrefix(text, "<command-"), strings.HasPrefix(text, "<bash-input>"):
 			var words []string
 			if strings.HasPrefix(text, "<bash") {

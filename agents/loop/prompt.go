@@ -6,6 +6,7 @@ import (
 )
 
 // prompt is the text of the next turn. The task comes first, so that it may be a slash command.
+// The reader of Claude Code's transcripts knows a repeat by the words that follow the task.
 func (r *record) prompt() string {
 	text := fmt.Sprintf("%s\n\nThis is turn %d of at most %d in a loop that gives you this same task each time, with nobody watching. "+
 		"See what is already done, and take it further.", r.Task, r.Turns+1, r.MaxTurns)

@@ -68,7 +68,12 @@ func newInstallCommand(g *globals) *cobra.Command {
 	cmd.Flags().String("instance", "", "the `name` of a second install, which shares nothing with the first")
 	noService := cmd.Flags().Bool("no-service", false, "set up no service, and print the command to run")
 	env := cmd.Flags().StringArray("env", nil, "a `variable` for the service and its agents: NAME=VALUE, NAME for its value here, or NAME= to remove it; repeatable")
+	granted := cmd.Flags().StringSlice("grant", nil, "print a `privilege` and add it through sudo: lid or power-off; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		grants, err := findGrants(*granted)
+		if err != nil {
+			return err
+		}
 		instance, err := chooseInstance(cmd, g)
 		if err != nil {
 			return err
@@ -94,7 +99,10 @@ func newInstallCommand(g *globals) *cobra.Command {
 			installer.Say("--env reaches only a service. Export those variables where you start perch.")
 		}
 		reportInstall(ctx, cmd.OutOrStdout(), g, installer.Instance, result)
-		return nil
+		if len(grants) == 0 {
+			installer.Say("Working with the lid shut and powering off when too hot each need a grant. `perch host grant` prints them, and --grant adds one.")
+		}
+		return addGrants(cmd, grants)
 	}
 	return cmd
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,7 +22,7 @@ func TestTheServerHoldsAndLetsGo(t *testing.T) {
 	// Every other test's server is like this one.
 	says("systemd-inhibit is not installed", "host", "--awake", "working")
 
-	server.Env = append(server.Env, PathVar+"="+m.dir, "HOST_SYS="+m.dir)
+	server.Env = append(server.Env, PathVar+"="+m.dir, "HOST_SYS="+m.dir, "PATH="+m.dir+":"+os.Getenv("PATH"))
 	server.Restart(syscall.SIGTERM)
 	held := func(taken, released int) {
 		t.Helper()
@@ -43,7 +44,9 @@ func TestTheServerHoldsAndLetsGo(t *testing.T) {
 	if m.called("sudo") > 0 {
 		t.Error("a grant was added unasked")
 	}
-	says("It is added", "host", "grant", "lid", "--add")
+	server.Stop(syscall.SIGINT)
+	says("there is no grant", "install", "--no-service", "--grant", "root")
+	says("It is added", "install", "--no-service", "--grant", "lid")
 	if m.called("sudo install") != 1 || m.called("/etc/polkit-1/rules.d/50-perch-lid-") != 1 {
 		t.Error("the grant was not written")
 	}

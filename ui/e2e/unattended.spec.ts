@@ -31,7 +31,7 @@ test('schedules are added, run, paused and removed', async ({ page, fake }) => {
   await expect(page.getByLabel('Mode')).toBeVisible()
   await checkScreen(page, 'schedule-new')
   await fake.open(page, `${session.path}/schedule`)
-  await page.getByLabel('Prompt').fill('Fix one flaky test')
+  await page.getByRole('textbox', { name: 'Prompt' }).fill('Fix one flaky test')
   await page.getByText('Repeating').click()
   await page.getByLabel('Repeat', { exact: true }).selectOption('Weekdays')
   await page.getByLabel('Time zone').selectOption('Europe/Berlin')

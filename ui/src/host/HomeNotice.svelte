@@ -7,6 +7,7 @@
 </script>
 
 {#each machines.all as machine (machine.key)}
-  {@const trip = hostOf(machine).value?.trip}
+  {const host = hostOf(machine)}
+  {const trip = $derived(host.value?.trip)}
   {#if trip}<ProblemNote problem={trip} tone="attention"><ResumeButton {machine} /></ProblemNote>{/if}
 {/each}

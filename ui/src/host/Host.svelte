@@ -51,7 +51,7 @@
 <Screen title="Sleep and heat" subtitle={machines.several ? machine.name : undefined} back="/app/settings">
   {#if resource.problem}<ProblemNote problem={resource.problem} />{/if}
   {#if host}
-    {@const { heat } = host}
+    {const { heat } = $derived(host)}
     {#if host.trip}<ProblemNote problem={host.trip} tone="attention"><ResumeButton {machine} /></ProblemNote>{/if}
     {#each host.problems as problem (problem.code)}<ProblemNote {problem} tone="attention" />{/each}
     <Group

@@ -27,7 +27,7 @@
 </script>
 
 {#if loop}
-  {@const limit = nearest(loop, clock.now)}
+  {const limit = $derived(nearest(loop, clock.now))}
   <section class={loop.state} aria-label="Loop">
     <div class="status">
       <p class="head"><Repeat size={16} /><b role="status">{labels[loop.state]}</b><span>{limit.text}</span></p>

@@ -64,7 +64,7 @@
     <Menu label="Actions for this schedule" {items} />
   </header>
   {#each all ? schedule.runs : schedule.runs.slice(0, FIRST) as run (run.due_at)}
-    {@const { word, icon } = outcomes[run.outcome] ?? { word: run.outcome }}
+    {const { word, icon } = $derived(outcomes[run.outcome] ?? { word: run.outcome })}
     <Row
       title="{word} · {moment(run.due_at)}"
       detail={run.detail}
