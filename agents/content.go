@@ -29,6 +29,7 @@ type Prompt struct {
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Author      string       `json:"author,omitempty" doc:"The feature that sent it, such as a loop. Absent for the owner."`
 	Key         string       `json:"key,omitempty" doc:"The idempotency key that it was sent with, for matching an outbox."`
+	Confined    bool         `json:"confined,omitempty" doc:"It is not the owner's, and runs under the spec's confinement."`
 }
 
 // Stated limits.

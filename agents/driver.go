@@ -20,6 +20,7 @@ type Info struct {
 	Images   bool   `json:"images" doc:"Prompts may carry pictures."`
 	StopTask bool   `json:"stop_task" doc:"Background tasks can be stopped one by one."`
 	Steer    bool   `json:"steer" doc:"A prompt can be sent into the running turn."`
+	Confines bool   `json:"confines,omitempty" doc:"It can run a confined prompt."`
 	Catalog
 
 	Executable string `json:"-"` // its usual name on PATH
@@ -62,6 +63,10 @@ type Launch struct {
 
 	// ForkAt, if set, leaves Resume untouched: the run goes on in a copy of it that ends at this point.
 	ForkAt string `json:"fork_at,omitempty"`
+
+	// Confined makes a run for confined prompts alone. It has file tools only, shows Output.Check every call, takes
+	// prompts as plain text, and loads no hook, plugin or instruction file. It is set only if Info.Confines is.
+	Confined bool `json:"confined,omitempty"`
 
 	// Environ is the environment that Command adds to. It is set for Driver.Command alone.
 	Environ []string `json:"-"`

@@ -1,6 +1,9 @@
 package agents
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Spec is everything needed to launch a session's agent. A process is a disposable run of it.
 type Spec struct {
@@ -16,7 +19,21 @@ type Spec struct {
 	AutoApproveCommands bool        `json:"auto_approve_commands" doc:"Allow every command."`
 	Allowlist           []Allowance `json:"allowlist,omitempty"`
 	Rules               []Rule      `json:"rules,omitempty" doc:"Set by features, never by hand."`
+
+	Confinement *Confinement `json:"confinement,omitempty" doc:"Set while someone other than the owner is let in. It excludes Yolo."`
 }
+
+// Confinement is all that the turns of confined prompts may do. No mode, switch, allowlist or rule adds to it, and
+// without one they may do nothing.
+type Confinement struct {
+	Folders []string  `json:"folders,omitempty" doc:"What may be read, with symlinks resolved."`
+	Edit    bool      `json:"edit,omitempty" doc:"Ordinary files in those folders may be edited."`
+	Until   time.Time `json:"until"`
+}
+
+// OthersEdit reports whether someone other than the owner may write the session's files, so that perch must not run
+// or serve them.
+func (s Spec) OthersEdit() bool { return s.Confinement != nil && s.Confinement.Edit }
 
 // Folders returns the working folder and the added ones.
 func (s Spec) Folders() []string { return append([]string{s.Dir}, s.ExtraDirs...) }

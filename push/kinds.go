@@ -43,6 +43,7 @@ func Kinds() []Kind {
 		{kindLoop, "A loop ends", "A loop has ended", webpush.UrgencyNormal, day},
 		{"schedule", "A scheduled run finishes or is missed", "A scheduled run has finished", webpush.UrgencyNormal, day},
 		{"guard", "The thermal guard steps in", "A machine has cooled down and takes work again", webpush.UrgencyHigh, day},
+		{"guest", "A guest asks to join", "A guest asks to join", webpush.UrgencyHigh, 15 * time.Minute},
 		{kindOther, "Anything else", "Something needs a look", webpush.UrgencyNormal, day},
 	}
 }

@@ -24,16 +24,22 @@ func Patterns() []string {
 }
 
 // Handler serves the app's files, which the build has compressed.
-func Handler() http.Handler { return http.HandlerFunc(serve) }
+func Handler() http.Handler { return build("dist") }
 
-func serve(w http.ResponseWriter, r *http.Request) {
+// GuestHandler serves the guest page, which is a build of its own: its / and its /assets/.
+func GuestHandler() http.Handler { return build("dist/guest") }
+
+// build is a folder of dist.
+type build string
+
+func (b build) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path
 	if name == "/" || strings.HasPrefix(name, "/app/") {
 		name = "/index.html"
 	}
 	header := w.Header()
 	header.Set("Cache-Control", "no-cache")
-	data, encoding, err := read("dist"+name, r.Header.Get("Accept-Encoding"))
+	data, encoding, err := read(string(b)+name, r.Header.Get("Accept-Encoding"))
 	if err != nil {
 		http.Error(w, "This version of the app has no such file. Reload the page.", http.StatusNotFound)
 		return

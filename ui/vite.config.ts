@@ -2,6 +2,7 @@ import { svelte } from '@sveltejs/vite-plugin-svelte'
 import { fileURLToPath } from 'node:url'
 import { VitePWA } from 'vite-plugin-pwa'
 import { defineConfig } from 'vitest/config'
+import { guestPage } from './build/guest.ts'
 import { manifest } from './build/manifest.ts'
 import { pack } from './build/pack.ts'
 import { findShell } from './build/shell.ts'
@@ -27,6 +28,7 @@ export default defineConfig({
       },
       manifest,
     }),
+    guestPage(),
     pack(),
   ],
   build: {

@@ -27,9 +27,9 @@ func modeName(mode agents.Mode) string {
 }
 
 func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
-	was := c.Applied
-	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs, c.Applied.Guarded = spec.Model, spec.Effort, spec.ExtraDirs, spec.Guarded()
-	if spec.Guarded() && !was.Guarded {
+	was, guarded := c.Applied, c.launch.Confined || spec.Guarded()
+	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs, c.Applied.Guarded = spec.Model, spec.Effort, spec.ExtraDirs, guarded
+	if guarded && !was.Guarded {
 		c.initialize(out)
 	}
 	if spec.Model != was.Model {
@@ -49,7 +49,7 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 
 	// Only a new run is sure to drop a folder or the hook, and to find the model that the person's own settings name.
 	lostFolder := slices.ContainsFunc(was.Dirs, func(dir string) bool { return !slices.Contains(spec.ExtraDirs, dir) })
-	return lostFolder || was.Guarded && !spec.Guarded() || was.Model != "" && spec.Model == ""
+	return lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
 }
 
 func (c *conversation) setMode(mode string, out agents.Output) {

@@ -19,7 +19,7 @@ type driver struct{}
 func (driver) Info() agents.Info {
 	efforts := []string{"low", "medium", "high", "xhigh", "max"}
 	return agents.Info{
-		Name: Name, Title: "Claude Code", Images: true, StopTask: true, Steer: true,
+		Name: Name, Title: "Claude Code", Images: true, StopTask: true, Steer: true, Confines: true,
 		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo},
 		Catalog: agents.Catalog{
 			Models: []agents.Model{
@@ -56,6 +56,9 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 	if l.ForkAt != "" {
 		args = append(args, "--fork-session", "--resume-session-at="+l.ForkAt)
 	}
+	if l.Confined {
+		args = append(args, "--tools=Read,Grep,Glob,Edit,Write", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands")
+	}
 	if !l.Trusted {
 		args = append(args, "--setting-sources", "user")
 	}
@@ -69,7 +72,7 @@ func folderAccess(filesDir string, spec agents.Spec) object {
 
 func (driver) Conversation(l agents.Launch, saved []byte) (agents.Conversation, error) {
 	c := &conversation{launch: l, state: state{
-		Applied:  applied{Model: l.Spec.Model, Effort: l.Spec.Effort, Mode: modeName(l.Spec.Mode), Dirs: slices.Clone(l.Spec.ExtraDirs), Guarded: l.Spec.Guarded()},
+		Applied:  applied{Model: l.Spec.Model, Effort: l.Spec.Effort, Mode: modeName(l.Spec.Mode), Dirs: slices.Clone(l.Spec.ExtraDirs), Guarded: l.Confined || l.Spec.Guarded()},
 		Requests: map[string]request{}, Asks: map[string]openAsk{}, Started: map[string]string{}, Watched: map[string]agents.ToolCall{},
 	}}
 	if len(saved) == 0 {

@@ -65,7 +65,7 @@ func (c *conversation) Steer(in agents.Input, out agents.Output) {
 		body = append(blocks, object{"type": "text", "text": in.Text})
 	}
 	frame := object{"type": "user", "uuid": in.ID, "parent_tool_use_id": nil, "message": object{"role": "user", "content": body}}
-	if c.Applied.Guarded && strings.Contains(in.Text, "@") {
+	if c.launch.Confined || c.Applied.Guarded && strings.Contains(in.Text, "@") {
 		// Otherwise @path sends a file to the model with no call that a rule could see.
 		frame["client_composed"] = true
 	}

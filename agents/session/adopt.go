@@ -151,6 +151,7 @@ type adopter struct {
 func (d *adopter) adopt(a Adoption) {
 	o := d.owner
 	a.Title, a.Workspace = shorten(oneLine(a.Title), 199), oneLine(a.Workspace)
+	a.Spec.Confinement = nil // whoever was let into the source is not let into its copy
 	d.now = a.Created
 	d.emit(&agents.SessionCreated{Details: a.Details, Spec: a.Spec})
 	d.replay(a.History)

@@ -28,6 +28,8 @@ func (o *owner) advance() {
 	case o.state.Process != agents.ProcessRunning || o.state.Running():
 	case record.Stale && o.atRest(), record.Launch.Spec.Account != o.state.Spec.Account:
 		o.endRun(endParked)
+	case o.wantsTurn() && !o.runFits(o.state.Queue[0]):
+		o.endRun(endParked)
 	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended() && o.cleared():
 		o.startTurn()
 	}

@@ -78,6 +78,9 @@ func (o *owner) checkAnswer(ask agents.Ask, given agents.Answer) (agents.Answer,
 		if answer.Mode = given.Mode; answer.Mode == "" {
 			answer.Mode = agents.ModeAsk
 		}
+		if answer.Mode == agents.ModeYolo && o.state.Spec.Confinement != nil {
+			return answer, errYoloExcluded()
+		}
 		return answer, o.m.checkMode(o.state.Spec.Agent, answer.Mode)
 	}
 	return answer, nil
@@ -91,7 +94,7 @@ func (o *owner) openAsk(ask agents.Ask) {
 	if !record.StopBy.IsZero() || record.Ending != "" {
 		verdict = agents.Verdict{Effect: agents.EffectDeny, Reason: "The turn was stopped."}
 	} else if ask.Type == agents.AskTool && ask.Call != nil {
-		verdict = judge(o.state.Spec, *ask.Call)
+		verdict = o.judge(*ask.Call)
 		if verdict.Effect == "" && !ask.Cautious && len(o.state.Spec.Allowlist) < maxAllowlist {
 			ask.Always = allowancesFor(o.state.Spec.Allowlist, *ask.Call)
 		}

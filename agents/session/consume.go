@@ -148,7 +148,7 @@ func (s *sink) ModelKept(model, effort string) {
 
 func (s *sink) Check(call agents.ToolCall) agents.Verdict {
 	// An allow is left to the ask, so that a hook never grants more than the agent's own checks would.
-	if verdict := judge(s.state.Spec, call); verdict.Effect != agents.EffectAllow {
+	if verdict := (*owner)(s).judge(call); verdict.Effect != agents.EffectAllow {
 		return verdict
 	}
 	return agents.Verdict{}

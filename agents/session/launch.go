@@ -55,9 +55,14 @@ func (o *owner) launch() error {
 	if _, err := o.m.executable(driver.Info(), ""); err != nil && spec.Account == "" {
 		return err
 	}
-	trusted, decided, err := o.trust(driver)
-	if err != nil || !decided {
-		return err
+	trusted, confined := false, o.state.Queue[0].Confined
+	if !confined {
+		var decided bool
+		if trusted, decided, err = o.trust(driver); err != nil || !decided {
+			return err
+		}
+	} else if !driver.Info().Confines {
+		return errCannotConfine(driver.Info())
 	}
 	if granted, crowded := o.m.slots.acquire(o.id, o.wake); !granted {
 		if crowded {
@@ -68,7 +73,7 @@ func (o *owner) launch() error {
 	}
 	o.setPause(agents.PauseCapacity, nil)
 	return o.startProcess(driver, agents.Launch{
-		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted,
+		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted, Confined: confined,
 		FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt,
 	})
 }

@@ -123,6 +123,9 @@ func (m *Manager) changedSpec(ctx context.Context, spec agents.Spec, changes Cha
 			}
 		}
 	}
+	if spec.Mode == agents.ModeYolo && spec.Confinement != nil {
+		return spec, errYoloExcluded()
+	}
 	if changes.Mode != nil {
 		err = m.checkMode(spec.Agent, spec.Mode)
 	}

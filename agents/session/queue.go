@@ -20,6 +20,9 @@ func (m *Manager) Send(ctx context.Context, caller Caller, id string, request Ne
 		if request.IfIdle && o.state.Status != agents.StatusIdle {
 			return errBusy()
 		}
+		if caller.Confined && o.state.Spec.Confinement == nil {
+			return problem(agents.CodeUnavailable, "", "This session takes only its owner's prompts.")
+		}
 		prompt, err := o.newPrompt(caller, request)
 		if err != nil {
 			return err
@@ -82,7 +85,7 @@ func (m *Manager) Steer(ctx context.Context, caller Caller, id, promptID string)
 		if info := driver.Info(); !info.Steer {
 			return problem(agents.CodeUnsupported, "The prompt runs when the turn ends.", "%s takes no messages during a turn.", info.Title)
 		}
-		if record := o.private.Run; !o.state.Running() || record.Ending != "" || !record.StopBy.IsZero() {
+		if record := o.private.Run; !o.state.Running() || record.Ending != "" || !record.StopBy.IsZero() || !o.runFits(o.state.Queue[i]) {
 			return nil
 		}
 		prompt := o.state.Queue[i]
@@ -136,7 +139,8 @@ func (o *owner) continuation(caller Caller) (agents.Prompt, error) {
 	if o.state.Conversation == "" {
 		return o.lastPrompt(o.m.life, caller)
 	}
-	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: continuePrompt}, Author: caller.Author, Key: caller.Key}, nil
+	last, err := o.lastPrompt(o.m.life, caller)
+	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: continuePrompt}, Author: caller.Author, Key: caller.Key, Confined: last.Confined}, err
 }
 
 // lastPrompt is a copy of the prompt of a turn that did not finish, or no prompt if there is no such turn.
@@ -167,7 +171,8 @@ func (o *owner) newPrompt(caller Caller, request NewPrompt) (agents.Prompt, erro
 		return agents.Prompt{}, problem(agents.CodeQueueFull, "Wait for some to run, or remove some.", "The queue is full: it holds %d prompts.", agents.MaxQueued)
 	}
 	attachments, err := o.checkAttachments(request.Attachments)
-	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: request.Text}, Attachments: attachments, Author: caller.Author, Key: caller.Key}, err
+	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: request.Text}, Attachments: attachments,
+		Author: caller.Author, Key: caller.Key, Confined: caller.Confined}, err
 }
 
 func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *Reply) {

@@ -7,6 +7,8 @@ type Caller struct {
 	Key    string // makes the command safe to repeat; empty for none
 	Name   string // the device or channel, recorded with answers
 	Author string // the feature that sends a prompt; empty for the owner
+	// Confined marks a prompt that runs under the spec's confinement, as do its retry and its continuation.
+	Confined bool
 }
 
 // NewSession describes a session to create.

@@ -23,6 +23,10 @@ const (
 	Owner Permission = "owner"
 	// Admin changes who has access.
 	Admin Permission = "admin"
+
+	// Watch and Prompt are a guest's, in one session. Only the Funnel door grants them, and it has a Router of its own.
+	Watch  Permission = "watch"
+	Prompt Permission = "prompt"
 )
 
 // OwnerPermissions is all that the machine's owner holds.

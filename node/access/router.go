@@ -33,7 +33,7 @@ func NewRouter() *Router {
 // The request's context ends when its caller loses the permission, so a handler
 // that runs for long, such as a socket's, must watch it.
 func (rt *Router) Handle(pattern string, permission Permission, h http.Handler) {
-	if permission != Public && !slices.Contains(OwnerPermissions(), permission) {
+	if !slices.Contains(append(OwnerPermissions(), Public, Watch, Prompt), permission) {
 		panic(fmt.Sprintf("access: route %q names the unknown permission %q", pattern, permission))
 	}
 	rt.mux.Handle(pattern, h)

@@ -96,7 +96,7 @@ func namesOf(peer *ipnstate.PeerStatus) []string {
 }
 
 // Proxy returns the URL of a CONNECT proxy that makes a browser this device.
-// It carries the tailnet's names and nothing else.
+// It carries the tailnet's names and nothing else. It reaches FunnelPort as the public does.
 func (d *Device) Proxy(t testing.TB) string {
 	server := httptest.NewServer(http.HandlerFunc(d.tunnel))
 	t.Cleanup(server.Close)
@@ -108,7 +108,11 @@ func (d *Device) tunnel(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "only CONNECT to the tailnet", http.StatusForbidden)
 		return
 	}
-	peer, err := d.Dial(r.Context(), "tcp", r.Host)
+	dial := d.Dial
+	if r.URL.Port() == FunnelPort {
+		dial = d.relay("203.0.113.1")
+	}
+	peer, err := dial(r.Context(), "tcp", r.Host)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return

@@ -39,6 +39,10 @@ type Policy struct {
 	LoginPage bool
 
 	MagicDNSOff, HTTPSOff, ControlDown, AuthorityDown bool
+
+	// FunnelPorts replaces the ports that the hosted service allows.
+	FunnelPorts string
+	FunnelOff   bool
 }
 
 // Machine is what the tailnet's admin has decided about a hostname.

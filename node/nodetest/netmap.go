@@ -89,6 +89,7 @@ func (l *Lab) netmap(request *tailcfg.MapRequest) *tailcfg.MapResponse {
 			r.PacketFilter = append(r.PacketFilter, grant(node, machine.Grants))
 		}
 	}
+	r.Node.CapMap, r.Node.Capabilities = l.policy.attributes(), nil //nolint:staticcheck // The test server still fills the old list.
 	r.DNSConfig = &tailcfg.DNSConfig{Proxied: !l.policy.MagicDNSOff}
 	if !l.policy.HTTPSOff {
 		r.DNSConfig.CertDomains = []string{r.Node.Hostinfo.Hostname() + "." + Domain}

@@ -1,0 +1,75 @@
+package share
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/session"
+)
+
+// confinable returns the folders to which a guest's turns would be confined, or says why guests may not prompt.
+func (s *Service) confinable(ctx context.Context, spec agents.Spec) (folders []string, err error) {
+	known, err := s.Sessions.Agents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(known, func(a session.Agent) bool { return a.Name == spec.Agent && a.Confines }) {
+		return nil, problem(agents.CodeUnsupported, "perch cannot confine this agent to a folder, so guests can only watch.",
+			"To let them prompt, share a Claude Code session.")
+	}
+	accounts, err := s.Accounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range spec.Folders() {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			return nil, problem(agents.CodeBadFolder, fmt.Sprintf("The folder %s cannot be opened.", dir), "Put it back, or take it off the session.")
+		}
+		if what := s.exposes(resolved, accounts); what != "" {
+			return nil, problem(agents.CodeBadFolder, fmt.Sprintf("Guests can only watch, since %s holds %s.", dir, what),
+				"To let them prompt, share a session in the project's own folder.")
+		}
+		folders = append(folders, resolved)
+	}
+	return folders, nil
+}
+
+// exposes names the private thing that a folder would give away, if any.
+func (s *Service) exposes(dir string, accounts []string) string {
+	// A checkout inside the data folder is a worktree.
+	_, noCheckout := os.Lstat(filepath.Join(dir, ".git"))
+	switch {
+	case s.Home != "" && contains(dir, s.Home):
+		return "your home folder"
+	case contains(dir, s.Data), contains(s.Data, dir) && noCheckout != nil:
+		return "perch's data"
+	case slices.ContainsFunc(accounts, func(account string) bool { return contains(dir, account) || contains(account, dir) }):
+		return "an agent's account"
+	}
+	return ""
+}
+
+// contains compares files and not names, since letter case and mounts can give a folder several. inner need not exist.
+func contains(outer, inner string) bool {
+	want, err := os.Stat(outer)
+	if err != nil || inner == "" {
+		return false
+	}
+	root, rel, ok := folder.Locate([]string{"/"}, inner)
+	if !ok {
+		return true
+	}
+	for at := filepath.Join(root, rel); ; at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil && os.SameFile(info, want) {
+			return true
+		} else if at == root {
+			return false
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package share
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/session"
+)
+
+const (
+	maxPromptBytes = 32 << 10
+	maxQueued      = 3
+	maxImages      = 4
+	// maxImageBytes is small enough to travel inside a prompt, so that no upload becomes a file.
+	maxImageBytes = 3 << 20
+
+	authorPrefix = "guest "
+)
+
+func (d *door) prompt(w http.ResponseWriter, r *http.Request, v visitor) error {
+	var request GuestPrompt
+	if err := readJSON(w, r, &request); err != nil {
+		return err
+	}
+	if request.Key == "" || len(request.Key) > 64 {
+		return problem(agents.CodeInvalid, "A prompt needs a key of up to 64 characters.", "")
+	}
+	if len(request.Text) > maxPromptBytes || len(request.Images) > maxImages {
+		return problem(agents.CodeTooLarge, "A prompt may have 32 KiB of text and 4 pictures.", "Send less at once.")
+	}
+	if strings.TrimSpace(request.Text) == "" && len(request.Images) == 0 {
+		return problem(agents.CodeInvalid, "The prompt is empty.", "Write something.")
+	}
+	prompt := session.NewPrompt{Text: request.Text}
+	for _, name := range request.Images {
+		kind, blob, err := v.link.unseal(name)
+		if err != nil || kind != sealedPicture {
+			return errNoFile()
+		}
+		prompt.Attachments = append(prompt.Attachments, agents.Attachment{Blob: blob, Name: "picture"})
+	}
+	if err := d.s.send(context.WithoutCancel(r.Context()), v, v.guest.Code+request.Key, prompt); err != nil {
+		return err
+	}
+	return writeJSON(w, struct{}{})
+}
+
+// send counts a turn before it queues it, so that a crash in between never gives a free one.
+func (s *Service) send(ctx context.Context, v visitor, key string, prompt session.NewPrompt) error {
+	l := v.link
+	s.managing.Lock() // The link cannot be replaced by one of another tier meanwhile.
+	defer s.managing.Unlock()
+	if !l.live() {
+		return errEnded()
+	}
+	repeat := slices.Contains(l.current.Load().Prompts, key)
+	if !repeat {
+		if err := s.takeTurn(ctx, l, key); err != nil {
+			return err
+		}
+	}
+	caller := session.Caller{Key: "share:" + l.ID + key, Author: authorPrefix + v.guest.Name, Confined: true}
+	_, err := s.Sessions.Send(ctx, caller, l.Session, prompt)
+	if err != nil && !repeat {
+		_ = s.change(ctx, l, func(u *usage) error { // At worst the turn stays counted.
+			u.Prompts = slices.DeleteFunc(u.Prompts, func(k string) bool { return k == key })
+			return nil
+		})
+	}
+	return hidden(err)
+}
+
+func (s *Service) takeTurn(ctx context.Context, l *link, key string) error {
+	state, err := s.Sessions.Get(ctx, l.Session)
+	if err == nil {
+		_, err = s.confinable(ctx, state.Spec) // An account may have moved into the folder since.
+	}
+	switch {
+	case err != nil:
+		return hidden(err)
+	case len(l.current.Load().Prompts) >= l.Turns:
+		return problem(codeTooMany, "This link has no turns left.", "Ask its owner for a new one.")
+	case guestsQueued(state) >= maxQueued:
+		return problem(codeTooMany, "Three prompts are waiting already.", "Send it when one has started.")
+	case len(state.Tasks) > 0:
+		// A guest's turn would end the owner's process, and that work with it.
+		return problem(agents.CodeBusy, "The owner has work running in the background.", "Send it when that has ended.")
+	}
+	return s.change(ctx, l, func(u *usage) error {
+		u.Prompts = append(u.Prompts, key)
+		return nil
+	})
+}
+
+func guestsQueued(state agents.Session) (n int) {
+	for _, prompt := range state.Queue {
+		if prompt.Confined {
+			n++
+		}
+	}
+	return n
+}
+
+// Gate holds back a guest's prompt whose link has died unnoticed, as in a restore, until Run has dropped it.
+func (s *Service) Gate() session.Gate {
+	return session.Gate{Check: func(ctx context.Context, state agents.Session) error {
+		if l := s.of(state.ID); l != nil && !l.live() && state.Queue[0].Confined {
+			return s.remove(context.WithoutCancel(ctx), l)
+		}
+		return nil
+	}}
+}
+
+func (d *door) upload(w http.ResponseWriter, r *http.Request, v visitor) error {
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxImageBytes))
+	if err != nil {
+		return problem(agents.CodeTooLarge, "The picture is over 3 MiB, or did not arrive whole.", "Send a smaller one.")
+	}
+	if _, ok := folder.RasterType(data); !ok {
+		return problem(agents.CodeInvalid, "Only pictures can be attached.", "Send a PNG, JPEG, GIF or WebP file.")
+	}
+	err = d.s.change(r.Context(), v.link, func(u *usage) error {
+		if u.Uploads++; u.Uploads > min(maxImages*v.link.Turns, 100) {
+			return problem(codeTooMany, "This link takes no more pictures.", "")
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	file, err := d.s.Sessions.Upload(r.Context(), v.link.Session, "picture", data)
+	if err != nil {
+		return hidden(err)
+	}
+	return writeJSON(w, map[string]string{"name": v.link.seal(sealedPicture, file.Blob)})
+}

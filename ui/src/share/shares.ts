@@ -1,0 +1,28 @@
+import { call } from '$lib/api/client'
+import type { Schemas } from '$lib/api/types'
+import type { Machine } from '$lib/machine/machine.svelte'
+import { stored } from '$lib/storage/stored.svelte'
+
+export type Share = Schemas['Share']
+
+export const TIERS = { watch: 'Watch', ask: 'Ask', work: 'Work' }
+
+export const sharePath = (machine: Machine, id: string) => `/app/m/${machine.key}/share/${id}`
+
+export const offerOf = (machine: Machine, id: string) =>
+  machine.resource('shares', () => call(machine.api.GET('/api/v1/sessions/{id}/share', { params: { path: { id } } })))
+
+/** The links that this device made, by share. The machine cannot show one again. */
+export const madeHere = stored<Record<string, { url: string; expires: string }>>('share-links', {})
+
+export async function createShare(machine: Machine, id: string, body: Schemas['NewShare']) {
+  const share = await call(machine.api.POST('/api/v1/sessions/{id}/share', { params: { path: { id } }, body }))
+  const live = Object.entries(madeHere.value).filter(([, { expires }]) => Date.parse(expires) > Date.now())
+  madeHere.value = { ...Object.fromEntries(live), [share.id]: { url: share.url ?? '', expires: share.expires_at } }
+}
+
+export function decide(machine: Machine, id: string, code: string, approve: boolean) {
+  const path = '/api/v1/sessions/{id}/share/guests/{code}'
+  const init = { params: { path: { id, code } } }
+  return call(approve ? machine.api.PUT(path, init) : machine.api.DELETE(path, init))
+}
