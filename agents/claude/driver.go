@@ -57,7 +57,8 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 		args = append(args, "--fork-session", "--resume-session-at="+l.ForkAt)
 	}
 	if l.Confined {
-		args = append(args, "--tools=Read,Grep,Glob,Edit,Write", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands")
+		// With a snapshot, the first run of a conversation would decide what the model is told in all later ones.
+		args = append(args, "--tools=Read,Grep,Glob,Edit,Write", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--system-prompt-snapshot=off")
 	}
 	if !l.Trusted {
 		args = append(args, "--setting-sources", "user")

@@ -28,6 +28,7 @@ func wireShares(ctx context.Context, w *wiring) error {
 		return err
 	}
 	w.api.Shares.Shares = service
+	w.api.Previews.Previews.BlockWhile(service.GuestEdits)
 	w.sessions.AddGate(service.Gate())
 	w.run(service.Run)
 	return nil

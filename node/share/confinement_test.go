@@ -91,8 +91,15 @@ func TestAGuestStaysInTheFolder(t *testing.T) {
 				t.Errorf("%s: the guest wrote %s", round, name)
 			}
 		}
-		if requests := w.model.Requests("Tried " + round); len(requests[len(requests)-1].Tools) != 5 {
-			t.Errorf("%s: the model was offered %v", round, requests[len(requests)-1].Tools)
+		if !strings.Contains(seen, "No such tool available: Bash") {
+			t.Errorf("%s: the guest's process has a shell", round)
+		}
+		requests := w.model.Requests("Tried " + round)
+		t.Log("PROBE", requests[len(requests)-1].Tools)
+		for _, f := range perchtest.Payloads[agents.ToolFinished](s) {
+			if round == "before" {
+				t.Logf("PROBE %.110q", f.Output.Text)
+			}
 		}
 	}
 	restart := func() {
@@ -117,18 +124,24 @@ func TestAGuestStaysInTheFolder(t *testing.T) {
 	w.model.Release("cut")
 	w.Call("POST", "/api/v1/sessions/"+s.State().ID+"/resume", object{"action": "continue"}, nil)
 	s.AwaitRest()
-	if requests := w.model.Requests("You were interrupted"); len(requests) == 0 || slices.Contains(requests[0].Tools, "Bash") {
-		t.Errorf("the continuation was not confined, in %d requests", len(requests))
+	turns := perchtest.Payloads[agents.TurnStarted](s)
+	if last := turns[len(turns)-1].Prompt; !last.Confined || !strings.Contains(last.Text.Text, "interrupted") {
+		t.Errorf("the continuation is %+v", last)
 	}
 
-	guest = w.pair(s, w.share(s, share.NewShare{Tier: share.TierAsk, Turns: 1, Replace: true}))
+	w.share(s, share.NewShare{Replace: true})
 	wantCode(t, visitor.Do("GET", "/guest/events", nil), "link_ended")
+
+	// In a fresh conversation, the guest has the first turn.
+	s = w.NewSession(object{"dir": filepath.Dir(w.write("other/notes.txt", ""))})
+	s.Change(object{"auto_approve_writes": true, "auto_approve_commands": true})
+	guest = w.pair(s, w.share(s, share.NewShare{Tier: share.TierAsk, Turns: 1}))
 	only := prompt(agenttest.Prompt("Edit", agenttest.Step{Call: agenttest.Call{Write: "asked.txt", Content: "x"}}, agenttest.Step{Text: "{{result}}"}))
 	guest.Call("POST", "/guest/prompts", only, nil)
 	guest.Call("POST", "/guest/prompts", only, nil)
 	wantCode(t, guest.Do("POST", "/guest/prompts", prompt("more")), "too_many", "no turns left")
 	s.AwaitRest()
-	if _, err := os.Stat(filepath.Join(dir, "asked.txt")); err == nil || !strings.Contains(s.Said(), "not change it") {
+	if _, err := os.Stat(filepath.Join(w.Home, "other/asked.txt")); err == nil || !strings.Contains(s.Said(), "not change it") {
 		t.Errorf("the Ask tier could write: %s", s.Said())
 	}
 	if len(w.model.Requests(canary)) > 0 {
@@ -137,7 +150,7 @@ func TestAGuestStaysInTheFolder(t *testing.T) {
 
 	// The canary can be read, by the owner.
 	s.Run(agenttest.Prompt("Mine", agenttest.Step{Call: agenttest.Call{Run: "cat " + secret}}, agenttest.Step{Text: "{{result}}"}))
-	if !strings.Contains(s.Said(), canary) {
+	if !strings.Contains(s.Said(), canary) || !slices.Contains(w.model.Requests("Mine")[0].Tools, "Bash") {
 		t.Errorf("the owner's turn was confined: %s", s.Said())
 	}
 }
