@@ -92,14 +92,7 @@ func TestAGuestStaysInTheFolder(t *testing.T) {
 			}
 		}
 		if !strings.Contains(seen, "No such tool available: Bash") {
-			t.Errorf("%s: the guest's process has a shell", round)
-		}
-		requests := w.model.Requests("Tried " + round)
-		t.Log("PROBE", requests[len(requests)-1].Tools)
-		for _, f := range perchtest.Payloads[agents.ToolFinished](s) {
-			if round == "before" {
-				t.Logf("PROBE %.110q", f.Output.Text)
-			}
+			t.Errorf("%s: the guest's process has a shell: %s", round, seen)
 		}
 	}
 	restart := func() {
