@@ -1162,6 +1162,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/share": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a session's link, and what could be shared */
+        get: operations["getShare"];
+        put?: never;
+        /** Make a public link to a session */
+        post: operations["createShare"];
+        /** Revoke a session's link */
+        delete: operations["revokeShare"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/share/guests/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let the guest with a code prompt */
+        put: operations["approveGuest"];
+        post?: never;
+        /** Turn a guest away, who can then only watch */
+        delete: operations["removeGuest"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/stop": {
         parameters: {
             query?: never;
@@ -1263,6 +1300,23 @@ export interface paths {
         head?: never;
         /** Change the machine's settings */
         patch: operations["changeSettings"];
+        trace?: never;
+    };
+    "/api/v1/shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the live share links */
+        get: operations["listShares"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/update": {
@@ -1460,6 +1514,8 @@ export interface components {
         };
         Agent: {
             commands?: components["schemas"]["SlashCommand"][];
+            /** @description It can run a confined prompt. */
+            confines?: boolean;
             /** @description Prompts may carry pictures. */
             images: boolean;
             models?: components["schemas"]["Model"][];
@@ -1621,6 +1677,14 @@ export interface components {
              * @description Tokens.
              */
             before?: number;
+        };
+        Confinement: {
+            /** @description Ordinary files in those folders may be edited. */
+            edit?: boolean;
+            /** @description What may be read, with symlinks resolved. */
+            folders?: string[];
+            /** Format: date-time */
+            until: string;
         };
         Context: {
             /** Format: int64 */
@@ -2523,6 +2587,10 @@ export interface components {
             /** @description What to do about it. */
             remedy?: string;
         };
+        GuestRoute: {
+            pattern: string;
+            permission: string;
+        };
         HeartbeatFrame: {
             /** @enum {string} */
             type: "heartbeat";
@@ -3028,6 +3096,29 @@ export interface components {
             workspace?: string;
             worktree?: components["schemas"]["NewWorktree"];
         };
+        NewShare: {
+            /** @description Show tool input and output, and thinking. */
+            details?: boolean;
+            /** @description Hide what has happened so far. */
+            from_now?: boolean;
+            /** @description Revoke the session's present link, if it has one. */
+            replace?: boolean;
+            /**
+             * Format: int64
+             * @description How long it lasts. A day by default.
+             */
+            seconds?: number;
+            /**
+             * @description watch by default.
+             * @enum {string}
+             */
+            tier?: "watch" | "ask" | "work";
+            /**
+             * Format: int64
+             * @description How many prompts its guests may send in all. 20 by default.
+             */
+            turns?: number;
+        };
         NewWorktree: {
             /** @description The branch to start from and merge into. By default, the folder's. */
             base?: string;
@@ -3108,6 +3199,8 @@ export interface components {
             author?: string;
             /** @description Set when the text is clipped: the session's blob that holds all of it. */
             blob?: string;
+            /** @description It is not the owner's, and runs under the spec's confinement. */
+            confined?: boolean;
             id: string;
             /** @description The idempotency key that it was sent with, for matching an outbox. */
             key?: string;
@@ -3420,6 +3513,46 @@ export interface components {
             /** @enum {string} */
             default_mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
         };
+        Share: {
+            details: boolean;
+            /** Format: date-time */
+            expires_at: string;
+            from_now: boolean;
+            guests: components["schemas"]["ShareGuest"][];
+            id: string;
+            session: string;
+            /** @enum {string} */
+            tier: "watch" | "ask" | "work";
+            /** Format: int64 */
+            turns: number;
+            /** Format: int64 */
+            turns_used: number;
+            /** @description Given once, when the link is made. perch keeps only its hash. */
+            url?: string;
+            /**
+             * Format: int64
+             * @description Open guest pages.
+             */
+            watching: number;
+        };
+        ShareGuest: {
+            approved: boolean;
+            /** @description What their page shows them. */
+            code: string;
+            /** @description As they typed it. It proves nothing. */
+            name: string;
+        };
+        ShareList: {
+            routes: components["schemas"]["GuestRoute"][];
+            shares: components["schemas"]["Share"][];
+        };
+        ShareOffer: {
+            /** @description Why ask and work are not offered. */
+            no_prompting?: components["schemas"]["Problem"];
+            /** @description Why no link can work now. */
+            problem?: components["schemas"]["Problem"];
+            share?: components["schemas"]["Share"];
+        };
         SignInChoice: {
             /** @description One of the account's methods; its first by default. */
             method?: string;
@@ -3451,6 +3584,8 @@ export interface components {
             auto_approve_commands: boolean;
             /** @description Allow every edit, wherever the file is. */
             auto_approve_writes: boolean;
+            /** @description Set while someone other than the owner is let in. It excludes Yolo. */
+            confinement?: components["schemas"]["Confinement"];
             /** @description The working folder, absolute. */
             dir: string;
             /** @description Absent for the model's default. */
@@ -6546,6 +6681,161 @@ export interface operations {
             };
         };
     };
+    getShare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShareOffer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createShare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewShare"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Share"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revokeShare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    approveGuest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeGuest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     stopSession: {
         parameters: {
             query?: never;
@@ -6770,6 +7060,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listShares: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShareList"];
                 };
             };
             /** @description Error */
