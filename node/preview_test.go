@@ -15,6 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"perch/agents"
 	"perch/agents/agenttest"
 	"perch/node/nodetest"
 	"perch/node/nodetest/perchtest"
@@ -181,6 +182,16 @@ func TestPreviews(t *testing.T) {
 	awaitAnswer(site, 0)
 
 	setPreview(s, 9001, preview.Published)
+	server.Args = []string{"--idle-timeout", "1s"}
+	server.Restart(syscall.SIGTERM)
+	atHome.Run("Hello")
+	atHome.Await("parking", func(state agents.Session) bool { return state.Process == agents.ProcessParked })
+	if s.State().Process != agents.ProcessRunning {
+		t.Error("an agent was parked under its preview")
+	}
+
+	server.Args = nil
+	server.Restart(syscall.SIGTERM)
 	backUpAndRestore(server)
 	s.Run("Hello")
 	if found := awaitServers(s, "by-hand")[0]; found.State != preview.Found || found.URL != "" {

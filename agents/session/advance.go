@@ -58,6 +58,9 @@ func (o *owner) parkIfIdle(now time.Time) {
 		}
 		o.m.slots.setIdle(o.id, r.idleSince, o.wake)
 	}
+	if idle && now.Sub(r.idleSince) >= o.m.config.IdleTimeout && o.m.inUse != nil && o.m.inUse(o.id) {
+		r.idleSince = now.Add(inUseRecheck - o.m.config.IdleTimeout)
+	}
 	if idle && (o.state.Archived || now.Sub(r.idleSince) >= o.m.config.IdleTimeout || o.m.slots.yield(o.id)) {
 		o.endRun(endParked)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"time"
 
 	"perch/agents"
 	"perch/agents/holder"
@@ -40,3 +41,10 @@ func (m *Manager) Running(ctx context.Context) (running []Running, err error) {
 	}
 	return running, nil
 }
+
+// inUseRecheck is how far an idle timeout is put off at a time.
+const inUseRecheck = time.Minute
+
+// KeepWhile spares an agent the idle timeout while something that it started is in use. It is still parked to make room
+// for another. inUse must not block. Call KeepWhile before Start.
+func (m *Manager) KeepWhile(inUse func(id string) bool) { m.inUse = inUse }

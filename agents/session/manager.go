@@ -36,6 +36,7 @@ type Manager struct {
 	config       Config
 	store        *store.Store
 	gates        []Gate
+	inUse        func(id string) bool
 	makeWorktree MakeWorktree
 	slots        *slots
 	boards       boards

@@ -14,6 +14,7 @@ func wirePreviews(ctx context.Context, w *wiring) error {
 		return err
 	}
 	w.api.Previews.Previews = previews
+	w.sessions.KeepWhile(previews.Publishes)
 	w.run(previews.Run)
 	return nil
 }

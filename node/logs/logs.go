@@ -90,7 +90,7 @@ func tame(_ []string, a slog.Attr) slog.Attr {
 	case string:
 		text = value
 	case error:
-		text = value.Error()
+		text = fmt.Sprint(value) // Unlike Error, this survives a nil pointer.
 	default:
 		return a
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"perch/agents"
@@ -55,6 +56,8 @@ type Service struct {
 	blocked func(ctx context.Context, session string) bool
 	wake    chan struct{}
 	serving sync.WaitGroup
+	// published holds the sessions that have a preview, for those who cannot wait for mu.
+	published atomic.Pointer[map[string]bool]
 
 	mu      sync.Mutex
 	finder  *finder
@@ -95,7 +98,19 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 			s.choices[c.place] = c
 		}
 	}
+	s.notePublished()
 	return s, err
+}
+
+// Publishes reports whether a session has a preview. It never blocks.
+func (s *Service) Publishes(id string) bool { return (*s.published.Load())[id] }
+
+func (s *Service) notePublished() {
+	published := map[string]bool{}
+	for at, c := range s.choices {
+		published[at.Session] = published[at.Session] || c.State == Published
+	}
+	s.published.Store(&published)
 }
 
 // BlockWhile switches previews off for the sessions that a guest can edit. The function is asked on every request to

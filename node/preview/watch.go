@@ -81,7 +81,7 @@ func (s *Service) readSessions(ctx context.Context) error {
 		select {
 		case <-s.stale:
 		default:
-			s.watched = slices.DeleteFunc(s.watched, func(w watched) bool { return !w.running && !s.publishes(w.id) })
+			s.watched = slices.DeleteFunc(s.watched, func(w watched) bool { return !w.running && !s.Publishes(w.id) })
 			return nil
 		}
 	}
@@ -110,15 +110,6 @@ func (s *Service) readSessions(ctx context.Context) error {
 	return nil
 }
 
-func (s *Service) publishes(id string) bool {
-	for at, c := range s.choices {
-		if at.Session == id && c.State == Published {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *Service) settle(ctx context.Context, c *choice) {
 	switch {
 	case c.State == Published && s.blocked(ctx, c.Session):
@@ -143,6 +134,7 @@ func (s *Service) settle(ctx context.Context, c *choice) {
 
 // show rebuilds the lists, and announces a difference.
 func (s *Service) show(ctx context.Context) {
+	s.notePublished()
 	shown := map[string]SessionServers{}
 	for at, found := range s.found {
 		entry := SessionServer{Port: at.Port, Name: found.name, State: Found}

@@ -28,9 +28,9 @@ async function startOnLAN() {
 
   const enter = ['-t', `${server.pid}`, '-U', '-n', '--preserve-credentials']
   const executablePath = join(home, 'chromium')
-  const real = launchOptions.executablePath ?? chromium.executablePath()
+  const real = 'executablePath' in launchOptions ? launchOptions.executablePath : chromium.executablePath()
   fs.writeFileSync(executablePath, `#!/bin/sh\nexec nsenter ${enter.join(' ')} '${real}' "$@"\n`, { mode: 0o700 })
-  const browser = await chromium.launch({ executablePath })
+  const browser = await chromium.launch({ executablePath, args: launchOptions.args })
   return {
     home,
     browser,

@@ -1,6 +1,6 @@
 <script lang="ts">
   import AppWindow from '@lucide/svelte/icons/app-window'
-  import Square from '@lucide/svelte/icons/square'
+  import CircleStop from '@lucide/svelte/icons/circle-stop'
   import X from '@lucide/svelte/icons/x'
   import Button from '$lib/ui/Button.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
@@ -46,7 +46,7 @@
     <Button busy={task.busy} disabled={blocked} onclick={publish}>Preview</Button>
   {/if}
   {#if published}
-    <IconButton icon={Square} label="Stop the preview" onclick={() => attempt(() => set('found'))} />
+    <IconButton icon={CircleStop} label="Stop the preview" onclick={() => attempt(() => set('found'))} />
   {:else}
     <IconButton icon={X} label="Dismiss" onclick={dismiss} />
   {/if}
