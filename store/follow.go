@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 )
 
@@ -49,7 +51,7 @@ func (f *Follower) Run(ctx context.Context, handle func([]Event) (write func(*Tx
 		}
 		var write func(*Tx) error
 		if err == nil {
-			write, err = handle(events)
+			write, err = contained(handle, events)
 		}
 		if err == nil && (write != nil || time.Since(saved) > followRest) {
 			err, saved = f.save(ctx, events[len(events)-1].ID, write), time.Now()
@@ -64,6 +66,16 @@ func (f *Follower) Run(ctx context.Context, handle func([]Event) (write func(*Tx
 			}
 		}
 	}
+}
+
+// contained turns a panic into an error. The event stays in the log, so a crash would repeat at every start.
+func contained(handle func([]Event) (func(*Tx) error, error), events []Event) (write func(*Tx) error, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return handle(events)
 }
 
 func (f *Follower) save(ctx context.Context, cursor int64, write func(*Tx) error) error {

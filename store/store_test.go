@@ -116,3 +116,25 @@ func TestFollowerResumesAfterItsLastWrite(t *testing.T) {
 		t.Errorf("a returning follower saw %v", seen)
 	}
 }
+
+func TestFollowerOutlivesAPanic(t *testing.T) {
+	s := openNew(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	f, err := s.Follower(ctx, "test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	appendEvent(t, s, 1)
+	var seen []int64
+	f.Run(ctx, func(events []Event) (func(*Tx) error, error) {
+		if seen = append(seen, events[0].Seq); len(seen) == 1 {
+			panic("odd event")
+		}
+		cancel()
+		return nil, nil
+	})
+	if !slices.Equal(seen, []int64{1, 1}) {
+		t.Errorf("it saw %v", seen)
+	}
+}

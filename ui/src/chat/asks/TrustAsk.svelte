@@ -16,7 +16,7 @@
   icon={ShieldAlert}
   title="Trust this folder?"
   allow="Trust"
-  deny="Run without"
+  deny="Don’t trust"
   answer={{ allow: true }}
 >
   <p>
