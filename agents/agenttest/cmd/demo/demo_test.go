@@ -22,6 +22,7 @@ func TestDemoFixesItsProjectAndCleansUp(t *testing.T) {
 	}
 	defer os.RemoveAll(scratch)
 	t.Setenv("TMPDIR", scratch)
+	t.Setenv("DISPLAY", ":none")
 	// These stand in for the browser.
 	for _, opener := range []string{"xdg-open", "open"} {
 		if err := os.WriteFile(filepath.Join(scratch, opener), []byte("#!/bin/sh\necho \"$1\" >\"$TMPDIR/opened\"\n"), 0o700); err != nil {
