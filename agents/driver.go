@@ -68,6 +68,11 @@ type Launch struct {
 	// prompts as plain text, and loads no hook, plugin or instruction file. It is set only if Info.Confines is.
 	Confined bool `json:"confined,omitempty"`
 
+	// Session is the id of the session that it belongs to.
+	Session string `json:"session,omitempty"`
+	// Provider is set when the spec's account is one.
+	Provider *Provider `json:"provider,omitempty"`
+
 	// Environ is the environment that Command adds to. It is set for Driver.Command alone.
 	Environ []string `json:"-"`
 }

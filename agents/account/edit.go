@@ -30,7 +30,7 @@ func (s *Service) Add(ctx context.Context, key string, request NewAccount) (Acco
 	if err != nil {
 		return Account{}, err
 	}
-	r := record{id: id{a.info.Name, tidy(request.Name)}, Key: key, Pending: request.SignIn != ""}
+	r := record{id: id{a.info.Name, tidy(request.Name)}, Key: key, Pending: request.SignIn != "", Provider: request.Backing, Metered: request.Backing != nil}
 	if !namePattern.MatchString(r.Name) {
 		return Account{}, problem(agents.CodeInvalid, "Use up to 40 letters, digits, spaces and . _ @ + -, starting with a letter or digit.", "%.80q cannot be an account's name.", r.Name)
 	}
@@ -161,7 +161,9 @@ func (s *Service) Remove(ctx context.Context, agent, name string) error {
 		if err := s.vacate(ctx, a, r); err != nil {
 			return err
 		}
-		if r.OwnDir && len(a.Logout) > 0 {
+		if r.Provider != nil {
+			defer s.providers.Removed(ctx)
+		} else if r.OwnDir && len(a.Logout) > 0 {
 			_, _ = s.runProgram(ctx, r.id, a.Logout) // It fails when there is no login.
 		}
 	}

@@ -127,5 +127,5 @@ func (r record) steersModel() bool {
 			return true
 		}
 	}
-	return false
+	return r.Provider != nil
 }

@@ -49,6 +49,13 @@ func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string
 			"The conversation could not be copied to the account %q: %v.", all[i].shown(), err)
 	}
 	env = a.folderEnv(all[i])
+	if all[i].Provider != nil && launch.Run != "" {
+		provided, err := s.providers.Environ(ctx, launch)
+		if err != nil {
+			return "", nil, err
+		}
+		env = append(env, provided...)
+	}
 	for _, name := range slices.Sorted(maps.Keys(all[i].Env)) {
 		env = append(env, name+"="+all[i].Env[name])
 	}

@@ -52,6 +52,8 @@ func (s *Service) describe(a agent, r record) Account {
 	_, _, err := s.config.Sessions().Program(r.Agent, r.Name)
 	account.Problem, _ = errors.AsType[*agents.Problem](err)
 	switch {
+	case r.Provider != nil:
+		account.Models, account.Methods, account.NoQuota = r.Provider.Models, nil, "A provider, with "+r.Provider.Models[0].Title+"."
 	case r.Metered:
 		account.NoQuota = "Billed by use, so it has no quota."
 	case r.signedOut():
@@ -91,7 +93,7 @@ func (s *Service) CheckAll(ctx context.Context) error {
 
 // check stores what an account's program says of its login, and returns the account with that.
 func (s *Service) check(ctx context.Context, a agent, r record) record {
-	if len(a.info.LoginCheck) == 0 {
+	if len(a.info.LoginCheck) == 0 || r.Provider != nil {
 		return r
 	}
 	output, err := s.runProgram(ctx, r.id, a.info.LoginCheck)

@@ -33,10 +33,11 @@ type Config struct {
 
 // Service is the way to every account. It implements session.Accounts.
 type Service struct {
-	config   Config
-	store    *store.Store
-	follower *store.Follower
-	replan   chan struct{}
+	config    Config
+	store     *store.Store
+	follower  *store.Follower
+	replan    chan struct{}
+	providers Providers
 	// abandoned are the accounts whose sign-in an earlier server left unfinished.
 	abandoned []record
 
@@ -52,13 +53,14 @@ func (i id) shown() string { return cmp.Or(i.Name, Default) }
 
 // record is a stored account.
 type record struct {
-	id      `json:"-"`
-	Dir     string            `json:"dir,omitempty"`
-	OwnDir  bool              `json:"own_dir,omitempty"`
-	Bin     string            `json:"bin,omitempty"`
-	Env     map[string]string `json:"env,omitempty"`
-	Key     string            `json:"key,omitempty"` // of the request that added it
-	Pending bool              `json:"pending,omitempty"`
+	id       `json:"-"`
+	Dir      string            `json:"dir,omitempty"`
+	OwnDir   bool              `json:"own_dir,omitempty"`
+	Bin      string            `json:"bin,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Key      string            `json:"key,omitempty"` // of the request that added it
+	Pending  bool              `json:"pending,omitempty"`
+	Provider *Backing          `json:"provider,omitempty"`
 
 	SignedIn *bool         `json:"signed_in,omitempty"`
 	Metered  bool          `json:"metered,omitempty"`

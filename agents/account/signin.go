@@ -32,6 +32,9 @@ func (a agent) method(name string) (agents.LoginMethod, error) {
 // TerminalLogin returns the command that signs an account in at the machine.
 func (s *Service) TerminalLogin(ctx context.Context, agent, name string) (TerminalLogin, error) {
 	a, r, err := s.find(ctx, agent, name)
+	if err == nil {
+		err = r.needsLogin()
+	}
 	if err != nil {
 		return TerminalLogin{}, err
 	}
@@ -42,6 +45,9 @@ func (s *Service) TerminalLogin(ctx context.Context, agent, name string) (Termin
 // SignIn starts the vendor's login command for an account, unless that one is running already.
 func (s *Service) SignIn(ctx context.Context, agent, name, methodName string) (Account, error) {
 	a, r, err := s.find(ctx, agent, name)
+	if err == nil {
+		err = r.needsLogin()
+	}
 	if err != nil {
 		return Account{}, err
 	}

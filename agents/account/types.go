@@ -23,13 +23,14 @@ type AccountSettings struct {
 
 // Account is one login of one agent.
 type Account struct {
-	Agent    string   `json:"agent"`
-	Name     string   `json:"name"`
-	Dir      string   `json:"dir" doc:"The agent's config folder."`
-	OwnDir   bool     `json:"own_dir,omitempty" doc:"perch made the folder, and removes it with the account."`
-	Bin      string   `json:"bin,omitempty"`
-	EnvNames []string `json:"env_names,omitempty" doc:"The variables that it sets. Their values are never sent."`
-	Pending  bool     `json:"pending,omitempty" doc:"It goes away unless its sign-in succeeds."`
+	Agent    string         `json:"agent"`
+	Name     string         `json:"name"`
+	Dir      string         `json:"dir" doc:"The agent's config folder."`
+	OwnDir   bool           `json:"own_dir,omitempty" doc:"perch made the folder, and removes it with the account."`
+	Bin      string         `json:"bin,omitempty"`
+	EnvNames []string       `json:"env_names,omitempty" doc:"The variables that it sets. Their values are never sent."`
+	Pending  bool           `json:"pending,omitempty" doc:"It goes away unless its sign-in succeeds."`
+	Models   []agents.Model `json:"models,omitempty" doc:"Set for a provider: the models that stand in for the agent's."`
 
 	SignedIn *bool                `json:"signed_in,omitempty" doc:"As last checked. Absent if unknown."`
 	Problem  *agents.Problem      `json:"problem,omitempty" doc:"Why its program cannot be run."`
@@ -64,6 +65,8 @@ type NewAccount struct {
 	Bin    string            `json:"bin,omitempty" maxLength:"4096" doc:"A program in place of the agent's usual one."`
 	Env    map[string]string `json:"env,omitempty" maxProperties:"100"`
 	SignIn string            `json:"sign_in,omitempty" doc:"Also start this way of signing in, and keep the account only if it succeeds."`
+
+	Backing *Backing `json:"-"`
 }
 
 // AccountChanges change a named account, from its agents' next start. Absent fields stay as they are.

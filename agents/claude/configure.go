@@ -32,7 +32,9 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 	if guarded && !was.Guarded {
 		c.initialize(out)
 	}
-	if spec.Model != was.Model {
+	// A provider's model comes with its window, which only a new run takes.
+	provided := spec.Model != was.Model && c.launch.Provider != nil
+	if spec.Model != was.Model && !provided {
 		c.send(out, request{"set_model", "model", was.Model, spec.Model}, object{"model": cmp.Or(spec.Model, "default")})
 	}
 	if spec.Effort != was.Effort {
@@ -49,7 +51,7 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 
 	// Only a new run is sure to drop a folder or the hook, and to find the model that the person's own settings name.
 	lostFolder := slices.ContainsFunc(was.Dirs, func(dir string) bool { return !slices.Contains(spec.ExtraDirs, dir) })
-	return lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
+	return provided || lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
 }
 
 func (c *conversation) setMode(mode string, out agents.Output) {

@@ -43,6 +43,9 @@ const signIn = "Sign in from the app's account settings, or run `claude auth log
 func (driver) Command(l agents.Launch) (agents.Command, error) {
 	// Left to itself, plan mode lets a check on the API's side allow or deny calls, and never asks.
 	settings := object{"useAutoModeDuringPlan": false, "permissions": folderAccess(l.FilesDir, l.Spec)}
+	if l.Provider != nil {
+		settings["disableAutoMode"] = "disable"
+	}
 	args := []string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--forward-subagent-text", "--permission-prompt-tool", "stdio", "--permission-mode", modeName(l.Spec.Mode),

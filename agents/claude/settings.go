@@ -11,6 +11,10 @@ import (
 // launchModel is the value for --model, if one is needed. A resumed conversation takes up its last model unless the
 // person's own settings name one, so a session that has gone back to the default must say so.
 func launchModel(l agents.Launch) string {
+	if l.Provider != nil {
+		model, _ := l.Provider.Model(l.Spec.Model)
+		return model.Title
+	}
 	if l.Spec.Model != "" || l.Resume == "" || agents.Getenv(l.Environ, "ANTHROPIC_MODEL") != "" {
 		return l.Spec.Model
 	}

@@ -51,6 +51,10 @@ func (c *conversation) system(frame systemFrame, out agents.Output) {
 	case "compact_boundary":
 		out.Emit(&agents.Compacted{Automatic: frame.Compaction.Trigger != "manual", Before: frame.Compaction.Before, After: frame.Compaction.After})
 	case "api_retry":
+		if problem := c.providerProblem(frame.Status, retryCause(frame)); problem != nil {
+			out.Fail(problem)
+			return
+		}
 		out.Emit(&agents.Retrying{Attempt: frame.Attempt, MaxAttempts: frame.MaxRetries, DelayMS: int64(frame.DelayMS), Detail: retryCause(frame)})
 	case "background_tasks_changed":
 		c.tasksListed(frame.Tasks, out)

@@ -169,6 +169,10 @@ func (c *conversation) count(usage map[string]modelUsage) {
 		sum.CacheWrite += used.CacheCreationInputTokens
 		ending.CostUSD = agents.AddCost(ending.CostUSD, used.CostUSD)
 	}
+	// Claude Code gives a model that it does not know the price of one of its own.
+	if p := c.launch.Provider; p != nil && len(usage) > 0 {
+		ending.CostUSD = p.Cost(ending.Usage)
+	}
 }
 
 func (frame resultFrame) detail() string {
@@ -176,6 +180,9 @@ func (frame resultFrame) detail() string {
 }
 
 func (c *conversation) turnProblem(frame resultFrame) *agents.Problem {
+	if problem := c.providerProblem(frame.Status, frame.detail()); problem != nil {
+		return problem
+	}
 	problem := &agents.Problem{Code: agents.CodeAgentFailed, Detail: frame.detail(), Remedy: "Try again."}
 	switch cause := c.Turn.Error; {
 	case frame.APIError == "usage_limit_reached", c.Turn.Spent && cause == "rate_limit":

@@ -71,6 +71,15 @@ func TestAMovedFileNamesBothPaths(t *testing.T) {
 	}
 }
 
+func TestAPictureThatCodexDrawsIsAToolsImage(t *testing.T) {
+	r := working(t)
+	r.Read(`{"method":"item/completed","params":{"threadId":"T","item":{"type":"imageGeneration","id":"i","status":"completed","result":"iVBORw0KGgo=","revisedPrompt":"A perch"}}}`)
+	call, images := agenttest.Emitted[*agents.ToolCalled](r)[0].Call, agenttest.Emitted[*agents.ToolFinished](r)[0].Images
+	if call.Title != "A perch" || len(images) != 1 || images[0].MediaType != "image/png" || len(images[0].Data) != 8 {
+		t.Errorf("call %+v, images %+v", call, images)
+	}
+}
+
 func TestUnknownRequestIsRefusedWithANotice(t *testing.T) {
 	r := working(t)
 	// Its id is also that of the open turn/start.

@@ -24,7 +24,8 @@ type item struct {
 	Changes                        []change
 	Server, Tool, Query, Path      string
 	Arguments                      json.RawMessage
-	Result                         struct{ Content []mcpContent }
+	Result                         itemResult
+	RevisedPrompt                  string
 	Error                          struct{ Message string }
 
 	Prompt, Model     string
@@ -98,7 +99,7 @@ func (c *conversation) message(thread, item string, thinking bool, text string, 
 }
 
 func (c *conversation) tool(thread string, it item, call agents.ToolCall, done bool, out agents.Output) {
-	if !done || it.Type == "webSearch" { // a search names its query only when it is done
+	if !done || it.Type == "webSearch" || it.Type == "imageGeneration" { // these name their subject only when they are done
 		out.Emit(&agents.ToolCalled{Call: call})
 	}
 	if !done {

@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"perch/agents"
+	"perch/agents/folder"
 	"perch/agents/jsonrpc"
 	"perch/agents/patch"
 )
@@ -29,6 +30,21 @@ type mcpContent struct {
 	Data                 []byte
 }
 
+// itemResult is the content from an MCP server, or a picture in base64.
+type itemResult struct{ Content []mcpContent }
+
+func (r *itemResult) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		r.Content = jsonrpc.Decode[struct{ Content []mcpContent }](data).Content
+		return nil
+	}
+	picture := jsonrpc.Decode[[]byte](data)
+	if mediaType, raster := folder.RasterType(picture); raster && len(picture) <= agents.MaxUploadBytes {
+		r.Content = []mcpContent{{Type: "image", MimeType: mediaType, Data: picture}}
+	}
+	return nil
+}
+
 // call is the item as a tool call, if it is one.
 func (it item) call() (call agents.ToolCall, ok bool) {
 	switch it.Type {
@@ -40,6 +56,8 @@ func (it item) call() (call agents.ToolCall, ok bool) {
 		call = agents.ToolCall{Name: "mcp__" + it.Server + "__" + it.Tool, Title: it.Server + ": " + it.Tool, Input: input(it.Arguments)}
 	case "webSearch":
 		call = agents.ToolCall{Name: "web_search", Kind: agents.ToolFetch, Title: cmp.Or(it.Query, "Search the web"), Input: input(object{"query": it.Query})}
+	case "imageGeneration":
+		call = agents.ToolCall{Name: "image_generation", Title: cmp.Or(firstLine(it.RevisedPrompt), "Draw a picture"), Input: input(object{"prompt": it.RevisedPrompt})}
 	case "imageView":
 		call = agents.ToolCall{Name: "view_image", Kind: agents.ToolRead, Title: it.Path, Paths: []string{it.Path}, Input: input(object{"path": it.Path})}
 	case "collabAgentToolCall":

@@ -47,6 +47,9 @@ func (m *Manager) Move(ctx context.Context, caller Caller, id string, move Move)
 		}
 		spec := o.state.Spec
 		spec.Account = move.To
+		if spec, err = m.fit(ctx, spec, false, false); err != nil {
+			return err
+		}
 		o.setSpec(spec)
 		o.emit(move.Notice)
 		o.setPause(agents.PauseTrouble, nil)

@@ -37,7 +37,15 @@ func (m *Manager) Catalog(ctx context.Context, id string) (agents.Catalog, error
 	if err != nil {
 		return agents.Catalog{}, err
 	}
-	return m.catalog(ctx, id, s.Spec)
+	catalog, err := m.catalog(ctx, id, s.Spec)
+	if err != nil {
+		return catalog, err
+	}
+	provider, err := m.provider(ctx, s.Spec)
+	if provider != nil {
+		catalog.Models = provider.Choices()
+	}
+	return catalog, err
 }
 
 func (m *Manager) catalog(ctx context.Context, id string, spec agents.Spec) (catalog agents.Catalog, err error) {

@@ -55,6 +55,10 @@ func (o *owner) launch() error {
 	if _, err := o.m.executable(driver.Info(), ""); err != nil && spec.Account == "" {
 		return err
 	}
+	provider, err := o.m.provider(o.m.life, spec)
+	if err != nil {
+		return err
+	}
 	trusted, confined := false, o.state.Queue[0].Confined
 	if !confined {
 		var decided bool
@@ -74,7 +78,7 @@ func (o *owner) launch() error {
 	o.setPause(agents.PauseCapacity, nil)
 	return o.startProcess(driver, agents.Launch{
 		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted, Confined: confined,
-		FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt,
+		FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt, Session: o.id, Provider: provider,
 	})
 }
 

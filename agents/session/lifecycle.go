@@ -57,6 +57,9 @@ func (m *Manager) newSpec(ctx context.Context, request NewSession) (agents.Spec,
 	if spec.Account, err = m.account(ctx, spec.Agent, request.Account); err != nil {
 		return spec, err
 	}
+	if spec, err = m.fit(ctx, spec, true, request.Mode != ""); err != nil {
+		return spec, err
+	}
 	if spec.Dir, err = folder.Existing(request.Dir); err != nil {
 		return spec, err
 	}
@@ -103,6 +106,9 @@ func (m *Manager) changedSpec(ctx context.Context, spec agents.Spec, changes Cha
 		if spec.Account, err = m.account(ctx, spec.Agent, *changes.Account); err != nil {
 			return spec, err
 		}
+	}
+	if spec, err = m.fit(ctx, spec, changes.Model != nil, changes.Mode != nil); err != nil {
+		return spec, err
 	}
 	if changes.Allowlist != nil {
 		if spec.Allowlist, err = cleanAllowlist(*changes.Allowlist); err != nil {

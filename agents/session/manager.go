@@ -25,6 +25,8 @@ type Config struct {
 	Launcher []string               // the command that runs holder.Main
 	Environ  []string               // the agents' environment, free of the server's secrets
 	Accounts Accounts               // nil if every agent has only its default account
+	// Provider, if not nil, gives the provider that a spec's account is, or nil.
+	Provider func(context.Context, agents.Spec) (*agents.Provider, error)
 
 	IdleTimeout time.Duration
 	HoldFor     time.Duration

@@ -28,6 +28,8 @@ func (a *accountCLI) list() *cobra.Command {
 			switch {
 			case one.Problem != nil:
 				login, quota = "not installed", ""
+			case len(one.Models) > 0:
+				login = "not needed"
 			case one.SignedIn == nil:
 			case *one.SignedIn:
 				login = "signed in"

@@ -49,6 +49,7 @@ func newRootCommand() *cobra.Command {
 		dataCommands,
 		installCommands,
 		accountCommands,
+		providerCommands,
 		historyCommands,
 		gitCommands,
 		usageCommands,

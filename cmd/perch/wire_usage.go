@@ -15,8 +15,10 @@ import (
 	"perch/node/terminal"
 )
 
+func pricePath(data string) string { return filepath.Join(data, "prices.txt") }
+
 func wireUsage(_ context.Context, w *wiring) error {
-	service := usage.New(usage.Config{Store: w.store, Places: w.api.Accounts.Service.Places, PriceFile: filepath.Join(w.data, "prices.txt")})
+	service := usage.New(usage.Config{Store: w.store, Places: w.api.Accounts.Service.Places, PriceFile: pricePath(w.data)})
 	w.api.Usage.Usage = service
 	w.run(service.Run)
 	return nil

@@ -30,6 +30,7 @@ type Services struct {
 	Fleet        FleetServices
 	Update       UpdateServices
 	Accounts     AccountServices
+	Providers    ProviderServices
 	CustomAgents CustomAgentServices
 	Telegram     TelegramServices
 	Voice        VoiceServices
@@ -62,6 +63,7 @@ func (r routes) register(s Services) {
 	r.fleet(s.Fleet, s.Topics)
 	r.update(s.Update, s.Topics)
 	r.accounts(s.Accounts, s.Topics)
+	r.providers(s.Providers, s.Topics)
 	r.history(s.History, s.Topics)
 	r.git(s.Git, s.Topics)
 	r.usage(s.Usage, s.Topics)

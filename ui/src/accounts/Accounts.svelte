@@ -35,6 +35,7 @@
     const label = account.login ? 'Go on signing in' : account.signed_in ? 'Sign in again' : 'Sign in'
     const signIn = { label, icon: LogIn, onselect: () => sheet.show(keyOf(account)) }
     const remove = { label: 'Remove', icon: Trash, danger: true, onselect: () => (removing = account) }
+    if (account.models) return [remove]
     return account.name === DEFAULT ? [signIn] : [signIn, remove]
   }
 

@@ -15,7 +15,8 @@
 
   $effect(() => {
     const options = value === DEFAULT ? {} : { account: value }
-    untrack(() => set('account', options))
+    const models = choicesOf(machine, agent).find(({ name }) => name === value)?.models
+    untrack(() => set('account', options, models))
   })
 </script>
 

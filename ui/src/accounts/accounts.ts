@@ -1,7 +1,7 @@
 import { call } from '$lib/api/client'
 import type { Schemas } from '$lib/api/types'
 import type { Machine } from '$lib/machine/machine.svelte'
-import type { Resource } from '$lib/machine/resource.svelte'
+import { detached, type Resource } from '$lib/machine/resource.svelte'
 
 export type Account = Schemas['Account']
 
@@ -13,7 +13,7 @@ const resources = new WeakMap<Machine, Resource<Schemas['Accounts']>>()
 export function accountsOf(machine: Machine) {
   let resource = resources.get(machine)
   if (!resource) {
-    resource = machine.resource('accounts', () => call(machine.api.GET('/api/v1/accounts')))
+    resource = detached(() => machine.resource('accounts', () => call(machine.api.GET('/api/v1/accounts'))))
     resources.set(machine, resource)
   }
   return resource

@@ -18,7 +18,7 @@
   const { launch = new Launch(), focus }: { launch?: Launch; focus?: boolean } = $props()
   const { machine, dir, draft, task } = $derived(launch)
   const picker = place('folder')
-  const setExtra: Launch['setExtra'] = (field, options) => launch.setExtra(field, options)
+  const setExtra: Launch['setExtra'] = (...extra) => launch.setExtra(...extra)
 
   const targets = $derived(
     machines.all.map(({ key, name, offline }) => ({

@@ -25,6 +25,7 @@ export class Launch {
   readonly task = new Task()
   workspace = $state('')
   #extras = $state<Record<string, LaunchOptions>>({})
+  #offers = $state<Record<string, Schemas['Model'][] | undefined>>({})
   #machineKey = stored('launch-machine', 'local')
 
   readonly machine = $derived(machines.get(this.#machineKey.value) ?? machines.self)
@@ -44,7 +45,7 @@ export class Launch {
       this.agents.find(({ problem }) => !problem) ??
       this.agents[0],
   )
-  readonly models = $derived(this.agent?.models ?? [])
+  readonly models = $derived(Object.values(this.#offers).find(Boolean) ?? this.agent?.models ?? [])
   readonly model = $derived(
     this.models.find(({ id }) => id === this.#choice.model) ?? this.models.find(({ id }) => id === ''),
   )
@@ -63,6 +64,7 @@ export class Launch {
   useMachine(key: string) {
     this.#machineKey.value = key
     this.#extras = {}
+    this.#offers = {}
     this.task.problem = undefined
   }
 
@@ -71,7 +73,8 @@ export class Launch {
     this.task.problem = undefined
   }
 
-  setExtra(field: string, options: LaunchOptions) {
+  setExtra(field: string, options: LaunchOptions, models?: Schemas['Model'][]) {
+    this.#offers[field] = models
     this.#extras[field] = options
   }
 

@@ -49,6 +49,14 @@
     if (occasion) untrack(() => remote.catalog.refresh())
   })
 
+  // Another account may have other models.
+  const account = $derived(session.spec.account)
+  let catalogAccount = untrack(() => account)
+  $effect(() => {
+    if (account !== catalogAccount) untrack(() => remote.catalog.refresh())
+    catalogAccount = account
+  })
+
   $effect(() => {
     if (uploads.pending.length) return holdUpdates()
   })

@@ -678,6 +678,59 @@ export interface paths {
         patch: operations["decideMachine"];
         trace?: never;
     };
+    "/api/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List providers and presets */
+        get: operations["listProviders"];
+        put?: never;
+        /** Add a provider */
+        post: operations["addProvider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask each of a provider's models for a few tokens */
+        post: operations["testProvider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace a provider's settings */
+        put: operations["changeProvider"];
+        post?: never;
+        /** Remove a provider and its key */
+        delete: operations["removeProvider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/push": {
         parameters: {
             query?: never;
@@ -1454,6 +1507,8 @@ export interface components {
             login?: components["schemas"]["AccountLogin"];
             /** @description The ways to sign in from afar. */
             methods?: components["schemas"]["LoginMethod"][];
+            /** @description Set for a provider: the models that stand in for the agent's. */
+            models?: components["schemas"]["Model"][];
             name: string;
             /** @description Why there is no quota. */
             no_quota?: string;
@@ -3041,6 +3096,17 @@ export interface components {
             /** @description At most 1 MiB. */
             text: string;
         };
+        NewProvider: {
+            /** @description messages (Anthropic's) or responses (OpenAI's). */
+            api: string;
+            base_url: string;
+            /** @description Absent keeps the stored key. Empty is for a server that needs none. */
+            key?: string;
+            models: components["schemas"]["ProviderModel"][];
+            name: string;
+            /** @description Offer the model the Responses API's image tool. */
+            pictures?: boolean;
+        };
         NewSchedule: {
             /** @description An existing session is switched to it, as to mode and model. */
             account?: string;
@@ -3228,6 +3294,56 @@ export interface components {
         };
         PromptsRemoved: {
             ids: string[];
+        };
+        Provider: {
+            /** @description messages (Anthropic's) or responses (OpenAI's). */
+            api: string;
+            base_url: string;
+            /** @description The key itself is never sent. */
+            has_key: boolean;
+            models: components["schemas"]["ProviderModel"][];
+            name: string;
+            /** @description Offer the model the Responses API's image tool. */
+            pictures?: boolean;
+        };
+        ProviderDraft: {
+            /** @description messages (Anthropic's) or responses (OpenAI's). */
+            api: string;
+            base_url: string;
+            /** @description Absent keeps the stored key. Empty is for a server that needs none. */
+            key?: string;
+            models: components["schemas"]["ProviderModel"][];
+            /** @description Offer the model the Responses API's image tool. */
+            pictures?: boolean;
+        };
+        ProviderModel: {
+            name: string;
+            /** @description default, opus, sonnet or haiku. */
+            slot: string;
+            /**
+             * Format: int64
+             * @description The most tokens that it takes. By default a preset's figure, or 128,000.
+             */
+            window?: number;
+        };
+        ProviderPreset: {
+            /** @description messages (Anthropic's) or responses (OpenAI's). */
+            api: string;
+            base_url: string;
+            models: components["schemas"]["ProviderModel"][];
+            name: string;
+            /** @description Offer the model the Responses API's image tool. */
+            pictures?: boolean;
+            title: string;
+        };
+        ProviderTest: {
+            /** Format: int64 */
+            duration_ms: number;
+            models: string[];
+        };
+        Providers: {
+            presets: components["schemas"]["ProviderPreset"][];
+            providers: components["schemas"]["Provider"][];
         };
         PushSettings: {
             devices: components["schemas"]["Device"][];
@@ -5451,6 +5567,168 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["MachineList"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProviders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Providers"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addProvider: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProvider"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    testProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProvider"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderTest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderDraft"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {

@@ -22,8 +22,13 @@ export interface Slots {
   settings: Record<string, never>
   /** In Settings, about the chosen machine. */
   machineSettings: { machine: Machine }
-  /** In the launcher. `set` replaces this field's earlier options. */
-  launcher: { machine: Machine; dir: string; agent: string; set: (field: string, options: LaunchOptions) => void }
+  /** In the launcher. `set` replaces this field's earlier options, and the models that it offers in place of the agent's. */
+  launcher: {
+    machine: Machine
+    dir: string
+    agent: string
+    set: (field: string, options: LaunchOptions, models?: Schemas['Model'][]) => void
+  }
   sessionDetails: InSession
   aboveComposer: InSession
   composerButtons: InSession & { insert: (text: string) => void }

@@ -47,3 +47,10 @@ export class Resource<T> {
     }
   }
 }
+
+/** Makes state that outlives its first reader. A derived value does not follow state that it has made itself. */
+export function detached<T>(make: () => T) {
+  let made: T | undefined
+  $effect.root(() => void (made = make()))()
+  return made as T
+}

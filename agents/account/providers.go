@@ -1,0 +1,65 @@
+package account
+
+import (
+	"context"
+	"encoding/json"
+
+	"perch/agents"
+)
+
+// Backing makes an account a provider: another endpoint and its models stand in for a login.
+type Backing struct {
+	// Settings are the provider's own, and may hold a key.
+	Settings json.RawMessage `json:"settings"`
+	Models   []agents.Model  `json:"models"`
+}
+
+// Providers gives backed accounts their meaning.
+type Providers interface {
+	// Environ is laid over the account's variables for one launch.
+	Environ(ctx context.Context, launch agents.Launch) ([]string, error)
+	// Removed is called once a provider is gone.
+	Removed(ctx context.Context)
+}
+
+// UseProviders must be called before sessions start.
+func (s *Service) UseProviders(providers Providers) { s.providers = providers }
+
+// Backings returns an agent's providers by name.
+func (s *Service) Backings(ctx context.Context, agent string) (map[string]Backing, error) {
+	a, err := s.agent(agent)
+	if err != nil {
+		return nil, err
+	}
+	all, err := s.records(ctx, a)
+	backings := map[string]Backing{}
+	for _, r := range all {
+		if r.Provider != nil {
+			backings[r.Name] = *r.Provider
+		}
+	}
+	return backings, err
+}
+
+// SetBacking changes a provider.
+func (s *Service) SetBacking(ctx context.Context, agent, name string, backing Backing) error {
+	return s.update(ctx, id{agent, name}, func(r *record) { r.Provider = &backing })
+}
+
+// ParkIdle ends an account's idle agents, so that their next prompts start them with its present settings.
+func (s *Service) ParkIdle(ctx context.Context, agent, name string) error {
+	list, err := s.sessionsOf(ctx, agent)
+	for _, state := range list {
+		if state.Spec.Account == name && state.Process != agents.ProcessParked && len(state.Tasks) == 0 {
+			_ = s.config.Sessions().Park(ctx, state.ID) // One that is at work refuses.
+		}
+	}
+	return err
+}
+
+func (r record) needsLogin() error {
+	if r.Provider == nil {
+		return nil
+	}
+	return problem(agents.CodeUnsupported, "Choose another account, or change its key in Settings, Providers.", "%q is a provider, which has no login and works only through perch.", r.Name)
+}

@@ -1,0 +1,47 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"perch/agents"
+)
+
+// FilesDir is a session's folder for files that its agent may read. It is removed with the session.
+func (m *Manager) FilesDir(id string) string { return m.filesDir(id) }
+
+func (m *Manager) provider(ctx context.Context, spec agents.Spec) (*agents.Provider, error) {
+	if m.config.Provider == nil || spec.Account == "" {
+		return nil, nil
+	}
+	return m.config.Provider(ctx, spec)
+}
+
+// fit gives a spec on a provider a model and a mode that work there. What has just been asked for is refused instead.
+func (m *Manager) fit(ctx context.Context, spec agents.Spec, askedModel, askedMode bool) (agents.Spec, error) {
+	p, err := m.provider(ctx, spec)
+	if p == nil {
+		return spec, err
+	}
+	driver, err := m.driver(spec.Agent)
+	if err != nil {
+		return spec, err
+	}
+	model, found := p.Model(spec.Model)
+	isSlot := slices.ContainsFunc(driver.Info().Models, func(own agents.Model) bool { return strings.EqualFold(own.ID, spec.Model) })
+	if askedModel && !found && !isSlot {
+		var names []string
+		for _, choice := range p.Models {
+			names = append(names, choice.Title)
+		}
+		return spec, problem(agents.CodeInvalid, "Choose one of: "+strings.Join(names, ", ")+".", "The provider %q has no model %.80q.", p.Name, spec.Model)
+	}
+	if spec.Model = model.ID; spec.Mode == agents.ModeAuto {
+		if askedMode {
+			return spec, problem(agents.CodeUnsupported, "Choose another mode.", "Auto mode needs the agent's own models, and %q is a provider.", p.Name)
+		}
+		spec.Mode = agents.ModeAsk
+	}
+	return spec, nil
+}
