@@ -56,8 +56,6 @@ func newRootCommand() *cobra.Command {
 		unattendedCommands,
 		lanCommands,
 		sharesCommands,
-		voiceCommands,
-		telegramCommands,
 		driverCommands,
 	} {
 		root.AddCommand(commands(g)...)

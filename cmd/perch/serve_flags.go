@@ -25,6 +25,7 @@ type serveFlags struct {
 	controlURL  string
 	uploadLogs  bool
 	verbose     bool
+	telegramAPI string
 
 	idleTimeout time.Duration
 	holdFor     time.Duration
@@ -39,6 +40,7 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&f.authKeyFile, "authkey-file", "a file with a Tailscale auth key, in place of TS_AUTHKEY")
 	flags.StringVar(&f.controlURL, "control-url", "", "the control server's `URL`, in place of TS_CONTROL_URL")
 	flags.BoolVar(&f.uploadLogs, "upload-logs", false, "send Tailscale's own logs to Tailscale, for its support")
+	flags.StringVar(&f.telegramAPI, "telegram-api", "https://api.telegram.org", "the base `URL` of Telegram's Bot API")
 	flags.BoolVar(&f.verbose, "verbose", false, "log details, Tailscale's too")
 	flags.DurationVar(&f.idleTimeout, "idle-timeout", 10*time.Minute, "how long an idle agent keeps its process")
 	flags.DurationVar(&f.holdFor, "hold-for", 10*time.Minute, "how long agents outlive the server, waiting for its restart")
@@ -70,6 +72,10 @@ func (f *serveFlags) clean() error {
 	f.controlURL = strings.TrimRight(strings.TrimSpace(cmp.Or(f.controlURL, os.Getenv("TS_CONTROL_URL"))), "/")
 	if u, err := url.Parse(f.controlURL); f.controlURL != "" && (err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http")) {
 		return fmt.Errorf("the control URL %q must look like https://control.example.com", f.controlURL)
+	}
+	f.telegramAPI = strings.TrimRight(strings.TrimSpace(f.telegramAPI), "/")
+	if u, err := url.Parse(f.telegramAPI); err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") {
+		return fmt.Errorf("--telegram-api %q must look like https://api.telegram.org", f.telegramAPI)
 	}
 	switch {
 	case f.localPort < 0 || f.localPort > 65535:

@@ -105,7 +105,9 @@ func serveAndUpdate(ctx context.Context, w *wiring) error {
 	defer release()
 	context.AfterFunc(alive, release)
 
+	giveBack := w.takeTelegramToken()
 	err = serve(ctx, w)
+	giveBack()
 	cause, ok := errors.AsType[updating](context.Cause(ctx))
 	if !ok {
 		return err

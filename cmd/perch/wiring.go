@@ -34,6 +34,8 @@ type wiring struct {
 	updater  *update.Updater
 	api      api.Services
 	workers  []func(context.Context)
+
+	telegramToken string
 }
 
 func databasePath(data string) string { return filepath.Join(data, "perch.db") }

@@ -1372,6 +1372,76 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/telegram": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the bot, who is paired and who waits */
+        get: operations["getTelegram"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Say what may leave the machine */
+        patch: operations["changeTelegram"];
+        trace?: never;
+    };
+    "/api/v1/telegram/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve a pairing code */
+        post: operations["pairTelegram"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/telegram/people/{person}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a person, or turn their code down */
+        delete: operations["revokeTelegram"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/telegram/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Check a bot's token with Telegram, and store it */
+        put: operations["connectTelegram"];
+        post?: never;
+        /** Forget the token and every pairing */
+        delete: operations["disconnectTelegram"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/update": {
         parameters: {
             query?: never;
@@ -1418,6 +1488,41 @@ export interface paths {
         get: operations["getUsage"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/voice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what transcribes speech, and whether it can */
+        get: operations["getVoice"];
+        /** Choose what transcribes speech */
+        put: operations["setVoice"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/voice/transcriptions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Turn Ogg Opus, or 16 kHz mono WAV, into text */
+        post: operations["transcribe"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3220,6 +3325,9 @@ export interface components {
             /** @description More events lie in the direction of paging. */
             more: boolean;
         };
+        PairingCode: {
+            code: string;
+        };
         Paths: {
             paths: string[];
         };
@@ -3235,6 +3343,18 @@ export interface components {
         };
         PausesChanged: {
             pauses?: components["schemas"]["Pause"][];
+        };
+        Person: {
+            /**
+             * Format: date-time
+             * @description When they asked, or were approved.
+             */
+            at: string;
+            /** @description Set while they wait for approval. */
+            code?: string;
+            id: string;
+            /** @description Chosen by the person, so it proves nothing. */
+            name: string;
         };
         PreviewChoice: {
             /**
@@ -3790,6 +3910,27 @@ export interface components {
         TasksChanged: {
             tasks?: components["schemas"]["Task"][];
         };
+        TelegramPolicy: {
+            /** @description Also send commands, diffs and the start of each output. */
+            detail: boolean;
+        };
+        TelegramStatus: {
+            /** @description The bot's username, once Telegram has said it. */
+            bot?: string;
+            /** @description Commands, diffs and output may leave the machine. */
+            detail: boolean;
+            people: components["schemas"]["Person"][];
+            /** @description Why messages are not arriving. */
+            problem?: components["schemas"]["Problem"];
+            /**
+             * @description Where the bot's token comes from.
+             * @enum {string}
+             */
+            token: "none" | "saved" | "environment";
+        };
+        TelegramToken: {
+            token: string;
+        };
         TerminalCommand: {
             args: string[];
             dir: string;
@@ -3856,6 +3997,9 @@ export interface components {
             images?: components["schemas"]["Image"][];
             output: components["schemas"]["Text"];
             parent?: string;
+        };
+        Transcription: {
+            text: string;
         };
         Turn: {
             /** Format: int64 */
@@ -3978,6 +4122,41 @@ export interface components {
              * @description Those of the total that have no known price.
              */
             unpriced_tokens: number;
+        };
+        VoiceSettings: {
+            /** @enum {string} */
+            engine: "off" | "whisper" | "server";
+            /** @description For server: a bearer token. If absent, the stored one stays for as long as the URL does. */
+            key?: string;
+            /** @description A code such as en. Detected by default. */
+            language?: string;
+            /** @description For server: whisper-1 by default. */
+            model?: string;
+            /** @description For whisper: a ggml model. */
+            model_file?: string;
+            /** @description For whisper: whisper-cli on the PATH by default. */
+            program?: string;
+            /** @description For server: an OpenAI-compatible transcription URL, or its base. */
+            url?: string;
+        };
+        VoiceStatus: {
+            /** @enum {string} */
+            engine: "off" | "whisper" | "server";
+            has_key: boolean;
+            /** @description A code such as en. Detected by default. */
+            language?: string;
+            /** Format: int64 */
+            max_seconds: number;
+            /** @description For server: whisper-1 by default. */
+            model?: string;
+            /** @description For whisper: a ggml model. */
+            model_file?: string;
+            /** @description Why nothing can be transcribed. */
+            problem?: components["schemas"]["Problem"];
+            /** @description For whisper: whisper-cli on the PATH by default. */
+            program?: string;
+            /** @description For server: an OpenAI-compatible transcription URL, or its base. */
+            url?: string;
         };
         WallChoice: {
             /** @description For move. */
@@ -7380,6 +7559,194 @@ export interface operations {
             };
         };
     };
+    getTelegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeTelegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TelegramPolicy"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    pairTelegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PairingCode"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revokeTelegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                person: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connectTelegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TelegramToken"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    disconnectTelegram: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TelegramStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getUpdate: {
         parameters: {
             query?: never;
@@ -7486,6 +7853,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getVoice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VoiceStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setVoice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VoiceSettings"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VoiceStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    transcribe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcription"];
                 };
             };
             /** @description Error */

@@ -1,0 +1,81 @@
+package channel
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"perch/agents"
+	"perch/agents/folder"
+)
+
+// Vault is the places from which no file leaves, even when a session's folder holds them.
+type Vault struct {
+	// Data is perch's own folder. The worktrees in it are checkouts of a person's code, and are not closed.
+	Data string
+	// Accounts are the agents' folders.
+	Accounts []string
+}
+
+// Read returns a file from inside dir, with symlinks resolved, of at most limit bytes.
+func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
+	refuse := func(code, detail, remedy string) ([]byte, error) {
+		return nil, &agents.Problem{Code: code, Detail: detail, Remedy: remedy}
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(typed, "~/") {
+		typed = home + typed[1:]
+	}
+	top, rel, inside := folder.Locate([]string{dir}, typed)
+	if !inside {
+		return refuse(agents.CodeInvalid, "That is outside the session's folder.", "Only files inside it are sent.")
+	}
+	if v.holds(top, filepath.Join(top, rel)) {
+		return refuse(agents.CodeInvalid, "That belongs to perch's data or to an agent's account.", "Those are never sent.")
+	}
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return refuse(agents.CodeBadFolder, "The session's folder cannot be opened.", "")
+	}
+	defer root.Close()
+	// Without O_NONBLOCK, opening a named pipe waits for a writer.
+	f, err := root.OpenFile(rel, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return refuse(agents.CodeNotFound, "The session's folder has no such file that can be read.", "Give its path from that folder.")
+	}
+	defer f.Close()
+	switch info, err := f.Stat(); {
+	case err != nil || !info.Mode().IsRegular():
+		return refuse(agents.CodeInvalid, "That is not an ordinary file.", "For a folder, ask the agent for an archive of it.")
+	case info.Size() > limit:
+		return refuse(agents.CodeTooLarge, "The file is too large for this chat.", "Ask the agent for a smaller copy.")
+	case info.Size() == 0:
+		return refuse(agents.CodeInvalid, "The file is empty.", "")
+	}
+	return io.ReadAll(io.LimitReader(f, limit))
+}
+
+func (v Vault) holds(dir, path string) bool {
+	for _, account := range v.Accounts {
+		// Claude Code keeps a key beside its folder, in ~/.claude.json, and copies of that.
+		if within(account, path) || strings.HasPrefix(strings.ToLower(filepath.Base(path)), strings.ToLower(filepath.Base(account))+".json") &&
+			within(filepath.Dir(account), path) {
+			return true
+		}
+	}
+	return within(v.Data, path) && !within(filepath.Join(v.Data, "worktrees"), dir)
+}
+
+// within compares files and not names, which may differ in letter case or by a symlink.
+func within(dir, path string) bool {
+	wanted, err := os.Stat(dir)
+	for ; err == nil; path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, wanted) {
+			return true
+		} else if path == filepath.Dir(path) {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,212 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"perch/agents"
+	"perch/store"
+)
+
+const (
+	// Telegram takes about a message a second in a chat, and twenty a minute in a group.
+	privatePace = time.Second
+	groupPace   = 3 * time.Second
+	// fallbackLife is how long a refusal counts. It may have been of one reply's Markdown and not of the chat.
+	fallbackLife = time.Hour
+	uploadTries  = 3
+)
+
+// courier is the one goroutine that sends to a chat. Letters go first and in order; the open reply fills the gaps.
+type courier struct {
+	*relay
+	id         int64
+	mail, news chan struct{} // the outbox or the binding has changed; the session has
+
+	address string
+	stream  stream
+	preview int // the message that stands in for a draft
+
+	nextMessage time.Time // by the pace
+	holdUntil   time.Time // by retry_after, or after a failure
+	pause       time.Duration
+	failures    int // in a row
+
+	plainUntil, plainDraftsUntil, editsUntil time.Time
+}
+
+func (c *courier) run(ctx context.Context) {
+	defer c.stream.close()
+	var hold int64
+	if err := c.Store.QueryRow(ctx, `SELECT preview, hold_until FROM telegram_chats WHERE chat = ?`, c.id).Scan(&c.preview, &hold); err == nil {
+		c.holdUntil = time.UnixMilli(hold)
+	}
+	c.nextMessage = time.Now().Add(privatePace) // A pairing code, or the last server, may just have gone there.
+	for mail := true; ctx.Err() == nil; {
+		sleep(ctx, time.Until(c.holdUntil))
+		wait, err := c.step(ctx, &mail)
+		if errors.Is(err, store.ErrNotFound) {
+			return
+		} else if err != nil {
+			c.holdOff(ctx, err)
+			continue
+		}
+		var due <-chan time.Time
+		if wait != never {
+			due = time.After(wait)
+		}
+		news := c.news
+		if wait != never && (mail || wait < draftPace) {
+			news = nil // Deltas need no look until something can be sent.
+		}
+		select {
+		case <-ctx.Done():
+		case <-c.mail:
+			c.awaitCommit(ctx)
+			mail = true
+		case <-news:
+		case <-due:
+		}
+	}
+}
+
+// awaitCommit waits for the transaction that woke the courier, since writes take turns.
+func (c *courier) awaitCommit(ctx context.Context) {
+	_ = c.Store.Write(ctx, func(*store.Tx) error { return nil })
+}
+
+// step sends what is due, and returns how long the next step can wait. mail says that the outbox may hold letters.
+func (c *courier) step(ctx context.Context, mail *bool) (time.Duration, error) {
+	chat, err := c.roster.Chat(ctx, c.id)
+	if err != nil {
+		return 0, err
+	}
+	if c.address = chat.Address; !*mail {
+		return c.show(ctx, chat.Session)
+	}
+	l, through, err := c.next(ctx)
+	if err != nil || through == 0 {
+		*mail = err != nil
+		return 0, err
+	}
+	if wait := time.Until(c.nextMessage); wait > 0 {
+		return wait, nil
+	}
+	rest, err := c.deliver(ctx, l)
+	if refused(err) {
+		warn(ctx, "a message was refused, and is dropped", err)
+		rest = ""
+	} else if err != nil {
+		return 0, err
+	}
+	c.pause, c.failures = 0, 0
+	c.stream.overtaken()
+	return 0, c.settle(ctx, l, through, rest)
+}
+
+// holdOff keeps the chat quiet after a failure. A retry_after is stored, so that a restart obeys it too.
+func (c *courier) holdOff(ctx context.Context, err error) {
+	if wait := retryAfter(err); wait > 0 {
+		c.holdUntil = time.Now().Add(wait)
+		c.remember(ctx)
+		return
+	}
+	if c.failures++; c.failures == 1 {
+		warn(ctx, "sending failed, and will be tried again", err)
+	}
+	c.pause = backoff(c.pause)
+	c.holdUntil = time.Now().Add(c.pause)
+}
+
+func (c *courier) remember(ctx context.Context) {
+	warn(ctx, "a chat's state was not stored", c.Store.Exec(context.WithoutCancel(ctx),
+		`INSERT OR REPLACE INTO telegram_chats SELECT id, ?, ? FROM channel_chats WHERE id = ?`, c.preview, c.holdUntil.UnixMilli(), c.id))
+}
+
+// deliver sends at most one message, and returns the text that is left for the next.
+func (c *courier) deliver(ctx context.Context, l letter) (rest string, err error) {
+	switch {
+	case l.Kind == kindCard:
+		return "", c.showCard(ctx, l)
+	case l.Kind == kindVerdict:
+		return "", c.closeCard(ctx, l)
+	case l.Kind == kindFile:
+		return "", c.sendFile(ctx, l)
+	case strings.TrimSpace(l.Text) == "":
+		return "", nil
+	case l.Kind == kindReply && time.Now().After(c.plainUntil):
+		head, rest := split(l.Text, richLimit)
+		c.pace()
+		_, err := call(ctx, c.api.SendRichMessage, &bot.SendRichMessageParams{ChatID: c.address, RichMessage: rich(head)})
+		if !refused(err) {
+			return rest, err
+		}
+		warn(ctx, "a rich message was refused, so the chat gets plain text for now", err)
+		c.plainUntil = time.Now().Add(fallbackLife)
+		return l.Text, nil
+	}
+	head, rest := split(l.Text, plainLimit)
+	if rest != "" {
+		l.Buttons = nil
+	}
+	_, err = c.send(ctx, head, l.Buttons, l.Kind == kindAside)
+	return rest, err
+}
+
+func (c *courier) pace() {
+	if c.nextMessage = time.Now().Add(privatePace); strings.HasPrefix(c.address, "-") {
+		c.nextMessage = time.Now().Add(groupPace)
+	}
+}
+
+func (c *courier) send(ctx context.Context, text string, buttons []button, silent bool) (message int, err error) {
+	c.pace()
+	sent, err := call(ctx, c.api.SendMessage, &bot.SendMessageParams{ChatID: c.address, Text: text, ReplyMarkup: keyboard(buttons),
+		DisableNotification: silent, LinkPreviewOptions: noPreview()})
+	if err != nil {
+		return 0, err
+	}
+	return sent.ID, nil
+}
+
+// noPreview keeps Telegram from fetching a link that an agent wrote.
+func noPreview() *models.LinkPreviewOptions { return &models.LinkPreviewOptions{IsDisabled: new(true)} }
+
+// sendFile gives up after a few tries, since a file too large for the link would hold up the chat for good.
+func (c *courier) sendFile(ctx context.Context, l letter) error {
+	data, err := c.readFile(ctx, l)
+	if _, told := errors.AsType[*agents.Problem](err); told {
+		_, err = c.send(ctx, err.Error(), nil, false)
+		return err
+	} else if err != nil {
+		return err
+	}
+	upload, cancel := context.WithTimeout(ctx, transferLimit)
+	defer cancel()
+	c.pace()
+	_, err = c.api.SendDocument(upload, &bot.SendDocumentParams{ChatID: c.address, DisableContentTypeDetection: true,
+		Document: &models.InputFileUpload{Filename: filepath.Base(l.Text), Data: bytes.NewReader(data)}})
+	if refused(err) || err != nil && retryAfter(err) == 0 && c.failures+1 >= uploadTries {
+		return c.post(ctx, c.id, say("The file could not be sent: "+redacted(err)+"."))
+	}
+	return err
+}
+
+func (c *courier) readFile(ctx context.Context, l letter) ([]byte, error) {
+	s, err := c.Sessions.Get(ctx, l.Session)
+	if err != nil {
+		return nil, err
+	}
+	vault, err := c.Vault(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return vault.Read(s.Spec.Dir, l.Text, maxUpload)
+}

@@ -1,0 +1,102 @@
+package telegram
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-telegram/bot/models"
+)
+
+// limit bounds a message. Telegram counts characters, of which a text never has more than bytes.
+type limit struct{ bytes, lines int }
+
+var (
+	plainLimit = limit{bytes: 4096}
+	// richLimit stays within 32,768 characters after escaping, and within 500 blocks.
+	richLimit = limit{bytes: 16000, lines: 240}
+)
+
+// maxFence is the longest opening line of a code block that is repeated in the next message.
+const maxFence = 60
+
+// split returns a text's first message and what is left. It breaks at a paragraph, line or word where it can. Under a
+// limit of lines the text is Markdown, and a code block that is cut is closed and opened again.
+func split(text string, l limit) (head, rest string) {
+	text = strings.TrimLeft(strings.TrimRight(text, " \t\r\n"), "\r\n")
+	end := min(len(text), l.bytes)
+	for i, lines := 0, 0; i < end && l.lines > 0; i++ {
+		if text[i] == '\n' {
+			if lines++; lines == l.lines {
+				end = i + 1
+			}
+		}
+	}
+	if end == len(text) {
+		return text, ""
+	}
+	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[end]); back++ {
+		end--
+	}
+	for _, gap := range []string{"\n\n", "\n", " "} {
+		if i := strings.LastIndex(text[:end], gap); i > end/2 {
+			end = i + len(gap)
+			break
+		}
+	}
+	head, rest = text[:end], text[end:]
+	if strings.TrimSpace(head) == "" {
+		return split(rest, l)
+	}
+	var open fence
+	for line := range strings.Lines(head) {
+		open = open.after(line)
+	}
+	if l.lines > 0 && open.mark != "" && len(open.line) <= maxFence && len(head) > 2*maxFence {
+		return strings.TrimSuffix(head, "\n") + "\n" + open.mark, open.line + "\n" + rest
+	}
+	return head, rest
+}
+
+// fence is an open code block, or none.
+type fence struct{ mark, line string }
+
+var fenceLine = regexp.MustCompile("^[ \t]*(?:(```+)([^`]*)|(~~~+)(.*))$")
+
+func (f fence) after(line string) fence {
+	line = strings.TrimRight(line, " \t\r\n")
+	match := fenceLine.FindStringSubmatch(line)
+	switch {
+	case match == nil:
+	case f.mark == "":
+		return fence{match[1] + match[3], line}
+	case match[2]+match[4] == "" && strings.HasPrefix(match[1]+match[3], f.mark):
+		return fence{}
+	}
+	return f
+}
+
+// live matches what stays as it is, an escape or a code span, and what would be markup: an image or a tag.
+var live = regexp.MustCompile("\\\\.|``[^`](?:[^`]|`[^`])*``|`[^`]+`|!+\\[|<")
+
+// rich makes an agent's Markdown inert. An image becomes a link, which Telegram does not fetch, and a tag stays text.
+func rich(markdown string) models.InputRichMessage {
+	var out strings.Builder
+	var open fence
+	for line := range strings.Lines(markdown) {
+		was := open
+		if open = open.after(line); was.mark == "" && open.mark == "" {
+			line = live.ReplaceAllStringFunc(line, func(found string) string {
+				switch found[0] {
+				case '<':
+					return `\<`
+				case '!':
+					return "["
+				}
+				return found
+			})
+		}
+		out.WriteString(line)
+	}
+	return models.InputRichMessage{Markdown: out.String()}
+}
