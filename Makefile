@@ -19,7 +19,7 @@ demo: build $(CLIS)/node_modules
 
 test: test-go test-ui
 
-test-go: build $(CLIS)/node_modules
+test-go: build $(CLIS)/node_modules ui/node_modules
 	$(WITH_BINARY) go test -count 1 -timeout 30m $(TESTFLAGS) ./...
 
 test-ui: build $(CLIS)/node_modules ui/node_modules browser
