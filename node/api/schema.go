@@ -41,6 +41,9 @@ func describe(doc *huma.OpenAPI) ([]byte, error) {
 		"path":     prefix + "/socket",
 		"receives": map[string]string{"$ref": "#/components/schemas/ServerFrame"},
 		"sends":    map[string]string{"$ref": "#/components/schemas/ClientFrame"},
+	}, "x-guest-page": map[string]any{
+		"receives": map[string]string{"$ref": "#/components/schemas/GuestFrame"},
+		"sends":    map[string]string{"$ref": "#/components/schemas/GuestPrompt"},
 	}}
 	for _, schema := range doc.Components.Schemas.Map() {
 		if schema.AdditionalProperties == true {
