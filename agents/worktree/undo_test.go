@@ -3,6 +3,7 @@ package worktree_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,6 +51,19 @@ func TestACommandsChangesAreListedAndUndone(t *testing.T) {
 	equal(t, "the queued turn", listed(repo.dir, events[1].Diffs), "modify crlf +1 -0; add second +1 -0")
 	equal(t, "its patch", events[1].Diffs[1].Patch.Text, "@@ -0,0 +1 @@\n+second\n")
 	s.AwaitRest()
+
+	// Deleting another session frees what it alone needed, and nothing that the undos below do.
+	repo.sh("echo passing > passing")
+	id := repo.quiet("git hash-object --no-filters passing")
+	stored := func() bool {
+		found, _ := filepath.Glob(server.Data + "/snapshots/*/objects/" + id[:2] + "/" + id[2:])
+		return len(found) > 0
+	}
+	other := server.NewSession(object{"dir": repo.dir, "mode": "yolo", "prompt": command("rm passing")})
+	awaitChanges(other, 1)
+	equal(t, "the other session's file is kept", stored(), true)
+	server.Call("DELETE", "/api/v1/sessions/"+other.ID, nil, nil)
+	perchtest.Await(t, "its snapshot to go", func() bool { return !stored() })
 
 	var list api.ChangeList
 	server.Call("GET", "/api/v1/sessions/"+s.ID+"/changes", nil, &list)
