@@ -7,7 +7,7 @@
 </script>
 
 {#each machines.all as machine (machine.key)}
-  {const host = hostOf(machine)}
+  {const host = $derived(hostOf(machine))}
   {const trip = $derived(host.value?.trip)}
   {#if trip}<ProblemNote problem={trip} tone="attention"><ResumeButton {machine} /></ProblemNote>{/if}
 {/each}

@@ -30,7 +30,7 @@
   div > :global(:is(input, textarea, select)) {
     width: 100%;
     min-height: var(--tap);
-    padding: 9px var(--s3);
+    padding: 9px var(--inset-end, var(--s3)) 9px var(--s3);
     border: 1px solid var(--line-strong);
     border-radius: var(--radius);
     outline-offset: -1px;

@@ -1,4 +1,5 @@
 <script lang="ts" generics="T">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down'
   import Labelled from './Labelled.svelte'
 
   interface Props {
@@ -20,4 +21,26 @@
       <option value={option.value}>{option.label}</option>
     {/each}
   </select>
+  <span><ChevronDown size={16} aria-hidden="true" /></span>
 </Labelled>
+
+<style>
+  select,
+  span {
+    grid-area: 2 / 1;
+  }
+  /* The browser's own arrow ignores padding, and touches the frame. */
+  select {
+    --inset-end: 32px;
+
+    text-overflow: ellipsis;
+    appearance: none;
+  }
+  span {
+    display: flex;
+    place-self: center end;
+    margin-right: var(--s3);
+    color: var(--text-2);
+    pointer-events: none;
+  }
+</style>

@@ -20,7 +20,7 @@
     asking: 'Waiting for the owner',
     waiting: 'Paused until the owner looks',
   }
-  const CAN = { watch: 'Watching', ask: 'You can ask about the project', work: 'You can have the project edited' }
+  const CAN = { watch: 'Watching', ask: 'You can ask', work: 'You can ask for edits' }
   const guest = $derived(visit.state)
   let transcript = $state<Transcript>()
 
