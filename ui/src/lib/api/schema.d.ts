@@ -2747,9 +2747,52 @@ export interface components {
             /** @description What to do about it. */
             remedy?: string;
         };
+        GuestDelta: {
+            item: string;
+            /** Format: int64 */
+            offset: number;
+            text: string;
+        };
+        GuestFrame: {
+            deltas?: components["schemas"]["GuestDelta"][];
+            /** @description The link was revoked or has expired. */
+            ended?: boolean;
+            events?: components["schemas"]["Event"][];
+            /** @description The events are the last turns. */
+            reset?: boolean;
+            state?: components["schemas"]["GuestState"];
+        };
+        GuestPrompt: {
+            images?: string[];
+            /** @description Sending the same key again changes nothing. */
+            key: string;
+            text: string;
+        };
         GuestRoute: {
             pattern: string;
             permission: string;
+        };
+        GuestState: {
+            /** Format: date-time */
+            expires_at: string;
+            /**
+             * Format: int64
+             * @description Guests' prompts that have not started.
+             */
+            queued: number;
+            /**
+             * Format: int64
+             * @description The number of the running turn.
+             */
+            running?: number;
+            /** @enum {string} */
+            status: "idle" | "working" | "asking" | "waiting";
+            /** @enum {string} */
+            tier: "watch" | "ask" | "work";
+            title?: string;
+            /** Format: int64 */
+            turns_left: number;
+            you?: components["schemas"]["ShareGuest"];
         };
         HeartbeatFrame: {
             /** @enum {string} */
