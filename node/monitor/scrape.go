@@ -27,6 +27,7 @@ func (m *Monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	now.set.WritePrometheus(w)
 	m.counters.WritePrometheus(w)
 	metrics.WriteProcessMetrics(w)
+	metrics.WriteFDMetrics(w)
 }
 
 type gauges struct{ set *metrics.Set }
