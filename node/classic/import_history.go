@@ -46,12 +46,17 @@ func (h *history) add(at, kind, payload string) {
 	}
 }
 
-// finish returns the events. A session that was busy had its last turn cut off.
+// finish returns the events. A session that was busy had its last turn cut off. Rows are dated in whole seconds, so the
+// turn ends with its second: whatever the agent's transcript has later than that is taken for a terminal's turn.
 func (h *history) finish(status string) []session.Past {
-	if status == statusRunning || status == statusAwaiting {
-		return append(h.events, session.Past{At: h.last, Payload: &agents.TurnEnded{Outcome: agents.OutcomeStopped}})
+	if len(h.events) == 0 {
+		return nil
 	}
-	return h.events
+	ended := &agents.TurnEnded{Outcome: agents.OutcomeCompleted}
+	if status == statusRunning || status == statusAwaiting {
+		ended.Outcome = agents.OutcomeStopped
+	}
+	return append(h.events, session.Past{At: h.last.Truncate(time.Second).Add(time.Second - time.Millisecond), Payload: ended})
 }
 
 func (h *history) eventOf(kind string, row storedRow) agents.Payload {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -66,7 +67,8 @@ func oldServer(t *testing.T, path, dir, conversation string) *sql.DB {
 	db, err := sql.Open("sqlite3", path)
 	check(t, err)
 	t.Cleanup(func() { db.Close() })
-	_, err = db.Exec(strings.NewReplacer("{{dir}}", dir, "{{conversation}}", conversation).Replace(string(statements)))
+	_, err = db.Exec(strings.NewReplacer("{{dir}}", dir, "{{conversation}}", conversation,
+		"{{now}}", time.Now().UTC().Format(time.RFC3339)).Replace(string(statements)))
 	check(t, err)
 	return db
 }
@@ -81,6 +83,11 @@ func TestImportedSessionsKeepScrollbackAndMemory(t *testing.T) {
 	mustPrint(t, server, importing, "imported: 2. Here already: 0.", "/projects/gone is not on this machine", "were left out (1)")
 	server.Start()
 	mustPrint(t, server, importing, "imported: 0. Here already: 2.")
+	perchtest.Await(t, "the agent's transcript to be read", func() bool {
+		var search struct{ Indexing bool }
+		server.Call("GET", "/api/v1/search", nil, &search)
+		return !search.Indexing
+	})
 	var listed []frame
 	server.Call("GET", "/sessions", nil, &listed)
 	if diff := cmp.Diff([]frame{

@@ -13,7 +13,7 @@ INSERT INTO sessions VALUES
   ('22222222-2222-4222-8222-222222222222', 'Cut off', '/projects/gone', 'opencode', NULL, 'awaiting_approval', '2026-01-01T00:00:00Z', '2026-01-01T00:00:00Z', 0, 1);
 
 INSERT INTO scrollback (session_id, ts, type, payload)
-SELECT (SELECT id FROM sessions WHERE name = column1), '2026-01-02T03:04:06Z', column2, column3 FROM (VALUES
+SELECT (SELECT id FROM sessions WHERE name = column1), '{{now}}', column2, column3 FROM (VALUES
   ('Café', 'input', '{"text": "Look around"}'),
   ('Cut off', 'input', '{"text": "Clean up"}'),
   ('Café', 'tool_use', '{"tool": "Bash", "input": {"command": "rm x"}}'),
