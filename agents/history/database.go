@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"os"
@@ -75,6 +76,9 @@ func (s *Service) open(ctx context.Context) (err error) {
 type batch struct {
 	tx  *sql.Tx
 	err error
+	// unworded is the messages that are not yet in the word lists. FTS4 writes a segment for each statement, so they
+	// go in together.
+	unworded []int64
 }
 
 func (s *Service) write(do func(*batch) error) error {
@@ -83,9 +87,10 @@ func (s *Service) write(do func(*batch) error) error {
 		return err
 	}
 	b := &batch{tx: tx}
-	if err := errors.Join(do(b), b.err); err != nil {
+	err = do(b)
+	if b.word(); errors.Join(err, b.err) != nil {
 		_ = tx.Rollback()
-		return err
+		return errors.Join(err, b.err)
 	}
 	return tx.Commit()
 }
@@ -111,12 +116,26 @@ func (b *batch) add(m message) {
 		b.err = b.tx.QueryRow(`SELECT coalesce(max(id) + 1, ?1) FROM messages WHERE id >= ?1 AND id < ?2`, id, id+1<<timeShift).Scan(&id)
 	}
 	b.exec(`INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?)`, id, m.source, m.inSession, m.seq, m.role, m.text)
-	b.exec(`INSERT INTO words (docid, text) VALUES (?, ?)`, id, fold(m.text))
+	b.unworded = append(b.unworded, id)
+}
+
+func (b *batch) word() {
+	if len(b.unworded) > 0 {
+		ids, _ := json.Marshal(b.unworded)
+		b.exec(`INSERT INTO words (docid, text) SELECT id, fold(text) FROM messages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`, string(ids))
+		b.unworded = b.unworded[:0]
+	}
+}
+
+// remove deletes the messages of a source that meet a condition.
+func (b *batch) remove(source, condition string, args ...any) {
+	b.word()
+	b.exec(`DELETE FROM messages WHERE source = ? AND `+condition, append([]any{source}, args...)...)
 }
 
 // forget removes what was read from a transcript.
 func (b *batch) forget(id string) {
-	b.exec(`DELETE FROM messages WHERE source = ? AND NOT in_session`, id)
+	b.remove(id, `NOT in_session`)
 	b.exec(`DELETE FROM abandoned WHERE source = ?`, id)
 }
 

@@ -111,7 +111,7 @@ func (s *Service) bound(ctx context.Context, b *batch, conversation, session str
 	}
 	s.claims[conversation] = c
 	b.exec(`UPDATE transcripts SET listed = 0 WHERE id = ?`, conversation)
-	b.exec(`DELETE FROM messages WHERE source = ? AND seq >= ? AND NOT in_session`, conversation, seqAt(c.From))
+	b.remove(conversation, `seq >= ? AND NOT in_session`, seqAt(c.From))
 	return err
 }
 
@@ -122,7 +122,7 @@ func (s *Service) deleted(ctx context.Context, b *batch, session string) error {
 		return err
 	}
 	s.erased = true
-	b.exec(`DELETE FROM messages WHERE source = ? AND in_session`, session)
+	b.remove(session, `in_session`)
 	b.exec(`UPDATE progress SET erased = 1`)
 	maps.DeleteFunc(claims, func(_ string, c claim) bool { return c.Session != session })
 	for conversation := range claims {

@@ -144,7 +144,7 @@ func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
 		if left -= r.size; r.Parent != last || r.Undone > 0 {
 			if start := t.branchStart(r); start < position {
 				b.exec(`INSERT OR REPLACE INTO abandoned VALUES (?, ?, ?)`, t.ID, start, position)
-				b.exec(`DELETE FROM messages WHERE source = ? AND seq >= ? AND NOT in_session`, t.ID, seqAt(start))
+				b.remove(t.ID, `seq >= ? AND NOT in_session`, seqAt(start))
 			}
 		}
 		last = cmp.Or(r.ID, last)
