@@ -5,6 +5,7 @@ TOOLS := $(CURDIR)/.cache/bin
 LINTER_VERSION := v2.12.2
 LINTER := $(or $(shell command -v golangci-lint),$(TOOLS)/golangci-lint)
 WITH_BINARY := PERCH_TEST_BIN=$(CURDIR)/bin/perch
+GO_BENCH := $(WITH_BINARY) go test -p 1 -run '^$$' -benchtime 1x -timeout 2h
 
 .PHONY: build run demo test test-go test-ui quick lint generate chaos fuzz bench screenshots browser
 
@@ -45,7 +46,8 @@ chaos: build
 
 # One table of medians. It takes a while, and needs an otherwise idle machine.
 bench: build $(CLIS)/node_modules ui/node_modules browser
-	{ $(WITH_BINARY) go test -p 1 -run '^$$' -bench . -benchtime 1x -count $(or $(COUNT),3) -timeout 2h ./... ; \
+	{ $(GO_BENCH) -bench . -skip TenMillion -count $(or $(COUNT),3) ./... ; \
+	  $(GO_BENCH) -bench TenMillion ./agents/history/historytest ; \
 	  cd ui && $(WITH_BINARY) npm run -s measure ; } | go run ./cmd/perch/benchtable
 
 screenshots: build $(CLIS)/node_modules ui/node_modules browser

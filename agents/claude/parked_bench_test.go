@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -14,21 +13,23 @@ import (
 	"perch/node/nodetest/perchtest"
 )
 
-// BenchmarkFiveParkedSessions measures, on Linux, the resident memory of a server with five sessions of the real Claude
-// Code: while they run and once they are parked. It also gives the private memory of the largest holder.
-func BenchmarkFiveParkedSessions(b *testing.B) {
-	for b.Loop() {
-		model := agenttest.Start(b)
-		server := perchtest.Start(b, perchtest.Options{Env: model.Claude(b), Args: []string{"--max-agents", "5"}})
+// BenchmarkParkedSessions measures, on Linux, the resident memory of a server with sessions of the real Claude Code:
+// five while they run, those five parked, and fifty parked. It also gives the private memory of the largest holder.
+func BenchmarkParkedSessions(b *testing.B) {
+	model := agenttest.Start(b)
+	server := perchtest.Start(b, perchtest.Options{Env: model.Claude(b)})
+	for sessions := 5; sessions <= 50; sessions += 5 {
 		var chats []chat
 		for range 5 {
 			c := chat{server.NewSession(object{"mode": "yolo"}), model}
 			c.Run(agenttest.Prompt("Work.", step{Text: "A word or two. ", Repeat: 200, Call: call{Run: "touch done"}}))
 			chats = append(chats, c)
 		}
-		running, holder := memoryOf(b, server)
-		b.ReportMetric(running, "running-MiB")
-		b.ReportMetric(holder, "holder-private-MiB")
+		if sessions == 5 {
+			running, holder := memoryOf(b, server)
+			b.ReportMetric(running, "running-5-MiB")
+			b.ReportMetric(holder, "holder-private-MiB")
+		}
 
 		// Archiving parks an agent as the idle timeout does, in the server that did the work.
 		for _, c := range chats {
@@ -36,9 +37,10 @@ func BenchmarkFiveParkedSessions(b *testing.B) {
 			c.awaitParked()
 		}
 		perchtest.Await(b, "the holders to exit", func() bool { _, holder := memoryOf(b, server); return holder == 0 })
-		parked, _ := memoryOf(b, server)
-		b.ReportMetric(parked, "parked-MiB")
-		server.Stop(syscall.SIGINT)
+		if sessions == 5 || sessions == 50 {
+			parked, _ := memoryOf(b, server)
+			b.ReportMetric(parked, fmt.Sprintf("parked-%d-MiB", sessions))
+		}
 	}
 }
 

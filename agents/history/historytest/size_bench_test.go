@@ -99,17 +99,22 @@ func peakMiB(b *testing.B, pid int) float64 {
 	return float64(memory.RSS) / (1 << 20)
 }
 
-// BenchmarkSearch draws messages of 20 words from 50,000 by Zipf's law, so the commonest is in nearly all of them.
-func BenchmarkSearch(b *testing.B) {
+func BenchmarkSearch(b *testing.B) { measureSearch(b, 1_000_000) }
+
+func BenchmarkSearchTenMillion(b *testing.B) { measureSearch(b, 10_000_000) }
+
+// measureSearch draws messages of 20 words from 50,000 by Zipf's law, so the commonest is in nearly all of them.
+func measureSearch(b *testing.B, messages int) {
 	s, w := perchtest.Start(b, perchtest.Options{}), &writer{dir: "/srv/shop"}
 	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 1, 50000)
-	sentence := func() (text string) {
+	sentence := func() string {
+		var text []byte
 		for range 20 {
-			text += "w" + strconv.FormatUint(zipf.Uint64(), 10) + "x "
+			text = append(strconv.AppendUint(append(text, 'w'), zipf.Uint64(), 10), "x "...)
 		}
-		return text
+		return string(text)
 	}
-	for file := range scaled(1000) {
+	for file := range scaled(messages / 1000) {
 		for range 500 {
 			w.turn(sentence(), sentence())
 		}

@@ -37,38 +37,42 @@ const drawn = (page: Page) => page.evaluate(() => window.drawn)
 
 test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ tailnet }) => {
   const perch = await tailnet.serve('studio', { env: fakeClaude() })
-  for (let i = 0; i < 20; i++) await perch.session({ dir: perch.project(`project-${i % 4}`), title: `Session ${i}` })
   const asking = await perch.session({ prompt: 'ask make deploy' })
   await perch.until(asking.id, ({ asks }) => asks?.length)
 
-  const figures = { cold: [] as number[], warm: [] as number[], first: [] as number[], all: [] as number[] }
-  // The first round only lets the two nodes find each other.
-  for (let round = -1; round < rounds; round++) {
-    const link = await slowLink(tailnet.proxy, 150, 1_600_000)
-    const context = (await tailnet.phone({ proxy: { server: link.url } })).context()
-    await context.addInitScript(awaitDrawing, ['[data-ask]', 'make deploy'])
-    const launch = async () => {
-      const page = await context.newPage()
-      await (await context.newCDPSession(page)).send('Emulation.setCPUThrottlingRate', { rate: 4 })
-      await page.goto(tailnet.url('studio'), { waitUntil: 'commit' })
-      return { page, ms: await drawn(page), bytes: link.received() }
-    }
+  let made = 0
+  for (const sessions of quick ? [20] : [20, 200]) {
+    for (; made < sessions; made++)
+      await perch.session({ dir: perch.project(`project-${made % 4}`), title: `Session ${made}` })
+    const figures = { cold: [] as number[], warm: [] as number[], first: [] as number[], all: [] as number[] }
+    // The first round only lets the two nodes find each other.
+    for (let round = -1; round < rounds; round++) {
+      const link = await slowLink(tailnet.proxy, 150, 1_600_000)
+      const context = (await tailnet.phone({ proxy: { server: link.url } })).context()
+      await context.addInitScript(awaitDrawing, ['[data-ask]', 'make deploy'])
+      const launch = async () => {
+        const page = await context.newPage()
+        await (await context.newCDPSession(page)).send('Emulation.setCPUThrottlingRate', { rate: 4 })
+        await page.goto(tailnet.url('studio'), { waitUntil: 'commit' })
+        return { page, ms: await drawn(page), bytes: link.received() }
+      }
 
-    const cold = await launch()
-    if (round >= 0) {
-      await keptOffline(cold.page)
-      figures.cold.push(cold.ms)
-      figures.first.push(cold.bytes / 1000)
-      figures.all.push(link.received() / 1000)
-      await cold.page.close()
-      link.hangUp()
-      figures.warm.push((await launch()).ms)
+      const cold = await launch()
+      if (round >= 0) {
+        await keptOffline(cold.page)
+        figures.cold.push(cold.ms)
+        figures.first.push(cold.bytes / 1000)
+        figures.all.push(link.received() / 1000)
+        await cold.page.close()
+        link.hangUp()
+        figures.warm.push((await launch()).ms)
+      }
+      await context.close()
+      link.stop()
     }
-    await context.close()
-    link.stop()
+    report(`FirstLoad/${sessions}`, { 'until-usable-KB': figures.first, 'with-offline-copy-KB': figures.all })
+    report(`AppStart/${sessions}`, { 'cold-ms': figures.cold, 'warm-ms': figures.warm })
   }
-  report('FirstLoad', { 'until-usable-KB': figures.first, 'with-offline-copy-KB': figures.all })
-  report('AppStart', { 'cold-ms': figures.cold, 'warm-ms': figures.warm })
 
   const { path } = await perch.session({ prompt: 'say ```js\nconst answer = 42\n```' })
   const link = await slowLink(tailnet.proxy, 150, 1_600_000)
@@ -82,7 +86,7 @@ test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ 
 
 test('opening a short and a long session from Home', async ({ browser, fake }) => {
   const figures: Record<string, number[]> = {}
-  for (const events of quick ? [1000] : [1000, 100_000]) {
+  for (const events of quick ? [1000] : [1000, 100_000, 1_000_000]) {
     const { id } = await fake.session({ title: `Of ${events} events` })
     for (let seq = 0; seq < events;) {
       const { session } = await fake.prompt(id, `turns ${Math.min(2000, Math.ceil((events - seq) / 9))}; say The end.`)
