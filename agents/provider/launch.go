@@ -48,8 +48,12 @@ func (s *Service) Environ(ctx context.Context, launch agents.Launch) ([]string, 
 	if err != nil {
 		return nil, err
 	}
+	env, err := s.shellEnviron()
+	if err != nil {
+		return nil, err
+	}
 	model := e.model(launch.Spec.Model)
-	env := []string{
+	env = append(env,
 		"ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_SMALL_FAST_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL",
 		"ANTHROPIC_MODEL=" + model.Name,
 		fmt.Sprint("CLAUDE_CODE_MAX_CONTEXT_TOKENS=", model.Window),
@@ -58,7 +62,7 @@ func (s *Service) Environ(ctx context.Context, launch agents.Launch) ([]string, 
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		// The attribution line changes with each request, which defeats a provider's prompt cache.
 		"CLAUDE_CODE_ATTRIBUTION_HEADER=0",
-	}
+	)
 	for _, slot := range []string{"fable", "opus", "sonnet", "haiku"} {
 		env = append(env, "ANTHROPIC_DEFAULT_"+strings.ToUpper(slot)+"_MODEL="+e.model(slot).Name)
 	}

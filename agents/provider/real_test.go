@@ -21,10 +21,10 @@ import (
 func TestMain(m *testing.M) { isolate.Main(m) }
 
 // start runs a server with the real Claude Code, whose default account is the returned model.
-func start(t *testing.T) (*perchtest.Server, *agenttest.Model) {
+func start(t *testing.T, env ...string) (*perchtest.Server, *agenttest.Model) {
 	t.Parallel()
 	model := agenttest.Start(t)
-	return perchtest.Start(t, perchtest.Options{Env: append(model.Claude(t), "CLAUDE_CODE_MAX_RETRIES=10")}), model
+	return perchtest.Start(t, perchtest.Options{Env: slices.Concat(model.Claude(t), env, []string{"CLAUDE_CODE_MAX_RETRIES=10"})}), model
 }
 
 func run(t *testing.T, server *perchtest.Server, stdin, args string) string {
@@ -166,7 +166,11 @@ func TestAConversationOutgrowsItsWindow(t *testing.T) {
 }
 
 func TestAMessagesEndpointIsUsedDirectly(t *testing.T) {
-	server, own := start(t)
+	envFile := filepath.Join(t.TempDir(), "my env")
+	if err := os.WriteFile(envFile, []byte("export ANTHROPIC_OWN=kept"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server, own := start(t, "CLAUDE_ENV_FILE="+envFile)
 	other := agenttest.Start(t)
 	run(t, server, testKey, "provider add kimi --preset kimi --base-url "+other.URL)
 	wants(t, run(t, server, "", "provider test kimi"), "kimi-k2.5 answered")
@@ -176,6 +180,11 @@ func TestAMessagesEndpointIsUsedDirectly(t *testing.T) {
 	s.Run("Remember medlar.")
 	if got := other.Requests("medlar"); len(got) == 0 || got[0].Key != testKey || got[0].Model != "kimi-k2.5" || !got[len(got)-1].Says("quince") {
 		t.Errorf("the provider got %+v", got)
+	}
+	s.Change(object{"auto_approve_commands": true})
+	s.Run(agenttest.Prompt("Look around.", agenttest.Step{Call: agenttest.Call{Run: "env | grep ANTHROPIC_"}}))
+	if events := string(encode(s.Events())); !strings.Contains(events, "ANTHROPIC_OWN=kept") || strings.Contains(events, testKey) {
+		t.Errorf("the command lacks the person's own variables, or printed the key: %+v", perchtest.Payloads[agents.ToolFinished](s))
 	}
 	s.Send(agenttest.Prompt("Fail.", agenttest.Step{Status: 401}))
 	if problem := s.AwaitRest().Turn.Problem; problem == nil || problem.Code != "provider_refused" || len(perchtest.Payloads[agents.Retrying](s)) > 0 {

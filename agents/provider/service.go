@@ -25,6 +25,8 @@ type Config struct {
 	Store    *store.Store
 	Accounts *account.Service
 	Environ  []string
+	// Preamble is the path of a script that the Service keeps for Claude Code.
+	Preamble string
 	// Sessions is a function because the manager is built on the Service.
 	Sessions func() *session.Manager
 	// Price is a model's list price, or nil.
