@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-telegram/bot/models"
 )
 
 // limit bounds a message. Telegram counts characters, of which a text never has more than bytes.
@@ -63,6 +61,8 @@ type fence struct{ mark, line string }
 
 var fenceLine = regexp.MustCompile("^[ \t]*(?:(```+)([^`]*)|(~~~+)(.*))$")
 
+func (f fence) indent() string { return strings.TrimSuffix(f.line, strings.TrimLeft(f.line, " \t")) }
+
 func (f fence) after(line string) fence {
 	line = strings.TrimRight(line, " \t\r\n")
 	match := fenceLine.FindStringSubmatch(line)
@@ -70,33 +70,9 @@ func (f fence) after(line string) fence {
 	case match == nil:
 	case f.mark == "":
 		return fence{match[1] + match[3], line}
+	case strings.HasPrefix(line, f.indent()+"    "): // It is part of the code.
 	case match[2]+match[4] == "" && strings.HasPrefix(match[1]+match[3], f.mark):
 		return fence{}
 	}
 	return f
-}
-
-// live matches what stays as it is, an escape or a code span, and what would be markup: an image or a tag.
-var live = regexp.MustCompile("\\\\.|``[^`](?:[^`]|`[^`])*``|`[^`]+`|!+\\[|<")
-
-// rich makes an agent's Markdown inert. An image becomes a link, which Telegram does not fetch, and a tag stays text.
-func rich(markdown string) models.InputRichMessage {
-	var out strings.Builder
-	var open fence
-	for line := range strings.Lines(markdown) {
-		was := open
-		if open = open.after(line); was.mark == "" && open.mark == "" {
-			line = live.ReplaceAllStringFunc(line, func(found string) string {
-				switch found[0] {
-				case '<':
-					return `\<`
-				case '!':
-					return "["
-				}
-				return found
-			})
-		}
-		out.WriteString(line)
-	}
-	return models.InputRichMessage{Markdown: out.String()}
 }

@@ -38,19 +38,6 @@ func TestACutCodeBlockIsClosedAndOpenedAgain(t *testing.T) {
 	}
 }
 
-func TestMarkdownCannotMakeTelegramFetch(t *testing.T) {
-	for given, want := range map[string]string{
-		"![x](https://example.com) !![y](z)": "[x](https://example.com) [y](z)",
-		`<img src="x"> \<b> \\<i>`:           `\<img src="x"> \<b> \\\<i>`,
-		"`Vec<T>` ``a`<b`` <":                "`Vec<T>` ``a`<b`` \\<",
-		"```\n<p> ![\n```\n<p>":              "```\n<p> ![\n```\n\\<p>",
-	} {
-		if got := rich(given).Markdown; got != want {
-			t.Errorf("%q became %q, want %q", given, got, want)
-		}
-	}
-}
-
 func TestCommandsAndTokensAsPeopleTypeThem(t *testing.T) {
 	for given, want := range map[string]string{
 		" /NEW  my shop \r\n": "new|my shop", "/get@Perch_Bot\na b": "get|a b", "/stop@other_bot": "", "say /stop": "|", "/tmp/a@b is full": "tmp/a|is full",
