@@ -56,6 +56,7 @@ func (c *courier) run(ctx context.Context) {
 			return
 		} else if err != nil {
 			c.holdOff(ctx, err)
+			mail = true // Letters must not wait behind a preview that keeps failing.
 			continue
 		}
 		var due <-chan time.Time

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -111,6 +112,16 @@ func TestAGroupFallsBackToEditsAndLongRepliesAreSplit(t *testing.T) {
 	if reply := owner.await("in private"); reply.method != "sendRichMessage" {
 		t.Errorf("the group's fallback reached another chat: %+v", reply)
 	}
+}
+
+func TestLettersPassADraftThatKeepsFailing(t *testing.T) {
+	owner, _ := withFake(t)
+	owner.start("shop")
+	owner.fail("sendRichMessageDraft", slices.Repeat([]fault{{code: 502}}, 100)...)
+	owner.say("begin Early; wait never")
+	owner.awaitRequest("sendRichMessageDraft", "Early")
+	owner.say("/status")
+	owner.await("The agent is working")
 }
 
 func TestVoiceNotesAndAlbumsBecomePrompts(t *testing.T) {
