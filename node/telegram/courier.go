@@ -209,5 +209,10 @@ func (c *courier) readFile(ctx context.Context, l letter) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return vault.Read(s.Spec.Dir, l.Text, maxUpload)
+	data, err := vault.Read(s.Spec.Dir, l.Text, maxUpload)
+	// A backup and a service's settings hold the token, and lie outside the data folder.
+	if bytes.Contains(data, []byte(c.api.Token())) {
+		return nil, problem(agents.CodeInvalid, "That file holds this bot's token.", "Such a file is never sent.")
+	}
+	return data, err
 }

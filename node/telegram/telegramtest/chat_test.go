@@ -162,6 +162,9 @@ func TestAccessEndsByRevokingAndByARestore(t *testing.T) {
 	guest.await("New session")
 	guest.say("/get .claude/login")
 	guest.await("never sent")
+	w.write("perch.env", "PERCH_TELEGRAM_TOKEN="+token)
+	guest.say("/get perch.env")
+	guest.await("holds this bot's token")
 	if out, err := w.Run("backup", "backup.db"); err != nil {
 		t.Fatal(out, err)
 	}
