@@ -106,3 +106,13 @@ func TestOnlyDetailLetsOutWhatToolsHandle(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestHidesNoCharacter(t *testing.T) {
+	const command, want = "ls \u202e# a\u200b\rb", `ls \u202e# a\u200b\u000db`
+	p, whole := Policy{Detail: true}, func(text agents.Text) string { return text.Text }
+	call, _ := p.Request(agents.Ask{Type: agents.AskTool, Call: &agents.ToolCall{Command: &agents.Text{Text: command}}}, whole)
+	files, _ := p.Request(agents.Ask{Type: agents.AskTrust, Files: []string{command}}, whole)
+	if always := p.Standing(agents.Ask{Always: []agents.Allowance{{Prefix: command}}}); call != "$ "+want || files != want || always != want {
+		t.Errorf("got %q, %q and %q", call, files, always)
+	}
+}

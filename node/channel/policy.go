@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/node/terminal"
 )
 
 const excerptBytes = 800
@@ -60,7 +61,7 @@ func (p Policy) Trouble(problem agents.Problem) string {
 }
 
 // Request is what a person reads to decide an ask. Withheld is set when they must read it in the app instead. whole
-// gives all of a clipped text.
+// gives all of a clipped text. In a command, diff or path, what is invisible or changes the text's direction is spelled out.
 func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text string, withheld bool) {
 	switch {
 	case ask.Plan != nil:
@@ -70,7 +71,7 @@ func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text st
 	case !p.Detail:
 		return "", true
 	case ask.Call == nil:
-		return strings.Join(ask.Files, "\n"), false
+		return terminal.Exact(strings.Join(ask.Files, "\n")), false
 	}
 	var parts []string
 	if ask.Call.Command != nil {
@@ -82,7 +83,7 @@ func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text st
 	if len(parts) == 0 {
 		parts = []string{ask.Call.Title, whole(ask.Call.Input)}
 	}
-	return strings.TrimSpace(strings.Join(append(parts, ask.Reason), "\n\n")), false
+	return strings.TrimSpace(terminal.Exact(strings.Join(append(parts, ask.Reason), "\n\n"))), false
 }
 
 // Standing says what Always would allow from now on. It is empty if that may not be shown, or is not on offer.
@@ -94,7 +95,7 @@ func (p Policy) Standing(ask agents.Ask) string {
 		}
 		entries = append(entries, cmp.Or(entry.Tool, entry.Prefix))
 	}
-	return strings.Join(entries, ", ")
+	return terminal.Exact(strings.Join(entries, ", "))
 }
 
 // Excerpt is a text's beginning.
