@@ -1,4 +1,8 @@
-import { checkScreen, expect, test } from './harness/index.ts'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { text } from 'node:stream/consumers'
+import { checkScreen, expect, ok, test } from './harness/index.ts'
 
 test('a provider is added, tested and used, under its own models', async ({ page, model, startPerch }) => {
   const perch = await startPerch({ env: model.env })
@@ -33,4 +37,31 @@ test('a provider is added, tested and used, under its own models', async ({ page
   await page.getByRole('button', { name: /^Mode:/ }).click()
   await expect(page.getByRole('menuitemradio', { name: /^Plan/ })).toBeVisible()
   await expect(page.getByRole('menuitemradio', { name: /^Auto/ })).toHaveCount(0)
+})
+
+test('a picture that the model draws shows in the chat', async ({ page, model, startPerch }) => {
+  const dataURL = await page.evaluate(() => {
+    const canvas = Object.assign(document.createElement('canvas'), { width: 640, height: 480 })
+    Object.assign(canvas.getContext('2d')!, { fillStyle: 'teal' }).fillRect(0, 0, 640, 480)
+    return canvas.toDataURL()
+  })
+  const picture = { type: 'image_generation_call', result: dataURL.split(',')[1], revised_prompt: 'A teal field' }
+  const upstream = createServer(async (request, response) => {
+    const output = (await text(request)).includes('"image_generation"') ? [picture] : []
+    response.setHeader('Content-Type', 'application/json').end(JSON.stringify({ status: 'completed', output }))
+  }).listen(0, '127.0.0.1')
+  await once(upstream.unref(), 'listening')
+
+  const perch = await startPerch({ env: model.env })
+  const base_url = `http://127.0.0.1:${(upstream.address() as AddressInfo).port}`
+  const models = [{ slot: 'default', name: 'painter' }]
+  const body = { name: 'studio', api: 'responses', base_url, models, pictures: true }
+  await ok(perch.api.POST('/api/v1/providers', { body }))
+  const { id, path } = await perch.session({ account: 'studio', title: 'A banner' })
+  await perch.open(page, path)
+  await perch.prompt(id, 'Draw a teal field.')
+  await perch.until(id, ({ turn }) => turn?.outcome === 'completed')
+  await expect(page.locator('main img')).toBeInViewport()
+  await expect(page.locator('main img')).toHaveJSProperty('naturalWidth', 640)
+  await checkScreen(page, 'providers-picture')
 })

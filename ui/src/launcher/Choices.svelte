@@ -16,6 +16,7 @@
       onselect: () => launch.choose({ agent: name }),
     })),
   )
+  const model = $derived(launch.model && (launch.model.id || launch.provided) ? launch.model.title : 'Default model')
   const models = $derived(
     launch.models.map(({ id, title, description }) => ({
       label: title,
@@ -50,7 +51,7 @@
 {/snippet}
 
 {@render choice('Agent', launch.agent?.title ?? '', agents)}
-{@render choice('Model', launch.model?.id ? launch.model.title : 'Default model', models)}
+{@render choice('Model', model, models)}
 {@render choice('Effort', launch.effort ? `${capital(launch.effort)} effort` : 'Effort', efforts)}
 {@render choice('Mode', modes[launch.mode].label, offered, launch.mode === 'yolo')}
 

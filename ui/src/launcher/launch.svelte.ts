@@ -45,7 +45,9 @@ export class Launch {
       this.agents.find(({ problem }) => !problem) ??
       this.agents[0],
   )
-  readonly models = $derived(Object.values(this.#offers).find(Boolean) ?? this.agent?.models ?? [])
+  /** The models that stand in for the agent's own, as a provider's do. */
+  readonly provided = $derived(Object.values(this.#offers).find(Boolean))
+  readonly models = $derived(this.provided ?? this.agent?.models ?? [])
   readonly model = $derived(
     this.models.find(({ id }) => id === this.#choice.model) ?? this.models.find(({ id }) => id === ''),
   )

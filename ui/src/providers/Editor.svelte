@@ -94,7 +94,7 @@
     <Field label="Base URL" inputmode="url" mono required bind:value={form.base_url} />
     <Select label="API" options={APIS} bind:value={form.api} />
     {#each form.models as model (model.slot)}
-      {@const main = model.slot === 'default'}
+      {const main = $derived(model.slot === 'default')}
       <div class="model" role="group" aria-label={model.label}>
         <Field label={model.label} mono required={main} placeholder={main ? '' : 'The same'} bind:value={model.name} />
         <Field
