@@ -156,3 +156,36 @@ func TestTheKeyGoesToItsServerAlone(t *testing.T) {
 	wantProblem(t, err, CodeFailed, "refused (Bearer [hidden])")
 	wantProblem(t, s.Configure(t.Context(), VoiceSettings{Transcriber: Transcriber{Engine: engineServer, URL: "localhost:8080"}}), agents.CodeInvalid, "https://")
 }
+
+// FuzzOpus rewrites the checksums, so that the decoder gets the damaged packets.
+func FuzzOpus(f *testing.F) {
+	for _, name := range []string{"silk", "hybrid", "celt-stereo"} {
+		if f.Add(note(f, name)); !bytes.Equal(withChecksums(note(f, name)), note(f, name)) {
+			f.Fatalf("the checksums of %s are computed wrongly", name)
+		}
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if samples, err := decode(withChecksums(file)); err == nil && (len(samples)%2 != 0 || len(samples) > maxSampleBytes) {
+			t.Errorf("%d bytes of samples were accepted", len(samples))
+		}
+	})
+}
+
+func withChecksums(file []byte) []byte {
+	pages := bytes.Split(bytes.Clone(file), []byte("OggS"))
+	for _, page := range pages[1:] {
+		if len(page) < 22 {
+			continue
+		}
+		clear(page[18:22])
+		var sum uint32
+		for _, b := range append([]byte("OggS"), page...) {
+			sum ^= uint32(b) << 24
+			for range 8 {
+				sum = sum<<1 ^ sum>>31*0x04c11db7
+			}
+		}
+		binary.LittleEndian.PutUint32(page[18:], sum)
+	}
+	return bytes.Join(pages, []byte("OggS"))
+}
