@@ -55,7 +55,7 @@ func (s *Service) Environ(ctx context.Context, launch agents.Launch) ([]string, 
 	model := e.model(launch.Spec.Model)
 	env = append(env,
 		"ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_SMALL_FAST_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL",
-		"ANTHROPIC_MODEL=" + model.Name,
+		"ANTHROPIC_MODEL="+model.Name,
 		fmt.Sprint("CLAUDE_CODE_MAX_CONTEXT_TOKENS=", model.Window),
 		// Claude Code keeps this much of the window free.
 		fmt.Sprint("CLAUDE_CODE_MAX_OUTPUT_TOKENS=", min(32_000, model.Window/8)),

@@ -72,7 +72,7 @@ func conformsToStruct(value any, t reflect.Type) error {
 		}
 	}
 	if !isObject || len(known) == 0 && len(misfits) > 0 {
-		return fmt.Errorf("%.200s is no %s: %.600v", encode(value), t, errors.Join(misfits...))
+		return fmt.Errorf("%.200s is no %s: %.600w", encode(value), t, errors.Join(misfits...))
 	}
 	for name := range fields {
 		if !known[name] {

@@ -224,8 +224,10 @@ func (m *mock) perform(method string, chat int64, r *http.Request) (any, error) 
 		return object{"message_id": old.id}, nil
 	case "sendDocument":
 		file, header, err := r.FormFile("document")
-		if err != nil || header.Size == 0 || header.Size > 50<<20 {
-			return nil, fmt.Errorf("an unusable file: %v", err)
+		if err != nil {
+			return nil, err
+		} else if header.Size == 0 || header.Size > 50<<20 {
+			return nil, fmt.Errorf("a file of %d bytes", header.Size)
 		}
 		content, _ := io.ReadAll(file)
 		sent.text, sent.file = header.Filename, string(content)
