@@ -13,6 +13,7 @@ import (
 const (
 	executable = "100755"
 	link       = "120000"
+	gitlink    = "160000"
 )
 
 // checkRoom refuses steps that would have to remove, or write through, something that they do not name.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"perch/agents"
@@ -17,6 +18,7 @@ type Review struct {
 	Diffs   []agents.Diff `json:"diffs" doc:"Since it left the base, whether committed or not."`
 	Commits []string      `json:"commits" doc:"The subjects of those that the base lacks, the newest first."`
 	Ignored []string      `json:"ignored" doc:"Files and folders that git ignores. No merge takes them."`
+	Nested  []string      `json:"nested,omitempty" doc:"Submodules and other repositories inside. No merge takes their files or commits, and no diff shows them."`
 	Missing bool          `json:"missing,omitempty" doc:"The folder is gone, so this describes the branch alone."`
 	Version string        `json:"version" doc:"Pass it to a merge or a discard, which is refused if the worktree has changed."`
 }
@@ -45,6 +47,7 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 			r.run("add", "--all")
 			r.tree = r.run("write-tree")
 		})
+		r.Nested = r.nested(r.tree)
 	}
 	// The agent may have left the branch, whose commits a discard would lose too.
 	commits := []string{"log", "-z", "--format=%s", "--max-count=1000", r.head, cmp.Or(r.tip(w.Branch), r.head)}
@@ -53,8 +56,20 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 		commits = append(commits, "--not", r.baseTip)
 	}
 	r.fork, r.Commits = cmp.Or(r.fork, r.head), append(r.Commits, r.list(append(commits, "--")...)...)
-	r.Version = store.Hash(fmt.Append(nil, r.head, r.tree, r.Commits, r.Ignored))
+	r.Version = store.Hash(fmt.Append(nil, r.head, r.tree, r.Commits, r.Ignored, r.Nested))
 	return r, r.err
+}
+
+// nested lists the folders that a tree holds only as a commit's id, unless they are empty.
+func (g *git) nested(tree string) (paths []string) {
+	for _, line := range g.list("ls-tree", "-r", "-d", "-z", tree) {
+		if _, name, _ := strings.Cut(line, "\t"); strings.HasPrefix(line, gitlink) {
+			if inside, err := os.ReadDir(filepath.Join(g.dir, name)); len(inside) > 0 || os.IsPermission(err) {
+				paths = append(paths, name)
+			}
+		}
+	}
+	return paths
 }
 
 // Review changes no file, index or branch.

@@ -107,7 +107,10 @@ func newDiscardCommand(g *globals) *cobra.Command {
 		for _, name := range review.Ignored {
 			say(out, "ignored %s", terminal.Cell(name, 400))
 		}
-		if !*yes && len(review.Diffs)+len(review.Commits)+len(review.Ignored) > 0 {
+		for _, name := range review.Nested {
+			say(out, "nested  %s, with any work in it that is not pushed", terminal.Cell(name, 400))
+		}
+		if !*yes && len(review.Diffs)+len(review.Commits)+len(review.Ignored)+len(review.Nested) > 0 {
 			return errors.New("this would be lost; add --yes to discard it")
 		}
 		if err := server.call(cmd.Context(), "POST", worktreesPath+"/"+review.ID+"/discard", api.Reviewed{Version: review.Version}, nil); err != nil {

@@ -38,6 +38,7 @@
       'changed file': review?.diffs.map(({ path }) => relative(path, review.path)) ?? [],
       'unmerged commit': review?.commits ?? [],
       'ignored path': review?.ignored ?? [],
+      submodule: review?.nested ?? [],
     }).filter(([, names]) => names.length > 0),
   )
 
@@ -64,6 +65,9 @@
   {#if problem}<ProblemNote {problem} />{/if}
   {#if review}
     {#if review.missing}<Banner tone="attention">Its folder is gone. This is what its branch holds.</Banner>{/if}
+    {#if review.nested?.length}
+      <Banner tone="attention">Work inside {review.nested.join(', ')} is neither shown nor merged.</Banner>
+    {/if}
     {#if review.diffs.length}
       <Files root={review.path} diffs={review.diffs} />
     {:else}
