@@ -48,3 +48,20 @@ func TestADiscardNamesTheRepositoriesInside(t *testing.T) {
 	}
 	equal(t, "its work", c.sh("cat lib/used/a"), "a\nwork")
 }
+
+func TestNothingIsMergedDuringARebase(t *testing.T) {
+	t.Parallel()
+	const stopped = "GIT_SEQUENCE_EDITOR='echo break >' git rebase -q -i HEAD"
+	repo := newRepository(t, "echo a > a")
+	c := newCheckout(repo)
+	c.sh("echo b > b; git add b; git commit -qm Second")
+
+	repo.sh(stopped)
+	refused(t, c.act("merge"), worktree.CodeDirty, "main is being rebased")
+	repo.sh("git rebase --abort")
+	c.sh(stopped)
+	refused(t, c.act("merge"), worktree.CodeConflict, "rebase is under way")
+	c.sh("git rebase --abort")
+	equal(t, "the merge afterwards", c.act("merge").Body, "")
+	equal(t, "the base", repo.sh("git log --format=%s main"), "Second\nFirst")
+}

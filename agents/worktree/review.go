@@ -118,8 +118,10 @@ func (s *Service) Merge(ctx context.Context, id, version, message string) error 
 			return problem(agents.CodeNotFound, "Merge the branch in a terminal.", "The worktree's folder, or the branch %s, is gone.", r.Base)
 		}
 		_, merging := r.ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
-		if merging || len(r.list("ls-files", "-z", "--unmerged")) > 0 {
+		if merging || len(r.list("ls-files", "-z", "--unmerged")) > 0 || r.rebasing(r.Branch) {
 			return problem(CodeConflict, "Ask the agent to finish it.", "A merge or rebase is under way in the worktree.")
+		} else if r.rebasing(r.Base) {
+			return problem(CodeDirty, "Finish or abort the rebase, then merge again.", "Nothing was merged, since %s is being rebased.", r.Base)
 		}
 		var target *git
 		if checkout := r.checkoutOf(r.Base); checkout != "" {

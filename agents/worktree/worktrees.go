@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,6 +117,21 @@ func (g *git) checkoutOf(branch string) (path string) {
 		}
 	}
 	return ""
+}
+
+// rebasing reports whether any checkout is rebasing a branch. It is then checked out nowhere, and an abort sets it back.
+func (g *git) rebasing(branch string) bool {
+	common := g.run("rev-parse", "--path-format=absolute", "--git-common-dir")
+	if g.err != nil {
+		return false
+	}
+	files := os.DirFS(common)
+	main, _ := fs.Glob(files, "rebase-*/head-name")
+	linked, _ := fs.Glob(files, "worktrees/*/rebase-*/head-name")
+	return slices.ContainsFunc(append(main, linked...), func(name string) bool {
+		content, _ := fs.ReadFile(files, name)
+		return strings.TrimSpace(string(content)) == heads+branch
+	})
 }
 
 // Discard removes a worktree and its branch, if they are as they were reviewed, and archives its sessions.
