@@ -39,7 +39,8 @@ type git struct {
 	err error
 }
 
-// newGit turns off whatever would make git start another program, and every transport.
+// newGit turns off whatever would make git start another program, and every transport. The folder is the top of its
+// checkout, so a repository above it is never taken for its own.
 func newGit(ctx context.Context, dir string, settings ...[2]string) *git {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_") && !personal.MatchString(entry)
@@ -53,7 +54,7 @@ func newGit(ctx context.Context, dir string, settings ...[2]string) *git {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
 	}
 	return &git{ctx: ctx, dir: dir, env: append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)), "GIT_WORK_TREE="+dir,
-		"GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
 }
 
 var (

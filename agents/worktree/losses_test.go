@@ -1,6 +1,7 @@
 package worktree_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -64,4 +65,22 @@ func TestNothingIsMergedDuringARebase(t *testing.T) {
 	c.sh("git rebase --abort")
 	equal(t, "the merge afterwards", c.act("merge").Body, "")
 	equal(t, "the base", repo.sh("git log --format=%s main"), "Second\nFirst")
+}
+
+func TestAWorktreeThatLostItsRepositoryTakesNoOther(t *testing.T) {
+	t.Parallel()
+	repo := newRepository(t, "echo a > a")
+	c := newCheckout(repo)
+	above := folder{t, filepath.Dir(c.server.Data)}
+	above.sh("git init -q -b main; git -c user.name=Tester -c user.email=tester@example.com commit -q --allow-empty -m Dotfiles")
+
+	c.sh("rm .git")
+	refused(t, c.server.Do("GET", c.path, nil), worktree.CodeGitFailed, "git worktree repair")
+	repo.sh("git worktree repair || true")
+	equal(t, "once it is repaired", len(c.review().Diffs), 0)
+
+	above.sh("rm -r '" + repo.dir + "'")
+	refused(t, c.server.Do("GET", c.path, nil), worktree.CodeGitFailed, "delete the folder")
+	above.sh("rm -r '" + c.dir + "'")
+	equal(t, "the discard", c.act("discard").Body, "")
 }

@@ -42,6 +42,10 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 		}
 	} else {
 		r.git = inRepository(ctx, w.Path)
+		if r.run("rev-parse", "--git-dir"); r.err != nil && strings.Contains(r.err.Error(), "not a git repository") {
+			return r, problem(CodeGitFailed, "Run `git worktree repair` in the repository. If that is gone, save what you need, delete the folder, and discard again.",
+				"%s has lost its link to the repository %s.", w.Path, w.Repository)
+		}
 		r.head, r.Ignored = r.run("rev-parse", "HEAD"), append(r.Ignored, r.ignored()...)
 		r.withIndex(func() {
 			r.run("add", "--all")
