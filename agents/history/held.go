@@ -17,7 +17,7 @@ import (
 // clockSlack allows for a process's start time being known only to the second.
 const clockSlack = 2 * time.Second
 
-// held reports whether a process that perch did not start has a conversation open. Claude Code registers its
+// held reports whether a process that this server did not start has a conversation open. Claude Code registers its
 // processes, Codex keeps a conversation's files open, and OpenCode leaves only circumstantial signs.
 func (s *Service) held(ctx context.Context, c Conversation) bool {
 	info, format := s.driver(c.Agent)
@@ -105,7 +105,8 @@ func worksOn(p *process.Process, database string, c Conversation) bool {
 	return latest.ID == c.ID && startedBy(p, time.Unix(0, latest.Modified))
 }
 
-// ours looks for a holder among a process's nearest ancestors, past wrappers and relays.
+// ours looks for a holder among a process's nearest ancestors, past wrappers and relays. One of another instance has
+// its run's folder, which is its last argument, in another data folder.
 func (s *Service) ours(pid int32) bool {
 	for range 5 {
 		parent, err := (&process.Process{Pid: pid}).Ppid()
@@ -113,7 +114,9 @@ func (s *Service) ours(pid int32) bool {
 			return false
 		}
 		if args, _ := (&process.Process{Pid: parent}).CmdlineSlice(); len(args) > 1 && args[1] == s.HoldWord {
-			return true
+			theirs, errTheirs := os.Stat(filepath.Dir(filepath.Dir(args[len(args)-1])))
+			own, errOwn := os.Stat(filepath.Dir(s.Path))
+			return errTheirs == nil && errOwn == nil && os.SameFile(theirs, own)
 		}
 		pid = parent
 	}

@@ -31,7 +31,7 @@ type Config struct {
 	Accounts *account.Service
 	Drivers  func() []agents.Driver
 	Environ  []string
-	// Path is the index's own database, which holds nothing that cannot be built again.
+	// Path is the index's own database, in the data folder. It holds nothing that cannot be built again.
 	Path string
 	// HoldWord is the argument that marks a holder, below which an agent is perch's own.
 	HoldWord string
