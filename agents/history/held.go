@@ -2,7 +2,9 @@ package history
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +41,7 @@ func (s *Service) held(ctx context.Context, c Conversation) bool {
 		if registered[pid] != "" || !runs(args, info.Executable) || s.ours(pid) {
 			continue
 		}
-		if names(args, c.ID) || hasOpen(p, c.ID) || len(places) > 0 && worksOn(p, places[0].Database(), c) {
+		if names(args, c.ID) || hasOpen(p, c.ID) || len(places) > 0 && s.worksOn(ctx, p, places[0].Database(), c) {
 			return true
 		}
 	}
@@ -90,19 +92,40 @@ func hasOpen(p *process.Process, id string) bool {
 	return slices.ContainsFunc(files, func(f process.OpenFilesStat) bool { return strings.Contains(filepath.Base(f.Path), id) })
 }
 
-// worksOn takes a process to hold the latest conversation of its folder, if that has been written to since it started.
-func worksOn(p *process.Process, database string, c Conversation) bool {
+// worksOn takes a process to hold the conversation of its folder that was last prompted since it started, other than
+// by a session.
+func (s *Service) worksOn(ctx context.Context, p *process.Process, database string, c Conversation) bool {
 	dir, _ := p.Cwd()
-	if real, _ := filepath.EvalSymlinks(c.Dir); database == "" || dir != real {
+	started, err := p.CreateTime()
+	if real, _ := filepath.EvalSymlinks(c.Dir); err != nil || database == "" || dir != real {
 		return false
 	}
-	var latest stored
-	_ = inDatabase(database, "*", func(other stored) {
-		if (other.Dir == dir || other.Dir == c.Dir) && other.Modified > latest.Modified {
-			latest = other
+	db, err := archive.OpenDatabase(database)
+	if err != nil {
+		return false
+	}
+	defer db.Close()
+	var latest string
+	_ = rows(db, func(r *sql.Rows) error { // what cannot be read is no sign
+		var id string
+		var at int64
+		err := r.Scan(&id, &at)
+		if err == nil && latest == "" && !s.promptedHere(ctx, id, time.UnixMilli(at)) {
+			latest = id
 		}
-	})
-	return latest.ID == c.ID && startedBy(p, time.Unix(0, latest.Modified))
+		return err
+	}, databasePrompts, dir, c.Dir, started)
+	return latest == c.ID
+}
+
+// promptedHere reports whether a conversation's session accounts for a prompt of this time.
+func (s *Service) promptedHere(ctx context.Context, id string, at time.Time) bool {
+	state, _, err := s.ownerOf(ctx, id)
+	if err != nil || state.ID == "" {
+		return false
+	}
+	ended, err := s.Sessions.LastTurnEnd(ctx, state.ID, math.MaxInt64)
+	return state.Running() || err == nil && !at.After(ended)
 }
 
 // ours looks for a holder among a process's nearest ancestors, past wrappers and relays. One of another instance has

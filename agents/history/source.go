@@ -47,6 +47,8 @@ const (
 	databaseSessions = `SELECT id, directory, title, max(time_updated,
   coalesce((SELECT time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0))
 FROM session s WHERE parent_id IS NULL`
+	databasePrompts = `SELECT s.id, max(m.time_created) FROM session s CROSS JOIN message m ON m.session_id = s.id
+WHERE s.parent_id IS NULL AND s.directory IN (?, ?) AND m.time_created >= ? AND m.data ->> '$.role' = 'user' GROUP BY 1 ORDER BY 2 DESC`
 	databaseRecord = `SELECT json_object('id', id, 'info', json(data), 'parts',
   json((SELECT json_group_array(json(data)) FROM (SELECT data FROM part WHERE message_id = m.id ORDER BY id)))),
   data ->> '$.time.completed' IS NOT NULL
