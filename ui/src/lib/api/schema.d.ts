@@ -3589,6 +3589,8 @@ export interface components {
             ignored: string[];
             /** @description The folder is gone, so this describes the branch alone. */
             missing?: boolean;
+            /** @description Submodules and other repositories inside. No merge takes their files or commits, and no diff shows them. */
+            nested?: string[];
             path: string;
             repository: string;
             /** @description Pass it to a merge or a discard, which is refused if the worktree has changed. */
