@@ -30,6 +30,7 @@ type progress struct {
 	Conversation, Dir, Model, Turn string      `json:",omitempty"`
 	At                             time.Time   `json:",omitzero"`
 	Ledger                         *ledger     `json:",omitempty"`
+	Owed                           bool        `json:",omitempty"` // the ledger has not been reconciled since the file grew
 	Records                        bool        `json:",omitempty"`
 	Total                          codexTokens `json:",omitzero"`
 }
@@ -48,12 +49,10 @@ func (s *Service) scan(ctx context.Context) (troubles []error) {
 			troubles = append(troubles, err)
 		}
 	}
-	var grown []string
 	read := func(agent string, files []archive.File) {
 		for _, file := range files {
 			if ctx.Err() == nil && s.files[file.Path].File != file {
 				note(s.readLines(ctx, agent, file))
-				grown = append(grown, file.Path)
 			}
 		}
 	}
@@ -71,7 +70,7 @@ func (s *Service) scan(ctx context.Context) (troubles []error) {
 		}
 	}
 	if ctx.Err() == nil {
-		note(s.reconcile(ctx, grown))
+		note(s.reconcile(ctx))
 	}
 	return troubles
 }
@@ -88,7 +87,8 @@ func (s *Service) loadProgress(ctx context.Context) error {
 		if json.Unmarshal(data, &p) != nil {
 			continue
 		}
-		if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) {
+		// A ledger outlives its file, since a fork's goes on from it.
+		if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) && p.Ledger == nil {
 			gone = append(gone, p.Path)
 		} else {
 			s.files[p.Path] = p
@@ -126,27 +126,30 @@ func (s *Service) readLines(ctx context.Context, agent string, found archive.Fil
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	p.File, p.Seal = found, archive.Seal(file, p.Offset)
+	p.File, p.Seal, p.Owed = found, archive.Seal(file, p.Offset), p.Ledger != nil
 	return s.save(ctx, agent, calls, &p)
 }
 
-// reconcile adds what the ledgers in these files have and no line does.
-func (s *Service) reconcile(ctx context.Context, paths []string) error {
+// reconcile adds what the owed ledgers have and no line does.
+func (s *Service) reconcile(ctx context.Context) error {
 	sharing := map[int64][]int64{}
+	var owed []progress
 	for _, p := range s.files {
 		if p.Ledger != nil {
 			sharing[p.Ledger.Start] = append(sharing[p.Ledger.Start], keyOf(p.Conversation))
 		}
+		if p.Owed {
+			owed = append(owed, p)
+		}
 	}
-	for _, path := range paths {
-		if p := s.files[path]; p.Ledger != nil {
-			calls, err := s.unrecorded(ctx, &p, sharing[p.Ledger.Start])
-			if err == nil {
-				err = s.save(ctx, claude, calls, nil)
-			}
-			if err != nil {
-				return err
-			}
+	slices.SortFunc(owed, func(a, b progress) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Path, b.Path)) })
+	for _, p := range owed {
+		calls, err := s.unrecorded(ctx, &p, sharing[p.Ledger.Start])
+		if p.Owed = false; err == nil {
+			err = s.save(ctx, claude, calls, &p)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
