@@ -20,7 +20,8 @@ COPY --from=build /perch /usr/local/bin/perch
 
 RUN install -d -o node -g node -m 700 /data && install -d -o node -g node /projects
 USER node
-ENV PATH=/opt/agents/node_modules/.bin:$PATH \
+# OpenCode's packages, one for each platform, put nothing in .bin.
+ENV PATH=/opt/agents/node_modules/.bin:/opt/agents/node_modules/opencode-linux-x64/bin:/opt/agents/node_modules/opencode-linux-arm64/bin:$PATH \
     SHELL=/bin/bash \
     PERCH_DATA=/data \
     PERCH_HOSTNAME=perch-docker \
