@@ -157,7 +157,7 @@ func mergeFlags(instance *install.Instance, set *pflag.FlagSet, flags *serveFlag
 func newUninstallCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "uninstall", Short: "Stop perch and its agents, and remove the service and the binary", Args: cobra.NoArgs}
 	cmd.Flags().String("instance", "", "the `name` of the install to remove")
-	purge := cmd.Flags().Bool("purge", false, "also delete the sessions, the worktrees and the tailnet identity")
+	purge := cmd.Flags().Bool("purge", false, "also delete the sessions and the tailnet identity")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		instance, err := chooseInstance(cmd, g)
 		if err != nil {

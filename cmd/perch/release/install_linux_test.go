@@ -70,6 +70,9 @@ func TestInstancesShareNothing(t *testing.T) {
 	}
 	h.run("~/.local/bin/perch-nightly status", "perch-nightly-", second.URL)
 	h.run("~/.local/bin/perch status", first.URL)
+	h.run("mkdir -p ~/.perch-nightly/worktrees/1/shop && touch ~/.perch-nightly/worktrees/1/shop/draft")
+	h.refuse("~/.local/bin/perch-nightly uninstall --purge", "worktrees/1/shop", "perch-nightly worktree discard")
+	h.run("rm ~/.perch-nightly/worktrees/1/shop/draft && rmdir ~/.perch-nightly/worktrees/1/shop")
 	h.run("~/.local/bin/perch-nightly uninstall --purge")
 	if after := h.state(); after != before {
 		t.Fatalf("the first install changed from\n%s\nto\n%s", before, after)
