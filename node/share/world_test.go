@@ -37,11 +37,11 @@ type world struct {
 	public perchtest.Client
 }
 
-func start(t *testing.T) *world {
+func start(t *testing.T, env ...string) *world {
 	t.Parallel()
 	w := &world{t: t, lab: nodetest.Start(t), model: agenttest.Start(t)}
 	w.relay = w.lab.Join(t, "relay", nodetest.Machine{Tags: []string{"tag:ingress"}})
-	w.Server = w.lab.Serve(t, host, perchtest.Options{Env: w.model.Claude(t)})
+	w.Server = w.lab.Serve(t, host, perchtest.Options{Env: append(w.model.Claude(t), env...)})
 	w.public = w.relay.Visitor(t, host, "203.0.113.7")
 	return w
 }
