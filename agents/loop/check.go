@@ -14,6 +14,7 @@ import (
 const (
 	checkWithin = 30 * time.Minute
 	checkTail   = 2 << 10
+	checksOff   = "Check commands are off while a guest can edit this session's files."
 	// tethered runs $1, and ends its process group once file 3 closes, which it does even if perch is killed.
 	tethered = `(read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-`
 )

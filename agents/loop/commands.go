@@ -33,6 +33,9 @@ func (s *Service) Start(ctx context.Context, key, sessionID string, request NewL
 	if _, taken := s.open[sessionID]; taken {
 		return Loop{}, problem(agents.CodeBusy, "Stop that one first.", "This session has a loop already.")
 	}
+	if request.Check != "" && s.config.GuestEdits(ctx, sessionID) {
+		return Loop{}, problem(agents.CodeBusy, "Leave the check out, or revoke the share link and look over the guest's changes first.", checksOff)
+	}
 	r := record{Loop: Loop{ID: id, Session: sessionID, NewLoop: request, State: Running, Started: time.Now().UTC()}}
 	if r.Seq, err = s.release(ctx, &r); err != nil {
 		return Loop{}, err

@@ -26,6 +26,8 @@ type Config struct {
 	Sessions *session.Manager
 	// Failover reports whether a session whose quota is spent may be moved to another account.
 	Failover func(context.Context) bool
+	// GuestEdits reports whether someone other than the owner may write a session's files, which a check would run.
+	GuestEdits func(ctx context.Context, session string) bool
 	// Changed is called when a loop has changed.
 	Changed func()
 }

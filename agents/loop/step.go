@@ -34,8 +34,8 @@ func (s *Service) decide(ctx context.Context, r *record, state agents.Session, h
 		r.State, r.Detail = Paused, "The agents on this machine were stopped."
 	case r.MaxSeconds > 0 && !time.Now().Before(r.deadline()):
 		r.end(ByTime, "It reached its time limit.")
-	case r.Check != "" && state.Spec.OthersEdit():
-		r.end(ByFailure, "Check commands are off while a guest can edit this session's files.")
+	case r.Check != "" && (state.Spec.OthersEdit() || s.config.GuestEdits(ctx, r.Session)):
+		r.end(ByFailure, checksOff)
 	case len(state.Asks) > 0:
 		r.State = Asking
 	case state.Running():

@@ -19,6 +19,8 @@ func wireUnattended(ctx context.Context, w *wiring) error {
 	accounts := w.api.Accounts.Service
 	topic := func(name string) func() { return func() { w.api.Topics.Changed(name) } }
 	loops, err := loop.New(ctx, loop.Config{Store: w.store, Sessions: w.sessions, Changed: topic("loops"),
+		// Sharing is wired later, and before any loop runs.
+		GuestEdits: func(ctx context.Context, id string) bool { return w.api.Shares.Shares.GuestEdits(ctx, id) },
 		Failover: func(ctx context.Context) bool {
 			list, err := accounts.List(ctx)
 			return err == nil && list.Failover

@@ -40,6 +40,27 @@ func (s *Service) confinable(ctx context.Context, spec agents.Spec) (folders []s
 	return folders, nil
 }
 
+// GuestEdits reports whether a guest may be writing a session's files, through its own link or that of a session whose
+// folders overlap with its own.
+func (s *Service) GuestEdits(ctx context.Context, sessionID string) bool {
+	var edited []string
+	for _, l := range s.all() {
+		if l.Tier != TierWork {
+			continue
+		} else if l.Session == sessionID {
+			return true
+		}
+		edited = append(edited, l.Folders...)
+	}
+	if len(edited) == 0 {
+		return false
+	}
+	state, err := s.Sessions.Get(context.WithoutCancel(ctx), sessionID)
+	return err != nil || slices.ContainsFunc(state.Spec.Folders(), func(own string) bool {
+		return slices.ContainsFunc(edited, func(theirs string) bool { return contains(own, theirs) || contains(theirs, own) })
+	})
+}
+
 // exposes names the private thing that a folder would give away, if any.
 func (s *Service) exposes(dir string, accounts []string) string {
 	// A checkout inside the data folder is a worktree.

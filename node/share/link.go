@@ -31,6 +31,7 @@ type terms struct {
 	MidTurn   int64     `json:"mid_turn"` // the turn that was running then, if any
 	Details   bool      `json:"details"`
 	Turns     int       `json:"turns"`
+	Folders   []string  `json:"folders,omitempty"` // those of its confinement
 }
 
 // usage is the part that does. A published one is never changed.

@@ -119,12 +119,6 @@ func (s *Service) of(sessionID string) *link {
 	return s.links[sessionID]
 }
 
-// GuestEdits reports whether a guest may be writing a session's files.
-func (s *Service) GuestEdits(_ context.Context, sessionID string) bool {
-	l := s.of(sessionID)
-	return l != nil && l.Tier == TierWork
-}
-
 // List returns the live links, the first to expire first.
 func (s *Service) List() []Share {
 	shares := []Share{}
@@ -186,6 +180,7 @@ func (s *Service) Create(ctx context.Context, sessionID string, request NewShare
 		if confinement.Folders, err = s.confinable(ctx, state.Spec); err != nil {
 			return nil, err
 		}
+		r.Folders = confinement.Folders
 	}
 	origin, err := s.Origin(ctx)
 	if err != nil {
