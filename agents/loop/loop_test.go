@@ -158,6 +158,34 @@ func TestEachExit(t *testing.T) {
 		s.Call("POST", s.Path+"/loop/stop", nil, nil)
 		ends(s, loop.ByStop, 1)
 	})
+	scenario("stop keeps the owner's queued prompts", func(t *testing.T, s perchtest.Session) {
+		await(start(s, object{"task": "wait never;"}), loop.Running, 1)
+		s.Send("say first")
+		s.Send(strings.Repeat(" ", 100_000) + "say second")
+		s.Call("POST", s.Path+"/loop/stop", nil, nil)
+		if ends(s, loop.ByStop, 1); s.Said() != "first\nsecond" || s.State().Turn.Number != 3 {
+			t.Errorf("%d turns said %q", s.State().Turn.Number, s.Said())
+		}
+	})
+	scenario("stop leaves the owner's turn alone", func(t *testing.T, s perchtest.Session) {
+		await(start(s, object{"task": "wait looped;"}), loop.Running, 1)
+		s.Send("wait mine; say mine")
+		agent.Open("looped")
+		s.Await("the owner's turn", func(state agents.Session) bool { return state.Turn.Number == 2 })
+		s.Call("POST", s.Path+"/loop/stop", nil, nil)
+		agent.Open("mine")
+		if ends(s, loop.ByStop, 1); s.State().Turn.Outcome != agents.OutcomeCompleted {
+			t.Errorf("the owner's turn is %+v", s.State().Turn)
+		}
+	})
+	scenario("stop in a turn that the agent began", func(t *testing.T, s perchtest.Session) {
+		start(s, object{"task": "turns 1; wait never;"})
+		s.Await("the agent's own turn", func(state agents.Session) bool { return state.Running() && state.Turn.Number == 2 })
+		s.Call("POST", s.Path+"/loop/stop", nil, nil)
+		if turn := s.AwaitRest().Turn; turn.Outcome != agents.OutcomeStopped {
+			t.Errorf("the turn is %+v", turn)
+		}
+	})
 	scenario("stop between turns", func(t *testing.T, s perchtest.Session) {
 		pid := awaitPID(start(s, object{"task": "say work;", "check": slowCheck}))
 		s.Call("POST", s.Path+"/stop", nil, nil)

@@ -20,7 +20,9 @@ type record struct {
 	Epoch string `json:"epoch"`
 	Halt  int64  `json:"halt"`
 
-	Queued    string    `json:"queued,omitempty"` // the id of its prompt, until that starts
+	Queued    string    `json:"queued,omitempty"`  // the id of its prompt, until that starts
+	Carries   string    `json:"carries,omitempty"` // the id of the last prompt that retries or continues a turn of its own
+	Own       bool      `json:"own,omitempty"`     // the latest turn is its work, and has not been told to stop
 	Finished  bool      `json:"finished,omitempty"`
 	Unchecked bool      `json:"unchecked,omitempty"`
 	CheckSaid string    `json:"check_said,omitempty"`
@@ -36,6 +38,9 @@ func (r *record) key(parts ...any) string {
 }
 
 func (r *record) owns(p *agents.Prompt) bool { return p != nil && strings.HasPrefix(p.Key, r.key()) }
+
+// works reports whether a prompt does the loop's work, even if a failover or a person sent it.
+func (r *record) works(p agents.Prompt) bool { return p.Author == owner || p.ID == r.Carries }
 
 // end keeps the first reason.
 func (r *record) end(reason Reason, format string, args ...any) {
@@ -83,13 +88,20 @@ func (r *record) take(payload agents.Payload, at time.Time) {
 		if r.owns(&e.Prompt) {
 			r.Queued = e.Prompt.ID
 		}
+		if e.First && r.Own {
+			r.Carries = e.Prompt.ID
+		}
 	case *agents.PromptsRemoved:
 		if slices.Contains(e.IDs, r.Queued) {
 			r.end(ByStop, "Its next turn was taken off the queue.")
 		}
 	case *agents.StopRequested:
+		r.Own = false
 		r.end(ByStop, "It was stopped.")
 	case *agents.TurnStarted:
+		if e.Prompt != nil { // A turn that the agent begins by itself goes on with the work before it.
+			r.Own = r.works(*e.Prompt)
+		}
 		r.begin(e.Prompt)
 	case *agents.PromptSteered:
 		r.begin(&e.Prompt)

@@ -2,11 +2,13 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"perch/agents"
 	"perch/agents/session"
+	"perch/store"
 )
 
 // keepRule lets the agent edit its own folders for just as long as the loop is under way. The mode is never touched.
@@ -30,13 +32,13 @@ func (s *Service) settle(ctx context.Context, r *record) error {
 		return err
 	}
 	for _, prompt := range state.Queue {
-		if prompt.Author == owner {
+		if r.works(prompt) {
 			if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, r.Session, prompt.ID); except(err, agents.CodeNotFound) != nil {
 				return err
 			}
 		}
 	}
-	if err := s.stopOwnTurn(ctx, r); err != nil {
+	if err := s.stopOwnTurn(ctx, *r); err != nil {
 		return err
 	}
 	notice := &agents.Notice{Level: r.Reason.Level(), Problem: agents.Problem{Code: "loop_ended", Detail: r.Summary()}}
@@ -49,21 +51,50 @@ func (s *Service) settle(ctx context.Context, r *record) error {
 	return err
 }
 
-// stopOwnTurn leaves a person's turn alone. The guard ends all turns by itself, in a way that keeps their queues.
-func (s *Service) stopOwnTurn(ctx context.Context, r *record) error {
-	state, err := s.sessions.Get(ctx, r.Session)
-	if err != nil || !state.Running() || r.Reason == ByGuard {
+// stopOwnTurn leaves a person's turn alone. The guard ends all turns by itself, in a way that keeps
+// their queues.
+func (s *Service) stopOwnTurn(ctx context.Context, r record) error {
+	caller := session.Caller{Key: r.key("stop")}
+	// A stop that was sent before a crash is repeated for its reply, and does nothing.
+	if _, err := s.store.Command(ctx, caller.Key); errors.Is(err, store.ErrNotFound) {
+		state, err := s.sessions.Get(ctx, r.Session)
+		if err == nil {
+			err = s.catchUp(ctx, &r, state.Seq)
+		}
+		if err != nil || !state.Running() || !r.Own || r.Reason == ByGuard {
+			return err
+		}
+	} else if err != nil {
 		return err
 	}
-	// A session that is being stopped already may hold a newer prompt, which a second stop would take off its queue.
-	var own bool
-	err = s.store.QueryRow(ctx, `SELECT CAST(data AS TEXT) ->> '$.prompt.author' IS ?3
-		AND NOT EXISTS (SELECT 1 FROM events WHERE session = ?1 AND seq > ?2 AND kind = ?4)
-		FROM events WHERE session = ?1 AND seq = ?2`, r.Session, state.Turn.Seq, owner, (*agents.StopRequested)(nil).Kind()).Scan(&own)
-	if err == nil && own {
-		_, err = s.sessions.Stop(ctx, session.Caller{}, r.Session)
+	reply, err := s.sessions.Stop(ctx, caller, r.Session)
+	if err != nil {
+		return err
 	}
-	return err
+	return s.requeue(ctx, r.Session, reply.Returned)
+}
+
+// requeue sends again what the owner had queued, since a stop clears the queue and nobody may be there to take it back.
+// A schedule records the removal as its run's outcome, and a guest's link may have ended meanwhile.
+func (s *Service) requeue(ctx context.Context, sessionID string, prompts []agents.Prompt) error {
+	for _, p := range prompts {
+		if p.Author != "" || p.Confined {
+			continue
+		}
+		again := session.NewPrompt{Text: p.Text.Text, Attachments: p.Attachments}
+		if p.Blob != "" {
+			whole, err := s.store.Blob(ctx, sessionID, p.Blob)
+			if err != nil {
+				return err
+			}
+			again.Text = string(whole)
+		}
+		_, err := s.sessions.Send(ctx, session.Caller{Key: "requeue:" + p.ID}, sessionID, again)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Summary says how a loop that has ended went.
