@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs'
+import { execSync } from 'node:child_process'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chatOn } from './chat.ts'
-import { checkScreen, expect, script, test } from './harness/index.ts'
+import { checkScreen, expect, ok, script, test } from './harness/index.ts'
 
 test('a guest watches, pairs and prompts through Funnel', async ({ tailnet, model }) => {
   test.slow()
@@ -64,4 +65,53 @@ test('a guest watches, pairs and prompts through Funnel', async ({ tailnet, mode
     await expect(guest.getByText('This link has ended')).toBeVisible()
     await expect(mine.button('Make a public link')).toBeVisible()
   })
+})
+
+test('the dialog shares a fresh conversation or a worktree instead', async ({ tailnet, model }) => {
+  test.slow()
+  const perch = await tailnet.serve('studio', { env: model.env })
+  const dir = perch.project('shop', { 'cart.go': 'package shop\n' })
+  execSync('git init -qb main; git add .; git -c user.name=T -c user.email=t@example.com commit -qm First', {
+    cwd: dir,
+  })
+  const session = await perch.session({ dir, prompt: script('Begin', { text: 'Earlier words.' }) })
+  await perch.until(session.id, ({ turn }) => turn?.outcome)
+  const [owner, guest] = [await tailnet.phone(), await tailnet.phone()]
+  const [mine, theirs] = [chatOn(owner), chatOn(guest)]
+
+  async function share(tier: RegExp, offer: string) {
+    await owner.goto(`${tailnet.url('studio')}${session.path}?details=1`)
+    await owner.getByRole('link', { name: /^Share/ }).tap()
+    await mine.button(tier).tap()
+    await owner.getByRole('switch', { name: offer }).tap()
+    await mine.button('Make a public link').tap()
+    const url = await owner.getByText(':8443/#').innerText()
+    expect((await perch.state(session.id)).spec.confinement).toBeUndefined()
+    return { url, made: await perch.state(owner.url().split('/').at(-1)!) }
+  }
+
+  const fresh = await share(/^Ask/, 'Share a fresh conversation')
+  expect(fresh.made.spec).toMatchObject({ dir, confinement: { folders: [dir] } })
+  expect(fresh.made.turn).toBeUndefined()
+
+  const { url, made } = await share(/^Work/, 'In a worktree')
+  expect(made.spec.dir).not.toBe(dir)
+  expect(made.spec.confinement).toMatchObject({ edit: true, folders: [made.spec.dir] })
+  await guest.goto(url)
+  await guest.getByRole('textbox', { name: /Your name/ }).fill('Ann')
+  await theirs.button('Ask to join').tap()
+  await mine.button('Approve').tap()
+  await theirs.send(
+    script('Add it', { write: 'a.txt', content: 'a' }, { write: join(dir, 'b.txt'), content: 'b' }, { text: 'Tried.' }),
+  )
+  await theirs.said('Tried.')
+  expect([join(made.spec.dir, 'a.txt'), join(dir, 'a.txt'), join(dir, 'b.txt')].map(existsSync)).toEqual([
+    true,
+    false,
+    false,
+  ])
+
+  // The guest cannot reach the original's files, so it keeps its checks.
+  const body = { task: script('Check', { text: 'Checked.' }), check: 'true' }
+  await ok(perch.api.POST('/api/v1/sessions/{id}/loop', { params: { path: { id: session.id } }, body }))
 })

@@ -31,9 +31,8 @@
   const CAPS = [5, 20, 50, 200].map((value) => ({ value, label: `${value} prompts` }))
 
   const task = new Task()
-  const loaded = $derived(
-    machine.resource('shares', () => call(machine.api.GET('/api/v1/sessions/{id}', { params: { path: { id } } }))),
-  )
+  const load = () => call(machine.api.GET('/api/v1/sessions/{id}', { params: { path: { id } } }))
+  const loaded = $derived(machine.resource('shares', load))
   const session = $derived(loaded.value)
   let tier = $state<Share['tier']>('watch')
   let seconds = $state(24 * HOUR)
@@ -46,8 +45,7 @@
   const fresh = $derived(worktree || (tier !== 'watch' && wantsFresh))
 
   async function freshSession() {
-    if (!session) throw new Error('The session has not loaded yet.')
-    const { dir, agent, account, model, effort } = session.spec
+    const { dir, agent, account, model, effort } = (await load()).spec
     const body = { dir, agent, account, model, effort, mode: 'ask' as const, worktree: worktree ? {} : undefined }
     return (await call(machine.api.POST('/api/v1/sessions', { body }))).session.id
   }
