@@ -41,6 +41,20 @@ func TestTheCommandLine(t *testing.T) {
 		t.Error(out)
 	}
 
+	perch("edit", looped[:8], "--cron", "@weekly", "--zone", "Asia/Tokyo", "--max-usd", "7")
+	perch("edit", looped[:8], "--mode", "plan", "say", "anew")
+	var edited []Schedule
+	if err := json.Unmarshal([]byte(perch("ls", looped, "--json")), &edited); err != nil {
+		t.Fatal(err)
+	}
+	if s := edited[0]; s.Prompt != "say anew" || s.Zone != "Asia/Tokyo" || s.State != Active || s.Mode != agents.ModePlan ||
+		s.Loop.MaxTurns != 2 || *s.Loop.MaxUSD != 7 || len(s.Runs) != 1 {
+		t.Errorf("after two edits: %+v, %+v", s, s.Loop)
+	}
+	if out := perch("edit", looped, "--no-loop", "--on-reset", "--json"); strings.Contains(out, "max_turns") || strings.Contains(out, "@weekly") {
+		t.Error(out)
+	}
+
 	for args, want := range map[string]string{
 		"--dir .":                             "say when",
 		"--in 5s":                             "say where",

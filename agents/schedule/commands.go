@@ -35,7 +35,7 @@ func (s *Service) Add(ctx context.Context, key string, request NewSchedule) (Sch
 	} else if len(all) >= maxSchedules {
 		return Schedule{}, invalid("Remove some that are done.", "There are %d schedules, which is the limit.", maxSchedules)
 	}
-	if err := cmp.Or(r.cleanTask(), r.cleanTime(), s.cleanPlace(ctx, &r)); err != nil {
+	if err := cmp.Or(r.cleanTask(), r.cleanTime(r.Created), s.cleanPlace(ctx, &r)); err != nil {
 		return Schedule{}, err
 	}
 	if err := s.write(ctx, r.put); err != nil {
@@ -55,7 +55,7 @@ func (r *record) cleanTask() error {
 	return err
 }
 
-func (r *record) cleanTime() error {
+func (r *record) cleanTime(now time.Time) error {
 	r.Cron, r.GraceSeconds = strings.Join(strings.Fields(r.Cron), " "), max(cmp.Or(r.GraceSeconds, defaultGrace), leastGrace)
 	triggers := slices.DeleteFunc([]bool{!r.At.IsZero(), r.Cron != "", r.Reset != nil}, func(set bool) bool { return !set })
 	switch {
@@ -66,15 +66,19 @@ func (r *record) cleanTime() error {
 		if err != nil {
 			return err
 		}
-		if r.Zone, r.Next = c.zone.String(), c.next(r.Created); r.Next.IsZero() {
+		if r.Zone, r.Next = c.zone.String(), c.next(now); r.Next.IsZero() {
 			return invalid("Check its day and month.", "The cron line %q never comes round.", r.Cron)
 		}
-	case r.Reset == nil && r.At.Before(r.Created.Add(-leastGrace*time.Second)):
-		return invalid("Choose a later one.", "The time %s has passed.", r.At.Format("2006-01-02 15:04 -07:00"))
+	case r.Reset == nil && r.At.Before(now.Add(-leastGrace*time.Second)):
+		return errPassed(r.At)
 	default:
 		r.Zone, r.Next = "", r.At.UTC().Truncate(time.Millisecond)
 	}
 	return nil
+}
+
+func errPassed(at time.Time) error {
+	return invalid("Choose a later one.", "The time %s has passed.", at.Format("2006-01-02 15:04 -07:00"))
 }
 
 // cleanPlace refuses now what would otherwise fail with nobody watching.
@@ -116,13 +120,10 @@ func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
 func (s *Service) SetPaused(ctx context.Context, id string, paused bool) (Schedule, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	found, err := load[record](ctx, s.store, `schedules WHERE id = ?`, id)
+	r, err := s.find(ctx, id)
 	if err != nil {
 		return Schedule{}, err
-	} else if len(found) == 0 {
-		return Schedule{}, &agents.Problem{Code: agents.CodeNotFound, Detail: "There is no such schedule.", Remedy: "Check the list of schedules."}
 	}
-	r := found[0]
 	if paused {
 		r.Epoch = ""
 	} else if r.Epoch != s.store.Epoch() {
@@ -137,6 +138,16 @@ func (s *Service) SetPaused(ctx context.Context, id string, paused bool) (Schedu
 		return Schedule{}, err
 	}
 	return s.describe(ctx, r)
+}
+
+func (s *Service) find(ctx context.Context, id string) (record, error) {
+	found, err := load[record](ctx, s.store, `schedules WHERE id = ?`, id)
+	if err != nil {
+		return record{}, err
+	} else if len(found) == 0 {
+		return record{}, &agents.Problem{Code: agents.CodeNotFound, Detail: "There is no such schedule.", Remedy: "Check the list of schedules."}
+	}
+	return found[0], nil
 }
 
 // Remove forgets a schedule and its runs. Work that it has started goes on.

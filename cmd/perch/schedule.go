@@ -30,7 +30,7 @@ func newScheduleCommand(g *globals) *cobra.Command {
 			return server.call(cmd.Context(), method, schedulesPath+"/"+found[0].ID, body, nil)
 		}}
 	}
-	cmd.AddCommand(newScheduleAddCommand(g), newScheduleListCommand(g),
+	cmd.AddCommand(newScheduleAddCommand(g), newScheduleEditCommand(g), newScheduleListCommand(g),
 		change("rm", "Remove a schedule; work that it has started goes on", "DELETE", nil),
 		change("pause", "Pause a schedule", "PATCH", api.ScheduleChanges{Paused: true}),
 		change("resume", "Resume a schedule", "PATCH", api.ScheduleChanges{}))

@@ -79,6 +79,13 @@ func (r routes) schedules(s *schedule.Service) {
 		}) (*one, error) {
 			return reply(s.Add(ctx, in.Key, in.Body))
 		})
+	handle(r, op{permission: access.Owner, method: "PUT", path: "/schedules/{id}", id: "editSchedule", doc: "Replace what a schedule does and when"},
+		func(ctx context.Context, in *struct {
+			InSchedule
+			Body schedule.NewSchedule
+		}) (*one, error) {
+			return reply(s.Edit(ctx, in.ID, in.Body))
+		})
 	handle(r, op{permission: access.Owner, method: "PATCH", path: "/schedules/{id}", id: "changeSchedule", doc: "Pause or resume a schedule"},
 		func(ctx context.Context, in *struct {
 			InSchedule

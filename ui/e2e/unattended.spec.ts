@@ -23,7 +23,7 @@ test('a loop is started from a chat, waits for an ask, and ends at its limit', a
   await expect(bar).toBeHidden()
 })
 
-test('schedules are added, run, paused and removed', async ({ page, fake }) => {
+test('schedules are added, run, edited, paused and removed', async ({ page, fake }) => {
   const session = await fake.session({ title: 'Shop' })
   const body = { prompt: 'say The changelog is current.', at: new Date().toISOString(), dir: fake.project('notes') }
   await ok(fake.api.POST('/api/v1/schedules', { body }))
@@ -44,6 +44,12 @@ test('schedules are added, run, paused and removed', async ({ page, fake }) => {
     await page.getByRole('button', { name: 'Actions for this schedule' }).first().click()
     await page.getByRole('menuitem', { name }).click()
   }
+  await choose('Edit')
+  await expect(page.getByRole('textbox', { name: 'Prompt' })).toHaveValue('Fix one flaky test')
+  await page.getByLabel('Time of day').fill('04:30')
+  await page.getByLabel('Turns').fill('4')
+  await page.getByRole('button', { name: 'Save' }).click()
+  await expect(page.getByText('Weekdays at 04:30, Europe/Berlin · in Shop · up to 4 turns')).toBeVisible()
   await choose('Pause')
   await expect(page.getByText('Paused.')).toBeVisible()
   await choose('Remove')

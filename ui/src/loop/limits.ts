@@ -15,6 +15,15 @@ export interface Limits {
 
 export const defaultLimits = (): Limits => ({ turns: 10, usd: 2, hours: null, phrase: '', check: '', wait: false })
 
+export const limitsOf = (loop: Schemas['LoopLimits']): Limits => ({
+  turns: loop.max_turns ?? null,
+  usd: loop.max_usd ?? null,
+  hours: loop.max_seconds ? loop.max_seconds / 3600 : null,
+  phrase: loop.phrase ?? '',
+  check: loop.check ?? '',
+  wait: !!loop.wait_for_quota,
+})
+
 export const requestOf = (limits: Limits): Schemas['LoopLimits'] => ({
   max_turns: limits.turns ?? undefined,
   max_usd: limits.usd ?? undefined,

@@ -1,6 +1,7 @@
-<!-- @component Adds a schedule: for the session `id`, or else with a new session for each run. -->
+<!-- @component Adds or edits a schedule: for the session `id`, or else with a new session for each run. -->
 <script lang="ts">
   import Folder from '@lucide/svelte/icons/folder'
+  import { untrack } from 'svelte'
   import { call } from '$lib/api/client'
   import type { Mode } from '$lib/api/types'
   import type { Machine } from '$lib/machine/machine.svelte'
@@ -20,42 +21,67 @@
   import { Task } from '$lib/ui/task.svelte'
   import { choicesOf, DEFAULT } from '../accounts/accounts'
   import LimitFields from '../loop/LimitFields.svelte'
-  import { defaultLimits, requestOf as loopOf } from '../loop/limits'
-  import { defaultTrigger, requestOf } from './trigger'
+  import { defaultLimits, limitsOf, requestOf as loopOf } from '../loop/limits'
+  import { defaultTrigger, requestOf, triggerOf, type Schedule } from './trigger'
   import TriggerFields from './TriggerFields.svelte'
 
-  const { machine, id }: { machine: Machine; id?: string } = $props()
-  const draft = $derived(stored(`schedule:${machine.key}:${id ?? ''}`, ''))
-  const dir = $derived(stored(`schedule-dir:${machine.key}`, ''))
-  const adding = new Task()
-  let trigger = $state(defaultTrigger())
-  let limits = $state(defaultLimits())
-  let looped = $state(false)
+  const { machine, id, edited }: { machine: Machine; id?: string; edited?: Schedule } = $props()
+  const old = untrack(() => edited)
+  const edits = $state({ draft: { value: old?.prompt ?? '' }, dir: { value: old?.dir ?? '' } })
+  const draft = $derived(old ? edits.draft : stored(`schedule:${machine.key}:${id ?? ''}`, ''))
+  const dir = $derived(old ? edits.dir : stored(`schedule-dir:${machine.key}`, ''))
+  const saving = new Task()
+  let trigger = $state(old ? triggerOf(old) : defaultTrigger())
+  const untouched = untrack(() => JSON.stringify(trigger))
+  let limits = $state(old?.loop ? limitsOf(old.loop) : defaultLimits())
+  let looped = $state(!!old?.loop)
   let picking = $state(false)
-  let chosen = $state<{ agent?: string; account?: string; mode?: Mode }>({})
+  let chosen = $state<Pick<Schedule, 'agent' | 'account' | 'mode' | 'model'>>({
+    agent: old?.agent,
+    account: old?.account,
+    mode: old?.mode,
+    model: old?.model,
+  })
 
-  const agents = $derived(machine.agents.value?.filter(({ problem }) => !problem) ?? [])
+  const agents = $derived(machine.agents.value?.filter(({ name, problem }) => !problem || name === old?.agent) ?? [])
   const agent = $derived(agents.find(({ name }) => name === chosen.agent) ?? agents[0])
   const accounts = $derived(choicesOf(machine, agent?.name ?? '').map(({ name }) => ({ value: name, label: name })))
   const mode = $derived(chosen.mode ?? 'accept_edits')
 
-  async function add(event: SubmitEvent) {
+  async function save(event: SubmitEvent) {
     event.preventDefault()
     if (!id && !dir.value) return void (picking = true)
-    const place = id ? { session: id } : { dir: dir.value, agent: agent?.name, account: chosen.account, mode }
-    const body = { prompt: draft.value, ...place, ...requestOf(trigger), loop: looped ? loopOf(limits) : undefined }
-    if (!(await adding.run(() => call(machine.api.POST('/api/v1/schedules', { body }))))) return
+    const place = id
+      ? { ...chosen, session: id }
+      : { ...chosen, dir: dir.value, agent: agent?.name ?? chosen.agent, mode }
+    // The form rounds to minutes, which must not count as a change of trigger.
+    const when =
+      old && JSON.stringify(trigger) === untouched
+        ? { at: old.at, cron: old.cron, zone: old.zone, reset: old.reset }
+        : requestOf(trigger)
+    const body = {
+      prompt: draft.value,
+      ...place,
+      ...when,
+      grace_seconds: old?.grace_seconds,
+      loop: looped ? loopOf(limits) : undefined,
+    }
+    const send = () =>
+      old
+        ? machine.api.PUT('/api/v1/schedules/{id}', { params: { path: { id: old.id } }, body })
+        : machine.api.POST('/api/v1/schedules', { body })
+    if (!(await saving.run(() => call(send())))) return
     draft.value = ''
     router.go('/app/schedules', { replace: true })
   }
 </script>
 
 <Screen
-  title="Schedule a prompt"
+  title={old ? 'Edit the schedule' : 'Schedule a prompt'}
   subtitle={id ? machine.session(id)?.title : machine.name}
-  back={id ? sessionPath(machine, id) : '/app/schedules'}
+  back={id && !old ? sessionPath(machine, id) : '/app/schedules'}
 >
-  <form onsubmit={add}>
+  <form onsubmit={save}>
     <Field label="Prompt" multiline required bind:value={draft.value} />
     <TriggerFields bind:trigger />
     {#if !id}
@@ -101,8 +127,8 @@
       />
     </Group>
     {#if looped}<LimitFields bind:limits />{/if}
-    {#if adding.problem}<ProblemNote problem={adding.problem} />{/if}
-    <Button variant="primary" type="submit" wide busy={adding.busy}>Add the schedule</Button>
+    {#if saving.problem}<ProblemNote problem={saving.problem} />{/if}
+    <Button variant="primary" type="submit" wide busy={saving.busy}>{old ? 'Save' : 'Add the schedule'}</Button>
   </form>
 </Screen>
 

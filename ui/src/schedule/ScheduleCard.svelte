@@ -4,6 +4,7 @@
   import CircleAlert from '@lucide/svelte/icons/circle-alert'
   import History from '@lucide/svelte/icons/history'
   import Pause from '@lucide/svelte/icons/pause'
+  import Pencil from '@lucide/svelte/icons/pencil'
   import Play from '@lucide/svelte/icons/play'
   import SkipForward from '@lucide/svelte/icons/skip-forward'
   import Square from '@lucide/svelte/icons/square'
@@ -11,6 +12,7 @@
   import { call } from '$lib/api/client'
   import type { Machine } from '$lib/machine/machine.svelte'
   import { sessionPath } from '$lib/paths'
+  import { router } from '$lib/router.svelte'
   import { baseName } from '$lib/session/labels'
   import Confirm from '$lib/ui/Confirm.svelte'
   import Group from '$lib/ui/Group.svelte'
@@ -46,7 +48,9 @@
   )
   const toggle = () =>
     attempt(() => call(machine.api.PATCH('/api/v1/schedules/{id}', { params, body: { paused: !paused } })))
+  const edit = () => router.go(`/app/m/${encodeURIComponent(machine.key)}/schedules/${schedule.id}`)
   const items = $derived([
+    { label: 'Edit', icon: Pencil, onselect: edit },
     ...(schedule.state === 'done'
       ? []
       : [{ label: paused ? 'Resume' : 'Pause', icon: paused ? Play : Pause, onselect: toggle }]),

@@ -11,10 +11,12 @@
     { value: 'repeat', label: 'Repeating' },
     { value: 'reset', label: 'At a reset' },
   ] as const
-  const zones = [...new Set([ownZone(), 'UTC', ...Intl.supportedValuesOf('timeZone')])].map((value) => ({
-    value,
-    label: value.replaceAll('_', ' '),
-  }))
+  const zones = $derived(
+    [...new Set([ownZone(), 'UTC', ...Intl.supportedValuesOf('timeZone'), trigger.zone])].map((value) => ({
+      value,
+      label: value.replaceAll('_', ' '),
+    })),
+  )
   const windows = [
     { value: 0, label: 'The spent one, or the next to reset' },
     { value: 300, label: 'Five hours' },

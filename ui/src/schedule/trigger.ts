@@ -28,10 +28,29 @@ export const dayChoices = [
 
 export const ownZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone
 
+const wallTime = (at: Date) => new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
+
 export function defaultTrigger(): Trigger {
-  const soon = new Date(Date.now() + 3_600_000)
-  const at = new Date(soon.getTime() - soon.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
+  const at = wallTime(new Date(Date.now() + 3_600_000))
   return { kind: 'once', at, days: '*', time: '03:00', cron: '', zone: ownZone(), window: 0, offset: 1, repeat: false }
+}
+
+/** A cron line as one of the simple choices, if it is one. */
+function simple(cron: string) {
+  const [, minute = '', hour = '', days] = /^(\d+) (\d+) \* \* (\S+)$/.exec(cron) ?? []
+  const choice = dayChoices.find(({ value }) => value === days)
+  return choice && { ...choice, time: `${hour.padStart(2, '0')}:${minute.padStart(2, '0')}` }
+}
+
+export function triggerOf({ at, cron, zone = ownZone(), reset }: Schedule): Trigger {
+  const base = defaultTrigger()
+  if (reset) {
+    const { window_minutes: window = 0, offset_seconds = 0, repeat = false } = reset
+    return { ...base, kind: 'reset', window, offset: Math.round(offset_seconds / 60), repeat }
+  }
+  if (!cron) return at ? { ...base, at: wallTime(new Date(at)) } : base
+  const { value: days = cron === '@hourly' ? 'hourly' : 'cron', time = base.time } = simple(cron) ?? {}
+  return { ...base, kind: 'repeat', days, time, cron, zone }
 }
 
 export function requestOf(t: Trigger): Pick<Schemas['NewSchedule'], 'at' | 'cron' | 'zone' | 'reset'> {
@@ -51,9 +70,8 @@ export function describe({ cron, zone, reset }: Pick<Schedule, 'cron' | 'zone' |
   }
   if (!cron) return 'Once'
   if (cron === '@hourly') return 'Every hour'
-  const [, minute = '', hour = '', days] = /^(\d+) (\d+) \* \* (\S+)$/.exec(cron) ?? []
-  const label = dayChoices.find(({ value }) => value === days)?.label
-  return `${label ? `${label} at ${hour.padStart(2, '0')}:${minute.padStart(2, '0')}` : cron}, ${zone}`
+  const choice = simple(cron)
+  return `${choice ? `${choice.label} at ${choice.time}` : cron}, ${zone}`
 }
 
 export function moment(time: string) {
