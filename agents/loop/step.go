@@ -14,8 +14,8 @@ const (
 	giveUpAt = 3
 	// pastReset allows for a vendor's clock that is behind.
 	pastReset = 5 * time.Second
-	// failoverWithin is how long a failover has to take a session past a spent quota.
-	failoverWithin = 20 * time.Second
+	// FailoverWithin is how long a failover has to take a session past a spent quota.
+	FailoverWithin = 20 * time.Second
 	// rounding absorbs the error in a sum of costs.
 	rounding = 1e-9
 )
@@ -103,8 +103,8 @@ func (s *Service) quotaIsBack(ctx context.Context, r *record) bool {
 		return true
 	case waits:
 		r.State, r.Detail, r.Until = Waiting, "The quota is spent.", until
-	case time.Since(r.WallAt) < failoverWithin && s.config.Failover(ctx):
-		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account may take over.", r.WallAt.Add(failoverWithin)
+	case time.Since(r.WallAt) < FailoverWithin && s.config.Failover(ctx):
+		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account may take over.", r.WallAt.Add(FailoverWithin)
 	case r.WaitForQuota && r.Resets.IsZero():
 		r.end(ByQuota, "The quota is spent, and the agent did not say when it resets.")
 	default:

@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"slices"
+	"time"
 
 	"perch/agents"
 	"perch/agents/loop"
@@ -87,6 +88,11 @@ func (s *Service) followTurn(ctx context.Context, n *run) error {
 	}
 	if n.Outcome != Running {
 		return nil
+	} else if !n.Wall.IsZero() {
+		if time.Since(n.Wall) >= loop.FailoverWithin || !s.config.Failover(ctx) {
+			n.Outcome = agents.OutcomeFailed
+		}
+		return nil
 	}
 	if n.Detail = ""; len(state.Asks) > 0 {
 		n.Detail = asking
@@ -110,8 +116,8 @@ func (n *run) take(e agents.Event) {
 	payload, _ := e.Payload() // One that cannot be read is skipped.
 	switch p := payload.(type) {
 	case *agents.PromptQueued:
-		if p.Prompt.Key == n.key("send") {
-			n.Prompt = p.Prompt.ID
+		if p.Prompt.Key == n.key("send") || p.First && !n.Wall.IsZero() {
+			n.Prompt, n.Turn, n.Wall = p.Prompt.ID, 0, time.Time{}
 		}
 	case *agents.PromptsRemoved:
 		if slices.Contains(p.IDs, n.Prompt) {
@@ -120,6 +126,8 @@ func (n *run) take(e agents.Event) {
 	case *agents.TurnStarted:
 		if p.Prompt != nil && p.Prompt.ID == n.Prompt {
 			n.Turn = e.Turn
+		} else if !n.Wall.IsZero() {
+			n.Outcome = agents.OutcomeFailed
 		}
 	case *agents.PromptSteered:
 		if p.Prompt.ID == n.Prompt {
@@ -128,7 +136,9 @@ func (n *run) take(e agents.Event) {
 	case *agents.TurnEnded:
 		if n.Turn == e.Turn {
 			if n.Outcome, n.Detail = p.Outcome, ""; p.Problem != nil {
-				n.Detail = p.Problem.Detail
+				if n.Detail = p.Problem.Detail; p.Problem.Code == agents.CodeQuotaSpent {
+					n.Outcome, n.Wall = Running, e.At
+				}
 			}
 		}
 	}

@@ -31,7 +31,9 @@ type Config struct {
 	Loops    *loop.Service
 	// Account finds an account, with its quota.
 	Account func(ctx context.Context, agent, name string) (account.Account, error)
-	Now     func() time.Time
+	// Failover reports whether a session whose quota is spent may be moved to another account.
+	Failover func(context.Context) bool
+	Now      func() time.Time
 	// Changed is called when what List gives has changed.
 	Changed func()
 }

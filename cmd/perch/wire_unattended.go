@@ -18,17 +18,19 @@ import (
 func wireUnattended(ctx context.Context, w *wiring) error {
 	accounts := w.api.Accounts.Service
 	topic := func(name string) func() { return func() { w.api.Topics.Changed(name) } }
+	failover := func(ctx context.Context) bool {
+		list, err := accounts.List(ctx)
+		return err == nil && list.Failover
+	}
 	loops, err := loop.New(ctx, loop.Config{Store: w.store, Sessions: w.sessions, Changed: topic("loops"),
 		// Sharing is wired later, and before any loop runs.
 		GuestEdits: func(ctx context.Context, id string) bool { return w.api.Shares.Shares.GuestEdits(ctx, id) },
-		Failover: func(ctx context.Context) bool {
-			list, err := accounts.List(ctx)
-			return err == nil && list.Failover
-		}})
+		Failover:   failover})
 	if err != nil {
 		return err
 	}
-	schedules := schedule.New(schedule.Config{Store: w.store, Sessions: w.sessions, Loops: loops, Account: accounts.Get, Now: time.Now, Changed: topic("schedules")})
+	schedules := schedule.New(schedule.Config{Store: w.store, Sessions: w.sessions, Loops: loops, Account: accounts.Get,
+		Failover: failover, Now: time.Now, Changed: topic("schedules")})
 	keeper, err := host.NewKeeper(ctx, host.Config{
 		Store: w.store, Sessions: w.sessions, System: host.ThisSystem(), Marker: filepath.Join(w.data, "sleep-disabled"),
 		EndLoops: loops.EndAll, Now: time.Now, Changed: topic("host"),
