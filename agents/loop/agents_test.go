@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -63,6 +64,16 @@ func TestASpentQuota(t *testing.T) {
 	if ends(moved, loop.ByTurns, 2); moved.State().Spec.Account != "work" {
 		t.Error("the loop did not go on with the other account")
 	}
+
+	stopped := start(server.NewSession(nil), object{"task": task("Stay."), "max_turns": 2})
+	stopped.Await("the failover to be announced", func(agents.Session) bool {
+		return slices.ContainsFunc(perchtest.Payloads[agents.Notice](stopped), func(n agents.Notice) bool { return n.Code == "failover" })
+	})
+	stopped.Call("POST", stopped.Path+"/loop/stop", nil, nil)
+	// A move is made only while the quota's pause stands.
+	if ends(stopped, loop.ByStop, 1); len(stopped.State().Pauses) > 0 {
+		t.Errorf("a loop that was stopped may still be moved: %+v", stopped.State())
+	}
 }
 
 func TestOtherAgentsLoopAndEdit(t *testing.T) {
@@ -76,7 +87,7 @@ func TestOtherAgentsLoopAndEdit(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(s.Dir, "note.txt")); err != nil {
 				t.Error(err)
 			}
-			if said := strings.Contains(endings(s)[0].Detail, "did not report"); agent == "codex" && !(l.NoCost && said) {
+			if said := strings.Contains(endings(s)[0].Detail, "did not report"); agent == "codex" && (!l.NoCost || !said) {
 				t.Errorf("Codex reports no cost, but the loop is %+v", l)
 			}
 		})

@@ -2,13 +2,11 @@ package loop
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"perch/agents"
 	"perch/agents/session"
-	"perch/store"
 )
 
 // keepRule lets the agent edit its own folders for just as long as the loop is under way. The mode is never touched.
@@ -51,50 +49,19 @@ func (s *Service) settle(ctx context.Context, r *record) error {
 	return err
 }
 
-// stopOwnTurn leaves a person's turn alone. The guard ends all turns by itself, in a way that keeps
-// their queues.
+// stopOwnTurn leaves a person's turn alone, and the guard ends all turns by itself. A turn that was refused for quota
+// is stopped too, or a failover might carry it on.
 func (s *Service) stopOwnTurn(ctx context.Context, r record) error {
-	caller := session.Caller{Key: r.key("stop")}
-	// A stop that was sent before a crash is repeated for its reply, and does nothing.
-	if _, err := s.store.Command(ctx, caller.Key); errors.Is(err, store.ErrNotFound) {
-		state, err := s.sessions.Get(ctx, r.Session)
-		if err == nil {
-			err = s.catchUp(ctx, &r, state.Seq)
-		}
-		if err != nil || !state.Running() || !r.Own || r.Reason == ByGuard {
-			return err
-		}
-	} else if err != nil {
-		return err
+	state, err := s.sessions.Get(ctx, r.Session)
+	if err == nil {
+		err = s.catchUp(ctx, &r, state.Seq)
 	}
-	reply, err := s.sessions.Stop(ctx, caller, r.Session)
-	if err != nil {
-		return err
+	refused := slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool { return p.Code == agents.CodeQuotaSpent })
+	cutShort := r.Reason == ByStop || r.Reason == ByTime
+	if err == nil && r.Own && (state.Running() && r.Reason != ByGuard || refused && cutShort) {
+		_, err = s.sessions.StopTurn(ctx, session.Caller{}, r.Session, state.Turn.Number)
 	}
-	return s.requeue(ctx, r.Session, reply.Returned)
-}
-
-// requeue sends again what the owner had queued, since a stop clears the queue and nobody may be there to take it back.
-// A schedule records the removal as its run's outcome, and a guest's link may have ended meanwhile.
-func (s *Service) requeue(ctx context.Context, sessionID string, prompts []agents.Prompt) error {
-	for _, p := range prompts {
-		if p.Author != "" || p.Confined {
-			continue
-		}
-		again := session.NewPrompt{Text: p.Text.Text, Attachments: p.Attachments}
-		if p.Blob != "" {
-			whole, err := s.store.Blob(ctx, sessionID, p.Blob)
-			if err != nil {
-				return err
-			}
-			again.Text = string(whole)
-		}
-		_, err := s.sessions.Send(ctx, session.Caller{Key: "requeue:" + p.ID}, sessionID, again)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 // Summary says how a loop that has ended went.

@@ -24,19 +24,34 @@ func (m *Manager) Stop(ctx context.Context, caller Caller, id string) (Reply, er
 			}
 			o.emit(removed)
 		}
-		resting := o.atRest()
-		o.closeAsks()
-		o.setPause(agents.PauseTrouble, nil)
-		switch record := o.private.Run; {
-		case o.run == nil || resting:
-		case !o.state.Running():
-			o.endRun(endStopped)
-		case record.StopBy.IsZero():
-			record.StopBy, o.draft.dirty = time.Now().Add(interruptGrace), true
-			o.run.conversation.Interrupt((*sink)(o))
-		}
+		o.stopTurn()
 		return nil
 	}})
+}
+
+// StopTurn is Stop for one turn: the queue goes on after it. It does nothing once a later turn has begun.
+func (m *Manager) StopTurn(ctx context.Context, caller Caller, id string, turn int64) (Reply, error) {
+	return m.do(ctx, caller, id, []any{"stop turn", turn}, func(o *owner, _ *Reply) error {
+		if turnNumber(o.state) == turn {
+			o.emit(&agents.StopRequested{})
+			o.stopTurn()
+		}
+		return nil
+	})
+}
+
+func (o *owner) stopTurn() {
+	resting := o.atRest()
+	o.closeAsks()
+	o.setPause(agents.PauseTrouble, nil)
+	switch record := o.private.Run; {
+	case o.run == nil || resting:
+	case !o.state.Running():
+		o.endRun(endStopped)
+	case record.StopBy.IsZero():
+		record.StopBy, o.draft.dirty = time.Now().Add(interruptGrace), true
+		o.run.conversation.Interrupt((*sink)(o))
+	}
 }
 
 // StopTask ends one background task.
