@@ -42,7 +42,7 @@ func (s *Service) beforeTurn(ctx context.Context, state agents.Session) error {
 		return nil
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("Reading the checkout took over 10 s.")
+		err = problem("no_snapshot", "", "Reading the checkout took over 10 s.")
 	}
 	warn(ctx, s.explain(ctx, state.ID, err))
 	return nil

@@ -45,8 +45,10 @@
 
   const agents = $derived(machine.agents.value?.filter(({ name, problem }) => !problem || name === old?.agent) ?? [])
   const agent = $derived(agents.find(({ name }) => name === chosen.agent) ?? agents[0])
-  const accounts = $derived(choicesOf(machine, agent?.name ?? '').map(({ name }) => ({ value: name, label: name })))
-  const mode = $derived(chosen.mode ?? 'accept_edits')
+  const accounts = $derived(choicesOf(machine, agent?.name ?? ''))
+  const noAuto = $derived(accounts.find(({ name }) => name === chosen.account)?.models?.[0]?.no_auto)
+  const offered = $derived(((agent?.modes ?? []) as Mode[]).filter((mode) => mode !== 'auto' || !noAuto))
+  const mode = $derived(offered.find((mode) => mode === chosen.mode) ?? 'accept_edits')
 
   async function save(event: SubmitEvent) {
     event.preventDefault()
@@ -104,14 +106,14 @@
           <Select
             label="Mode"
             value={mode}
-            options={(agent.modes as Mode[]).map((value) => ({ value, label: modes[value].label }))}
+            options={offered.map((value) => ({ value, label: modes[value].label }))}
             onchange={(mode) => (chosen.mode = mode)}
           />
           {#if accounts.length > 1}
             <Select
               label="Account"
               value={chosen.account ?? DEFAULT}
-              options={accounts}
+              options={accounts.map(({ name }) => ({ value: name, label: name }))}
               onchange={(name) => (chosen.account = name)}
             />
           {/if}

@@ -44,7 +44,7 @@
     {#if engine === 'whisper'}
       <p>
         <Prose
-          text="Speech stays on {machine.name}. Install whisper.cpp there, with `brew install whisper-cpp` or from conda-forge, and download one of its models."
+          text="Speech stays on the machine that runs perch. Install whisper.cpp there, with `brew install whisper-cpp` or from conda-forge, and download one of its models."
         />
       </p>
       <Field label="Model file" placeholder="~/models/ggml-base.bin" mono required bind:value={typed.model_file} />
