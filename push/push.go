@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"sync"
 
+	"perch/agents"
 	"perch/store"
 )
 
@@ -34,7 +35,7 @@ type Service struct {
 
 // Open returns a service that sends nothing until Run. Events from now on are not missed.
 func Open(ctx context.Context, config Config) (*Service, error) {
-	follower, err := config.Store.Follower(ctx, "push")
+	follower, err := config.Store.Follower(ctx, "push", &agents.AskOpened{}, &agents.Notice{}, &agents.TurnEnded{})
 	return &Service{config: config, store: config.Store, follower: follower,
 		sender: newSender(config.Transport), queued: make(chan struct{}, 1)}, err
 }

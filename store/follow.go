@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"time"
 )
 
@@ -20,11 +21,16 @@ type Follower struct {
 	store  *Store
 	key    string
 	cursor int64
+	kinds  []any
 }
 
-// Follower returns the named follower. A new name starts at the end of the log as it is now.
-func (s *Store) Follower(ctx context.Context, name string) (*Follower, error) {
+// Follower returns the named follower of events of some kinds, or of all if none is given. A new name starts at the end
+// of the log as it is now.
+func (s *Store) Follower(ctx context.Context, name string, kinds ...interface{ Kind() string }) (*Follower, error) {
 	f := &Follower{store: s, key: "cursor:" + name}
+	for _, payload := range kinds {
+		f.kinds = append(f.kinds, payload.Kind())
+	}
 	known, err := s.Setting(ctx, "", f.key, &f.cursor)
 	if known || err != nil {
 		return f, err
@@ -35,14 +41,14 @@ func (s *Store) Follower(ctx context.Context, name string) (*Follower, error) {
 	return f, s.SetSetting(ctx, "", f.key, f.cursor)
 }
 
-// Run passes every event to handle, in order, until ctx ends. A write that handle returns is committed together with
+// Run passes its events to handle, in order, until ctx ends. A write that handle returns is committed together with
 // the cursor, so it happens exactly once. Anything else that handle does may be repeated after a crash or an error.
 func (f *Follower) Run(ctx context.Context, handle func([]Event) (write func(*Tx) error, err error)) {
 	saved := time.Now()
 	for ctx.Err() == nil {
 		appended := f.store.Appended()
-		events, err := f.store.events(ctx, followBudget, `id > ? ORDER BY id`, f.cursor)
-		if err == nil && len(events) == 0 {
+		events, until, err := f.next(ctx)
+		if err == nil && until <= f.cursor {
 			select {
 			case <-appended:
 			case <-ctx.Done():
@@ -50,14 +56,14 @@ func (f *Follower) Run(ctx context.Context, handle func([]Event) (write func(*Tx
 			continue
 		}
 		var write func(*Tx) error
-		if err == nil {
+		if err == nil && len(events) > 0 {
 			write, err = contained(handle, events)
 		}
 		if err == nil && (write != nil || time.Since(saved) > followRest) {
-			err, saved = f.save(ctx, events[len(events)-1].ID, write), time.Now()
+			err, saved = f.save(ctx, until, write), time.Now()
 		}
 		if err == nil {
-			f.cursor = events[len(events)-1].ID
+			f.cursor = until
 		} else if ctx.Err() == nil {
 			slog.Warn("following the log failed; trying again", "follower", f.key, "err", err)
 			select {
@@ -66,6 +72,21 @@ func (f *Follower) Run(ctx context.Context, handle func([]Event) (write func(*Tx
 			}
 		}
 	}
+}
+
+// next returns the follower's next events, and how far the log has been read for them.
+func (f *Follower) next(ctx context.Context) (events []Event, until int64, err error) {
+	if until, err = f.store.LastEventID(ctx); err != nil || until <= f.cursor {
+		return nil, until, err
+	}
+	where := `id > ? AND id <= ?`
+	if len(f.kinds) > 0 {
+		where += ` AND kind IN (?` + strings.Repeat(`, ?`, len(f.kinds)-1) + `)`
+	}
+	if events, err = f.store.events(ctx, followBudget, where+` ORDER BY id`, append([]any{f.cursor, until}, f.kinds...)...); len(events) > 0 {
+		until = events[len(events)-1].ID
+	}
+	return events, until, err
 }
 
 // contained turns a panic into an error. The event stays in the log, so a crash would repeat at every start.

@@ -138,3 +138,34 @@ func TestFollowerOutlivesAPanic(t *testing.T) {
 		t.Errorf("it saw %v", seen)
 	}
 }
+
+func TestFollowerOfSomeKindsSeesOnlyThose(t *testing.T) {
+	s := openNew(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	f, err := s.Follower(ctx, "test", kind("a"), kind("c"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		for _, k := range []kind{"b", "a", "b", "b", "c"} {
+			_ = s.Write(ctx, func(tx *Tx) error { return tx.Announce(k) })
+		}
+	}()
+	var seen []int64
+	f.Run(ctx, func(events []Event) (func(*Tx) error, error) {
+		for _, e := range events {
+			if seen = append(seen, e.Seq); e.Kind == "c" {
+				cancel()
+			}
+		}
+		return nil, nil
+	})
+	if !slices.Equal(seen, []int64{2, 5}) {
+		t.Errorf("it saw %v", seen)
+	}
+}
+
+type kind string
+
+func (k kind) Kind() string { return string(k) }

@@ -70,7 +70,8 @@ type record struct {
 // New must be called before sessions start, so that it misses none of their events.
 func New(ctx context.Context, config Config) (s *Service, err error) {
 	s = &Service{config: config, store: config.Store, replan: make(chan struct{}, 1), logins: map[id]*login{}}
-	if s.follower, err = s.store.Follower(ctx, "accounts"); err != nil {
+	if s.follower, err = s.store.Follower(ctx, "accounts",
+		&agents.LimitsReported{}, &agents.TurnEnded{}, &agents.PausesChanged{}, &agents.SpecChanged{}, &agents.SessionDeleted{}); err != nil {
 		return nil, err
 	}
 	s.abandoned, err = s.pending(ctx)

@@ -60,9 +60,9 @@ func (c *conversation) Read(line []byte, out agents.Output) {
 			c.stream(frame.Event, out)
 		}
 	case "assistant":
-		c.assistant(frame.Parent, as[messageFrame](line), out)
+		c.assistant(frame.Parent, frame.messageFrame, out)
 	case "user":
-		c.toolResults(frame.Parent, as[messageFrame](line), out)
+		c.toolResults(frame.Parent, frame.messageFrame, out)
 	case "system":
 		c.system(as[systemFrame](line), out)
 	case "result":

@@ -26,12 +26,13 @@ func encode(value any) []byte {
 	return []byte(strings.TrimSuffix(text.String(), "\n"))
 }
 
-// envelope is what every frame has. The rest is decoded by whatever handles the type.
+// envelope is what every frame has, and all of the commonest frames. The rest is decoded by whatever handles the type.
 type envelope struct {
 	Type    string
 	Subtype string
 	Parent  string `json:"parent_tool_use_id"`
 	Event   streamEvent
+	messageFrame
 }
 
 type streamEvent struct {

@@ -37,7 +37,7 @@ type Service struct {
 // New attaches the service to sessions that have not started yet.
 func New(ctx context.Context, config Config) (_ *Service, err error) {
 	s := &Service{Config: config}
-	if s.follower, err = s.Store.Follower(ctx, "snapshots"); err != nil {
+	if s.follower, err = s.Store.Follower(ctx, "snapshots", &agents.TurnEnded{}, &agents.SessionDeleted{}); err != nil {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))

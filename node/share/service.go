@@ -69,7 +69,7 @@ func New(ctx context.Context, config Config) (*Service, error) {
 			s.links[r.Session].end()
 		}
 	}
-	s.follower, err = s.Store.Follower(ctx, "share")
+	s.follower, err = s.Store.Follower(ctx, "share", &agents.SessionDeleted{})
 	return s, err
 }
 
