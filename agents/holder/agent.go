@@ -77,11 +77,17 @@ func (a *agent) reap(deaths <-chan os.Signal) {
 	}
 }
 
+// stream is a pipe, a file or a socket.
+type stream interface {
+	io.ReadWriter
+	syscall.Conn
+}
+
 // drain passes all that arrives on a pipe to consume, until the pipe ends or is cut.
 func drain(pipe *os.File, consume func([]byte)) {
 	buffer := make([]byte, pipeChunk)
 	for {
-		n, err := pipe.Read(buffer)
+		n, err := readQuickly(pipe, buffer)
 		if errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {

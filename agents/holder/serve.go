@@ -89,7 +89,7 @@ func (k *keeper) report(conn net.Conn, displaced, hungUp <-chan struct{}) {
 		k.mu.Lock()
 		status{spooled: k.spooled, stderr: k.state.stderr, written: k.state.written, displaced: last}.encode(&frame)
 		k.mu.Unlock()
-		if _, err := conn.Write(frame[:]); err != nil || last {
+		if _, err := writeQuickly(conn.(*net.UnixConn), frame[:]); err != nil || last {
 			return
 		}
 		select {

@@ -64,7 +64,7 @@ func (s *spool) write(p []byte) int {
 	if s.file == nil && s.openSegment() != nil {
 		return 0
 	}
-	n, _ := s.file.Write(p)
+	n, _ := writeQuickly(s.file, p)
 	if n == 0 {
 		return 0
 	}

@@ -70,3 +70,7 @@ func dial(dir string) (net.Conn, error) {
 	}
 	return net.Dial("unix", link)
 }
+
+func readQuickly(from stream, p []byte) (int, error) { return from.Read(p) }
+
+func writeQuickly(to stream, p []byte) (int, error) { return to.Write(p) }
