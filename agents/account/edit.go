@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"perch/agents"
 	"perch/agents/folder"
@@ -20,7 +21,7 @@ import (
 const maxPerAgent = 20
 
 var (
-	namePattern     = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._@+-]{0,39}$`)
+	namePattern     = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._@+-]*$`)
 	variablePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 )
 
@@ -31,7 +32,7 @@ func (s *Service) Add(ctx context.Context, key string, request NewAccount) (Acco
 		return Account{}, err
 	}
 	r := record{id: id{a.info.Name, tidy(request.Name)}, Key: key, Pending: request.SignIn != "", Provider: request.Backing, Metered: request.Backing != nil}
-	if !namePattern.MatchString(r.Name) {
+	if utf8.RuneCountInString(r.Name) > 40 || !namePattern.MatchString(r.Name) {
 		return Account{}, problem(agents.CodeInvalid, "Use up to 40 letters, digits, spaces and . _ @ + -, starting with a letter or digit.", "%.80q cannot be an account's name.", r.Name)
 	}
 	if r.Pending {
