@@ -2,8 +2,6 @@ package sessiontest
 
 import (
 	"math"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -13,15 +11,6 @@ import (
 
 // footprint is what a server holds, by its own metrics.
 type footprint struct{ goroutines, descriptors, heapMiB float64 }
-
-func (r rig) metrics() map[string]float64 {
-	values := map[string]float64{}
-	for line := range strings.Lines(r.Do("GET", "/metrics", nil).Body) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		values[name], _ = strconv.ParseFloat(value, 64)
-	}
-	return values
-}
 
 // footprint is the least of each figure over three collections, which empty the pools. The requests bring them on.
 func (r rig) footprint() footprint {

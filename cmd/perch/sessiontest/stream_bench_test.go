@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -68,16 +69,25 @@ func (r rig) residentMiB() float64 {
 	return float64(memory.RSS) / (1 << 20)
 }
 
+func (r rig) metrics() map[string]float64 {
+	values := map[string]float64{}
+	for line := range strings.Lines(r.Do("GET", "/metrics", nil).Body) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		values[name], _ = strconv.ParseFloat(value, 64)
+	}
+	return values
+}
+
 func onTailnet(b *testing.B) (rig, perchtest.Client) {
 	lab, agent := nodetest.Start(b), fake.New(b)
 	r := rig{lab.Serve(b, "bench", perchtest.Options{Env: agent.Env()}), agent}
 	return r, lab.Join(b, "phone", nodetest.Machine{}).At(b, nodetest.URL("bench"))
 }
 
-const paced = "deltas 1000 200"
+const pacedDeltas, paced = 1000, "deltas 1000 200"
 
-func BenchmarkDeltaThroughBarePipe(b *testing.B) {
-	agent := fake.New(b)
+// barePipe starts an agent with no perch, and returns what runs a paced turn on it.
+func barePipe(b *testing.B, agent fake.Agent) func() []time.Duration {
 	cmd := exec.Command(agent.Path)
 	cmd.Env = agent.Env()
 	in, _ := cmd.StdinPipe()
@@ -85,18 +95,47 @@ func BenchmarkDeltaThroughBarePipe(b *testing.B) {
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	fmt.Fprintf(in, `{"type":"user","message":{"content":%q}}`+"\n", paced)
-	var late []time.Duration
-	for lines := bufio.NewScanner(out); len(late) < 1000 && lines.Scan(); {
-		var line struct {
-			Event struct{ Delta struct{ Text string } }
+	b.Cleanup(func() { in.Close(); _ = cmd.Wait() })
+	return func() (late []time.Duration) {
+		fmt.Fprintf(in, `{"type":"user","message":{"content":%q}}`+"\n", paced)
+		for lines := bufio.NewScanner(out); len(late) < pacedDeltas && lines.Scan(); {
+			var line struct {
+				Event struct{ Delta struct{ Text string } }
+			}
+			_ = json.Unmarshal(lines.Bytes(), &line)
+			late = append(late, delays(line.Event.Delta.Text)...)
 		}
-		_ = json.Unmarshal(lines.Bytes(), &line)
-		late = append(late, delays(line.Event.Delta.Text)...)
+		return late
 	}
-	in.Close()
-	_ = cmd.Wait()
-	b.ReportMetric(percentile(late, 50), "p50-ms")
+}
+
+func BenchmarkDeltaThroughBarePipe(b *testing.B) {
+	b.ReportMetric(percentile(barePipe(b, fake.New(b))(), 50), "p50-ms")
+}
+
+func BenchmarkFiftyBarePipes(b *testing.B) {
+	agent, late := fake.New(b), make([][]time.Duration, 50)
+	var turns []func() []time.Duration
+	for range late {
+		turns = append(turns, barePipe(b, agent))
+	}
+	var readers sync.WaitGroup
+	for i, turn := range turns {
+		readers.Go(func() { late[i] = turn() })
+	}
+	readers.Wait()
+	b.ReportMetric(percentile(slices.Concat(late...), 99), "p99-ms")
+}
+
+// processorTime is the seconds that the server, its holders and its agents have used.
+func (r rig) processorTime() map[string]float64 {
+	used := map[string]float64{}
+	for _, p := range append(r.processes(), spawned{&os.Process{Pid: r.PID()}, "server"}) {
+		if times, err := (&process.Process{Pid: int32(p.Pid)}).Times(); err == nil {
+			used[p.role] += times.User + times.System
+		}
+	}
+	return used
 }
 
 func measureDelta(b *testing.B, r rig, reader perchtest.Client) {
@@ -143,11 +182,17 @@ func BenchmarkFiftySessions(b *testing.B) {
 		conn := open(r.Client, s)
 		readers.Go(func() { late[i] = conn.delaysOfTurn() })
 	}
+	before := r.processorTime()
 	for _, s := range sessions {
 		s.Send(paced)
 	}
 	readers.Wait()
-	b.ReportMetric(percentile(slices.Concat(late...), 99), "p99-ms")
+	all := slices.Concat(late...)
+	for role, used := range r.processorTime() {
+		b.ReportMetric((used-before[role])*1e6/float64(len(all)), role+"-us/delta")
+	}
+	b.ReportMetric(percentile(all, 50), "p50-ms")
+	b.ReportMetric(percentile(all, 99), "p99-ms")
 	b.ReportMetric(r.residentMiB(), "MiB")
 }
 
@@ -172,4 +217,5 @@ func BenchmarkIdleOnTailnet(b *testing.B) {
 	after, _ := r.process().Times()
 	b.ReportMetric(100*(after.User+after.System-before.User-before.System)/watched.Seconds(), "%core")
 	b.ReportMetric(r.residentMiB(), "MiB")
+	b.ReportMetric(r.metrics()["process_resident_memory_anon_bytes"]/(1<<20), "private-MiB")
 }

@@ -28,10 +28,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
+	"unsafe"
 
 	"perch/agents/agenttest/fake"
 )
@@ -60,7 +63,8 @@ func main() {
 		fmt.Println(`{"loggedIn":true,"authMethod":"api_key"}`)
 		return
 	}
-	a := &agent{home: os.Getenv(fake.HomeVar), run: rand.Text()[:8], out: bufio.NewWriterSize(os.Stdout, 64<<10), waiting: map[string]chan json.RawMessage{}}
+	runtime.GOMAXPROCS(1) // A second thread would only spin.
+	a := &agent{home: os.Getenv(fake.HomeVar), run: rand.Text()[:8], out: bufio.NewWriterSize(stdout{}, 64<<10), waiting: map[string]chan json.RawMessage{}}
 	a.note("start", strings.Join(os.Args[1:], " "))
 	a.chooseConversation()
 	prompts := make(chan prompt, 100)
@@ -71,6 +75,20 @@ func main() {
 	}()
 	for decoder := json.NewDecoder(os.Stdin); a.read(decoder, prompts); {
 	}
+}
+
+// stdout makes a small write as a raw call. An ordinary one wakes the runtime's monitor thread, and with that fifty
+// agents cost more than the server that they are there to load.
+type stdout struct{}
+
+func (stdout) Write(p []byte) (int, error) {
+	const atomicWrite = 512
+	if len(p) <= atomicWrite {
+		if _, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, 1, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p))); errno == 0 {
+			return len(p), nil
+		}
+	}
+	return os.Stdout.Write(p)
 }
 
 func argument(name string) string {

@@ -146,7 +146,12 @@ func (t *turn) delta(text string) {
 		t.stream(object{"type": "content_block_start", "index": 0, "content_block": object{"type": "text", "text": ""}})
 	}
 	t.text.WriteString(text)
-	t.stream(object{"type": "content_block_delta", "index": 0, "delta": object{"type": "text_delta", "text": text}})
+	// Under load this is the agent's whole cost, which must stay small beside the server's.
+	quoted, _ := json.Marshal(text)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	fmt.Fprintf(t.out, `{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}},"session_id":%q}`+"\n",
+		quoted, t.conversation)
 }
 
 func (t *turn) finishMessage() {
