@@ -134,25 +134,3 @@ func TestRandomCutsLoseAndRepeatNothing(t *testing.T) {
 		})
 	}
 }
-
-// A round trip is a write, the agent's echo and its line: an upper bound on what the holder adds to output.
-func BenchmarkRoundTrip(b *testing.B) {
-	c := start(b, "exec cat")
-	for n := uint64(1); b.Loop(); n++ {
-		c.Write(n, []byte("token\n"))
-		c.line()
-	}
-}
-
-func BenchmarkFlatOut(b *testing.B) {
-	c := start(b, fmt.Sprintf(`read _; exec "$SELF" lines %dx200`, b.N))
-	b.ResetTimer()
-	c.Write(1, []byte("\n"))
-	for c.last.Exit == nil {
-		if c.pull(); len(c.pending) > 0 {
-			c.Release(c.pending[len(c.pending)-1].End)
-			c.pending = c.pending[:0]
-		}
-	}
-	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "lines/s")
-}

@@ -18,7 +18,11 @@ import (
 //go:embed targets.txt
 var targets string
 
-var resultLine = regexp.MustCompile(`^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+(.*)`)
+// What a benchmark logs may come between its name and its figures, and push those onto a later line.
+var (
+	nameLine    = regexp.MustCompile(`^Benchmark(\S+?)(?:-\d+)?\s`)
+	figuresLine = regexp.MustCompile(`^(?:Benchmark\S+)?\s+\d+\s+(.*)`)
+)
 
 func main() {
 	if !printTable(os.Stdout, targets, read(io.TeeReader(os.Stdin, os.Stderr))) {
@@ -28,15 +32,18 @@ func main() {
 }
 
 func read(r io.Reader) map[string][]float64 {
-	samples := map[string][]float64{}
+	samples, name := map[string][]float64{}, ""
 	for lines := bufio.NewScanner(r); lines.Scan(); {
-		match := resultLine.FindStringSubmatch(lines.Text())
+		if match := nameLine.FindStringSubmatch(lines.Text()); match != nil {
+			name = match[1]
+		}
+		match := figuresLine.FindStringSubmatch(lines.Text())
 		if match == nil {
 			continue
 		}
-		for pair := range slices.Chunk(strings.Fields(match[2]), 2) {
+		for pair := range slices.Chunk(strings.Fields(match[1]), 2) {
 			if value, err := strconv.ParseFloat(pair[0], 64); err == nil {
-				key := match[1] + " " + pair[len(pair)-1]
+				key := name + " " + pair[len(pair)-1]
 				samples[key] = append(samples[key], value)
 			}
 		}
