@@ -9,9 +9,14 @@ import { keepCurrent } from './app/self-update'
 import { signIn } from './app/sign-in.svelte'
 import { fitViewport } from './app/viewport'
 
+const recallTime = 150
+
 async function start() {
   await signIn.start()
   machines.start()
+  // The store answers only while the page is free, so waiting for it saves drawing an empty app first.
+  await Promise.race([machines.self.sessions.recalled, new Promise((resolve) => setTimeout(resolve, recallTime))])
+  await new Promise((resolve) => setTimeout(resolve)) // On a miss, this lets the request for the list go out.
   router.start()
   fitViewport()
   mount(App, { target: document.body })

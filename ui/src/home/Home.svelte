@@ -1,4 +1,9 @@
 <!-- @component What needs you, then on a phone the sessions, and on a laptop the launcher. -->
+<script module lang="ts">
+  /** At the start, what needs you gets a frame to itself. The rest takes far longer to draw. */
+  let painted = $state(false)
+</script>
+
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off'
   import Plus from '@lucide/svelte/icons/plus'
@@ -25,6 +30,10 @@
         .map((entry) => ({ machine, entry })),
     ),
   )
+
+  $effect(() => {
+    if (overview.loaded || machines.self.offline) requestAnimationFrame(() => setTimeout(() => (painted = true), 1))
+  })
 </script>
 
 <h1 class="sr-only">Home</h1>
@@ -42,7 +51,7 @@
       </ProblemNote>
     {/each}
     {#if unsent.length > 0}<Unsent {unsent} />{/if}
-    <Slot name="home" props={{}} />
+    {#if painted}<Slot name="home" props={{}} />{/if}
     {#if overview.empty}
       <Welcome machine={overview.only ?? machines.self} />
     {:else if !overview.loaded && overview.machines.every((machine) => machine.offline)}
@@ -50,7 +59,7 @@
         Check that the machine is awake and that this device is connected to Tailscale.
       </Empty>
     {:else if !twoPanes.current}
-      <SessionList />
+      {#if painted || overview.asks.length === 0}<SessionList />{/if}
     {:else if overview.loaded && overview.asks.length === 0}
       <h2>Nothing needs you. What’s next?</h2>
     {/if}

@@ -20,6 +20,8 @@ export class Sessions {
   /** When the list was last known to be current. */
   currentAt = $state(0)
   cursor?: Cursor
+  /** Settles when the last visit's list has been looked for. */
+  recalled?: Promise<unknown>
   #saving?: ReturnType<typeof setTimeout>
 
   constructor(private machine: string) {}
@@ -29,7 +31,9 @@ export class Sessions {
    * connection that brought the app, three round trips ahead of a new socket.
    */
   async restore(firstPage: () => Promise<{ sessions: Session[] }>) {
-    const snapshot = await cache.get<Snapshot>(`sessions:${this.machine}`)
+    const reading = cache.get<Snapshot>(`sessions:${this.machine}`)
+    this.recalled = reading
+    const snapshot = await reading
     const known = snapshot ?? (await firstPage().catch(() => undefined))
     if (!known || this.loaded || (snapshot && this.epoch && this.epoch !== snapshot.epoch)) return
     if (snapshot) this.epoch = snapshot.epoch
