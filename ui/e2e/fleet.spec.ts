@@ -1,7 +1,17 @@
 import type { Page } from '@playwright/test'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { checkScreen, expect, fakeClaude, laptop, ok, script, test, type Perch } from './harness/index.ts'
+import {
+  checkScreen,
+  expect,
+  fakeClaude,
+  keptMainScreens,
+  laptop,
+  ok,
+  script,
+  test,
+  type Perch,
+} from './harness/index.ts'
 import { pushFor } from './harness/push.ts'
 
 const devicesOf = async (perch: Perch) => (await ok(perch.api.GET('/api/v1/push'))).devices.length
@@ -33,6 +43,7 @@ test('the app opens, chats, approves and is pushed to while the machine that ser
     await expect(card(page, 'laptop')).toContainText(/CPU\s*\d+%.*Memory\s*\d+%.*Disk\s*\d+%.*Load.*Uptime\s*\d/s)
     await expect(card(page, 'laptop')).toContainText(/Connection\s*(Direct|Relayed).*Claude Code\s*Signed in.*Never/s)
     await checkScreen(page, 'machines')
+    await keptMainScreens(page)
   })
 
   await test.step('one tap subscribes with every machine', async () => {
@@ -46,6 +57,13 @@ test('the app opens, chats, approves and is pushed to while the machine that ser
     await page.goto(origin + '/app/machines')
     await expect(card(page, 'desk')).toContainText('Offline · last seen')
     await expect(card(page, 'nas')).toContainText('Online')
+  })
+
+  await test.step('a screen that was never used says so, and offers the way back', async () => {
+    await page.goto(origin + '/app/usage')
+    await expect(page.getByText(/is still loading|could not be loaded/)).toBeVisible()
+    await page.getByRole('link', { name: 'Go home' }).click()
+    await expect(page).toHaveURL(origin + '/')
   })
 
   await test.step('a push from the laptop opens its card, and the chat goes on', async () => {

@@ -9,7 +9,7 @@ export { script } from './model.ts'
 export { fakeClaude, ok, type Perch } from './perch.ts'
 export { checkScreen } from './screen.ts'
 export { slowLink } from './slow-link.ts'
-export { keptOffline } from './worker.ts'
+export { keptMainScreens, keptOffline } from './worker.ts'
 export { expect }
 
 interface Fixtures {

@@ -10,3 +10,12 @@ export async function keptOffline(page: Page) {
   }
   await expect.poll(() => page.evaluate(missing)).toEqual([])
 }
+
+/** Waits until the service worker has a copy of the chat, its details and the launcher. */
+export async function keptMainScreens(page: Page) {
+  const kept = async () => {
+    const copies = await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()))
+    return copies.flat().flatMap(({ url }) => /\/assets\/(\w+)-.*\.js$/.exec(url)?.[1] ?? [])
+  }
+  await expect.poll(() => page.evaluate(kept)).toEqual(expect.arrayContaining(['Chat', 'Details', 'NewSession']))
+}

@@ -68,7 +68,13 @@ export function followFleet() {
   const waiting = $derived(
     machines.all.filter(({ key, online }) => online && undelivered.value.some(({ on }) => on === key)),
   )
+  const hasOthers = $derived(machines.all.length > 1)
   $effect.root(() => {
+    // The others are driven with this machine's code, which must be on the device before this machine goes off.
+    $effect(() => {
+      if (!hasOthers || !machines.self.online) return
+      void navigator.serviceWorker?.ready.then(({ active }) => active?.postMessage('keep-main-screens'))
+    })
     $effect(() => {
       const machine = source
       if (!machine) return

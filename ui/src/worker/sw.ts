@@ -5,6 +5,7 @@ declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: { url: string; r
 import.meta.glob('../*/worker.ts', { eager: true })
 
 const shell = self.__WB_MANIFEST
+const mainScreens = shell.map(({ url }) => `/${url}`)
 const prefix = 'app-'
 // The page names the first asset, and each asset those that it loads, so the page's hash is that of the whole app.
 const cacheName = prefix + shell.find(({ url }) => url === 'index.html')!.revision
@@ -23,11 +24,16 @@ async function keep(path: string, event: ExtendableEvent) {
   return response
 }
 
-/** A first visit pays for Home alone. An update brings the chat and the launcher too, which worked offline before it. */
-async function install() {
-  const urls = shell.map(({ url }) => `/${url}`)
+/** Adds those of the files that the copy lacks: all of them, or none. */
+async function keepAll(paths: string[]) {
+  const kept = await Promise.all(paths.map(find))
   const cache = await caches.open(cacheName)
-  await cache.addAll(self.registration.active ? urls : urls.filter((url) => /\/(index|icon)[.-]/.test(url)))
+  await cache.addAll(paths.filter((_, at) => !kept[at]))
+}
+
+/** A first visit pays for Home alone. An update brings the chat and the launcher too, which worked offline before it. */
+function install() {
+  return keepAll(self.registration.active ? mainScreens : mainScreens.filter((url) => /\/(index|icon)[.-]/.test(url)))
 }
 
 async function activate() {
@@ -52,6 +58,7 @@ self.addEventListener('fetch', (event) => {
 self.addEventListener('message', (event) => {
   // A new version waits until a page says that nothing would be lost.
   if (event.data === 'take-over') void self.skipWaiting()
+  if (event.data === 'keep-main-screens') event.waitUntil(keepAll(mainScreens))
   // What a page loaded before it had a worker is in the browser's own cache, so keeping it costs no transfer.
   const loaded: string[] = event.data?.loaded ?? []
   event.waitUntil(Promise.allSettled(loaded.map((path) => keep(path, event))))

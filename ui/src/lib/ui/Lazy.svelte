@@ -23,6 +23,15 @@
     return ready(loader) ?? preload(loader)
   })
 
+  // A machine that is off refuses nothing, so a request to it can hang for minutes.
+  const patience = 3000
+  let overdue = $state(false)
+  $effect(() => {
+    if (!screen) return
+    const timer = setTimeout(() => (overdue = true), patience)
+    return () => clearTimeout(timer)
+  })
+
   $effect(() => {
     if (optional) return () => void (ready(loader) || attempt++)
   })
@@ -35,7 +44,14 @@
 {/snippet}
 
 <svelte:boundary onerror={(error) => console.error(error)}>
-  {#await loading then Loaded}
+  {#await loading}
+    {#if overdue}
+      {@render failure(
+        'This screen is still loading.',
+        'It comes from the machine that serves the app. Check that it is on.',
+      )}
+    {/if}
+  {:then Loaded}
     <Loaded {...props} />
   {:catch}
     {#if !optional}
