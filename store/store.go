@@ -54,6 +54,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	go s.writeLoop()
 	err = migrate(ctx, s.writer, path)
 	if err == nil {
+		err = s.openReaders(ctx)
+	}
+	if err == nil {
 		_, err = s.Setting(ctx, "", "epoch", &s.epoch)
 	}
 	if err != nil {
@@ -69,6 +72,18 @@ func connect(path, options string, connections int) *sql.DB {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	return db
+}
+
+// openReaders fills the pool, so that no read waits for a connection to be opened and the files held stay the same.
+func (s *Store) openReaders(ctx context.Context) error {
+	for range s.reader.Stats().MaxOpenConnections {
+		conn, err := s.reader.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+	}
+	return nil
 }
 
 // Close finishes the writes under way and closes the database.
