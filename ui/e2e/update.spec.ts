@@ -16,7 +16,8 @@ test('one tap updates with progress, and a broken release is rolled back', async
     channel.publish('v1.1.0', broken)
     const next = readFileSync(channel.build('v1.2.0'))
     process.env.PERCH_TEST_BIN = channel.build('v1.0.0')
-    const perch = await startPerch()
+    // The port that the system picks must outlast the update.
+    const perch = await startPerch({ env: { PERCH_LOCAL_PORT: '0' } })
     const progress = page.getByRole('progressbar')
     const update = async () => {
       await page.getByRole('button', { name: 'Update', exact: true }).click()

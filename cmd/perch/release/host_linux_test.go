@@ -192,9 +192,9 @@ func (h *host) wantNowhere(secret string) {
 	}
 }
 
-func listen(t testing.TB) (net.Listener, string) {
+func busyPort(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	t.Cleanup(func() { listener.Close() })
-	return listener, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 }

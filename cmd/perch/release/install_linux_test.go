@@ -32,7 +32,7 @@ func TestFailuresLeaveAWorkingInstallUntouched(t *testing.T) {
 	t.Parallel()
 	lab, releases := nodetest.Start(t), serveRelease(t, firstRelease)
 	h := newHost(t, append(lab.Env(), "PERCH_HOSTNAME=box")...).withStandInSystemd()
-	_, busy := listen(t)
+	busy := busyPort(t)
 	lab.Set(nodetest.Policy{AuthKey: authKey})
 	h.refuse(releases.line("TS_AUTHKEY=tskey-auth-wrong", "--local-port 0"), "refused the auth key")
 

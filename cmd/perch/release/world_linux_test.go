@@ -30,9 +30,7 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{lab: nodetest.Start(t), model: agenttest.Start(t)}
 	claude := w.model.Claude(t)
-	listener, port := listen(t)
-	listener.Close()
-	w.host = newHost(t, slices.Concat(w.lab.Env(), claude, []string{"PERCH_HOSTNAME=box", "PERCH_LOCAL_PORT=" + port})...)
+	w.host = newHost(t, slices.Concat(w.lab.Env(), claude, []string{"PERCH_HOSTNAME=box", "PERCH_LOCAL_PORT=" + perchtest.SteadyPort()})...)
 	for _, entry := range claude {
 		name, _, _ := strings.Cut(entry, "=")
 		w.agentFlags += " --env " + name

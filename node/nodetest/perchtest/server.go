@@ -5,7 +5,6 @@ package perchtest
 
 import (
 	"context"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,7 +60,7 @@ func New(t testing.TB, options Options) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Options: options, t: t, port: "0",
+	s := &Server{Options: options, t: t, port: SteadyPort(),
 		Data: filepath.Join(root, "data"), Home: filepath.Join(root, "home"), logPath: filepath.Join(root, "output")}
 	t.Cleanup(func() {
 		defer os.RemoveAll(root)
@@ -126,8 +125,6 @@ func (s *Server) Start() {
 		_ = cmd.Wait()
 	}()
 	Await(s.t, "perch serve to answer", s.answers)
-	address, _ := url.Parse(s.URL)
-	s.port = address.Port()
 }
 
 func (s *Server) answers() bool {

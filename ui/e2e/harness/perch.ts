@@ -31,6 +31,10 @@ export async function ok<T>(request: Promise<{ data?: T; error?: unknown; respon
 
 const read = (path: string) => (fs.existsSync(path) ? fs.readFileSync(path, 'utf8').trim() : '')
 
+let portsGiven = 0
+/** This worker's next port. It is below those that the kernel hands out, so no socket gets it during a restart. */
+const steadyPort = () => String(20_000 + Number(process.env.TEST_PARALLEL_INDEX ?? 0) * 1000 + (portsGiven++ % 1000))
+
 /** The real binary, with a scratch data folder and HOME. */
 export class Perch {
   readonly #root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'perch')))
@@ -40,6 +44,7 @@ export class Perch {
   url = ''
   /** Calls the loopback door with the token. */
   api = createClient<paths>()
+  readonly #port = steadyPort()
   #process?: ChildProcess
   #holding = false
   #projects = 0
@@ -56,7 +61,7 @@ export class Perch {
     const absent = join(this.home, 'not-installed')
     const env = {
       ...process.env,
-      ...{ HOME: this.home, PERCH_DATA: this.data, PERCH_LOCAL_PORT: this.url ? new URL(this.url).port : '0' },
+      ...{ HOME: this.home, PERCH_DATA: this.data, PERCH_LOCAL_PORT: this.#port },
       ...{ PERCH_HOSTNAME: 'studio', FAKE_CLAUDE_HOME: this.home },
       ...{ CLAUDE_BIN: absent, OPENCODE_BIN: absent, CODEX_BIN: absent },
       ...this.options.env,
