@@ -84,5 +84,5 @@ func TestBadFrameLeavesTheSocketOpen(t *testing.T) {
 	equal(t, "answer", conn.next().Problem.Code, "invalid")
 	conn.send(object{"type": "from_the_future"})
 	conn.send(object{"type": "ping"})
-	equal(t, "answer", conn.next().Type, "heartbeat")
+	equal(t, "answer", conn.until(func(f frame) bool { return f.Type != "changed" }).Type, "heartbeat")
 }

@@ -39,7 +39,7 @@ func dial(c perchtest.Client) socket {
 		c.T.Fatalf("no socket: %+v", response)
 	}
 	s := socket{Conn: conn, client: c}
-	s.epoch = s.next().Epoch
+	s.epoch = s.read().Epoch
 	return s
 }
 
@@ -49,7 +49,13 @@ func (s socket) send(message object) {
 	}
 }
 
-func (s socket) next() (f frame) {
+// next passes over the frames that may come at any time.
+func (s socket) next() frame {
+	s.client.T.Helper()
+	return s.until(func(f frame) bool { return f.Type != "changed" && f.Type != "heartbeat" })
+}
+
+func (s socket) read() (f frame) {
 	s.client.T.Helper()
 	_ = s.SetReadDeadline(time.Now().Add(time.Minute))
 	if err := s.ReadJSON(&f); err != nil {
@@ -61,7 +67,7 @@ func (s socket) next() (f frame) {
 func (s socket) until(holds func(frame) bool) frame {
 	s.client.T.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
-		if f := s.next(); holds(f) {
+		if f := s.read(); holds(f) {
 			return f
 		}
 	}
