@@ -21,6 +21,8 @@ type private struct {
 	Distrusted bool       `json:"distrusted,omitempty"` // the person chose to run without the folder's own config
 	// Brief introduces added folders to the agent with the next prompt.
 	Brief []string `json:"brief,omitempty"`
+	// Notes go to the agent with the next prompt.
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (m *Manager) read(ctx context.Context, id string) (s agents.Session, p private, err error) {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -114,14 +113,6 @@ func (o *owner) inputFor(prompt agents.Prompt) (agents.Input, error) {
 		}
 		input.Text += fmt.Sprintf("\n\nAttached file: %q", path)
 	}
-	// Text after a slash command would become its arguments, so the brief waits for a prompt in words.
-	if !strings.HasPrefix(input.Text, "/") {
-		for _, dir := range o.private.Brief {
-			if slices.Contains(o.state.Spec.ExtraDirs, dir) {
-				input.Text += "\n\n" + folder.Brief(dir)
-			}
-		}
-		o.private.Brief = nil
-	}
+	input.Text = o.withNotes(input.Text)
 	return input, nil
 }

@@ -1,0 +1,39 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"perch/agents"
+	"perch/agents/folder"
+)
+
+// Tell keeps a note that goes to the agent with the session's next prompt, such as what became of its files. event, if
+// not nil, is committed with it.
+func (m *Manager) Tell(ctx context.Context, caller Caller, id, note string, event agents.Payload) (Reply, error) {
+	return m.do(ctx, caller, id, []any{"tell", note, event}, func(o *owner, _ *Reply) error {
+		if event != nil {
+			o.emit(event)
+		}
+		o.private.Notes, o.draft.dirty = append(o.private.Notes, note), true
+		return nil
+	})
+}
+
+// withNotes adds all that waits to be told to a prompt's text. Text after a slash command would become its arguments,
+// so notes wait for a prompt in words.
+func (o *owner) withNotes(text string) string {
+	if strings.HasPrefix(text, "/") {
+		return text
+	}
+	parts := []string{text}
+	for _, dir := range o.private.Brief {
+		if slices.Contains(o.state.Spec.ExtraDirs, dir) {
+			parts = append(parts, folder.Brief(dir))
+		}
+	}
+	parts = append(parts, o.private.Notes...)
+	o.private.Brief, o.private.Notes = nil, nil
+	return strings.Join(parts, "\n\n")
+}
