@@ -13,6 +13,7 @@ type Command struct {
 	Key, Session string
 	Request      string // a Hash of what was asked
 	Reply        []byte
+	At           time.Time // when it was stored; PutCommand sets it
 }
 
 // PutCommand records a command and forgets old ones.
@@ -27,6 +28,14 @@ func (t *Tx) PutCommand(c Command) error {
 // Command returns the command with a key, or ErrNotFound.
 func (s *Store) Command(ctx context.Context, key string) (Command, error) {
 	c := Command{Key: key}
-	err := s.QueryRow(ctx, `SELECT session, request, reply FROM commands WHERE key = ?`, key).Scan(&c.Session, &c.Request, &c.Reply)
+	var at int64
+	row := s.QueryRow(ctx, `SELECT session, request, reply, at FROM commands WHERE key = ?`, key)
+	err := row.Scan(&c.Session, &c.Request, &c.Reply, &at)
+	c.At = time.UnixMilli(at)
 	return c, err
+}
+
+// ForgetCommand removes the command with a key, if there is one.
+func (t *Tx) ForgetCommand(key string) error {
+	return t.Exec(`DELETE FROM commands WHERE key = ?`, key)
 }

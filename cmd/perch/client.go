@@ -31,12 +31,21 @@ func findServer(data string) (client, error) {
 }
 
 // call sends body and decodes into result, each as JSON unless nil; a *[]byte result gets the bytes as they are. The
-// server's own errors are of type *access.Refusal.
+// server's own errors are of type *access.Refusal. A command whose answer is lost is sent again, and takes effect once.
 func (c client) call(ctx context.Context, method, path string, body, result any) error {
-	return c.callWithKey(ctx, "", method, path, body, result)
+	if method == http.MethodGet {
+		return c.callWithKey(ctx, "", method, path, body, result)
+	}
+	key := rand.Text()
+	attempt := func(c client) error { return c.callWithKey(ctx, key, method, path, body, result) }
+	err := attempt(c)
+	if !errors.Is(err, errNoAnswer) || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+		return err
+	}
+	return c.persist(attempt)
 }
 
-// command is a POST to a session that outlasts a restart of the server, and takes effect once.
+// command is a POST to a session, which also waits for a server that says that it is stopping or starting.
 func (c client) command(ctx context.Context, path string, body, result any) error {
 	key := rand.Text()
 	return c.persist(func(c client) error { return c.callWithKey(ctx, key, "POST", path, body, result) })

@@ -13,6 +13,7 @@ import (
 	"perch/node/access"
 	"perch/node/api"
 	"perch/node/doctor"
+	"perch/node/once"
 	"perch/node/update"
 	"perch/store"
 )
@@ -49,6 +50,7 @@ func (w *wiring) wire(ctx context.Context) error {
 	if err := w.wireSessions(ctx); err != nil {
 		return err
 	}
+	w.router.ServeCommands(once.New(w.store, w.node.Loopback.Secret("commands")).Serve)
 	w.router.Handle("GET /healthz", access.Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = w.Write([]byte("ok\n"))
 	}))

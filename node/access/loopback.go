@@ -1,7 +1,9 @@
 package access
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
 	"net/url"
@@ -28,6 +30,13 @@ type Loopback struct {
 // NewLoopback returns the door that the token opens.
 func NewLoopback(token string) *Loopback {
 	return &Loopback{token: token, codes: map[string]time.Time{}}
+}
+
+// Secret returns a key for one purpose. It lasts as long as the token, and like the token it is in no backup.
+func (l *Loopback) Secret(purpose string) []byte {
+	mac := hmac.New(sha256.New, []byte(l.token))
+	mac.Write([]byte(purpose))
+	return mac.Sum(nil)
 }
 
 // Name implements Door.

@@ -12,7 +12,23 @@ type Route struct {
 	// Pattern is as for http.ServeMux.
 	Pattern    string
 	Permission Permission
+	Repeat     Repeat
 }
+
+// Repeat says what a command's handler does when it runs twice for one request. The zero value is safe for any.
+type Repeat int
+
+const (
+	// RepeatUnknown may take effect twice.
+	RepeatUnknown Repeat = iota
+	// RepeatKeyed stores the idempotency key together with its effect, and so knows a repeat by itself.
+	RepeatKeyed
+	// RepeatHarmless has no effect that a second run could add to, and its reply is not worth keeping.
+	RepeatHarmless
+)
+
+// Commands serves an admitted request that may change something, by calling next at most once.
+type Commands func(w http.ResponseWriter, r *http.Request, route Route, next http.Handler)
 
 // Router is the route table that all doors share. Register every route before
 // any door serves.
@@ -21,6 +37,7 @@ type Router struct {
 	routes      []Route
 	permissions map[string]Permission
 	inFleet     func(origin string) bool
+	commands    Commands
 }
 
 // NewRouter returns a router with no routes.
@@ -33,13 +50,28 @@ func NewRouter() *Router {
 // The request's context ends when its caller loses the permission, so a handler
 // that runs for long, such as a socket's, must watch it.
 func (rt *Router) Handle(pattern string, permission Permission, h http.Handler) {
-	if !slices.Contains(append(OwnerPermissions(), Public, Watch, Prompt), permission) {
-		panic(fmt.Sprintf("access: route %q names the unknown permission %q", pattern, permission))
-	}
-	rt.mux.Handle(pattern, h)
-	rt.routes = append(rt.routes, Route{pattern, permission})
-	rt.permissions[pattern] = permission
+	rt.HandleRoute(Route{Pattern: pattern, Permission: permission}, h)
 }
+
+// HandleRoute is Handle for a route that says more about itself.
+func (rt *Router) HandleRoute(route Route, h http.Handler) {
+	if !slices.Contains(append(OwnerPermissions(), Public, Watch, Prompt), route.Permission) {
+		panic(fmt.Sprintf("access: route %q names the unknown permission %q", route.Pattern, route.Permission))
+	}
+	rt.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
+		if rt.commands == nil || r.Method == http.MethodGet || r.Method == http.MethodHead {
+			h.ServeHTTP(w, r)
+			return
+		}
+		rt.commands(w, r, route, h)
+	})
+	rt.routes = append(rt.routes, route)
+	rt.permissions[route.Pattern] = route.Permission
+}
+
+// ServeCommands passes every request but GET and HEAD through commands, whenever its route was registered. Call it
+// before any door serves.
+func (rt *Router) ServeCommands(commands Commands) { rt.commands = commands }
 
 // Routes lists the table in the order of registration.
 func (rt *Router) Routes() []Route { return slices.Clone(rt.routes) }

@@ -42,7 +42,8 @@ func (r routes) accounts(services AccountServices, _ *Topics) {
 		func(ctx context.Context, in *struct{ Body account.AccountSettings }) (*body[account.Accounts], error) {
 			return list(ctx, s.Configure(ctx, in.Body))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/accounts/check", id: "checkAccounts", doc: "Ask each account's program whether it is signed in"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/accounts/check", id: "checkAccounts", doc: "Ask each account's program whether it is signed in",
+		harmless: true},
 		func(ctx context.Context, _ *struct{}) (*body[account.Accounts], error) {
 			return list(ctx, s.CheckAll(ctx))
 		})

@@ -29,7 +29,8 @@ func (r routes) agents(m *session.Manager) {
 			list, err := m.Agents(ctx)
 			return reply(AgentList{list}, err)
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/agents/stop", id: "stopAgents", doc: "End every agent's process; queued prompts are kept"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/agents/stop", id: "stopAgents", doc: "End every agent's process; queued prompts are kept",
+		tolerant: true},
 		func(ctx context.Context, _ *struct{}) (*struct{}, error) { return nil, m.Halt(ctx) })
 	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/catalog", id: "getCatalog", doc: "List a session's models and slash commands"},
 		func(ctx context.Context, in *InSession) (*body[agents.Catalog], error) {

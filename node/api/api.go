@@ -91,8 +91,7 @@ func newRoutes(router *access.Router) routes {
 	configureHuma()
 	config := huma.DefaultConfig("perch", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
-	config.AllowAdditionalPropertiesByDefault = true
-	r := routes{router, huma.NewAPI(config, adapter{router})}
+	r := routes{router, huma.NewAPI(config, adapter{router, config.Components.Schemas})}
 	addUnions(r.huma.OpenAPI().Components.Schemas, agents.Payloads())
 
 	render := sync.OnceValues(func() ([]byte, error) { return describe(r.huma.OpenAPI()) })
@@ -114,6 +113,10 @@ type op struct {
 	method, path, id, doc string
 	status                int   // of success; by default 200, or 204 with no body
 	maxBody               int64 // by default 1 MiB
+	// harmless marks a command whose repeat may simply run again, as access.RepeatHarmless describes.
+	harmless bool
+	// tolerant marks a command that can grant nothing, and so skips the fields that it does not know.
+	tolerant bool
 }
 
 // handle registers a route. The handler's errors reach the caller as Problems.
@@ -122,6 +125,9 @@ func handle[In, Out any](r routes, o op, handler func(context.Context, *In) (*Ou
 		Method: o.method, Path: prefix + o.path, OperationID: o.id, Summary: o.doc,
 		DefaultStatus: o.status, MaxBodyBytes: o.maxBody, BodyReadTimeout: -1,
 		Extensions: map[string]any{permissionKey: o.permission},
+		Metadata:   map[string]any{repeatKey: repeatOf[In](o), tolerantKey: o.tolerant},
+
+		RejectUnknownQueryParameters: o.method != http.MethodGet && !o.tolerant,
 	}, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
@@ -131,20 +137,50 @@ func handle[In, Out any](r routes, o op, handler func(context.Context, *In) (*Ou
 	})
 }
 
+func repeatOf[In any](o op) access.Repeat {
+	if _, keyed := any(new(In)).(interface{ takesKey() }); keyed {
+		return access.RepeatKeyed
+	}
+	if o.harmless {
+		return access.RepeatHarmless
+	}
+	return access.RepeatUnknown
+}
+
 // body is a JSON reply.
 type body[T any] struct{ Body T }
 
 func reply[T any](v T, err error) (*body[T], error) { return &body[T]{v}, err }
 
-const permissionKey = "x-permission"
+const (
+	permissionKey = "x-permission"
+	repeatKey     = "repeat"
+	tolerantKey   = "tolerant"
+)
 
 // adapter puts huma's operations into the route table.
-type adapter struct{ router *access.Router }
+type adapter struct {
+	router  *access.Router
+	schemas huma.Registry
+}
 
 func (a adapter) Handle(op *huma.Operation, handler func(huma.Context)) {
-	permission, _ := op.Extensions[permissionKey].(access.Permission)
-	a.router.Handle(op.Method+" "+op.Path, permission, compressed(func(w http.ResponseWriter, r *http.Request) {
+	route := access.Route{Pattern: op.Method + " " + op.Path}
+	route.Permission, _ = op.Extensions[permissionKey].(access.Permission)
+	route.Repeat, _ = op.Metadata[repeatKey].(access.Repeat)
+	tolerant, _ := op.Metadata[tolerantKey].(bool)
+	if tolerant {
+		tolerate(a.schemas, op.RequestBody)
+	}
+	takesNoFields := op.RequestBody == nil && op.Method != http.MethodGet && !tolerant
+	a.router.HandleRoute(route, compressed(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
+		if takesNoFields {
+			if err := refuseFields(r); err != nil {
+				writeError(w, err)
+				return
+			}
+		}
 		handler(humago.NewContext(op, r, w))
 	}))
 }

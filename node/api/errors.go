@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
 
 	"perch/agents"
 	"perch/node/access"
@@ -64,13 +65,19 @@ func toError(err error) *Error {
 
 // requestError words huma's own refusals. It leaves out the refused values, which may be huge.
 func requestError(status int, message string, errs ...error) huma.StatusError {
-	var causes []string
+	var causes, unknown []string
 	for _, err := range errs {
 		if d, ok := errors.AsType[*huma.ErrorDetail](err); ok {
 			causes = append(causes, d.Location+": "+d.Message)
+			if d.Message == validation.MsgUnexpectedProperty || d.Message == "unknown query parameter" {
+				unknown = append(unknown, d.Location)
+			}
 		} else if err != nil {
 			causes = append(causes, err.Error())
 		}
+	}
+	if len(unknown) > 0 {
+		return errUnknownFields(unknown)
 	}
 	p := agents.Problem{Code: agents.CodeInvalid, Detail: "The request is not valid: " + message + ".",
 		Remedy: "Send JSON as described at " + prefix + "/openapi.json."}

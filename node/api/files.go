@@ -31,7 +31,8 @@ func newFile(data []byte, cacheControl string) *file {
 }
 
 func (r routes) files(m *session.Manager) {
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/uploads", id: "upload", doc: "Store a file for a prompt", status: http.StatusCreated, maxBody: agents.MaxUploadBytes + 1},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/uploads", id: "upload", doc: "Store a file for a prompt", status: http.StatusCreated, maxBody: agents.MaxUploadBytes + 1,
+		harmless: true, tolerant: true},
 		func(ctx context.Context, in *struct {
 			InSession
 			Name    string `query:"name" maxLength:"1000"`

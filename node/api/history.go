@@ -62,7 +62,8 @@ func (r routes) history(services HistoryServices, _ *Topics) {
 		func(ctx context.Context, in *InSession) (*body[history.TerminalCommand], error) {
 			return reply(s.ToTerminal(ctx, in.ID))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/catch-up", id: "catchUp", doc: "Add the turns that were made in a terminal"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/catch-up", id: "catchUp", doc: "Add the turns that were made in a terminal",
+		harmless: true},
 		func(ctx context.Context, in *InSession) (*struct{}, error) { return nil, s.CatchUp(ctx, in.ID) })
 }
 

@@ -15,14 +15,16 @@ type PromptEdit struct {
 }
 
 func (r routes) prompts(m *session.Manager) {
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/prompts", id: "sendPrompt", doc: "Queue a prompt", status: http.StatusAccepted, maxBody: maxPromptBody},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/prompts", id: "sendPrompt", doc: "Queue a prompt", status: http.StatusAccepted, maxBody: maxPromptBody,
+		tolerant: true},
 		func(ctx context.Context, in *struct {
 			Command
 			Body session.NewPrompt
 		}) (*replyBody, error) {
 			return reply(m.Send(ctx, in.caller(ctx), in.ID, in.Body))
 		})
-	handle(r, op{permission: access.Owner, method: "PATCH", path: "/sessions/{id}/prompts/{prompt}", id: "editPrompt", doc: "Edit a queued prompt", maxBody: maxPromptBody},
+	handle(r, op{permission: access.Owner, method: "PATCH", path: "/sessions/{id}/prompts/{prompt}", id: "editPrompt", doc: "Edit a queued prompt", maxBody: maxPromptBody,
+		tolerant: true},
 		func(ctx context.Context, in *struct {
 			Command
 			Prompt string `path:"prompt"`

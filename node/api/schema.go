@@ -33,8 +33,8 @@ func addUnions(r huma.Registry, payloads []agents.Payload) {
 	ref(ClientFrame{})
 }
 
-// describe renders the OpenAPI document. Unknown fields are accepted, which JSON Schema assumes; saying so would give
-// every generated TypeScript type an index signature.
+// describe renders the OpenAPI document. It closes no schema to further fields, since requests and replies share them,
+// and a reply may grow.
 func describe(doc *huma.OpenAPI) ([]byte, error) {
 	// Huma leaves out the schemas that nothing refers to.
 	doc.Extensions = map[string]any{"x-socket": map[string]any{
@@ -46,7 +46,7 @@ func describe(doc *huma.OpenAPI) ([]byte, error) {
 		"sends":    map[string]string{"$ref": "#/components/schemas/GuestPrompt"},
 	}}
 	for _, schema := range doc.Components.Schemas.Map() {
-		if schema.AdditionalProperties == true {
+		if _, plain := schema.AdditionalProperties.(bool); plain {
 			schema.AdditionalProperties = nil
 		}
 	}

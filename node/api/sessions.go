@@ -9,10 +9,13 @@ import (
 	"perch/node/access"
 )
 
-// Keyed is the part of a request that makes a command safe to repeat. Huma only reads exported embedded structs.
+// Keyed gives a handler the idempotency key, to store in the transaction of its effect. A command is safe to repeat
+// without it, unless the server dies in the middle. Huma only reads exported embedded structs.
 type Keyed struct {
 	Key string `header:"Idempotency-Key" maxLength:"200" doc:"Repeating a command with the same key changes nothing."`
 }
+
+func (Keyed) takesKey() {}
 
 func (k Keyed) caller(ctx context.Context) session.Caller {
 	return session.Caller{Key: k.Key, Name: access.PrincipalOf(ctx).Device}
@@ -77,11 +80,13 @@ func (r routes) sessions(m *session.Manager) {
 		func(ctx context.Context, in *Command) (*struct{}, error) {
 			return nil, m.Delete(ctx, in.caller(ctx), in.ID)
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/seen", id: "markSeen", doc: "Clear the unread mark"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/seen", id: "markSeen", doc: "Clear the unread mark",
+		tolerant: true},
 		func(ctx context.Context, in *Command) (*replyBody, error) {
 			return reply(m.MarkSeen(ctx, in.caller(ctx), in.ID))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/stop", id: "stopSession", doc: "End the turn and clear the queue"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/stop", id: "stopSession", doc: "End the turn and clear the queue",
+		tolerant: true},
 		func(ctx context.Context, in *Command) (*replyBody, error) {
 			return reply(m.Stop(ctx, in.caller(ctx), in.ID))
 		})
@@ -92,7 +97,8 @@ func (r routes) sessions(m *session.Manager) {
 		}) (*replyBody, error) {
 			return reply(m.Resume(ctx, in.caller(ctx), in.ID, in.Body.Action))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/tasks/{task}/stop", id: "stopTask", doc: "Stop a background task"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/tasks/{task}/stop", id: "stopTask", doc: "Stop a background task",
+		tolerant: true},
 		func(ctx context.Context, in *struct {
 			Command
 			Task string `path:"task"`

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"perch/node/access"
+	"perch/node/once"
 	"perch/node/share"
 )
 
@@ -39,7 +40,7 @@ func (r routes) shares(s SharesServices, _ *Topics) {
 		func(context.Context, *struct{}) (*body[ShareList], error) {
 			list := ShareList{Shares: s.Shares.List()}
 			for _, route := range s.Shares.Routes() {
-				list.Routes = append(list.Routes, GuestRoute(route))
+				list.Routes = append(list.Routes, GuestRoute{route.Pattern, route.Permission})
 			}
 			return reply(list, nil)
 		})
@@ -49,10 +50,10 @@ func (r routes) shares(s SharesServices, _ *Topics) {
 		})
 	handle(r, op{permission: access.Admin, method: "POST", path: "/sessions/{id}/share", id: "createShare", doc: "Make a public link to a session", status: http.StatusCreated},
 		func(ctx context.Context, in *struct {
-			InSession
+			Command
 			Body share.NewShare
 		}) (*body[*share.Share], error) {
-			return reply(s.Shares.Create(ctx, in.ID, in.Body))
+			return reply(s.Shares.Create(ctx, once.Seed(ctx), in.ID, in.Body))
 		})
 	handle(r, op{permission: access.Owner, method: "DELETE", path: "/sessions/{id}/share", id: "revokeShare", doc: "Revoke a session's link"},
 		func(ctx context.Context, in *InSession) (*struct{}, error) { return nil, s.Shares.Revoke(ctx, in.ID) })

@@ -59,7 +59,8 @@ func (r routes) loops(s *loop.Service) {
 		}) (*one, error) {
 			return reply(s.Start(ctx, in.Key, in.ID, in.Body))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/loop/stop", id: "stopLoop", doc: "End a loop and its turn"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/loop/stop", id: "stopLoop", doc: "End a loop and its turn",
+		tolerant: true},
 		func(ctx context.Context, in *InSession) (*one, error) { return reply(s.Stop(ctx, in.ID)) })
 	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/loop/resume", id: "resumeLoop", doc: "Let a paused loop go on"},
 		func(ctx context.Context, in *InSession) (*one, error) { return reply(s.Resume(ctx, in.ID)) })

@@ -15,7 +15,8 @@ func (r routes) update(s UpdateServices, _ *Topics) {
 		func(context.Context, *struct{}) (*body[updates.UpdateStatus], error) {
 			return reply(s.Updater.Status(), nil)
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/update/check", id: "checkForUpdate", doc: "Ask the channel for its latest version"},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/update/check", id: "checkForUpdate", doc: "Ask the channel for its latest version",
+		harmless: true},
 		func(ctx context.Context, _ *struct{}) (*body[updates.UpdateStatus], error) {
 			return reply(s.Updater.Check(ctx))
 		})

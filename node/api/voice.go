@@ -28,7 +28,8 @@ func (r routes) voice(s VoiceServices, topics *Topics) {
 			topics.Changed("voice")
 			return reply(s.Voice.Status(ctx))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/voice/transcriptions", id: "transcribe", doc: "Turn Ogg Opus, or 16 kHz mono WAV, into text", maxBody: voice.MaxBytes + 1},
+	handle(r, op{permission: access.Owner, method: "POST", path: "/voice/transcriptions", id: "transcribe", doc: "Turn Ogg Opus, or 16 kHz mono WAV, into text", maxBody: voice.MaxBytes + 1,
+		harmless: true},
 		func(ctx context.Context, in *struct {
 			RawBody []byte `contentType:"application/octet-stream"`
 		}) (*body[Transcription], error) {

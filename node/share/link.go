@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/hex"
 	"slices"
 	"strings"
@@ -124,6 +125,20 @@ func (l *link) describe() *Share {
 		share.Guests = append(share.Guests, g.ShareGuest)
 	}
 	return share
+}
+
+// describeWith is describe for the one who made the link.
+func (l *link) describeWith(origin, token string) *Share {
+	share := l.describe()
+	share.URL = origin + "/#" + token
+	return share
+}
+
+// tokenOf depends on the link's random id, so a seed that comes again never revives a token that was revoked.
+func tokenOf(seed []byte, id string) string {
+	mac := hmac.New(sha256.New, seed)
+	mac.Write([]byte(id))
+	return base32.StdEncoding.EncodeToString(mac.Sum(nil))[:26]
 }
 
 // The kinds of file that a guest may fetch.

@@ -150,8 +150,9 @@ func (s *Service) Offer(ctx context.Context, sessionID string) (offer ShareOffer
 	return offer, nil
 }
 
-// Create makes a session's link, and returns once the public can open it.
-func (s *Service) Create(ctx context.Context, sessionID string, request NewShare) (*Share, error) {
+// Create makes a session's link, and returns once the public can open it. The token is made from the secret seed,
+// so a repeat with the same seed gets the same link, though no token is stored.
+func (s *Service) Create(ctx context.Context, seed []byte, sessionID string, request NewShare) (*Share, error) {
 	s.managing.Lock()
 	defer s.managing.Unlock()
 	state, err := s.Sessions.Get(ctx, sessionID)
@@ -159,14 +160,18 @@ func (s *Service) Create(ctx context.Context, sessionID string, request NewShare
 		return nil, err
 	}
 	old := s.of(sessionID)
+	if old != nil && old.live() && old.TokenHash == store.Hash([]byte(tokenOf(seed, old.ID))) {
+		return s.showAgain(ctx, old, tokenOf(seed, old.ID))
+	}
 	if old != nil && old.live() && !request.Replace {
 		return nil, problem(agents.CodeBusy, "This session has a link already, which perch cannot show again.", "Revoke or replace it.")
 	}
 	if state.Spec.Mode == agents.ModeYolo {
 		return nil, errYolo()
 	}
-	token := rand.Text()
-	r := record{terms: terms{ID: rand.Text(), Session: sessionID, Epoch: s.Store.Epoch(), TokenHash: store.Hash([]byte(token)), Seal: rand.Text(),
+	id := rand.Text()
+	token := tokenOf(seed, id)
+	r := record{terms: terms{ID: id, Session: sessionID, Epoch: s.Store.Epoch(), TokenHash: store.Hash([]byte(token)), Seal: rand.Text(),
 		Tier: cmp.Or(request.Tier, TierWatch), Details: request.Details,
 		Expires: time.Now().Add(time.Duration(cmp.Or(request.Seconds, defaultSeconds)) * time.Second).UTC()}}
 	if request.FromNow {
@@ -201,9 +206,15 @@ func (s *Service) Create(ctx context.Context, sessionID string, request NewShare
 		l.end()
 		return nil, err
 	}
-	share := l.describe()
-	share.URL = origin + "/#" + token
-	return share, nil
+	return l.describeWith(origin, token), nil
+}
+
+func (s *Service) showAgain(ctx context.Context, l *link, token string) (*Share, error) {
+	origin, err := s.Origin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.describeWith(origin, token), s.door.tend(ctx)
 }
 
 // Revoke ends a session's link, if it has one. Its guests are cut off first, whatever else fails.

@@ -3470,13 +3470,15 @@ export interface components {
             /** @description Offer the model the Responses API's image tool. */
             pictures?: boolean;
         };
-        ProviderDraft: {
+        ProviderChange: {
             /** @description messages (Anthropic's) or responses (OpenAI's). */
             api: string;
             base_url: string;
             /** @description Absent keeps the stored key. Empty is for a server that needs none. */
             key?: string;
             models: components["schemas"]["ProviderModel"][];
+            /** @description If given, the name that it has. */
+            name?: string;
             /** @description Offer the model the Responses API's image tool. */
             pictures?: boolean;
         };
@@ -5913,7 +5915,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ProviderDraft"];
+                "application/json": components["schemas"]["ProviderChange"];
             };
         };
         responses: {
@@ -7253,7 +7255,10 @@ export interface operations {
     createShare: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
