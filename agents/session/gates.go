@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"perch/agents"
+	"perch/store"
 )
 
 // Gate is a feature's say before a queued prompt starts an agent, and again before it starts a turn.
@@ -13,10 +14,21 @@ type Gate struct {
 	Owner string
 	// Check may take its time and may give the session commands. The prompt in question is the first in the queue.
 	Check func(context.Context, agents.Session) error
+	// Watch, if not nil, sees events before they are committed, and so before the agent gets an answer among them. It
+	// runs on the session's goroutine: it must bound its wait, and must give the session no command.
+	Watch func(agents.Session, []store.Event)
 }
 
 // AddGate adds a gate after the others. Call it before Start.
 func (m *Manager) AddGate(gate Gate) { m.gates = append(m.gates, gate) }
+
+func (o *owner) showGates() {
+	for _, gate := range o.m.gates {
+		if gate.Watch != nil && len(o.draft.events) > 0 {
+			gate.Watch(o.state, o.draft.events)
+		}
+	}
+}
 
 // passage is the gates' check of one prompt.
 type passage struct {

@@ -95,6 +95,7 @@ func (o *owner) step(c *command, output *output) error {
 	}
 	if !o.draft.erase {
 		o.advance()
+		o.showGates()
 	}
 	if err := o.commit(); err != nil {
 		if c != nil && c.urgent && o.run != nil {
