@@ -1,15 +1,13 @@
 package main
 
 import (
-	"os"
-	"os/exec"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"perch/node/access"
 	"perch/node/api"
+	"perch/node/browser"
 )
 
 func newOpenCommand(g *globals) *cobra.Command {
@@ -38,20 +36,14 @@ func newOpenCommand(g *globals) *cobra.Command {
 			return printJSON(cmd, link)
 		}
 		say(cmd.OutOrStdout(), "%s", link.URL)
-		if !*printOnly && !openBrowser(link.URL) {
-			say(cmd.ErrOrStderr(), "No browser could be opened. The address works once, within %.0f minutes; from another computer, forward its port with ssh -L.",
-				access.CodeLifetime.Minutes())
+		if *printOnly {
+			return nil
+		}
+		if err := browser.Open(cmd.Context(), link.URL); err != nil {
+			say(cmd.ErrOrStderr(), "No browser opened it: %v. The address works once, within %.0f minutes; "+
+				"from another computer, forward its port with ssh -L.", err, access.CodeLifetime.Minutes())
 		}
 		return nil
 	}
 	return cmd
-}
-
-// openBrowser does not wait, since xdg-open can last as long as the browser does. With no display it starts nothing:
-// the code would only be shown to the other users of a server, in the list of processes.
-func openBrowser(url string) bool {
-	if runtime.GOOS == "darwin" {
-		return exec.Command("open", url).Start() == nil
-	}
-	return os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" && exec.Command("xdg-open", url).Start() == nil
 }
