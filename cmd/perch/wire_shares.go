@@ -22,6 +22,7 @@ func wireShares(ctx context.Context, w *wiring) error {
 		Store: w.store, Sessions: w.sessions, Origin: w.node.Tailnet.FunnelOrigin, Listen: w.node.Tailnet.ListenFunnel,
 		Page: ui.GuestHandler(), Home: os.Getenv("HOME"), Data: data,
 		Accounts: w.api.Accounts.Service.Folders,
+		Programs: w.api.Previews.Previews.RunningIn,
 		Changed:  func() { w.api.Topics.Changed("shares") },
 	})
 	if err != nil {

@@ -78,9 +78,13 @@ func nameOf(argv []string) string {
 }
 
 func neverPreviewed(argv []string) bool {
+	name := strings.TrimPrefix(nameOf(argv), ".")
+	cargoTest := filepath.Base(filepath.Dir(argv[0])) == "deps" && strings.Contains(argv[0], "target/")
+	return isPerchOrAgent(argv) || cargoTest || strings.HasSuffix(argv[0], ".test") || name == "pytest" || name == "jest"
+}
+
+func isPerchOrAgent(argv []string) bool {
 	name, executable := strings.TrimPrefix(nameOf(argv), "."), filepath.Base(argv[0])
 	perch := name == "perch" || strings.HasPrefix(name, "perch-") || executable == filepath.Base(os.Args[0])
-	agent := slices.Contains([]string{"claude", "opencode", "codex"}, strings.TrimSuffix(name, ".exe"))
-	cargoTest := filepath.Base(filepath.Dir(argv[0])) == "deps" && strings.Contains(argv[0], "target/")
-	return perch || agent || cargoTest || strings.HasSuffix(executable, ".test") || name == "pytest" || name == "jest"
+	return perch || slices.Contains([]string{"claude", "opencode", "codex"}, strings.TrimSuffix(name, ".exe"))
 }

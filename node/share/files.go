@@ -49,7 +49,7 @@ func (d *door) picture(w http.ResponseWriter, r *http.Request, v visitor) error 
 		return errNoFile()
 	}
 	info, err := os.Stat(filepath.Join(root, rel))
-	if err != nil {
+	if err != nil || info.ModTime().Before(v.link.Since) {
 		return errNoFile()
 	}
 	var made bool

@@ -33,6 +33,11 @@ type terms struct {
 	Details   bool      `json:"details"`
 	Turns     int       `json:"turns"`
 	Folders   []string  `json:"folders,omitempty"` // those of its confinement
+
+	// Since is when a link from now was made. The messages and calls that had begun by then stay hidden.
+	Since         time.Time `json:"since,omitzero"`
+	BegunMessages []string  `json:"begun_messages,omitempty"`
+	BegunCalls    []string  `json:"begun_calls,omitempty"`
 }
 
 // usage is the part that does. A published one is never changed.
@@ -63,6 +68,7 @@ type link struct {
 	changing sync.Mutex
 	current  atomic.Pointer[published]
 	watching atomic.Int32
+	guarded  int64 // the last turn that guardEdits has stopped
 }
 
 type published struct {

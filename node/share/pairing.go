@@ -21,6 +21,7 @@ const (
 	maxGuests    = 10 // approved and waiting
 	maxPairings  = 30 // in a link's life, since each one notifies the owner
 	maxNameRunes = 40
+	codeDigits   = 6
 )
 
 // pair takes a visitor's request to prompt. The key in its reply is worth nothing until the owner approves the code.
@@ -58,13 +59,14 @@ func (d *door) pair(w http.ResponseWriter, r *http.Request, v visitor) error {
 func newCode(taken []guest) string {
 	for {
 		n, _ := rand.Int(rand.Reader, big.NewInt(1_000_000)) // The system's generator never fails.
-		if code := fmt.Sprintf("%06d", n); !slices.ContainsFunc(taken, func(g guest) bool { return g.Code == code }) {
+		if code := fmt.Sprintf("%0*d", codeDigits, n); !slices.ContainsFunc(taken, func(g guest) bool { return g.Code == code }) {
 			return code
 		}
 	}
 }
 
-// Decide approves the guest who was shown a code, or turns them away. Spaces and dashes in the code do not count.
+// Decide approves the guest who was shown a code, or turns them away with all that they have sent. Spaces and dashes in
+// the code do not count.
 func (s *Service) Decide(ctx context.Context, sessionID, code string, approve bool) error {
 	unknown := problem(agents.CodeNotFound, "No guest of this session has that code.", "A code lasts 15 minutes. The guest can ask again.")
 	l := s.of(sessionID)
@@ -72,7 +74,7 @@ func (s *Service) Decide(ctx context.Context, sessionID, code string, approve bo
 		return unknown
 	}
 	code = strings.Join(strings.FieldsFunc(code, func(r rune) bool { return unicode.IsSpace(r) || r == '-' }), "")
-	return s.change(ctx, l, func(u *usage) error {
+	err := s.change(ctx, l, func(u *usage) error {
 		switch i := slices.IndexFunc(u.Guests, func(g guest) bool { return g.Code == code }); {
 		case i >= 0 && approve:
 			u.Guests[i].Approved = true
@@ -83,4 +85,8 @@ func (s *Service) Decide(ctx context.Context, sessionID, code string, approve bo
 		}
 		return nil
 	})
+	if err != nil || approve || len(code) != codeDigits {
+		return err
+	}
+	return s.withdraw(context.WithoutCancel(ctx), l, code)
 }

@@ -55,7 +55,7 @@ func (s *Service) send(ctx context.Context, v visitor, key string, prompt sessio
 	l := v.link
 	s.managing.Lock() // The link cannot be replaced by one of another tier meanwhile.
 	defer s.managing.Unlock()
-	if !l.live() {
+	if now := l.guest(v.key); !l.live() || now == nil || !now.Approved {
 		return errEnded()
 	}
 	repeat := slices.Contains(l.current.Load().Prompts, key)
@@ -64,7 +64,7 @@ func (s *Service) send(ctx context.Context, v visitor, key string, prompt sessio
 			return err
 		}
 	}
-	caller := session.Caller{Key: "share:" + l.ID + key, Author: authorPrefix + v.guest.Name, Confined: true}
+	caller := session.Caller{Key: l.promptKey(key), Author: authorPrefix + v.guest.Name, Confined: true}
 	_, err := s.Sessions.Send(ctx, caller, l.Session, prompt)
 	if err != nil && !repeat {
 		_ = s.change(ctx, l, func(u *usage) error { // At worst the turn stays counted.
@@ -80,6 +80,10 @@ func (s *Service) takeTurn(ctx context.Context, l *link, key string) error {
 	if err == nil {
 		_, err = s.confinable(ctx, state.Spec) // An account may have moved into the folder since.
 	}
+	var running error
+	if err == nil && l.Tier == TierWork && !state.Running() { // Otherwise the gate looks when the prompt is next.
+		running = s.nothingRuns(ctx, l.Folders)
+	}
 	switch {
 	case err != nil:
 		return hidden(err)
@@ -87,8 +91,8 @@ func (s *Service) takeTurn(ctx context.Context, l *link, key string) error {
 		return problem(codeTooMany, "This link has no turns left.", "Ask its owner for a new one.")
 	case guestsQueued(state) >= maxQueued:
 		return problem(codeTooMany, "Three prompts are waiting already.", "Send it when one has started.")
-	case len(state.Tasks) > 0:
-		// A guest's turn would end the owner's process, and that work with it.
+	case len(state.Tasks) > 0 || running != nil:
+		// A guest's turn would end that work with the owner's process, or hand it their edits.
 		return problem(agents.CodeBusy, "The owner has work running in the background.", "Send it when that has ended.")
 	}
 	return s.change(ctx, l, func(u *usage) error {
@@ -106,11 +110,44 @@ func guestsQueued(state agents.Session) (n int) {
 	return n
 }
 
-// Gate holds back a guest's prompt whose link has died unnoticed, as in a restore, until Run has dropped it.
+// promptKey is the key under which a session knows a guest's prompt. key begins with the guest's code.
+func (l *link) promptKey(key string) string { return "share:" + l.ID + key }
+
+// withdraw drops the prompts that a guest has queued, and stops their turn.
+func (s *Service) withdraw(ctx context.Context, l *link, code string) error {
+	s.managing.Lock() // A prompt that is on its way is queued by now, or will be refused.
+	defer s.managing.Unlock()
+	state, err := s.Sessions.Get(ctx, l.Session)
+	if err != nil {
+		return err
+	}
+	theirs := func(p *agents.Prompt) bool { return p != nil && strings.HasPrefix(p.Key, l.promptKey(code)) }
+	for _, prompt := range slices.Backward(state.Queue) {
+		if !theirs(&prompt) {
+			continue
+		}
+		// One that is not found has just started.
+		_, err := s.Sessions.RemovePrompt(ctx, session.Caller{}, l.Session, prompt.ID)
+		if err != nil && asProblem(err).Code != agents.CodeNotFound {
+			return err
+		}
+	}
+	if turn, prompt := s.runningPrompt(ctx, l); theirs(prompt) {
+		_, err = s.Sessions.StopTurn(ctx, session.Caller{}, l.Session, turn)
+	}
+	return err
+}
+
+// Gate holds back a guest's prompt whose link has died unnoticed, as in a restore, until Run has dropped it. It also
+// holds one back while a program could run its edits.
 func (s *Service) Gate() session.Gate {
 	return session.Gate{Check: func(ctx context.Context, state agents.Session) error {
-		if l := s.of(state.ID); l != nil && !l.live() && state.Queue[0].Confined {
+		switch l := s.of(state.ID); {
+		case l == nil || !state.Queue[0].Confined:
+		case !l.live():
 			return s.remove(context.WithoutCancel(ctx), l)
+		case l.Tier == TierWork:
+			return s.nothingRuns(ctx, l.Folders)
 		}
 		return nil
 	}}

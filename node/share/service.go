@@ -37,6 +37,8 @@ type Config struct {
 	// Home and Data are the person's and perch's folders, and Accounts lists those that hold agents' logins.
 	Home, Data string
 	Accounts   func(context.Context) ([]string, error)
+	// Programs names what runs in some folders, and may load their files.
+	Programs func(ctx context.Context, folders []string) ([]string, error)
 	// Changed is called when the owner's view of a link is out of date.
 	Changed func()
 }
@@ -85,6 +87,8 @@ func (s *Service) Run(ctx context.Context) {
 				if err := s.remove(ctx, l); err != nil && ctx.Err() == nil {
 					slog.Warn("a link has ended, but could not be removed; trying again", "session", l.Session, "err", err)
 				}
+			} else if l.Tier == TierWork {
+				s.guardEdits(ctx, l)
 			}
 		}
 		_ = s.door.tend(ctx) // Offer reports it.
@@ -145,8 +149,11 @@ func (s *Service) Offer(ctx context.Context, sessionID string) (offer ShareOffer
 		_, err = s.Origin(ctx)
 		offer.Problem = asProblem(err)
 	}
-	_, err = s.confinable(ctx, state.Spec)
+	folders, err := s.confinable(ctx, state.Spec)
 	offer.NoPrompting = asProblem(err)
+	if err == nil && offer.Share == nil {
+		offer.NoEditing = asProblem(s.nothingRuns(ctx, folders))
+	}
 	return offer, nil
 }
 
@@ -175,8 +182,8 @@ func (s *Service) Create(ctx context.Context, seed []byte, sessionID string, req
 		Tier: cmp.Or(request.Tier, TierWatch), Details: request.Details,
 		Expires: time.Now().Add(time.Duration(cmp.Or(request.Seconds, defaultSeconds)) * time.Second).UTC()}}
 	if request.FromNow {
-		if r.After = state.Seq; state.Running() {
-			r.MidTurn = state.Turn.Number
+		if err := s.beginNow(ctx, &r.terms); err != nil {
+			return nil, err
 		}
 	}
 	confinement := &agents.Confinement{Edit: r.Tier == TierWork, Until: r.Expires}
@@ -186,6 +193,11 @@ func (s *Service) Create(ctx context.Context, seed []byte, sessionID string, req
 			return nil, err
 		}
 		r.Folders = confinement.Folders
+	}
+	if r.Tier == TierWork {
+		if err := s.nothingRuns(ctx, r.Folders); err != nil {
+			return nil, err
+		}
 	}
 	origin, err := s.Origin(ctx)
 	if err != nil {

@@ -124,7 +124,7 @@ func (w *watcher) frame(update session.Update) (frame GuestFrame) {
 		frame.Events = w.view.events(update.Events)
 	}
 	for _, delta := range update.Deltas {
-		if delta.Thinking {
+		if delta.Thinking || slices.Contains(w.link.BegunMessages, delta.Item) {
 			continue
 		}
 		if w.open[delta.Item] == nil || delta.Offset == 0 {

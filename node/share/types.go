@@ -53,6 +53,7 @@ type ShareOffer struct {
 	Share       *Share          `json:"share,omitempty"`
 	Problem     *agents.Problem `json:"problem,omitempty" doc:"Why no link can work now."`
 	NoPrompting *agents.Problem `json:"no_prompting,omitempty" doc:"Why ask and work are not offered."`
+	NoEditing   *agents.Problem `json:"no_editing,omitempty" doc:"Why work would be refused now, unless in a worktree."`
 }
 
 // GuestFrame is all that a guest's socket carries.

@@ -39,11 +39,11 @@ func (v view) page(stored []agents.Event) []agents.Event {
 
 func (v view) events(stored []agents.Event) (shown []agents.Event) {
 	for _, e := range stored {
-		if e.Seq <= v.link.After {
+		payload, err := e.Payload()
+		if err != nil || v.link.hides(e, payload) {
 			continue
 		}
-		payload, err := e.Payload()
-		if payload = v.payload(payload); payload != nil && err == nil {
+		if payload = v.payload(payload); payload != nil {
 			shown = append(shown, agents.Event{Seq: e.Seq, Turn: e.Turn, At: e.At, Kind: e.Kind, Data: encode(payload)})
 		}
 	}

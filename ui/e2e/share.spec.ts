@@ -19,10 +19,23 @@ test('a guest watches, pairs and prompts through Funnel', async ({ tailnet, mode
     await owner.goto(`${tailnet.url('studio')}${session.path}?details=1`)
     await owner.getByRole('link', { name: /^Share/ }).tap()
     await mine.button(/^Work/).tap()
+    await owner.getByRole('switch', { name: 'Share a fresh conversation' }).tap()
     await expect(owner.getByText('draw out the earlier conversation')).toBeVisible()
     await expect(owner.getByText('may later be run')).toBeVisible()
     await checkScreen(owner, 'share-new')
+
+    // Every reply is lost until the page is loaded again.
+    await owner.evaluate(() => {
+      const send = fetch
+      window.fetch = async (url, init) => {
+        const response = await send(url, init)
+        if (init?.method === 'POST') throw new TypeError('Failed to fetch')
+        return response
+      }
+    })
     await mine.button('Make a public link').tap()
+    await expect(owner.getByText('Only the device that made this link')).toBeVisible()
+    await owner.reload()
     await guest.goto(await owner.getByText(':8443/#').innerText())
     await checkScreen(owner, 'share-live')
     await owner.goto(tailnet.url('studio') + session.path)
@@ -67,7 +80,7 @@ test('a guest watches, pairs and prompts through Funnel', async ({ tailnet, mode
   })
 })
 
-test('the dialog shares a fresh conversation or a worktree instead', async ({ tailnet, model }) => {
+test('by default a guest prompts a fresh conversation, and edits a worktree', async ({ tailnet, model }) => {
   test.slow()
   const perch = await tailnet.serve('studio', { env: model.env })
   const dir = perch.project('shop', { 'cart.go': 'package shop\n' })
@@ -83,7 +96,7 @@ test('the dialog shares a fresh conversation or a worktree instead', async ({ ta
     await owner.goto(`${tailnet.url('studio')}${session.path}?details=1`)
     await owner.getByRole('link', { name: /^Share/ }).tap()
     await mine.button(tier).tap()
-    await owner.getByRole('switch', { name: offer }).tap()
+    await expect(owner.getByRole('switch', { name: offer })).toBeChecked()
     await mine.button('Make a public link').tap()
     const url = await owner.getByText(':8443/#').innerText()
     expect((await perch.state(session.id)).spec.confinement).toBeUndefined()

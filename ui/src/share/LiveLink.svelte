@@ -1,6 +1,7 @@
 <script lang="ts">
   import Copy from '@lucide/svelte/icons/copy'
   import Share2 from '@lucide/svelte/icons/share-2'
+  import { untrack } from 'svelte'
   import { call } from '$lib/api/client'
   import type { Machine } from '$lib/machine/machine.svelte'
   import Button from '$lib/ui/Button.svelte'
@@ -9,13 +10,17 @@
   import { attempt, toast } from '$lib/ui/toast.svelte'
   import { copy } from '../chat/files'
   import Request from './Request.svelte'
-  import { decide, madeHere, TIERS, type Share } from './shares'
+  import { decide, madeHere, recoverLink, TIERS, type Share } from './shares'
   import { moment, spaced } from './words'
 
   const { machine, share }: { machine: Machine; share: Share } = $props()
   const id = $derived(share.session)
   const url = $derived(madeHere.value[share.id]?.url)
   const approved = $derived(share.guests.filter((guest) => guest.approved))
+
+  $effect(() => {
+    if (!url && machine.online) untrack(() => void recoverLink(machine, id))
+  })
 
   const copyLink = (link: string) => attempt(() => copy(link).then(() => toast('Link copied')))
   // It is rejected when the person closes the system's sheet.

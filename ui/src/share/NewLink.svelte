@@ -1,6 +1,6 @@
 <script lang="ts">
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert'
-  import { call } from '$lib/api/client'
+  import { call, Failure } from '$lib/api/client'
   import type { Problem } from '$lib/api/types'
   import type { Machine } from '$lib/machine/machine.svelte'
   import { router } from '$lib/router.svelte'
@@ -14,7 +14,14 @@
   import { Task } from '$lib/ui/task.svelte'
   import { createShare, sharePath, TIERS, type Share } from './shares'
 
-  const { machine, id, noPrompting }: { machine: Machine; id: string; noPrompting?: Problem } = $props()
+  interface Props {
+    machine: Machine
+    id: string
+    noPrompting?: Problem
+    noEditing?: Problem
+  }
+
+  const { machine, id, noPrompting, noEditing }: Props = $props()
 
   const MEANINGS: [Share['tier'], string][] = [
     ['watch', 'Anyone with the link reads along'],
@@ -39,9 +46,9 @@
   let turns = $state(20)
   let earlier = $state(false)
   let details = $state(false)
-  let wantsFresh = $state(false)
-  let wantsWorktree = $state(false)
-  const worktree = $derived(tier === 'work' && wantsWorktree)
+  let wantsFresh = $state(true)
+  let wantsWorktree = $state(true)
+  const worktree = $derived(tier === 'work' && wantsWorktree && !!session?.repository)
   const fresh = $derived(worktree || (tier !== 'watch' && wantsFresh))
 
   async function freshSession() {
@@ -50,8 +57,15 @@
     return (await call(machine.api.POST('/api/v1/sessions', { body }))).session.id
   }
 
+  // Without this check, a link that is refused would leave a fresh session behind.
+  async function refuseWhileProgramsRun() {
+    const { no_editing } = await call(machine.api.GET('/api/v1/sessions/{id}/share', { params: { path: { id } } }))
+    if (no_editing) throw new Failure(no_editing, 422)
+  }
+
   const create = () =>
     task.run(async () => {
+      if (tier === 'work' && fresh && !worktree) await refuseWhileProgramsRun()
       const target = fresh ? await freshSession() : id
       try {
         await createShare(machine, target, { tier, seconds, turns, details, from_now: !fresh && !earlier })
@@ -70,13 +84,17 @@
 {#if tier !== 'watch'}
   <Banner tone="attention" icon={TriangleAlert}>
     <p>
-      A guest who can prompt can <b>draw out the earlier conversation</b>, even if the link hides it, and any file in
-      the project, such as <code>.env</code>. What they write stays in the agent’s memory for your own turns.
+      {#if fresh}
+        A guest who can prompt can <b>draw out any file in the project</b>, such as <code>.env</code>.
+      {:else}
+        A guest who can prompt can <b>draw out the earlier conversation</b>, even if the link hides it, and any file in
+        the project, such as <code>.env</code>. What they write stays in the agent’s memory for your own turns.
+      {/if}
     </p>
     {#if tier === 'work'}
       <p class="more">
-        <b>Files that they edit may later be run</b> as you: by you, your agent or a watcher. Read their changes first. Previews
-        and check commands are off while the link lasts.
+        <b>Files that they edit may later be run</b> as you, so read their changes first. They can edit only while no server
+        or watcher runs in the folder.
       </p>
     {/if}
   </Banner>
@@ -121,8 +139,14 @@
   {#if tier !== 'watch'}<Select label="Guests may send" options={CAPS} bind:value={turns} />{/if}
 </div>
 
-{#if task.problem}<ProblemNote problem={task.problem} />{/if}
-<Button variant="primary" wide busy={task.busy} onclick={create}>Make a public link</Button>
+{#if task.problem}
+  <ProblemNote problem={task.problem} />
+{:else if noEditing && tier === 'work' && !worktree}
+  <ProblemNote problem={noEditing} tone="attention" />
+{/if}
+<Button variant="primary" wide busy={task.busy} disabled={tier === 'work' && !session} onclick={create}>
+  Make a public link
+</Button>
 
 <style>
   .more {

@@ -17,6 +17,6 @@
   {#if offer.value?.share}
     <LiveLink {machine} share={offer.value.share} />
   {:else if offer.value}
-    <NewLink {machine} {id} noPrompting={offer.value.no_prompting} />
+    <NewLink {machine} {id} noPrompting={offer.value.no_prompting} noEditing={offer.value.no_editing} />
   {/if}
 </Screen>

@@ -1,4 +1,4 @@
-import { call } from '$lib/api/client'
+import { call, Failure, newKey } from '$lib/api/client'
 import type { Schemas } from '$lib/api/types'
 import type { Machine } from '$lib/machine/machine.svelte'
 import { stored } from '$lib/storage/stored.svelte'
@@ -15,10 +15,31 @@ export const offerOf = (machine: Machine, id: string) =>
 /** The links that this device made, by share. The machine cannot show one again. */
 export const madeHere = stored<Record<string, { url: string; expires: string }>>('share-links', {})
 
-export async function createShare(machine: Machine, id: string, body: Schemas['NewShare']) {
-  const share = await call(machine.api.POST('/api/v1/sessions/{id}/share', { params: { path: { id } }, body }))
-  const live = Object.entries(madeHere.value).filter(([, { expires }]) => Date.parse(expires) > Date.now())
-  madeHere.value = { ...Object.fromEntries(live), [share.id]: { url: share.url ?? '', expires: share.expires_at } }
+/** The requests for a link that got no answer, by machine and session. A repeat gets the link that they may have made. */
+const unanswered = stored<Record<string, { key: string; body: Schemas['NewShare'] }>>('share-requests', {})
+
+export async function createShare(machine: Machine, id: string, body: Schemas['NewShare'], key = newKey()) {
+  const place = `${machine.key}/${id}`
+  const forget = () => {
+    unanswered.value = Object.fromEntries(Object.entries(unanswered.value).filter(([other]) => other !== place))
+  }
+  unanswered.value = { ...unanswered.value, [place]: { key, body } }
+  const params = { path: { id }, header: { 'Idempotency-Key': key } }
+  try {
+    const share = await call(machine.api.POST('/api/v1/sessions/{id}/share', { params, body }))
+    const live = Object.entries(madeHere.value).filter(([, { expires }]) => Date.parse(expires) > Date.now())
+    madeHere.value = { ...Object.fromEntries(live), [share.id]: { url: share.url ?? '', expires: share.expires_at } }
+    forget()
+  } catch (error) {
+    if (!(error instanceof Failure && error.passing)) forget()
+    throw error
+  }
+}
+
+/** Asks again for a live link whose reply this device has lost. A link that another device made is left as it is. */
+export async function recoverLink(machine: Machine, id: string) {
+  const lost = unanswered.value[`${machine.key}/${id}`]
+  if (lost) await createShare(machine, id, lost.body, lost.key).catch(() => {})
 }
 
 export function decide(machine: Machine, id: string, code: string, approve: boolean) {

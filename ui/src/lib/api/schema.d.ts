@@ -3831,6 +3831,8 @@ export interface components {
             shares: components["schemas"]["Share"][];
         };
         ShareOffer: {
+            /** @description Why work would be refused now, unless in a worktree. */
+            no_editing?: components["schemas"]["Problem"];
             /** @description Why ask and work are not offered. */
             no_prompting?: components["schemas"]["Problem"];
             /** @description Why no link can work now. */
