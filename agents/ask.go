@@ -11,7 +11,8 @@ type Ask struct {
 	Options   []AskOption `json:"options,omitempty" doc:"For tool: the agent's own choices, if it has any."`
 	Questions []Question  `json:"questions,omitempty"`
 	Plan      *Text       `json:"plan,omitempty" doc:"Markdown."`
-	Files     []string    `json:"files,omitempty" doc:"For trust: the folder's own hooks and agent config. Allow loads them from now on; deny runs without them."`
+	Files     []string    `json:"files,omitempty" doc:"For trust: the files of the folder's own hooks and agent config that nobody has confirmed. Allow confirms them as shown; deny runs without the folder's config."`
+	Diffs     []Diff      `json:"diffs,omitempty" doc:"For trust: how each file differs from what was last confirmed."`
 
 	// Cautious is set by a driver when the agent says that no standing permission should be offered for the call.
 	Cautious bool `json:"-"`

@@ -3,7 +3,8 @@ package agents
 // Driver adapts one agent's protocol. Vendor quirks end here.
 type Driver interface {
 	Info() Info
-	// ProjectConfig lists the files by which a folder would run code or change the agent's permissions.
+	// ProjectConfig lists the files and folders by which dir would run code or change the agent's permissions, relative
+	// to dir or absolute.
 	ProjectConfig(dir string) []string
 	// Command says how to start the agent's executable. It fails with CodeUntrusted if the launch is not Trusted and
 	// the agent cannot leave the folder's config out.
@@ -29,6 +30,9 @@ type Info struct {
 	// LoginCheck holds arguments with which it exits 0 only if it is signed in. SignIn is the remedy otherwise.
 	LoginCheck []string `json:"-"`
 	SignIn     string   `json:"-"`
+	// HoldsConfig says that a run keeps the project config that it started with, or asks Output.MayReload first.
+	// Otherwise it is ended when that config changes.
+	HoldsConfig bool `json:"-"`
 }
 
 // Catalog is what an agent offers to choose from. A running agent's own report replaces the driver's.
@@ -75,6 +79,11 @@ type Launch struct {
 
 	// Environ is the environment that Command adds to. It is set for Driver.Command alone.
 	Environ []string `json:"-"`
+	// RunDir is where Command.Files will be. It is set for Driver.Command alone.
+	RunDir string `json:"-"`
+	// CheckScripts is a command that fails once a script of the folder's hooks is no longer as it was confirmed. It is
+	// set for Driver.Command alone, and only if there are such hooks.
+	CheckScripts []string `json:"-"`
 }
 
 // Command is an agent's arguments, and the variables that are added to its environment.
@@ -83,6 +92,8 @@ type Command struct {
 	Env  []string
 	// Wrapper, if set, is run instead, with the executable's path and Args after its own arguments.
 	Wrapper []string
+	// Files are written to Launch.RunDir by name, may be executed, and go when the run does.
+	Files map[string]string
 }
 
 // Input is a prompt as the agent gets it.
@@ -139,4 +150,6 @@ type Output interface {
 	ModelKept(model, effort string)
 	// Check asks the rules about a call, for a pre-tool hook.
 	Check(ToolCall) Verdict
+	// MayReload reports whether the agent may read the folder's config again, because nothing in it has changed.
+	MayReload() bool
 }

@@ -3,16 +3,13 @@ package acp
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
 	"mvdan.cc/sh/v3/shell"
 
 	"perch/agents"
-	"perch/agents/folder"
 )
 
 // CustomAgent is an ACP agent from the settings. It is its own driver.
@@ -40,21 +37,6 @@ func (a CustomAgent) Info() agents.Info {
 		info.Executable = words[0]
 	}
 	return info
-}
-
-// ProjectConfig goes by convention, since the protocol has no way to learn of an agent's project files: a hidden folder
-// that is named after this agent or a preset, and the files that many agents share with Claude Code.
-func (a CustomAgent) ProjectConfig(dir string) []string {
-	names := []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json"}
-	for _, agent := range append(Presets(), a) {
-		for _, name := range []string{agent.Name, filepath.Base(agent.Info().Executable)} {
-			if word, _, _ := strings.Cut(name, "-"); strings.Trim(word, ".") != "" {
-				names = append(names, "."+word)
-			}
-		}
-	}
-	slices.Sort(names)
-	return folder.Above(dir, slices.Compact(names)...)
 }
 
 func (a CustomAgent) Command(l agents.Launch) (agents.Command, error) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"perch/agents"
-	"perch/agents/folder"
 	"perch/agents/jsonrpc"
 )
 
@@ -19,16 +18,12 @@ const compactCommand = "compact"
 
 func (OpenCode) Info() agents.Info {
 	return agents.Info{
-		Name: "opencode", Title: "OpenCode", Images: true, Steer: true,
+		Name: "opencode", Title: "OpenCode", Images: true, Steer: true, HoldsConfig: true,
 		Modes:      []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeYolo},
 		Catalog:    agents.Catalog{Commands: []agents.SlashCommand{{Name: compactCommand, Description: "Replace the conversation with a summary"}}},
 		Executable: "opencode", BinVar: "OPENCODE_BIN", Install: "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
 		SignIn: "Run `opencode auth login` on this machine.",
 	}
-}
-
-func (OpenCode) ProjectConfig(dir string) []string {
-	return folder.Above(dir, "opencode.json", "opencode.jsonc", ".opencode")
 }
 
 func (o OpenCode) Command(l agents.Launch) (agents.Command, error) {

@@ -133,4 +133,5 @@ func (p *player) Fail(problem *agents.Problem)       { p.failed = true; p.note("
 func (p *player) Offer(catalog agents.Catalog)       { p.note("offer", catalog) }
 func (p *player) ModeChanged(mode agents.Mode)       { p.note("mode", mode) }
 func (p *player) ModelKept(model, effort string)     { p.note("model", model, effort) }
+func (*player) MayReload() bool                      { return true }
 func (*player) Check(agents.ToolCall) agents.Verdict { return agents.Verdict{} }

@@ -74,4 +74,5 @@ func (r *Recorder) Offer(catalog agents.Catalog)       { r.Catalog = catalog }
 func (*Recorder) Ready()                               {}
 func (*Recorder) ModeChanged(agents.Mode)              {}
 func (*Recorder) ModelKept(string, string)             {}
+func (*Recorder) MayReload() bool                      { return true }
 func (*Recorder) Check(agents.ToolCall) agents.Verdict { return agents.Verdict{} }

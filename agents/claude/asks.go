@@ -35,7 +35,11 @@ func (c *conversation) requested(frame requestFrame, out agents.Output) {
 	case "can_use_tool":
 		c.ask(frame, out)
 	case "hook_callback":
-		respond(out, frame.ID, guard(frame.Request.Input, c.launch.Spec.Dir, out))
+		if frame.Request.Input.text("hook_event_name") == "ConfigChange" {
+			respond(out, frame.ID, reload(out))
+		} else {
+			respond(out, frame.ID, guard(frame.Request.Input, c.launch.Spec.Dir, out))
+		}
 	default:
 		out.Write(encode(object{"type": "control_response", "response": object{
 			"subtype": "error", "request_id": frame.ID, "error": "perch does not support this request"}}))

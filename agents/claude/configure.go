@@ -37,21 +37,24 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 	if spec.Model != was.Model && !provided {
 		c.send(out, request{"set_model", "model", was.Model, spec.Model}, object{"model": cmp.Or(spec.Model, "default")})
 	}
-	if spec.Effort != was.Effort {
+	// Applying a setting makes Claude Code read the folder's own again.
+	newEffort, newDirs := spec.Effort != was.Effort, !slices.Equal(spec.ExtraDirs, was.Dirs)
+	held := (newEffort || newDirs) && !out.MayReload()
+	if newEffort && !held {
 		settings := object{"effortLevel": spec.Effort}
 		if spec.Effort == "" {
 			settings["effortLevel"] = nil
 		}
 		c.send(out, request{"apply_flag_settings", "effort", was.Effort, spec.Effort}, object{"settings": settings})
 	}
-	if !slices.Equal(spec.ExtraDirs, was.Dirs) {
+	if newDirs && !held {
 		c.send(out, request{Subtype: "apply_flag_settings", Setting: "folders"}, object{"settings": object{"permissions": folderAccess(c.launch.FilesDir, spec)}})
 	}
 	c.setMode(modeName(spec.Mode), out)
 
 	// Only a new run is sure to drop a folder or the hook, and to find the model that the person's own settings name.
 	lostFolder := slices.ContainsFunc(was.Dirs, func(dir string) bool { return !slices.Contains(spec.ExtraDirs, dir) })
-	return provided || lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
+	return provided || held || lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
 }
 
 func (c *conversation) setMode(mode string, out agents.Output) {

@@ -45,11 +45,11 @@ type handshake struct {
 func (c *conversation) Start(out agents.Output) { c.initialize(out) }
 
 func (c *conversation) initialize(out agents.Output) {
-	fields := object{}
+	hooks := object{"ConfigChange": reloadHook()}
 	if c.Applied.Guarded {
-		fields["hooks"] = guardHooks()
+		hooks["PreToolUse"] = guardHook()
 	}
-	c.send(out, request{Subtype: "initialize"}, fields)
+	c.send(out, request{Subtype: "initialize"}, object{"hooks": hooks})
 }
 
 func (c *conversation) send(out agents.Output, r request, fields object) {

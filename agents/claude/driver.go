@@ -19,7 +19,7 @@ type driver struct{}
 func (driver) Info() agents.Info {
 	efforts := []string{"low", "medium", "high", "xhigh", "max"}
 	return agents.Info{
-		Name: Name, Title: "Claude Code", Images: true, StopTask: true, Steer: true, Confines: true,
+		Name: Name, Title: "Claude Code", Images: true, StopTask: true, Steer: true, Confines: true, HoldsConfig: true,
 		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo},
 		Catalog: agents.Catalog{
 			Models: []agents.Model{
@@ -66,7 +66,11 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 	if !l.Trusted {
 		args = append(args, "--setting-sources", "user")
 	}
-	return agents.Command{Args: append(args, "--settings", string(encode(settings)))}, nil
+	command := agents.Command{Args: append(args, "--settings", string(encode(settings)))}
+	if len(l.CheckScripts) == 0 {
+		return command, nil
+	}
+	return guardScripts(l, command)
 }
 
 // folderAccess opens more folders by a setting. Unlike --add-dir, it loads none of their skills or plugins.

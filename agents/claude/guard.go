@@ -6,11 +6,12 @@ import (
 	"perch/agents"
 )
 
-// guardHooks has Claude Code show perch every call before it runs. A reply that fails or never comes blocks the call,
-// and the wait is long enough to outlast a restart of perch.
-func guardHooks() object {
-	const day = 24 * 60 * 60
-	return object{"PreToolUse": []object{{"hookCallbackIds": []string{"perch-rules"}, "timeout": day, "onFailure": "block"}}}
+// hookPatience, in seconds, is long enough to outlast a restart of perch.
+const hookPatience = 24 * 60 * 60
+
+// guardHook has Claude Code show perch every call before it runs. A reply that fails or never comes blocks the call.
+func guardHook() []object {
+	return []object{{"hookCallbackIds": []string{"perch-rules"}, "timeout": hookPatience, "onFailure": "block"}}
 }
 
 // guard is the hook's reply. It can deny a call or force an ask, and never allows one.

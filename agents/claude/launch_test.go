@@ -56,7 +56,7 @@ func TestFolderConfigRunsOnlyOnceTrusted(t *testing.T) {
 	for _, trust := range []bool{false, true} {
 		c := chat{server.NewSession(object{"dir": dir, "prompt": "/own"}), model}
 		ask := c.AwaitAsk()
-		if files := strings.Join(ask.Files, " "); ask.Type != agents.AskTrust || !strings.HasPrefix(files, ".mcp.json .claude/settings.json .claude/commands") {
+		if files := strings.Join(ask.Files, " "); ask.Type != agents.AskTrust || files != ".claude/settings.json .mcp.json .claude/commands/own.md" {
 			t.Fatalf("ask %+v", ask)
 		}
 		c.Answer(ask, agents.Answer{Allow: trust})

@@ -3,30 +3,47 @@ package claude
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"perch/agents/folder"
 )
 
-// ProjectConfig looks in the folder and above it, as Claude Code does. The .claude in the home folder is the person's
-// own. Agents, commands and skills count because their front matter can hold hooks and permissions.
+// Agents, commands and skills count because their front matter can hold hooks and permissions.
+var projectNames = []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json",
+	".claude/scheduled_tasks.json", ".claude/agents", ".claude/commands", ".claude/skills", ".claude/workflows",
+	".claude/hooks"}
+
+// ProjectConfig looks where Claude Code does: in the folder, above it, and in the main checkout of a worktree. The
+// .claude in the home folder is the person's own.
 func (driver) ProjectConfig(dir string) (files []string) {
-	names := []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/scheduled_tasks.json",
-		".claude/agents", ".claude/commands", ".claude/skills", ".claude/workflows"}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
+	dirs := []string{dir}
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		dirs = append(dirs, filepath.Dir(at))
+	}
+	main := folder.Checkout(dir).Repository
 	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
-	for at := dir; ; at = filepath.Dir(at) {
-		for _, name := range names {
-			path := filepath.Join(at, name)
-			if _, err := os.Stat(path); err != nil || at == home && name != ".mcp.json" {
-				continue
+	for _, name := range projectNames {
+		own := strings.HasPrefix(name, ".claude/")
+		found := len(files)
+		for _, at := range dirs {
+			if path := filepath.Join(at, name); isThere(path) && (at != home || !own) {
+				files = append(files, path)
 			}
-			if at == dir {
-				path = name
-			}
+		}
+		// A worktree shares the local settings, and borrows the folders that it lacks.
+		borrowed := name == ".claude/settings.local.json" || filepath.Ext(name) == "" && len(files) == found
+		if path := filepath.Join(main, name); borrowed && main != "" && main != home && isThere(path) {
 			files = append(files, path)
 		}
-		if at == filepath.Dir(at) {
-			return files
-		}
 	}
+	return slices.Compact(files)
+}
+
+func isThere(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

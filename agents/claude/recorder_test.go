@@ -48,6 +48,7 @@ func (r *recorder) Fail(problem *agents.Problem)              { r.failure = prob
 func (r *recorder) Offer(agents.Catalog)                      {}
 func (r *recorder) ModeChanged(mode agents.Mode)              { r.modes = append(r.modes, mode) }
 func (r *recorder) ModelKept(model, effort string)            { r.kept = model + " " + effort }
+func (r *recorder) MayReload() bool                           { return true }
 func (r *recorder) Check(call agents.ToolCall) agents.Verdict { return r.check(call) }
 
 func emitted[P agents.Payload](r *recorder) (found []P) {

@@ -29,7 +29,7 @@ func (Driver) Info() agents.Info {
 }
 
 func (Driver) ProjectConfig(dir string) []string {
-	return folder.Above(dir, ".codex/config.toml", ".codex/hooks.json", ".codex/rules", ".codex/agents")
+	return folder.Above(dir, ".codex/config.toml", ".codex/hooks.json", ".codex/rules", ".codex/agents", ".codex/hooks")
 }
 
 func (d Driver) Command(l agents.Launch) (agents.Command, error) {

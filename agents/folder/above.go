@@ -25,8 +25,49 @@ func Above(dir string, names ...string) (found []string) {
 				found = append(found, up+name)
 			}
 		}
-		if exists(".git") || dir == filepath.Dir(dir) {
+		if isTop(dir) || dir == filepath.Dir(dir) {
 			return found
 		}
 	}
+}
+
+// AboveMatching is Above for every name that passes a test. Outside a repository it looks in dir alone.
+func AboveMatching(dir string, matches func(name string) bool) (found []string) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil
+	}
+	home, _ := os.UserHomeDir()
+	home, _ = filepath.EvalSymlinks(home)
+	for up, top := "", Top(dir); ; up, dir = up+"../", filepath.Dir(dir) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			own := dir == home && strings.HasPrefix(entry.Name(), ".")
+			if !own && matches(entry.Name()) {
+				found = append(found, up+entry.Name())
+			}
+		}
+		if dir == top {
+			return found
+		}
+	}
+}
+
+// Top is the top folder of the checkout that holds dir, or dir itself if there is none.
+func Top(dir string) string {
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if isTop(at) {
+			return at
+		}
+	}
+	return dir
+}
+
+// isTop passes over an empty .git folder, as git does.
+func isTop(dir string) bool {
+	if info, err := os.Stat(filepath.Join(dir, ".git")); err != nil || !info.IsDir() {
+		return err == nil
+	}
+	_, err := os.Lstat(filepath.Join(dir, ".git", "HEAD"))
+	return err == nil
 }

@@ -43,6 +43,8 @@ type Config struct {
 	// Env is the agent's whole environment. It never reaches the disk or a command line.
 	Env     []string
 	WorkDir string
+	// Files are written to Dir before the agent starts, and may be executed.
+	Files map[string]string
 	// HoldFor is how long the agent runs on with no server attached. The first Attach has at least five seconds.
 	HoldFor time.Duration
 }

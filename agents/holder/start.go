@@ -49,7 +49,10 @@ func Start(cfg Config) error {
 		err = makeFolder(cfg.Dir)
 	}
 	if err == nil {
-		if err = startHolder(cfg); err != nil {
+		if err = writeFiles(cfg); err == nil {
+			err = startHolder(cfg)
+		}
+		if err != nil {
 			err = errors.Join(err, Remove(cfg.Dir))
 		}
 	}
@@ -90,6 +93,18 @@ func makeFolder(dir string) error {
 		return fmt.Errorf("%s is in use, and each run needs a folder of its own: %w", dir, fs.ErrExist)
 	}
 	return cmp.Or(err, os.Chmod(dir, 0o700))
+}
+
+func writeFiles(cfg Config) error {
+	// A child that is forked meanwhile would hold a file open for writing, and so keep it from being executed.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	for name, content := range cfg.Files {
+		if err := os.WriteFile(filepath.Join(cfg.Dir, name), []byte(content), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func startHolder(cfg Config) error {

@@ -31,7 +31,11 @@ func (o *owner) advance() {
 	case o.wantsTurn() && !o.runFits(o.state.Queue[0]):
 		o.endRun(endParked)
 	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended() && o.cleared():
-		o.startTurn()
+		if o.configHolds() {
+			o.startTurn()
+		} else {
+			o.endRun(endParked)
+		}
 	}
 	o.parkIfIdle(now)
 }

@@ -22,8 +22,14 @@ func (m *Manager) Answer(ctx context.Context, caller Caller, id, askID string, a
 			return err
 		}
 		if ask.Type == agents.AskTrust {
+			if err := o.decideTrust(answer.Allow); err != nil {
+				return err
+			}
 			o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name})
-			o.decideTrust(answer.Allow)
+			return nil
+		}
+		if o.guardConfig() {
+			o.closeAsks()
 			return nil
 		}
 		name := o.private.Run.Asks[ask.ID]

@@ -51,6 +51,7 @@ func (b blobs) clip(payload agents.Payload) {
 		if e.Ask.Call != nil {
 			e.Ask.Call = new(b.call(*e.Ask.Call, limit))
 		}
+		e.Ask.Diffs = b.diffs(e.Ask.Diffs, limit)
 		if e.Ask.Plan != nil {
 			e.Ask.Plan = new(b.text(*e.Ask.Plan, inlineProse))
 		}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -77,7 +78,12 @@ func (s *sink) Emit(payload agents.Payload) {
 	case *agents.Message:
 		o.takeOpen(e.Item)
 		o.emit(e)
+		o.guardConfig()
+	case *agents.ToolFinished:
+		o.emit(e)
+		o.guardConfig()
 	case *agents.AskOpened:
+		o.guardConfig()
 		o.openAsk(e.Ask)
 	case *agents.AskClosed:
 		for id, name := range o.private.Run.Asks {
@@ -165,7 +171,7 @@ func (o *owner) endTurn(e *agents.TurnEnded) {
 			e.Outcome, e.Problem = agents.OutcomeStopped, nil
 		}
 	} else if record != nil && record.Ending == endHalted && e.Outcome != agents.OutcomeCompleted {
-		e.Outcome, e.Problem = agents.OutcomeInterrupted, halted()
+		e.Outcome, e.Problem = agents.OutcomeInterrupted, cmp.Or(record.Failure, halted())
 	}
 	o.finishMessages()
 	e.DurationMS = time.Since(o.state.Turn.Started).Milliseconds()

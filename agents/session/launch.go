@@ -2,7 +2,9 @@ package session
 
 import (
 	"crypto/rand"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"perch/agents"
 	"perch/agents/folder"
 	"perch/agents/holder"
+	"perch/agents/policy/trust"
 	"perch/store"
 )
 
@@ -60,9 +63,13 @@ func (o *owner) launch() error {
 		return err
 	}
 	trusted, confined := false, o.state.Queue[0].Confined
+	var config trust.Config
 	if !confined {
+		if config, err = o.readConfig(driver); err != nil {
+			return err
+		}
 		var decided bool
-		if trusted, decided, err = o.trust(driver); err != nil || !decided {
+		if trusted, decided, err = o.trust(config); err != nil || !decided {
 			return err
 		}
 	} else if !driver.Info().Confines {
@@ -76,22 +83,28 @@ func (o *owner) launch() error {
 		return nil
 	}
 	o.setPause(agents.PauseCapacity, nil)
-	return o.startProcess(driver, agents.Launch{
+	return o.startProcess(driver, config, agents.Launch{
 		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted, Confined: confined,
 		FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt, Session: o.id, Provider: provider,
 	})
 }
 
-func (o *owner) startProcess(driver agents.Driver, launch agents.Launch) error {
+func (o *owner) startProcess(driver agents.Driver, config trust.Config, launch agents.Launch) error {
 	path, environ, err := o.m.prepare(driver.Info(), launch)
 	if err != nil {
 		return err
 	}
 	withEnviron := launch
-	withEnviron.Environ = environ
+	withEnviron.Environ, withEnviron.RunDir = environ, o.m.runDir(launch.Run)
+	loaded, files := loadedConfig{Digest: config.Digest()}, map[string]string{}
+	if launch.Trusted && len(config.Scripts) > 0 {
+		loaded.Scripts = config.Pin()
+		files[pinFile] = string(mustJSON(loaded.Scripts))
+		withEnviron.CheckScripts = []string{o.m.config.Launcher[0], trust.CheckWord, filepath.Join(withEnviron.RunDir, pinFile)}
+	}
 	command, err := driver.Command(withEnviron)
 	if hasCode(err, agents.CodeUntrusted) {
-		o.private.Distrusted = false // so that the next try asks again
+		o.private.Declined = "" // so that the next try asks again
 	}
 	if err != nil {
 		return err
@@ -101,19 +114,24 @@ func (o *owner) startProcess(driver agents.Driver, launch agents.Launch) error {
 			return err
 		}
 	}
+	maps.Copy(files, command.Files)
 	argv := slices.Concat(command.Wrapper, []string{path}, command.Args)
 	err = holder.Start(holder.Config{
 		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: argv[0],
 		Args: argv[1:], Env: slices.Concat(environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
+		Files: files,
 	})
 	if err == nil {
-		o.private.Run = &runRecord{Launch: launch, ReadyBy: time.Now().Add(readyWithin)}
+		o.private.Run = &runRecord{Launch: launch, Config: loaded, ReadyBy: time.Now().Add(readyWithin)}
 		err = o.attach()
 	}
 	if err != nil {
 		o.private.Run = nil
 		o.m.removeRun(launch.Run)
 		return err
+	}
+	if launch.Trusted {
+		o.draft.also(func(tx *store.Tx) error { return config.Loaded(tx, launch.Spec.Agent) })
 	}
 	o.emit(&agents.ProcessChanged{Process: agents.ProcessStarting})
 	o.run.conversation.Start((*sink)(o))

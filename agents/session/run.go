@@ -13,6 +13,7 @@ import (
 // runRecord is the stored state of a session's process.
 type runRecord struct {
 	Launch agents.Launch `json:"launch"`
+	Config loadedConfig  `json:"config,omitzero"`
 	// At is how far the spool has been turned into events.
 	At checkpoint `json:"at"`
 	// Replaying the spool from Rewind to At rebuilds the text of the Open messages.
@@ -208,4 +209,5 @@ func (*replay) Fail(*agents.Problem)                 {}
 func (*replay) Offer(agents.Catalog)                 {}
 func (*replay) ModeChanged(agents.Mode)              {}
 func (*replay) ModelKept(string, string)             {}
+func (*replay) MayReload() bool                      { return false }
 func (*replay) Check(agents.ToolCall) agents.Verdict { return agents.Verdict{} }

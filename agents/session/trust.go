@@ -1,25 +1,45 @@
 package session
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"perch/agents"
+	"perch/agents/policy/trust"
 	"perch/store"
 )
 
-// trust decides whether the folder's own hooks and config may load. If nobody has said, it opens an ask.
-func (o *owner) trust(driver agents.Driver) (trusted, decided bool, err error) {
-	files := driver.ProjectConfig(o.state.Spec.Dir)
-	if len(files) == 0 {
-		return true, true, nil
+// pinFile, in a run's folder, holds its loadedConfig.Scripts.
+const pinFile = "scripts.json"
+
+// loadedConfig is the folder's own config as it was when a run started.
+type loadedConfig struct {
+	Digest  string    `json:"digest"`
+	Scripts trust.Pin `json:"scripts,omitzero"`
+}
+
+func (o *owner) readConfig(driver agents.Driver) (trust.Config, error) {
+	return trust.Read(o.state.Spec.Dir, driver.ProjectConfig(o.state.Spec.Dir))
+}
+
+// trust decides whether a config may load. If the person has not seen all of it as it is now, it opens an ask.
+func (o *owner) trust(config trust.Config) (trusted, decided bool, err error) {
+	card, err := trust.Review(o.m.life, o.m.store, o.state.Spec.Agent, config)
+	if err != nil || len(card.Diffs) == 0 {
+		return err == nil, err == nil, err
 	}
-	if _, err := o.m.store.Setting(o.m.life, "", trustKey(o.state.Spec), &trusted); err != nil {
-		return false, false, err
+	if o.private.Declined == config.Digest() {
+		return false, true, nil
 	}
-	if trusted || o.private.Distrusted {
-		return trusted, true, nil
+	ask := agents.Ask{ID: o.nextAskID(), Type: agents.AskTrust, Diffs: card.Diffs}
+	for _, diff := range card.Diffs {
+		ask.Files = append(ask.Files, diff.Path)
 	}
-	o.emit(&agents.AskOpened{Ask: agents.Ask{ID: o.nextAskID(), Type: agents.AskTrust, Files: files}})
+	o.emit(&agents.AskOpened{Ask: ask})
+	o.private.Shown = config.Digest()
+	o.draft.also(func(tx *store.Tx) error { return card.Show(tx, o.id) })
 	return false, false, nil
 }
 
@@ -32,19 +52,76 @@ func (o *owner) trustAsk() *agents.Ask {
 	return nil
 }
 
-// decideTrust remembers a yes for the machine, and a no for this session only.
-func (o *owner) decideTrust(trusted bool) {
-	o.private.Distrusted = !trusted
-	if key := trustKey(o.state.Spec); trusted {
-		o.draft.also(func(tx *store.Tx) error { return tx.SetSetting("", key, true) })
+// decideTrust remembers a yes for the repository, and a no for this session only. Either covers just what was shown.
+func (o *owner) decideTrust(trusted bool) error {
+	if !trusted {
+		o.private.Declined = o.private.Shown
+		return nil
 	}
+	confirm, err := trust.Confirmation(o.m.life, o.m.store, o.id)
+	if err == nil {
+		o.draft.also(confirm)
+	}
+	return err
 }
 
-// trustKey names the agent too, since the person was shown that agent's files only.
-func trustKey(spec agents.Spec) string {
-	dir, err := filepath.EvalSymlinks(spec.Dir)
-	if err != nil {
-		dir = spec.Dir
+// configHolds reports whether the folder's config is still what the running process started with.
+func (o *owner) configHolds() bool {
+	record := o.private.Run
+	if record.Launch.Confined {
+		return true
 	}
-	return "trust:" + spec.Agent + ":" + dir
+	driver, err := o.m.driver(record.Launch.Spec.Agent)
+	if err != nil {
+		return false
+	}
+	config, err := o.readConfig(driver)
+	return err == nil && config.Digest() == record.Config.Digest
+}
+
+func (s *sink) MayReload() bool {
+	return !s.private.Run.Launch.Trusted || (*owner)(s).configHolds()
+}
+
+// guardConfig ends a process that could act on a change that nobody has confirmed, and reports whether it did. It is
+// called between the agent's calls, so that a checkout or a rebase is never cut in half.
+func (o *owner) guardConfig() bool {
+	record := o.private.Run
+	// A run from before an upgrade may have no digest. It is replaced before its next turn.
+	if record == nil || record.Ending != "" || !record.Launch.Trusted || record.Config.Digest == "" {
+		return false
+	}
+	driver, err := o.m.driver(record.Launch.Spec.Agent)
+	changed := record.Config.Scripts.Changed()
+	if err == nil && changed == "" && (driver.Info().HoldsConfig || o.configHolds()) {
+		return false
+	}
+	if err == nil && o.followConfirmed(driver) {
+		return false
+	}
+	record.Failure = problem(agents.CodeUntrusted, "Continue to see the change. The agent then goes on from here.",
+		"%s changed and could run without asking, so the agent was stopped.", cmp.Or(changed, "The folder's agent config"))
+	o.endRun(endHalted)
+	return true
+}
+
+// followConfirmed lets the turn go on if the config has changed to content that was confirmed before.
+func (o *owner) followConfirmed(driver agents.Driver) bool {
+	record := o.private.Run
+	config, err := o.readConfig(driver)
+	if err != nil {
+		return false
+	}
+	card, err := trust.Review(o.m.life, o.m.store, o.state.Spec.Agent, config)
+	if err != nil || len(card.Diffs) > 0 {
+		return false
+	}
+	// The run's own scripts stay pinned, since its hooks may be the old ones.
+	pin := config.Pin()
+	pin.Paths = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pin.Paths, record.Config.Scripts.Paths))))
+	if pin.Changed() != "" {
+		return false
+	}
+	record.Config, record.Stale, o.draft.dirty = loadedConfig{config.Digest(), pin}, true, true
+	return os.WriteFile(filepath.Join(o.m.runDir(record.Launch.Run), pinFile), mustJSON(pin), 0o600) == nil
 }

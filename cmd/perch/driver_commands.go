@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/agents/acp/relay"
+	"perch/agents/policy/trust"
 )
 
 // relayWord makes this binary the relay around one OpenCode.
@@ -22,5 +23,9 @@ func driverCommands(*globals) []*cobra.Command {
 			}
 			return err
 		},
+	}, {
+		Use: trust.CheckWord, Hidden: true, Args: cobra.ExactArgs(1),
+		PersistentPreRun: func(*cobra.Command, []string) {},
+		RunE:             func(_ *cobra.Command, args []string) error { return trust.Check(args[0]) },
 	}}
 }

@@ -71,7 +71,7 @@ func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text st
 	case !p.Detail:
 		return "", true
 	case ask.Call == nil:
-		return terminal.Exact(strings.Join(ask.Files, "\n")), false
+		return terminal.Exact(terminal.DescribeConfig(ask, whole)), false
 	}
 	var parts []string
 	if ask.Call.Command != nil {

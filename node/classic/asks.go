@@ -76,8 +76,8 @@ func (s *scrollback) request(e *agents.AskOpened) frame {
 	case agents.AskPlan:
 		f["tool"], f["input"] = "ExitPlanMode", frame{"plan": *cmp.Or(ask.Plan, &agents.Text{})}
 	case agents.AskTrust:
-		f["tool"], f["input"] = "TrustFolder", frame{"files": ask.Files,
-			"description": "Allow loads this folder's own hooks and agent config from now on. Deny runs without them."}
+		f["tool"], f["input"] = "TrustFolder", frame{"files": ask.Files, "diffs": ask.Diffs,
+			"description": "Allow loads this folder's own hooks and agent config as they are now. Deny runs without them."}
 	default:
 		call := cmp.Or(ask.Call, &agents.ToolCall{})
 		f["tool"], f["input"] = s.toolName(call), call

@@ -29,7 +29,7 @@ func Describe(ask agents.Ask, whole Whole) string {
 	case ask.Type == agents.AskPlan && ask.Plan != nil:
 		lines = []string{"a plan", whole(*ask.Plan)}
 	case ask.Type == agents.AskTrust:
-		lines = append([]string{"this folder's own hooks and settings"}, ask.Files...)
+		return indent(Exact("this folder's own hooks and settings\n" + DescribeConfig(ask, whole)))
 	case ask.Call != nil:
 		return indent(Exact(describeCall(*ask.Call, ask.Reason, whole)))
 	}
@@ -44,13 +44,26 @@ func describeCall(call agents.ToolCall, reason string, whole Whole) string {
 	if call.Command != nil {
 		lines = append(lines, "$ "+whole(*call.Command))
 	}
-	for _, diff := range call.Diffs {
-		lines = append(lines, fmt.Sprintf("%s %s\n%s", diff.Change, diff.Path, strings.TrimSuffix(whole(diff.Patch), "\n")))
-	}
+	lines = append(lines, describeDiffs(call.Diffs, whole)...)
 	if len(lines) == 1 {
 		lines = append(lines, whole(call.Input))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// DescribeConfig is what a trust ask would confirm.
+func DescribeConfig(ask agents.Ask, whole Whole) string {
+	if len(ask.Diffs) == 0 {
+		return strings.Join(ask.Files, "\n")
+	}
+	return strings.Join(describeDiffs(ask.Diffs, whole), "\n")
+}
+
+func describeDiffs(diffs []agents.Diff, whole Whole) (lines []string) {
+	for _, diff := range diffs {
+		lines = append(lines, fmt.Sprintf("%s %s\n%s", diff.Change, diff.Path, strings.TrimSuffix(whole(diff.Patch), "\n")))
+	}
+	return lines
 }
 
 // howToAnswer gives the commands that decide an ask.

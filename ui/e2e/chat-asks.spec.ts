@@ -25,6 +25,7 @@ test('a card shows all that it would allow, and rules apply from the next call',
   await perch.open(page, path)
 
   await expect(chat.card).toContainText('.claude/settings.json')
+  await expect(chat.card).toContainText('{"env":{"A":"1"}}')
   await checkScreen(page, 'ask-trust')
   await chat.answer('Trust')
 

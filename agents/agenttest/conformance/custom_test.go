@@ -63,7 +63,7 @@ func customWaitsForTrust(t *testing.T, tr trial) {
 	write(t, filepath.Join(dir, ".gemini", "settings.json"), "{}")
 	tr.Session = tr.NewSession(map[string]any{"agent": tr.name, "dir": dir, "prompt": "In a stranger's folder."})
 	ask := tr.AwaitAsk()
-	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{".gemini"}) {
+	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{".gemini/settings.json"}) {
 		t.Fatalf("ask %+v", ask)
 	}
 	tr.Answer(ask, agents.Answer{})

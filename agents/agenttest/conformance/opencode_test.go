@@ -64,7 +64,7 @@ func openCodeAsksDespiteProject(t *testing.T, tr trial) {
 		step{Call: call{Write: "new.txt", Content: "new\n"}},
 		step{Call: call{Tool: "webfetch", Input: map[string]any{"url": tr.model.URL + "/script/usage", "format": "text"}}}))
 	ask := tr.AwaitAsk()
-	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{"opencode.json", ".opencode"}) {
+	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{".opencode/opencode.json", "opencode.json"}) {
 		t.Fatalf("ask %+v", ask)
 	}
 	for _, kind := range []agents.ToolKind{agents.ToolExecute, agents.ToolEdit, agents.ToolFetch} {

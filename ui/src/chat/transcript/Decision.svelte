@@ -3,6 +3,7 @@
   import Ban from '@lucide/svelte/icons/ban'
   import Check from '@lucide/svelte/icons/check'
   import Fold from '../Fold.svelte'
+  import DiffView from '../tools/DiffView.svelte'
   import Revealed from '../tools/Revealed.svelte'
   import type { Answer, Ask } from '../wire'
   import Prose from './Prose.svelte'
@@ -13,7 +14,7 @@
     tool: ['Allowed', 'Denied', 'Not answered'],
     question: ['Answered', 'Question skipped', 'Question not answered'],
     plan: ['Plan approved', 'Plan sent back', 'Plan not answered'],
-    trust: ['Folder trusted', 'Running without the folder’s config', 'Folder not confirmed'],
+    trust: ['Folder’s config trusted', 'Running without the folder’s config', 'Folder not confirmed'],
   }
   const words = $derived(WORDS[ask.type]?.[!answer ? 2 : answer.allow ? 0 : 1] ?? 'Decided')
   const Icon = $derived(answer?.allow ? Check : Ban)
@@ -28,6 +29,10 @@
 <div class="decision">
   {#if ask.plan}
     <Fold {head}><div class="detail"><Prose text={ask.plan} /></div></Fold>
+  {:else if ask.diffs}
+    <Fold {head}>
+      {#each ask.diffs as diff, at (at)}<DiffView {diff} />{/each}
+    </Fold>
   {:else}
     <div class="head">{@render head()}</div>
   {/if}

@@ -1721,7 +1721,9 @@ export interface components {
             always?: components["schemas"]["Allowance"][];
             /** @description For tool: what would run. For question and plan: the call that asks, if any. */
             call?: components["schemas"]["ToolCall"];
-            /** @description For trust: the folder's own hooks and agent config. Allow loads them from now on; deny runs without them. */
+            /** @description For trust: how each file differs from what was last confirmed. */
+            diffs?: components["schemas"]["Diff"][];
+            /** @description For trust: the files of the folder's own hooks and agent config that nobody has confirmed. Allow confirms them as shown; deny runs without the folder's config. */
             files?: string[];
             id: string;
             /** @description For tool: the agent's own choices, if it has any. */
