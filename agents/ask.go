@@ -6,7 +6,7 @@ type Ask struct {
 	Type AskType `json:"type" enum:"tool,question,plan,trust"`
 
 	Call      *ToolCall   `json:"call,omitempty" doc:"For tool: what would run. For question and plan: the call that asks, if any."`
-	Reason    string      `json:"reason,omitempty" doc:"Why the agent asks, when it says."`
+	Reason    string      `json:"reason,omitempty" doc:"Why it asks, when that is known."`
 	Always    []Allowance `json:"always,omitempty" doc:"For tool: exactly what answering with always adds to the allowlist."`
 	Options   []AskOption `json:"options,omitempty" doc:"For tool: the agent's own choices, if it has any."`
 	Questions []Question  `json:"questions,omitempty"`
@@ -16,6 +16,9 @@ type Ask struct {
 
 	// Cautious is set by a driver when the agent says that no standing permission should be offered for the call.
 	Cautious bool `json:"-"`
+	// Personal is set by a driver when only a person may allow the call, as when their own rule, hook or profile in
+	// the agent's config asks. No mode, switch or allowlist does. Reason says why.
+	Personal bool `json:"-"`
 }
 
 // AskType says which card an ask needs. Only a tool ask is ever answered by a rule.

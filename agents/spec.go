@@ -63,10 +63,31 @@ func (m Mode) ForAgent() Mode {
 	return ModeAsk
 }
 
-// Allowance is one entry of an allowlist: a tool or a command prefix, never both.
+// Allowance is one entry of an allowlist: a tool, a command prefix or an exact command. It holds in the session's
+// folders only. Each part of a compound command needs an entry.
 type Allowance struct {
-	Tool   string `json:"tool,omitempty" doc:"Every call of the tool with this name."`
-	Prefix string `json:"prefix,omitempty" doc:"Commands that begin with these words. Each part of a compound command must match."`
+	Tool    string `json:"tool,omitempty" doc:"Calls of the tool with this name. Any files that they name must be ordinary ones in the session's folders."`
+	Prefix  string `json:"prefix,omitempty" doc:"Harmless forms of the commands that begin with these words."`
+	Command string `json:"command,omitempty" doc:"Exactly this command."`
+	Path    string `json:"path,omitempty" doc:"With command: where it runs, if not in the working folder. With tool: the one path that it may read or search."`
+	Typed   bool   `json:"typed,omitempty" doc:"Set by perch on a prefix that a person wrote. It also covers programs and flags that perch does not know."`
+}
+
+// Covers says in a few words what an entry allows, when it is offered for a call of this kind.
+func (a Allowance) Covers(kind ToolKind) string {
+	switch {
+	case a.Command != "" && a.Path != "":
+		return "exactly " + a.Command + " in " + a.Path
+	case a.Command != "":
+		return "exactly " + a.Command
+	case a.Prefix != "":
+		return a.Prefix + " with any harmless arguments"
+	case a.Path != "":
+		return a.Tool + " of " + a.Path
+	case kind == ToolEdit || kind == ToolRead || kind == ToolSearch:
+		return a.Tool + " of ordinary files in the session's folders"
+	}
+	return "every use of " + a.Tool
 }
 
 // Effect is what a rule does. Deny beats ask, and ask beats allow.

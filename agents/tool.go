@@ -22,6 +22,7 @@ type ToolCall struct {
 	Input  Text     `json:"input" doc:"The agent's own arguments, as JSON."`
 
 	Command  *Text    `json:"command,omitempty" doc:"The shell command, as the model wrote it."`
+	Dir      string   `json:"dir,omitempty" doc:"Where the command runs, if that is known not to be the working folder."`
 	Paths    []string `json:"paths,omitempty" doc:"Every file or folder that it names, absolute."`
 	Diffs    []Diff   `json:"diffs,omitempty" doc:"What an edit proposes."`
 	Todos    []Todo   `json:"todos,omitempty" doc:"The agent's whole to-do list after this call."`

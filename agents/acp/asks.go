@@ -18,6 +18,7 @@ type ask struct {
 	Options   []agents.AskOption `json:"options,omitempty"`
 	Relayed   bool               `json:"relayed,omitempty"`
 	Questions int                `json:"questions,omitempty"`
+	Held      *agents.Ask        `json:"held,omitempty"` // the session has yet to see it
 }
 
 func (c *conversation) permissionRequested(id, params json.RawMessage, out agents.Output) {
@@ -35,9 +36,15 @@ func (c *conversation) permissionRequested(id, params json.RawMessage, out agent
 		record.Options = append(record.Options, agents.AskOption{ID: option.OptionID, Label: cmp.Or(option.Name, option.OptionID),
 			Allows: strings.HasPrefix(option.Kind, "allow"), Lasts: strings.HasSuffix(option.Kind, "_always")})
 	}
+	// What an agent remembers is as wide as it likes, and outranks the person's own rules. The allowlist takes its place.
+	if slices.ContainsFunc(record.Options, allowsOnce) {
+		record.Options = slices.DeleteFunc(record.Options, func(o agents.AskOption) bool { return o.Allows && o.Lasts })
+	}
 	c.finishMessage(out)
 	c.openAsk(string(id), record, request.ToolCall, out)
 }
+
+func allowsOnce(o agents.AskOption) bool { return o.Allows && !o.Lasts }
 
 func (c *conversation) openAsk(name string, record ask, u toolUpdate, out agents.Output) {
 	if u.ToolCallID == "" {
@@ -50,12 +57,22 @@ func (c *conversation) openAsk(name string, record ask, u toolUpdate, out agents
 	if c.OpenCode == nil {
 		c.merge(k, u)
 		opened.Cautious = k.Kind == agents.ToolOther // its name stands for every tool of no known kind
+		if len(record.Options) > 0 && !slices.ContainsFunc(record.Options, allowsOnce) {
+			opened.Personal, opened.Reason = true, c.info.Title+" cannot allow this just once: it decides what else a yes covers."
+		}
 	} else if !c.describeOpenCodeAsk(&opened, k, u, out) {
 		c.Answer(name, agents.Answer{Allow: true}, out)
 		return
 	}
 	c.show(k, out)
 	opened.Call = new(k.shown())
+	if c.OpenCode != nil && k.Kind == agents.ToolExecute {
+		opened.Call.Paths = jsonrpc.Decode[arguments](u.RawInput).Directories
+	}
+	if c.OpenCode != nil && (c.OpenCode.OwnRules || c.OpenCode.Explains && k.Kind == agents.ToolExecute) {
+		c.inquire(opened, out)
+		return
+	}
 	out.Emit(&agents.AskOpened{Ask: opened})
 }
 

@@ -71,6 +71,8 @@ func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failur
 		c.settingApplied(call.Note, result, failure, out)
 	case "session/prompt":
 		c.promptReplied(result, failure, out)
+	case relay.Explain:
+		c.explained(call.Note, result, failure, out)
 	case relay.Refuse:
 		c.refusalRelayed(call.Note, failure, out)
 	}

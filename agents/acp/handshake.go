@@ -39,7 +39,7 @@ func (c *conversation) handshake(method string, result json.RawMessage, failure 
 		c.Session = cmp.Or(opened.SessionID, c.Session)
 		c.learn(opened)
 		if c.OpenCode != nil {
-			c.request(out, relay.Attach, "", object{})
+			c.request(out, relay.Attach, "", relay.Inquiry{Added: c.addedRules()})
 		} else {
 			c.ready(out)
 		}

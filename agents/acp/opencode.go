@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"perch/agents"
+	"perch/agents/acp/relay"
 	"perch/agents/jsonrpc"
 )
 
@@ -47,7 +48,7 @@ func (o OpenCode) Conversation(l agents.Launch, saved []byte) (agents.Conversati
 func openCodeConfig(l agents.Launch) object {
 	permission, first := object{}, object{}
 	// A name that is also listed under tools moves to the front, which makes its rule a default.
-	for _, tool := range []string{"bash*", "edit*", "webfetch*", "websearch*"} {
+	for _, tool := range []string{relay.FirstRule, "edit*", "webfetch*", "websearch*"} {
 		permission[tool], first[tool] = "ask", false
 	}
 	if l.Spec.Guarded() {
@@ -57,10 +58,12 @@ func openCodeConfig(l agents.Launch) object {
 		}
 	}
 	folders := object{}
-	for _, dir := range append([]string{l.FilesDir}, l.Spec.ExtraDirs...) {
+	for _, dir := range l.Spec.ExtraDirs {
 		folders[filepath.Join(dir, "*")] = "allow"
 	}
-	permission["external_directory*"] = folders
+	permission["external_directory*"], first["external_directory*"] = folders, false
+	// An upload was sent to be read, whatever the person's rules say of other folders.
+	permission["external_directory**"] = object{filepath.Join(l.FilesDir, "*"): "allow"}
 	// These two agents may not edit, which the default above would turn into an ask.
 	readOnly := object{"permission": object{"edit*": "deny"}}
 	return object{

@@ -14,7 +14,6 @@ import (
 
 var openCodeOptions = []agents.AskOption{
 	{ID: "once", Label: "Allow once", Allows: true},
-	{ID: "always", Label: "Always allow", Allows: true, Lasts: true},
 	{ID: "reject", Label: "Reject"},
 }
 
@@ -38,10 +37,8 @@ func (c *conversation) describeOpenCodeAsk(opened *agents.Ask, k *call, u toolUp
 	if !c.launch.Spec.Guarded() {
 		return true
 	}
-	// What OpenCode remembers, it never asks about again, and so hides from the rules.
-	opened.Options = slices.DeleteFunc(slices.Clone(opened.Options), func(o agents.AskOption) bool { return o.Lasts })
 	secret := slices.ContainsFunc(k.Paths, func(path string) bool { return strings.Contains(filepath.Base(path), ".env") })
-	askedForRulesAlone := (u.Kind == "read" || u.Kind == "search") && !secret
+	askedForRulesAlone := (u.Kind == "read" || u.Kind == "search") && !secret && !c.OpenCode.OwnRules
 	return !askedForRulesAlone || out.Check(k.shown()).Effect != ""
 }
 

@@ -13,15 +13,18 @@ import (
 type openCode struct {
 	NoDefault *agents.Problem   `json:"no_default,omitempty"` // why a model must be chosen
 	Commands  []string          `json:"commands,omitempty"`
-	Compacts  bool              `json:"compacts,omitempty"` // the last prompt was /compact
-	Busy      bool              `json:"busy,omitempty"`     // by the relay's events, which may lag behind the protocol's
-	Parents   map[string]string `json:"parents,omitempty"`  // the call that runs each subagent's session
-	Models    map[string]string `json:"models,omitempty"`   // by session
+	Compacts  bool              `json:"compacts,omitempty"`  // the last prompt was /compact
+	Busy      bool              `json:"busy,omitempty"`      // by the relay's events, which may lag behind the protocol's
+	Parents   map[string]string `json:"parents,omitempty"`   // the call that runs each subagent's session
+	Models    map[string]string `json:"models,omitempty"`    // by session
+	OwnRules  bool              `json:"own_rules,omitempty"` // an ask may come from the person's own config
+	Explains  bool              `json:"explains,omitempty"`  // as in relay.Setup
 }
 
 // attached ends the handshake. Where its config names no model, OpenCode takes a free one on its makers' servers,
 // even if the user has a provider of their own.
 func (c *conversation) attached(setup relay.Setup, out agents.Output) {
+	c.OpenCode.OwnRules, c.OpenCode.Explains = setup.OwnRules, setup.Explains
 	model := cmp.Or(c.Settings[categoryModel], &setting{})
 	if _, known := setup.Efforts[setup.Model]; known {
 		model.Default = setup.Model

@@ -33,6 +33,7 @@ type toolContent struct {
 type arguments struct {
 	Command, Description, URL, Pattern, Query string
 	FilePath, Path, ParentDir                 string
+	Workdir, Cwd                              string
 	Directories                               []string
 	Todos                                     []todo
 	Diff                                      string
@@ -89,6 +90,9 @@ func (c *conversation) merge(k *call, u toolUpdate) {
 		}
 		if args.Command != "" {
 			k.Command, k.Title = &agents.Text{Text: args.Command}, args.Command
+		}
+		if workdir := cmp.Or(args.Workdir, args.Cwd); workdir != "" && workdir != dir {
+			k.Dir = absolute(dir, workdir)
 		}
 	} else {
 		k.name(dir, u.paths(args)...)

@@ -13,6 +13,7 @@ import (
 type openAsk struct {
 	Type  agents.AskType `json:"type"`
 	Input arguments      `json:"input,omitempty"` // of a question
+	Held  *heldAsk       `json:"held,omitempty"`
 }
 
 type requestFrame struct {
@@ -23,10 +24,10 @@ type requestFrame struct {
 		ToolUseID   string `json:"tool_use_id"`
 		Agent       string `json:"agent_id"`
 		Input       arguments
-		Reason      string `json:"decision_reason"`
-		Interactive bool   `json:"requires_user_interaction"`
-		NoAlways    bool   `json:"suppress_always_allow_rule"`
-		DefaultToNo bool   `json:"default_to_no"`
+		Interactive bool `json:"requires_user_interaction"`
+		NoAlways    bool `json:"suppress_always_allow_rule"`
+		DefaultToNo bool `json:"default_to_no"`
+		cause
 	}
 }
 
@@ -59,8 +60,7 @@ func (c *conversation) ask(frame requestFrame, out agents.Output) {
 	r := frame.Request
 	call := describe(r.Tool, r.Input, c.launch.Spec.Dir)
 	call.ID, call.Parent = r.ToolUseID, c.Started[r.Agent]
-	ask := agents.Ask{ID: frame.ID, Type: agents.AskTool, Call: &call, Reason: r.Reason,
-		Cautious: r.NoAlways || r.DefaultToNo || r.Interactive || r.Input.flag("dangerouslyDisableSandbox")}
+	ask := agents.Ask{ID: frame.ID, Type: agents.AskTool, Call: &call, Reason: r.Reason, Cautious: r.NoAlways || r.DefaultToNo}
 	var open openAsk
 	switch r.Tool {
 	case "AskUserQuestion":
@@ -72,8 +72,17 @@ func (c *conversation) ask(frame requestFrame, out agents.Output) {
 		call.Diffs = diffsOnDisk(call, r.Input, append([]string{c.launch.Spec.Dir}, c.Applied.Dirs...))
 	}
 	open.Type = ask.Type
+	if ask.Type == agents.AskTool {
+		makePersonal(&ask, r.personal(r.Tool, r.Input))
+		if r.Interactive {
+			makePersonal(&ask, "Claude Code takes the answer only from a person.")
+		}
+		open.Held = c.hold(ask, r.cause, out)
+	}
 	c.Asks[frame.ID] = open
-	out.Emit(&agents.AskOpened{Ask: ask})
+	if open.Held == nil {
+		out.Emit(&agents.AskOpened{Ask: ask})
+	}
 }
 
 func questions(input arguments) (list []agents.Question) {

@@ -35,7 +35,7 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 	// A provider's model comes with its window, which only a new run takes.
 	provided := spec.Model != was.Model && c.launch.Provider != nil
 	if spec.Model != was.Model && !provided {
-		c.send(out, request{"set_model", "model", was.Model, spec.Model}, object{"model": cmp.Or(spec.Model, "default")})
+		c.send(out, change("set_model", "model", was.Model, spec.Model), object{"model": cmp.Or(spec.Model, "default")})
 	}
 	// Applying a setting makes Claude Code read the folder's own again.
 	newEffort, newDirs := spec.Effort != was.Effort, !slices.Equal(spec.ExtraDirs, was.Dirs)
@@ -45,7 +45,7 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 		if spec.Effort == "" {
 			settings["effortLevel"] = nil
 		}
-		c.send(out, request{"apply_flag_settings", "effort", was.Effort, spec.Effort}, object{"settings": settings})
+		c.send(out, change("apply_flag_settings", "effort", was.Effort, spec.Effort), object{"settings": settings})
 	}
 	if newDirs && !held {
 		c.send(out, request{Subtype: "apply_flag_settings", Setting: "folders"}, object{"settings": object{"permissions": folderAccess(c.launch.FilesDir, spec)}})
@@ -57,9 +57,13 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 	return provided || held || lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
 }
 
+func change(subtype, setting, from, to string) request {
+	return request{Subtype: subtype, Setting: setting, From: from, To: to}
+}
+
 func (c *conversation) setMode(mode string, out agents.Output) {
 	if was := c.Applied.Mode; c.expectMode(mode) {
-		c.send(out, request{"set_permission_mode", "mode", was, mode}, object{"mode": mode})
+		c.send(out, change("set_permission_mode", "mode", was, mode), object{"mode": mode})
 	}
 }
 

@@ -18,6 +18,8 @@ type request struct {
 	Setting string `json:"setting,omitempty"`
 	From    string `json:"from,omitempty"`
 	To      string `json:"to,omitempty"`
+	// Ask is the held ask that waits for the reply.
+	Ask string `json:"ask,omitempty"`
 }
 
 type responseFrame struct {
@@ -71,6 +73,8 @@ func (c *conversation) responded(frame responseFrame, out agents.Output) {
 	delete(c.Requests, response.ID)
 	switch failed := response.Subtype == "error"; {
 	case !known:
+	case r.Ask != "":
+		c.lookedUp(r, response.Response, failed, out)
 	case r.Subtype == "get_context_usage":
 		if size := as[struct{ TotalTokens, MaxTokens int64 }](response.Response); size.MaxTokens > 0 {
 			out.Emit(&agents.ContextMeasured{Context: agents.Context{Used: size.TotalTokens, Max: size.MaxTokens}})

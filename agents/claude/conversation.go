@@ -27,6 +27,7 @@ type state struct {
 	Requests map[string]request `json:"requests,omitempty"`
 	Asks     map[string]openAsk `json:"asks,omitempty"`
 	Oddities []string           `json:"oddities,omitempty"`
+	Moved    bool               `json:"moved,omitempty"` // the shell may have left the working folder
 
 	Turn      turn `json:"turn"`
 	Lifecycle bool `json:"lifecycle"` // Claude Code reports what becomes of each prompt

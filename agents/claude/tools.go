@@ -78,6 +78,7 @@ func absolute(dir, path string) string {
 func (c *conversation) called(parent string, b block, out agents.Output) {
 	call := describe(b.Name, b.Input, c.launch.Spec.Dir)
 	call.ID, call.Parent = b.ID, parent
+	c.noteFolderChange(call)
 	switch b.Name {
 	case "ExitPlanMode":
 		// With no plan file, the ask comes without the plan.

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"perch/agents"
 	"perch/agents/jsonrpc"
@@ -37,6 +38,11 @@ type request struct {
 	}
 	ServerName, Mode, Message string
 	RequestedSchema           struct{ Properties object }
+	AdditionalPermissions     object
+	Meta                      struct {
+		Kind    string `json:"codex_approval_kind"`
+		Persist any
+	} `json:"_meta"`
 }
 
 func (c *conversation) Requested(id json.RawMessage, method string, params json.RawMessage, out agents.Output) bool {
@@ -50,6 +56,9 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 		call.Name, call.Kind, call.Title = "network", agents.ToolFetch, "Connect to "+r.NetworkApprovalContext.Host
 	case method == askCommand && r.Command != "" && cmp.Or(r.Kind, "command") == "command":
 		call = commandCall(r.Command, r.Cwd)
+		if r.Cwd != c.launch.Spec.Dir {
+			call.Dir = r.Cwd
+		}
 	case method == askCommand:
 		call.Name, call.Kind, call.Title = "write_stdin", agents.ToolExecute, cmp.Or(r.Command, "Type into a running command")
 	case method == askEdit && item != nil && item.Edit != nil && r.GrantRoot == "":
@@ -71,6 +80,9 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 	if opened.Type == agents.AskTool {
 		call.ID, call.Parent = cmp.Or(r.ItemID, c.messageID("ask-"+string(id))), c.parent(r.ThreadID)
 		opened.Call, opened.Cautious = &call, call.Command == nil && call.Diffs == nil
+		if why := c.personal(method, r, call); why != "" {
+			opened.Personal, opened.Reason = true, strings.TrimSpace(why+" "+r.Reason)
+		}
 	}
 	c.Asks[opened.ID] = record
 	out.Emit(&agents.AskOpened{Ask: opened})

@@ -20,6 +20,10 @@ type state struct {
 	Options options      `json:"options"`
 	Default choice       `json:"default"` // what Codex's own config selects
 
+	Profile     *profile `json:"profile,omitempty"`
+	AsksToLeave bool     `json:"asks_to_leave,omitempty"` // a turn in Auto may be running, whose asks are to leave the sandbox
+	Hooked      []string `json:"hooked,omitempty"`        // the last items that a hook asked about
+
 	Main    string              `json:"main,omitempty"` // the session's thread; the others are subagents
 	Threads map[string]*thread  `json:"threads,omitempty"`
 	Running map[string]*running `json:"running,omitempty"` // by item
@@ -118,6 +122,8 @@ func (c *conversation) Notified(method string, params json.RawMessage, out agent
 		}
 	case "turn/plan/updated":
 		c.todos(n, out)
+	case "hook/completed":
+		c.hookEnded(params)
 	case "serverRequest/resolved":
 		c.withdraw(string(n.RequestID), out)
 	case "thread/tokenUsage/updated":

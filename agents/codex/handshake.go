@@ -35,7 +35,7 @@ func (c *conversation) handshake(method string, result json.RawMessage, failure 
 				Effort string `json:"model_reasoning_effort"`
 			}
 		}](result).Config
-		c.Default = choice(config)
+		c.Default, c.Profile = choice(config), profileOf(result)
 		c.call(out, "model/list", object{"limit": 200})
 	case "model/list":
 		c.offer(jsonrpc.Decode[struct{ Data []model }](result).Data, out)
@@ -71,6 +71,10 @@ func (c *conversation) openThread(out agents.Output) {
 	params := object{"cwd": c.launch.Spec.Dir, "model": c.choice().Model, "approvalPolicy": c.Options.approvalPolicy(), "sandbox": "workspace-write"}
 	if c.Options.Mode == agents.ModePlan {
 		params["sandbox"] = "read-only"
+	}
+	if c.Profile != nil {
+		delete(params, "sandbox")
+		params["permissions"], params["config"] = c.Profile.forMode(c.Options.Mode), c.Profile.derived(c.launch.FilesDir)
 	}
 	if c.choice().Model == "" {
 		delete(params, "model")

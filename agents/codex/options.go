@@ -68,8 +68,18 @@ func (c *conversation) turnParams(input []object) object {
 	if chosen.Effort != "" {
 		settings["reasoning_effort"] = chosen.Effort
 	}
-	return object{
+	params := object{
 		"threadId": c.Main, "input": input, "approvalPolicy": c.Options.approvalPolicy(), "approvalsReviewer": "user",
-		"sandboxPolicy": c.Options.sandbox(), "collaborationMode": object{"mode": mode, "settings": settings},
+		"collaborationMode": object{"mode": mode, "settings": settings},
 	}
+	if c.Profile == nil {
+		params["sandboxPolicy"] = c.Options.sandbox()
+	} else {
+		params["permissions"], params["runtimeWorkspaceRoots"] = c.Profile.forMode(c.Options.Mode), c.workspace()
+	}
+	return params
+}
+
+func (c *conversation) workspace() []string {
+	return append([]string{c.launch.Spec.Dir}, c.Options.ExtraDirs...)
 }

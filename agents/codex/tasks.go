@@ -28,6 +28,10 @@ func (c *conversation) settleItems(thread string, completed bool, out agents.Out
 		case item.Thread != thread || item.Background:
 		case item.Edit != nil:
 			delete(c.Running, id)
+		case completed && c.Profile != nil:
+			// Codex never completes an allowed command that the profile refused, so only its list says what still runs.
+			note := string(jsonrpc.Encode(terminal{Thread: thread, Item: id, Keep: true}))
+			c.Peer.Call(out, jsonrpc.Call{Method: listTerminals, Note: note}, object{"threadId": thread})
 		case completed:
 			item.Background = true
 		default:
@@ -53,13 +57,16 @@ func (c *conversation) reportTasks(out agents.Output) {
 	out.Emit(&agents.TasksChanged{Tasks: tasks})
 }
 
-// terminal names a command whose process is to be ended.
-type terminal struct{ Thread, Item string }
+// terminal names a command whose process is to be ended, or with Keep only looked for.
+type terminal struct {
+	Thread, Item string
+	Keep         bool `json:",omitempty"`
+}
 
 // StopTask first lists a thread's commands, since nothing else tells a running command's process id.
 func (c *conversation) StopTask(id string, out agents.Output) {
 	if item := c.Running[id]; item != nil {
-		note := string(jsonrpc.Encode(terminal{item.Thread, id}))
+		note := string(jsonrpc.Encode(terminal{Thread: item.Thread, Item: id}))
 		c.Peer.Call(out, jsonrpc.Call{Method: listTerminals, Note: note}, object{"threadId": item.Thread})
 	} else if c.Threads[id] != nil {
 		c.interruptThread(id, out)
@@ -71,10 +78,20 @@ func (c *conversation) terminate(note string, result json.RawMessage, out agents
 	for _, listed := range jsonrpc.Decode[struct {
 		Data []struct{ ItemID, ProcessID string }
 	}](result).Data {
-		if listed.ItemID == wanted.Item {
-			c.call(out, "thread/backgroundTerminals/terminate", object{"threadId": wanted.Thread, "processId": listed.ProcessID})
-			return
+		if listed.ItemID != wanted.Item {
+			continue
 		}
+		if !wanted.Keep {
+			c.call(out, "thread/backgroundTerminals/terminate", object{"threadId": wanted.Thread, "processId": listed.ProcessID})
+		} else if item := c.Running[wanted.Item]; item != nil {
+			item.Background = true
+			c.reportTasks(out)
+		}
+		return
+	}
+	if wanted.Keep && c.Running[wanted.Item] != nil {
+		out.Emit(&agents.ToolFinished{ID: wanted.Item, Parent: c.parent(wanted.Thread), Failed: true,
+			Output: agents.Text{Text: "Your Codex permission profile refused it."}})
 	}
 	delete(c.Running, wanted.Item)
 	c.reportTasks(out)

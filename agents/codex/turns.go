@@ -36,6 +36,8 @@ func (c *conversation) startTurn(in agents.Input, out agents.Output) {
 	if main := c.thread(c.Main); main.Turn == "" {
 		main.Model = c.choice().Model
 	}
+	busy := slices.ContainsFunc(slices.Collect(maps.Values(c.Threads)), func(t *thread) bool { return t.Turn != "" })
+	c.AsksToLeave = c.Options.Mode == agents.ModeAuto || c.AsksToLeave && busy
 	c.call(out, "turn/start", c.turnParams(userInput(in)))
 }
 

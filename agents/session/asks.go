@@ -1,12 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"perch/agents"
+	"perch/agents/policy"
 )
 
 // Answer decides an ask. The first answer wins; later ones are refused with CodeAnswered.
@@ -38,8 +40,7 @@ func (m *Manager) Answer(ctx context.Context, caller Caller, id, askID string, a
 		o.noteGrant(ask, answer)
 		spec := o.state.Spec
 		if answer.Always {
-			spec.Allowlist = withAllowances(spec.Allowlist, ask.Always)
-			spec.Allowlist = spec.Allowlist[:min(len(spec.Allowlist), maxAllowlist)]
+			spec.Allowlist = policy.Add(spec.Allowlist, ask.Always)
 		}
 		if answer.Mode != "" {
 			spec.Mode = answer.Mode
@@ -100,10 +101,7 @@ func (o *owner) openAsk(ask agents.Ask) {
 	if !record.StopBy.IsZero() || record.Ending != "" {
 		verdict = agents.Verdict{Effect: agents.EffectDeny, Reason: "The turn was stopped."}
 	} else if ask.Type == agents.AskTool && ask.Call != nil {
-		verdict = o.judge(*ask.Call)
-		if verdict.Effect == "" && !ask.Cautious && len(o.state.Spec.Allowlist) < maxAllowlist {
-			ask.Always = allowancesFor(o.state.Spec.Allowlist, *ask.Call)
-		}
+		verdict = o.judgeAsk(&ask)
 	}
 	if verdict.Effect == agents.EffectAllow || verdict.Effect == agents.EffectDeny {
 		answer := agents.Answer{Allow: verdict.Effect == agents.EffectAllow, Reason: verdict.Reason}
@@ -119,6 +117,22 @@ func (o *owner) openAsk(ask agents.Ask) {
 	}
 	record.Asks[ask.ID] = name
 	o.emit(&agents.AskOpened{Ask: ask})
+}
+
+// judgeAsk decides a tool ask, and adds to one that a person must see why it asks and what Always allow would add.
+func (o *owner) judgeAsk(ask *agents.Ask) agents.Verdict {
+	verdict := o.judge(*ask.Call)
+	switch {
+	case verdict.Effect == agents.EffectDeny:
+	case ask.Personal:
+		return agents.Verdict{Effect: agents.EffectAsk}
+	case verdict.Effect != agents.EffectAllow:
+		ask.Reason = cmp.Or(ask.Reason, verdict.Reason)
+		if verdict.Effect == "" && !ask.Cautious {
+			ask.Always = policy.Offer(o.state.Spec, *ask.Call)
+		}
+	}
+	return verdict
 }
 
 // owedAnswer is a rule's answer that the conversation has yet to get.

@@ -2,11 +2,10 @@ package session
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"perch/agents"
-	"perch/agents/folder"
+	"perch/agents/policy"
 	"perch/store"
 )
 
@@ -53,37 +52,9 @@ func (o *owner) runFits(prompt agents.Prompt) bool {
 // judge decides a call of the running process.
 func (o *owner) judge(call agents.ToolCall) agents.Verdict {
 	if o.private.Run.Launch.Confined {
-		return judgeConfined(o.state.Spec, call, time.Now())
+		return policy.JudgeConfined(o.state.Spec, call, time.Now())
 	}
-	return judge(o.state.Spec, call)
-}
-
-// judgeConfined denies all that the confinement does not name. The session's rules and plan mode can only take away.
-func judgeConfined(spec agents.Spec, call agents.ToolCall, now time.Time) agents.Verdict {
-	c := spec.Confinement
-	deny := func(reason string) agents.Verdict { return agents.Verdict{Effect: agents.EffectDeny, Reason: reason} }
-	edit := call.Kind == agents.ToolEdit
-	switch {
-	case c == nil || len(c.Folders) == 0 || !now.Before(c.Until):
-		return deny("This turn may use no tool.")
-	case !edit && call.Kind != agents.ToolRead && call.Kind != agents.ToolSearch, len(call.Paths) == 0:
-		return deny("This turn may use only the file tools.")
-	case edit && !c.Edit:
-		return deny("This turn may read the project, but not change it.")
-	case slices.ContainsFunc(call.Paths, func(path string) bool {
-		return !folder.Holds(c.Folders, path, !edit) || !folder.Holds(spec.Folders(), path, !edit)
-	}):
-		return deny("There is no such path in the project's folders, and this turn is confined to them.")
-	case edit && (!inside(spec, call) || slices.ContainsFunc(call.Paths, func(path string) bool { return folder.Configures(c.Folders, path) })):
-		return deny("This turn may not change hidden files, git's files or an agent's instructions.")
-	}
-	if verdict := judge(spec, call); verdict.Effect == agents.EffectDeny || verdict.Effect == agents.EffectAsk {
-		return verdict
-	}
-	if edit && spec.Mode == agents.ModePlan {
-		return agents.Verdict{Effect: agents.EffectAsk}
-	}
-	return agents.Verdict{Effect: agents.EffectAllow}
+	return policy.Judge(o.state.Spec, call)
 }
 
 func errYoloExcluded() error {

@@ -18,9 +18,3 @@ func (o *owner) noteGrant(ask agents.Ask, answer agents.Answer) {
 			"The agent now allows such calls by itself, apart from the allowlist, until it is parked."))
 	}
 }
-
-// reconsiders reports whether a change of spec may ask about more than before, and so outranks what an agent remembers.
-func reconsiders(was, now agents.Spec) bool {
-	return was.Mode != now.Mode || was.AutoApproveWrites && !now.AutoApproveWrites || was.AutoApproveCommands && !now.AutoApproveCommands ||
-		slices.ContainsFunc(was.Allowlist, func(a agents.Allowance) bool { return !slices.Contains(now.Allowlist, a) })
-}

@@ -10,6 +10,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/folder"
+	"perch/agents/policy"
 )
 
 // Create stores a new session. Its agent starts with the first prompt.
@@ -111,7 +112,7 @@ func (m *Manager) changedSpec(ctx context.Context, spec agents.Spec, changes Cha
 		return spec, err
 	}
 	if changes.Allowlist != nil {
-		if spec.Allowlist, err = cleanAllowlist(*changes.Allowlist); err != nil {
+		if spec.Allowlist, err = policy.Clean(spec.Allowlist, *changes.Allowlist); err != nil {
 			return spec, err
 		}
 	}
@@ -149,7 +150,7 @@ func (o *owner) setSpec(spec agents.Spec) {
 	if reflect.DeepEqual(spec, o.state.Spec) {
 		return
 	}
-	revoked := o.run != nil && o.private.Run.Granted && reconsiders(o.state.Spec, spec)
+	revoked := o.run != nil && o.private.Run.Granted && policy.Narrowed(o.state.Spec, spec)
 	o.emit(&agents.SpecChanged{Spec: spec})
 	if o.run != nil && o.run.conversation.Configure(forAgent(spec), (*sink)(o)) || revoked {
 		o.private.Run.Stale = true

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/policy"
 	"perch/store"
 )
 
@@ -36,6 +37,7 @@ func (m *Manager) read(ctx context.Context, id string) (s agents.Session, p priv
 		return s, p, err
 	}
 	err = errors.Join(json.Unmarshal(state, &s), json.Unmarshal(hidden, &p))
+	s.Spec.Allowlist = policy.Review(s.Spec.Allowlist)
 	return s, p, err
 }
 

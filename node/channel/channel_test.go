@@ -112,7 +112,7 @@ func TestARequestHidesNoCharacter(t *testing.T) {
 	p, whole := Policy{Detail: true}, func(text agents.Text) string { return text.Text }
 	call, _ := p.Request(agents.Ask{Type: agents.AskTool, Call: &agents.ToolCall{Command: &agents.Text{Text: command}}}, whole)
 	files, _ := p.Request(agents.Ask{Type: agents.AskTrust, Files: []string{command}}, whole)
-	if always := p.Standing(agents.Ask{Always: []agents.Allowance{{Prefix: command}}}); call != "$ "+want || files != want || always != want {
+	if always := p.Standing(agents.Ask{Always: []agents.Allowance{{Command: command}}}); call != "$ "+want || files != want || always != "exactly "+want {
 		t.Errorf("got %q, %q and %q", call, files, always)
 	}
 }

@@ -77,6 +77,9 @@ func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text st
 	if ask.Call.Command != nil {
 		parts = append(parts, "$ "+whole(*ask.Call.Command))
 	}
+	if ask.Call.Dir != "" {
+		parts = append(parts, "In "+ask.Call.Dir)
+	}
 	for _, diff := range ask.Call.Diffs {
 		parts = append(parts, diff.Change+" "+diff.Path+"\n"+whole(diff.Patch))
 	}
@@ -93,7 +96,7 @@ func (p Policy) Standing(ask agents.Ask) string {
 		if !p.Detail {
 			return ""
 		}
-		entries = append(entries, cmp.Or(entry.Tool, entry.Prefix))
+		entries = append(entries, entry.Covers(cmp.Or(ask.Call, &agents.ToolCall{}).Kind))
 	}
 	return terminal.Exact(strings.Join(entries, ", "))
 }

@@ -44,6 +44,9 @@ func describeCall(call agents.ToolCall, reason string, whole Whole) string {
 	if call.Command != nil {
 		lines = append(lines, "$ "+whole(*call.Command))
 	}
+	if call.Dir != "" {
+		lines = append(lines, "in "+call.Dir)
+	}
 	lines = append(lines, describeDiffs(call.Diffs, whole)...)
 	if len(lines) == 1 {
 		lines = append(lines, whole(call.Input))

@@ -68,7 +68,7 @@ test('a card shows all that it would allow, and rules apply from the next call',
   const model = chat.button(/^Model:/).locator('.truncate')
   await expect.poll(() => model.evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0)
   await page.setViewportSize({ width: 390, height: 844 })
-  await chat.answer('Always allow commands that begin with npm test in this session')
+  await chat.answer('Always allow npm test with any harmless arguments in this session')
 
   await expect(chat.card).toContainText('mkdir one')
   await chat.button('Session details').click()

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -72,6 +73,8 @@ func freePort() (string, error) {
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
 }
 
+var served = []string{Attach, Refuse, Post, Fork, Explain}
+
 // route serves the relay's own requests, and passes every other line on.
 func (s *server) route(from io.Reader, to io.WriteCloser) {
 	defer to.Close()
@@ -80,7 +83,7 @@ func (s *server) route(from io.Reader, to io.WriteCloser) {
 		if err != nil {
 			return
 		}
-		if m := jsonrpc.Decode[jsonrpc.Message](line); m.Method == Attach || m.Method == Refuse || m.Method == Post || m.Method == Fork {
+		if m := jsonrpc.Decode[jsonrpc.Message](line); slices.Contains(served, m.Method) {
 			go s.serve(m)
 		} else if _, err := to.Write(line); err != nil {
 			return

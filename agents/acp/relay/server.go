@@ -17,18 +17,21 @@ import (
 
 // The methods that the relay adds. A running relay may be older than the server, so they never change.
 const (
-	Attach = "_opencode/attach" // starts the events, and replies with a Setup
-	Refuse = "_opencode/refuse" // takes a Refusal
-	Post   = "_opencode/post"   // takes a Posting
-	Fork   = "_opencode/fork"   // takes a Forking, and replies with the copy's id
-	Event  = "_opencode/event"  // a notification, with one of OpenCode's events
+	Attach  = "_opencode/attach"  // takes an Inquiry with no call, starts the events, and replies with a Setup
+	Refuse  = "_opencode/refuse"  // takes a Refusal
+	Post    = "_opencode/post"    // takes a Posting
+	Fork    = "_opencode/fork"    // takes a Forking, and replies with the copy's id
+	Explain = "_opencode/explain" // takes an Inquiry, and replies with an Explanation
+	Event   = "_opencode/event"   // a notification, with one of OpenCode's events
 )
 
 // Setup is what OpenCode's config amounts to, without its secrets.
 type Setup struct {
-	Model   string              `json:"model"`   // the one that it names
-	Keyless []string            `json:"keyless"` // hosted providers that it uses with no login
-	Efforts map[string][]string `json:"efforts"` // of every model
+	Model    string              `json:"model"`     // the one that it names
+	Keyless  []string            `json:"keyless"`   // hosted providers that it uses with no login
+	Efforts  map[string][]string `json:"efforts"`   // of every model
+	OwnRules bool                `json:"own_rules"` // the person's config holds some calls back
+	Explains bool                `json:"explains"`  // the relay has the method Explain
 }
 
 // Anonymous reports whether a model runs on a hosted provider that nobody has signed in to.
@@ -64,7 +67,9 @@ func (s *server) serve(m jsonrpc.Message) {
 	var err error
 	switch m.Method {
 	case Attach:
-		result, err = s.attach()
+		result, err = s.attach(jsonrpc.Decode[Inquiry](m.Params).Added)
+	case Explain:
+		result, err = s.explain(jsonrpc.Decode[Inquiry](m.Params))
 	case Refuse:
 		err = s.refuse(jsonrpc.Decode[Refusal](m.Params))
 	case Fork:
@@ -114,22 +119,14 @@ func (s *server) call(path string, body jsonrpc.Object, result any) error {
 }
 
 func (s *server) refuse(r Refusal) error {
-	var open []struct {
-		ID   string
-		Tool struct{ CallID string }
-	}
-	if err := s.call("/permission", nil, &open); err != nil {
+	open, err := s.openAsks(r.Call)
+	if err != nil {
 		return err
 	}
-	for _, ask := range open {
-		if ask.Tool.CallID == r.Call || ask.ID == r.Call {
-			return s.call("/permission/"+ask.ID+"/reply", jsonrpc.Object{"reply": "reject", "message": r.Reason}, new(any))
-		}
-	}
-	return errors.New("the call has no open ask")
+	return s.call("/permission/"+open[0].ID+"/reply", jsonrpc.Object{"reply": "reject", "message": r.Reason}, new(any))
 }
 
-func (s *server) attach() (Setup, error) {
+func (s *server) attach(added Added) (Setup, error) {
 	stream, err := s.open("/global/event", nil)
 	if err != nil {
 		return Setup{}, err
@@ -149,8 +146,9 @@ func (s *server) attach() (Setup, error) {
 			Models  map[string]struct{ Variants map[string]any }
 		}
 	}
-	err = errors.Join(s.call("/config", nil, &config), s.call("/config/providers", nil, &listed))
-	setup := Setup{Model: config.Model, Efforts: map[string][]string{}}
+	own, err := s.hasOwnRules(added)
+	err = errors.Join(err, s.call("/config", nil, &config), s.call("/config/providers", nil, &listed))
+	setup := Setup{Model: config.Model, Efforts: map[string][]string{}, OwnRules: own, Explains: true}
 	for _, provider := range listed.Providers {
 		if provider.Options.APIKey == "public" {
 			setup.Keyless = append(setup.Keyless, provider.ID)

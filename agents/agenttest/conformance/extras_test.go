@@ -46,7 +46,7 @@ func (tr trial) play(t *testing.T, scenarios ...scenario) {
 		}
 	}
 	for _, notice := range perchtest.Payloads[agents.Notice](tr.Session) {
-		if notice.Code != "agent_remembers" && notice.Code != agents.CodeUntrusted { // Scenarios ask for these two.
+		if notice.Code != agents.CodeUntrusted { // A scenario asks for this one.
 			t.Errorf("an unexpected notice: %+v", notice)
 		}
 	}

@@ -3,7 +3,6 @@ package conformance
 import (
 	"math"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +36,6 @@ func TestOpenCodeExtras(t *testing.T) {
 	startTrial(t, agent, map[string]string{"opencode.json": lax, ".opencode/opencode.json": lax}).play(t,
 		scenario{"an unconfirmed project config cannot stop the asks", openCodeAsksDespiteProject},
 		scenario{"OPENCODE_CONFIG is honoured", openCodeHonoursOwnConfig},
-		scenario{"its own options", openCodeOffersOptions},
 		scenario{"its port needs a password", openCodeLocksItsPort},
 		scenario{"reasoning and pictures", thinksAndSeesPictures},
 		scenario{"edit", editsWithDiff},
@@ -83,30 +81,6 @@ func openCodeHonoursOwnConfig(t *testing.T, tr trial) {
 	if allowed := results[len(results)-2]; allowed.Output.Text != "own rule\n" || !last(t, results).Failed || tr.file("opencode.json") == "" {
 		t.Errorf("results %+v", results[len(results)-2:])
 	}
-}
-
-func openCodeOffersOptions(t *testing.T, tr trial) {
-	tr.Send(agenttest.Prompt("Twice.", step{Call: call{Run: "mkdir a"}}, step{Call: call{Run: "mkdir b"}}))
-	ask := tr.AwaitAsk()
-	i := slices.IndexFunc(ask.Options, func(o agents.AskOption) bool { return o.Allows && o.Lasts })
-	if len(ask.Options) != 3 || i < 0 {
-		t.Fatalf("options %+v", ask.Options)
-	}
-	tr.Answer(ask, agents.Answer{Option: ask.Options[i].ID})
-	tr.awaitOutcome(agents.OutcomeCompleted)
-	if _, err := os.Stat(filepath.Join(tr.Dir, "b")); err != nil {
-		t.Error(err)
-	}
-	if notice := last(t, perchtest.Payloads[agents.Notice](tr.Session)); notice.Code != "agent_remembers" {
-		t.Errorf("notice %+v", notice)
-	}
-
-	// A change of mode takes back what the agent remembers.
-	tr.Change(map[string]any{"mode": "accept_edits"})
-	tr.Change(map[string]any{"mode": "ask"})
-	tr.Send(agenttest.Prompt("Once more.", step{Call: call{Run: "mkdir c"}}))
-	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})
-	tr.awaitOutcome(agents.OutcomeCompleted)
 }
 
 func openCodeLocksItsPort(t *testing.T, tr trial) {

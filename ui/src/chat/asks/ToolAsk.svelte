@@ -3,6 +3,7 @@
   import Button from '$lib/ui/Button.svelte'
   import Wrench from '@lucide/svelte/icons/wrench'
   import { onMount, untrack } from 'svelte'
+  import { coverage } from '../allowances'
   import { useSource } from '../source'
   import { fieldsOf } from '../tools/fields'
   import { iconOf } from '../tools/icons'
@@ -56,12 +57,13 @@
     <p role="alert">It cannot be allowed until all of it is here. {failure}</p>
     <Button onclick={fetchRest}>Fetch it again</Button>
   {/if}
+  {#if ask.reason}<p class="note"><Revealed text={ask.reason} /></p>{/if}
   {#if summary}<p><Revealed text={summary} /></p>{/if}
   {#if call}<Request {call} />{/if}
+  {#if call?.dir}<p class="note">In <code><Revealed text={call.dir} /></code></p>{/if}
   {#if switches.length}<p class="note">
       With <code><Revealed text={switches.map(([name]) => name).join(', ')} /></code>
     </p>{/if}
-  {#if ask.reason}<p class="note"><Revealed text={ask.reason} /></p>{/if}
 
   {#snippet more()}
     {#if ask.always?.length}
@@ -72,10 +74,12 @@
         onclick={() => answering.send('always', { allow: true, always: true })}
       >
         <b>Always allow</b>
-        {#each ask.always as { tool, prefix }, at (at)}
+        {#each ask.always as allowance, at (at)}
+          {const words = $derived(coverage(allowance, call?.kind))}
           {at ? ' and' : ''}
-          {prefix ? (ask.always[at - 1]?.prefix ? '' : 'commands that begin with') : 'every use of'}
-          <code><Revealed text={prefix ?? tool ?? ''} /></code>
+          {words.before}
+          <code><Revealed text={words.name} /></code>
+          <Revealed text={words.after} />
         {/each}
         in this session
       </button>

@@ -10,20 +10,23 @@
   import { Task } from '$lib/ui/task.svelte'
   import Plus from '@lucide/svelte/icons/plus'
   import X from '@lucide/svelte/icons/x'
+  import { coverage, listed } from '../allowances'
   import type { Remote } from '../remote'
   import type { Allowance, Changes, Session } from '../wire'
 
   const { remote, spec }: { remote: Remote; spec: Session['spec'] } = $props()
 
-  const KINDS: { value: keyof Allowance; label: string }[] = [
-    { value: 'prefix', label: 'Command' },
-    { value: 'tool', label: 'Tool' },
+  const KINDS = [
+    { value: 'prefix', label: 'Command', field: 'Commands that begin with', example: 'git status' },
+    { value: 'command', label: 'Exact', field: 'The whole command', example: 'rm -rf build' },
+    { value: 'tool', label: 'Tool', field: 'Name of the tool', example: 'WebFetch' },
   ]
   const switching = new Task()
   const listing = new Task()
   const allowlist = $derived(spec.allowlist ?? [])
   let adding = $state(false)
-  let kind = $state<keyof Allowance>('prefix')
+  let kind = $state('prefix')
+  const chosen = $derived(KINDS.find(({ value }) => value === kind))
   let entry = $state('')
 
   const change = (changes: Changes) => switching.run(() => remote.change(changes))
@@ -37,7 +40,7 @@
   }
 </script>
 
-<Group title="Runs without asking" note="Changes apply from the next call. Questions and plans always wait for you.">
+<Group title="Runs without asking" note="Changes apply from the next call. Questions, plans and what your own rules in the agent’s config ask about always wait for you.">
   <Switch
     label="All edits"
     hint="Wherever the file is"
@@ -50,8 +53,8 @@
     onchange={(on) => change({ auto_approve_commands: on })}
   />
   {#each allowlist as allowance, at (at)}
-    {const name = $derived(allowance.prefix ?? allowance.tool ?? '')}
-    <Row title={name} detail={allowance.prefix ? 'Commands that begin with this' : 'Every use of this tool'}>
+    {const name = $derived(coverage(allowance).name)}
+    <Row title={name} detail={listed(allowance)}>
       <IconButton
         icon={X}
         label="Remove {name}"
@@ -63,9 +66,9 @@
     <form onsubmit={add}>
       <Segmented label="What to allow" options={KINDS} value={kind} onchange={(value) => (kind = value)} />
       <Field
-        label={kind === 'prefix' ? 'Commands that begin with' : 'Name of the tool'}
-        hint={kind === 'prefix' ? 'Each part of a compound command must be allowed.' : undefined}
-        placeholder={kind === 'prefix' ? 'git status' : 'WebFetch'}
+        label={chosen?.field ?? ''}
+        hint={kind === 'prefix' ? 'Forms such as --force, and files outside its folders, still ask.' : undefined}
+        placeholder={chosen?.example}
         mono
         bind:value={entry}
         {@attach (field: HTMLElement) => field.focus()}
