@@ -1694,10 +1694,16 @@ export interface components {
             agents: components["schemas"]["Agent"][];
         };
         Allowance: {
-            /** @description Commands that begin with these words. Each part of a compound command must match. */
+            /** @description Exactly this command. */
+            command?: string;
+            /** @description With command: where it runs, if not in the working folder. With tool: the one path that it may read or search. */
+            path?: string;
+            /** @description Harmless forms of the commands that begin with these words. */
             prefix?: string;
-            /** @description Every call of the tool with this name. */
+            /** @description Calls of the tool with this name. Any files that they name must be ordinary ones in the session's folders. */
             tool?: string;
+            /** @description Set by perch on a prefix that a person wrote. It also covers programs and flags that perch does not know. */
+            typed?: boolean;
         };
         Answer: {
             /** @description Run the tool, submit the answers, accept the plan or trust the folder. */
@@ -1731,7 +1737,7 @@ export interface components {
             /** @description Markdown. */
             plan?: components["schemas"]["Text"];
             questions?: components["schemas"]["Question"][];
-            /** @description Why the agent asks, when it says. */
+            /** @description Why it asks, when that is known. */
             reason?: string;
             /** @enum {string} */
             type: "tool" | "question" | "plan" | "trust";
@@ -4019,6 +4025,8 @@ export interface components {
             command?: components["schemas"]["Text"];
             /** @description What an edit proposes. */
             diffs?: components["schemas"]["Diff"][];
+            /** @description Where the command runs, if that is known not to be the working folder. */
+            dir?: string;
             id: string;
             /** @description The agent's own arguments, as JSON. */
             input: components["schemas"]["Text"];
