@@ -30,7 +30,7 @@ func Payloads() []Payload {
 		&SessionCreated{}, &SpecChanged{}, &DetailsChanged{}, &Seen{}, &PausesChanged{}, &ProcessChanged{},
 		&CheckoutChanged{}, &SessionDeleted{}, &PromptQueued{}, &PromptEdited{}, &PromptsRemoved{}, &StopRequested{},
 		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{}, &AskOpened{}, &AskClosed{},
-		&ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{}, &Retrying{},
+		&ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{}, &Rewound{}, &Retrying{},
 		&LimitsReported{}, &Notice{},
 		&FilesChanged{}, &FilesRestored{},
 	}

@@ -1,6 +1,9 @@
 package agents
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // TurnStarted begins a turn and takes its prompt off the queue.
 type TurnStarted struct {
@@ -73,6 +76,23 @@ type Compacted struct {
 // Cleared says that the agent forgot its earlier conversation.
 type Cleared struct{}
 
+// Rewound says that a run of turns was taken back outside perch, so that the agent no longer remembers them.
+type Rewound struct {
+	First int64 `json:"first_turn"`
+	Last  int64 `json:"last_turn"`
+}
+
+// Covers reports whether a turn is one of them.
+func (r Rewound) Covers(turn int64) bool { return r.First <= turn && turn <= r.Last }
+
+// Sentence tells a reader who has just read the last of them.
+func (r Rewound) Sentence() string {
+	if r.First == r.Last {
+		return "The turn above was rewound in a terminal. The agent does not remember it."
+	}
+	return fmt.Sprintf("The %d turns above were rewound in a terminal. The agent does not remember them.", r.Last-r.First+1)
+}
+
 // Retrying says that a model call failed and the agent will try again.
 type Retrying struct {
 	Attempt     int    `json:"attempt"`
@@ -106,5 +126,6 @@ func (*TasksChanged) Kind() string      { return "tasks_changed" }
 func (*ContextMeasured) Kind() string   { return "context_measured" }
 func (*Compacted) Kind() string         { return "compacted" }
 func (*Cleared) Kind() string           { return "cleared" }
+func (*Rewound) Kind() string           { return "rewound" }
 func (*Retrying) Kind() string          { return "retrying" }
 func (*LimitsReported) Kind() string    { return "limits_reported" }

@@ -30,6 +30,16 @@ func carry(pattern, conversation string, others []string, to string) error {
 	if from == "" || from == to {
 		return nil
 	}
+	// Codex begins a file at each rewind, and goes on reading the earlier ones.
+	parts, _ := fs.Glob(os.DirFS(from), fmt.Sprintf(pattern, conversation))
+	for _, part := range parts {
+		if filepath.Base(part) == filepath.Base(name) {
+			continue
+		}
+		if err := copyFile(filepath.Join(from, part), filepath.Join(to, part)); err != nil {
+			return err
+		}
+	}
 	// The transcript goes last, so that a copy which is cut short is made again.
 	err := fs.WalkDir(os.DirFS(from), strings.TrimSuffix(name, filepath.Ext(name)), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {

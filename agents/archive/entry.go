@@ -9,8 +9,14 @@ import (
 // Entry is what one record of a stored conversation says. Most fields are empty in most records.
 type Entry struct {
 	At time.Time
-	// ID and Parent link the records of an agent that keeps abandoned branches in its file.
+	// ID and Parent link the records of an agent that keeps abandoned branches in its file. Parent is set where a branch
+	// may begin, and Root where one begins that has nothing before it.
 	ID, Parent string
+	Root       bool
+	// Leaf is the ID of the record from which the agent will resume, unless a later one says otherwise.
+	Leaf string
+	// Rewinds says that turns were taken back here, even if nothing has been said since.
+	Rewinds bool
 	// Point is the Launch.ForkAt of a fork that ends with this record.
 	Point string
 	Dir   string
@@ -47,6 +53,19 @@ type Format interface {
 	Entry(record []byte, dir string) Entry
 	// Terminal is the arguments that resume a conversation in a terminal.
 	Terminal(conversation string) []string
+}
+
+// Pinner is a Format whose agent resumes from the last Leaf in its file, whichever process wrote that.
+type Pinner interface {
+	// Pin is a record with this Leaf.
+	Pin(conversation, leaf string) []byte
+}
+
+// Chained is a Format whose file may go on from the beginning of another.
+type Chained interface {
+	// Base takes a file's path and first record. It gives the file that comes before, and how many of its bytes count.
+	// The size is 0 if there is none, and the path is empty if it is missing.
+	Base(path string, first []byte) (base string, size int64)
 }
 
 // Collect returns an output that adds events to an entry, so that a driver can translate a record as it does a frame.

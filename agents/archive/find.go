@@ -1,13 +1,16 @@
-// Package archive finds the conversations that agents have stored, and reads them. It never writes to them.
+// Package archive finds the conversations that agents have stored, and reads them.
 package archive
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	_ "github.com/mattn/go-sqlite3" // OpenCode's format
 
@@ -34,6 +37,25 @@ func (p Place) Transcripts(id string) []File {
 		return nil
 	}
 	return p.Glob(fmt.Sprintf(p.Home.Transcripts, id))
+}
+
+// fileName ends with a conversation's id, and then with the file's own if it has replaced an earlier one.
+var fileName = regexp.MustCompile(`([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(_[0-9a-f-]{36})?$`)
+
+// Current picks, for each conversation among one place's files, the file in which it goes on.
+func Current(files []File) map[string]File {
+	current, parts := map[string]File{}, map[string]string{}
+	for _, file := range files {
+		id, part := strings.TrimSuffix(filepath.Base(file.Path), ".jsonl"), ""
+		if match := fileName.FindStringSubmatch(id); match != nil {
+			id, part = match[1], match[2]
+		}
+		// A file's own id begins with the time at which it was made.
+		if cmp.Or(cmp.Compare(part, parts[id]), cmp.Compare(file.Modified, current[id].Modified)) > 0 {
+			current[id], parts[id] = file, part
+		}
+	}
+	return current
 }
 
 // Glob lists the regular files that match a pattern, which begins at the place's folder.

@@ -13,10 +13,11 @@ import (
 
 // transcriptLine holds the fields of every kind of line that perch reads from a transcript.
 type transcriptLine struct {
-	Type, Subtype, UUID, ParentUUID, Cwd, Timestamp string
-	CustomTitle, AITitle, Summary                   string
+	Type, Subtype, UUID, Cwd, Timestamp     string
+	ParentUUID, LogicalParentUUID, LeafUUID string
+	CustomTitle, AITitle, Summary           string
 
-	IsSidechain, IsMeta, IsCompactSummary, IsAPIErrorMessage bool
+	IsSidechain, IsMeta, IsCompactSummary, IsAPIErrorMessage, Rewound bool
 
 	Message struct {
 		Model   string
@@ -28,6 +29,7 @@ type transcriptLine struct {
 	CompactMetadata struct {
 		Trigger               string
 		PreTokens, PostTokens int64
+		MessagesSummarized    int
 	}
 }
 
@@ -38,7 +40,7 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 	if line.IsSidechain {
 		return archive.Entry{}
 	}
-	e := archive.Entry{ID: line.UUID, Parent: line.ParentUUID, Dir: line.Cwd}
+	e := archive.Entry{ID: line.UUID, Dir: line.Cwd}
 	e.At, _ = time.Parse(time.RFC3339, line.Timestamp)
 	c := &conversation{launch: agents.Launch{Run: line.UUID, Spec: agents.Spec{Dir: cmp.Or(line.Cwd, dir)}}}
 	c.Watched = map[string]agents.ToolCall{}
@@ -47,6 +49,8 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 	switch line.Type {
 	case "custom-title", "ai-title", "summary":
 		e.Title, e.Named = cmp.Or(line.CustomTitle, line.AITitle, line.Summary), line.CustomTitle != ""
+	case "last-prompt":
+		e.Leaf = line.LeafUUID
 	case "assistant":
 		if e.Point = line.UUID; line.IsAPIErrorMessage {
 			notify(out, agents.LevelError, agents.CodeModelFailed, frame.Message.Content.text(), "")
@@ -69,7 +73,35 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 			out.Emit(&agents.Compacted{Automatic: m.Trigger == "auto", Before: m.PreTokens, After: m.PostTokens})
 		}
 	}
+	line.link(&e)
 	return e
+}
+
+// link sets where a line goes on from. A tool's result names its call, wherever that is, and so begins no branch.
+func (line transcriptLine) link(e *archive.Entry) {
+	switch {
+	case line.Type == "last-prompt" && line.Rewound:
+		e.Parent, e.Root, e.Rewinds = line.LeafUUID, line.LeafUUID == "", true
+	case line.Subtype == "compact_boundary":
+		// A summary of a part names the line before that part, and takes nothing back.
+		if m := line.CompactMetadata; m.Trigger == "manual" && m.MessagesSummarized == 0 {
+			e.Parent = line.LogicalParentUUID
+		}
+	case line.UUID == "", line.IsCompactSummary:
+	case line.Type == "assistant":
+		e.Parent = line.ParentUUID
+	case line.Type == "system", line.Type == "attachment", line.Type == "user" && (e.Point == "" || e.Prompt() != nil):
+		e.Parent, e.Root = line.ParentUUID, line.ParentUUID == ""
+	}
+}
+
+// Pin is the line that Claude Code itself writes as it ends.
+func (driver) Pin(conversation, leaf string) []byte {
+	return encode(struct {
+		Type    string `json:"type"`
+		Leaf    string `json:"leafUuid"`
+		Session string `json:"sessionId"`
+	}{"last-prompt", leaf, conversation})
 }
 
 var (

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"perch/agents"
 	"perch/agents/archive"
@@ -23,6 +26,10 @@ type rolloutLine struct {
 		Undone             int    `json:"num_turns"`
 		Name               string `json:"thread_name"`
 		Item               storedItem
+		Base               struct {
+			Rollout string `json:"thread_id"`
+			Size    int64  `json:"end_byte_offset"`
+		} `json:"history_base"`
 	}
 }
 
@@ -52,6 +59,7 @@ func (Driver) Entry(record []byte, _ string) (e archive.Entry) {
 	e.At, _ = time.Parse(time.RFC3339, line.Timestamp)
 	if line.Type == "session_meta" {
 		e.Dir, e.Child = p.Cwd, p.Source.Subagent != nil
+		e.Rewinds = p.Base.Rollout != ""
 	}
 	if line.Type != "event_msg" {
 		return e
@@ -63,7 +71,7 @@ func (Driver) Entry(record []byte, _ string) (e archive.Entry) {
 	case "task_complete", "turn_aborted":
 		e.Point = p.Turn
 	case "thread_rolled_back":
-		e.Undone = p.Undone
+		e.Undone, e.Rewinds = p.Undone, true
 	case "thread_name_updated":
 		e.Title, e.Named = p.Name, true
 	// Earlier versions of Codex store these two in place of items.
@@ -73,6 +81,21 @@ func (Driver) Entry(record []byte, _ string) (e archive.Entry) {
 		say(&e, line.Timestamp, false, p.Message)
 	}
 	return e
+}
+
+// Base follows a rewind or a fork, for each of which Codex begins a new rollout.
+func (Driver) Base(path string, first []byte) (string, int64) {
+	p := jsonrpc.Decode[rolloutLine](first).Payload
+	if p.Source.Subagent != nil || uuid.Validate(p.Base.Rollout) != nil {
+		return "", 0
+	}
+	home := archive.Place{Home: agents.Home{Dir: filepath.Join(filepath.Dir(path), "..", "..", "..", "..")}}
+	for _, folder := range []string{"sessions/*/*/*", "archived_sessions"} {
+		if found := home.Glob(folder + "/rollout-*" + p.Base.Rollout + ".jsonl"); len(found) > 0 {
+			return found[0].Path, p.Base.Size
+		}
+	}
+	return "", p.Base.Size
 }
 
 func say(e *archive.Entry, item string, thinking bool, text string) {

@@ -16,7 +16,7 @@ func (Driver) Home(environ []string) agents.Home {
 		Dir: cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex")), DirVar: "CODEX_HOME",
 		Env:         []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
 		Shared:      []string{"AGENTS.md", "skills"},
-		Transcripts: "sessions/*/*/*/rollout-*-%s.jsonl",
+		Transcripts: "sessions/*/*/*/rollout-*-%s*.jsonl",
 		Logins: []agents.LoginMethod{
 			{Name: "device", Title: "ChatGPT, with a device code", Args: []string{"login", "--device-auth"}, Device: true},
 			{Name: "browser", Title: "ChatGPT, by pasting an address", Args: []string{"login"}},

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"perch/agents"
 	"perch/agents/archive"
 	"perch/agents/folder"
@@ -50,11 +48,7 @@ func (s *Service) find(ctx context.Context, agent, id string) (found map[string]
 				found[c.ID] = c
 			}
 		}
-		for _, file := range place.Transcripts(id) {
-			name := strings.TrimSuffix(filepath.Base(file.Path), ".jsonl")
-			if end := name[max(0, len(name)-36):]; uuid.Validate(end) == nil {
-				name = end
-			}
+		for name, file := range archive.Current(place.Transcripts(id)) {
 			add(stored{Conversation: Conversation{ID: name}, File: file})
 		}
 		if err := inDatabase(place.Database(), id, add); err != nil && !errors.Is(err, fs.ErrNotExist) {

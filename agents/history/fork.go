@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,6 +17,9 @@ import (
 
 // Fork makes a session that remembers another through one turn, or through its last finished one if turn is 0.
 func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.Session, error) {
+	if err := s.CatchUp(ctx, id); err != nil {
+		return agents.Session{}, err
+	}
 	state, err := s.Sessions.Get(ctx, id)
 	if err != nil {
 		return state, err
@@ -25,9 +27,13 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 	if info, format := s.driver(state.Spec.Agent); format == nil {
 		return state, problem(agents.CodeUnsupported, "Start a new session instead.", "%s cannot fork a conversation.", info.Title)
 	}
-	if turn == 0 && state.Turn != nil {
-		if turn = state.Turn.Number; state.Running() {
-			turn--
+	if turn == 0 {
+		err := s.Sessions.Remembered(ctx, id, func(last session.TurnSpan) bool {
+			turn = last.Number
+			return false
+		})
+		if err != nil {
+			return state, err
 		}
 	}
 	now := time.Now()
@@ -107,7 +113,7 @@ func (t *transcript) forkPoint(within func(record) bool) (point string, err erro
 			point = r.Point
 		} else if r.ID != "" {
 			// An agent that links its records loads none from before a summary.
-			summarised = summarised || slices.ContainsFunc(r.Events, func(e agents.Payload) bool { _, is := e.(*agents.Compacted); return is })
+			summarised = summarised || r.compacts()
 		}
 		return point == ""
 	})

@@ -2,9 +2,6 @@ package history
 
 import (
 	"context"
-	"errors"
-	"log/slog"
-	"math"
 	"slices"
 	"time"
 
@@ -98,109 +95,4 @@ func (s *Service) adoption(ctx context.Context, t *transcript, until int64) (a s
 func earlierTurns(at time.Time) session.Past {
 	return session.Past{At: at, Payload: &agents.Notice{Level: agents.LevelInfo, Problem: *problem("earlier_turns",
 		"Read them under Transcript in the session's details.", "Earlier turns from the terminal are not shown here.")}}
-}
-
-// gate runs before each launch and turn.
-func (s *Service) gate(ctx context.Context, state agents.Session) error {
-	err := s.takeBack(ctx, state)
-	if hasCode(err, agents.CodeBusy) {
-		s.waiting.Store(state.ID, true)
-		return err
-	}
-	if err != nil && ctx.Err() == nil {
-		slog.Warn("turns from a terminal were not added", "session", state.ID, "err", err)
-	}
-	return nil
-}
-
-// CatchUp adds the turns that a session's conversation has had in a terminal, or pauses the session while one has it.
-func (s *Service) CatchUp(ctx context.Context, id string) error {
-	state, err := s.Sessions.Get(ctx, id)
-	if err != nil {
-		s.waiting.Delete(id)
-		return err
-	}
-	var cause *agents.Problem
-	if err = s.takeBack(ctx, state); hasCode(err, agents.CodeBusy) {
-		cause, err = errHeld(), nil
-		s.waiting.Store(id, true)
-	}
-	if paused := isPaused(state); paused != (cause != nil) {
-		if paused {
-			s.waiting.Delete(id)
-		}
-		_, failed := s.Sessions.SetPause(ctx, session.Caller{}, id, PauseTerminal, cause)
-		return errors.Join(err, failed)
-	}
-	if cause == nil && len(state.Queue) == 0 {
-		s.waiting.Delete(id)
-	}
-	return err
-}
-
-func isPaused(state agents.Session) bool {
-	return slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool { return p.Owner == PauseTerminal })
-}
-
-// takeBack is refused as busy only while a terminal holds the conversation. What the agent has stored since the
-// session's last turn ended was said elsewhere.
-func (s *Service) takeBack(ctx context.Context, state agents.Session) error {
-	if _, format := s.driver(state.Spec.Agent); format == nil || state.Conversation == "" || state.ForkAt != "" || state.Running() {
-		return nil
-	}
-	t, err := s.locate(ctx, state.Spec.Agent, state.Conversation)
-	if hasCode(err, agents.CodeNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer t.Close()
-	if t.Dir = state.Spec.Dir; s.held(ctx, t.Conversation) {
-		return errHeld()
-	}
-	since, err := s.Sessions.LastTurnEnd(ctx, state.ID, math.MaxInt64)
-	if err != nil || since.IsZero() {
-		return err
-	}
-	var history []session.Past
-	size, prompted := 0, false
-	err = t.back(theEnd, func(r record) bool {
-		if !r.At.IsZero() && !r.At.Truncate(time.Millisecond).After(since) {
-			return false
-		}
-		if len(r.Events) == 0 {
-			return true
-		}
-		if size += r.size; size > 4*logBudget.bytes {
-			history, prompted = append(history, earlierTurns(r.At)), true
-			return false
-		}
-		past := r.past()
-		slices.Reverse(past)
-		history, prompted = append(history, past...), prompted || r.Prompt() != nil
-		return true
-	})
-	// A process of perch's own may store the last of a turn after that has ended.
-	if slices.Reverse(history); err != nil || !prompted {
-		return err
-	}
-	if err := s.Sessions.Extend(ctx, state.ID, history); !hasCode(err, agents.CodeBusy) {
-		return err
-	}
-	return nil
-}
-
-// resumeWaiting lets each session go on when its terminal has let go.
-func (s *Service) resumeWaiting(ctx context.Context) {
-	paused, _ := store.Column[string](ctx, s.Store, `SELECT id FROM sessions WHERE instr(state, CAST(? AS BLOB))`, `"owner":"`+PauseTerminal+`"`)
-	for _, id := range paused {
-		s.waiting.Store(id, true)
-	}
-	for pause(ctx, watchEvery) {
-		for id := range s.waiting.Range {
-			if err := s.CatchUp(ctx, id.(string)); err != nil {
-				slog.Debug("a session could not be taken back from a terminal", "session", id, "err", err)
-			}
-		}
-	}
 }

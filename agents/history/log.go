@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"strings"
+	"time"
 
 	"perch/agents"
 )
@@ -59,7 +60,8 @@ func (s *Service) followLog(ctx context.Context) (more bool, err error) {
 		events, times = append(events, e), append(times, at/1000)
 		return true, err
 	}, `SELECT session, seq, at, kind, data FROM events WHERE id > ? AND id <= ?
-AND kind IN ('turn_started', 'prompt_steered', 'message', 'conversation_bound', 'session_deleted') ORDER BY id`, cursor, until)
+AND kind IN ('turn_started', 'prompt_steered', 'message', 'conversation_bound', 'session_deleted', 'process_changed')
+ORDER BY id`, cursor, until)
 	if err != nil {
 		return false, err
 	}
@@ -69,10 +71,16 @@ AND kind IN ('turn_started', 'prompt_steered', 'message', 'conversation_bound', 
 			payload, _ := e.Payload() // one that cannot be decoded has nothing to index
 			switch p := payload.(type) {
 			case *agents.ConversationBound:
+				if _, runs := s.running.Load(e.Session); runs {
+					s.running.Store(e.Session, &watched{})
+				}
 				if p.ID != "" && p.ForkAt == "" {
 					changed, err = true, s.bound(ctx, b, p.ID, e.Session)
 				}
+			case *agents.ProcessChanged:
+				s.processChanged(e.Session, p.Process, time.Unix(times[i], 0))
 			case *agents.SessionDeleted:
+				s.running.Delete(p.ID)
 				changed, err = true, s.deleted(ctx, b, p.ID)
 			default:
 				if role, text := said(payload); text.Text != "" {

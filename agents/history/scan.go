@@ -141,7 +141,7 @@ func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
 			return false
 		}
 		r := t.record(position, data)
-		if left -= r.size; r.Parent != last || r.Undone > 0 {
+		if left -= r.size; r.Parent != last || r.Undone > 0 || r.Root {
 			if start := t.branchStart(r); start < position {
 				b.exec(`INSERT OR REPLACE INTO abandoned VALUES (?, ?, ?)`, t.ID, start, position)
 				b.remove(t.ID, `seq >= ? AND NOT in_session`, seqAt(start))

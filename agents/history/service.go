@@ -18,7 +18,7 @@ import (
 
 const (
 	scanEvery  = 2 * time.Minute
-	watchEvery = time.Second // while a session waits for a terminal
+	watchEvery = time.Second // for sessions that have a process or wait for a terminal
 	// settle lets a burst of events or requests become one round of work.
 	settle = 250 * time.Millisecond
 	retry  = 5 * time.Second
@@ -49,6 +49,8 @@ type Service struct {
 	asked          atomic.Int64 // counts the requests for a scan
 	listed, worded atomic.Int64 // the last of them that Recent, and that search, includes
 	waiting        sync.Map     // the ids of sessions that wait for a terminal
+	running        sync.Map     // a *watched for the id of each session that has a process
+	ended          sync.Map     // the ids of sessions whose process has just ended
 
 	// The rest belongs to Run.
 	claims map[string]claim
@@ -80,7 +82,8 @@ func (s *Service) wake() {
 func (s *Service) Run(ctx context.Context) {
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
-	watcher.Go(func() { s.resumeWaiting(ctx) })
+	s.watchRunning(ctx)
+	watcher.Go(func() { s.watch(ctx) })
 	for err := s.open(ctx); err != nil; err = s.open(ctx) {
 		if slog.Warn("the history index could not be opened", "err", err); !pause(ctx, retry) {
 			return

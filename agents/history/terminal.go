@@ -21,6 +21,10 @@ func (s *Service) ToTerminal(ctx context.Context, id string) (TerminalCommand, e
 	if state.Conversation == "" || state.ForkAt != "" {
 		return TerminalCommand{}, problem(agents.CodeInvalid, "Send it a prompt first.", "This session has no conversation of its own yet.")
 	}
+	// The terminal is to resume what the chat shows.
+	if err := s.takeBack(ctx, state); err != nil && !hasCode(err, agents.CodeBusy) {
+		return TerminalCommand{}, err
+	}
 	return s.command(ctx, state.Spec, state.Conversation)
 }
 

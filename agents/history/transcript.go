@@ -1,11 +1,11 @@
 package history
 
 import (
-	"bytes"
-	"os"
+	"cmp"
 	"slices"
 	"strings"
 
+	"perch/agents"
 	"perch/agents/archive"
 )
 
@@ -27,6 +27,8 @@ type transcript struct {
 	stored
 	source
 	format archive.Format
+	// undone says that it ends where turns were taken back, and headless that the file with its beginning is missing.
+	undone, headless bool
 }
 
 // record is an entry and its place.
@@ -42,12 +44,15 @@ func (s *Service) read(c stored) (*transcript, error) {
 		return nil, errNoConversation(c.ID)
 	}
 	if strings.HasSuffix(c.Path, ".jsonl") {
-		file, err := os.Open(c.Path)
-		t.source = fileSource{file}
-		return t, err
+		chain, err := archive.OpenChain(c.Path, t.format)
+		if err != nil {
+			return nil, err
+		}
+		t.source, t.headless, t.Dir = fileSource{chain}, chain.Headless, cmp.Or(t.Dir, chain.Dir)
+		return t, nil
 	}
-	db, err := archive.OpenDatabase(c.Path)
-	t.source = databaseSource{db, c.ID}
+	db, err := openDatabase(c.Path, c.ID)
+	t.source, t.undone = db, db.end < theEnd
 	return t, err
 }
 
@@ -55,13 +60,28 @@ func (t *transcript) record(position int64, data []byte) record {
 	return record{t.format.Entry(data, t.Dir), position, len(data)}
 }
 
+// speaks reports whether a record holds a prompt or a reply.
+func (r record) speaks() bool {
+	return slices.ContainsFunc(r.Events, func(e agents.Payload) bool {
+		role, _ := said(e)
+		return role != ""
+	})
+}
+
+func (r record) compacts() bool { return slices.ContainsFunc(r.Events, is[*agents.Compacted]) }
+
+func is[P agents.Payload](payload agents.Payload) bool {
+	_, ok := payload.(P)
+	return ok
+}
+
 // branchStart is where the turns begin that a record takes back. It is the record's own position if there are none.
 func (t *transcript) branchStart(r record) int64 {
 	start := r.position
-	if r.Undone == 0 && (r.Parent == "" || r.Prompt() == nil) {
+	if r.Undone == 0 && r.Parent == "" && !r.Root {
 		return start
 	}
-	left, prompted := r.Undone, false
+	left, spoken := r.Undone, false
 	// What cannot be read takes nothing back.
 	_ = t.backward(r.position, func(position int64, data []byte) bool {
 		earlier := t.record(position, data)
@@ -71,13 +91,20 @@ func (t *transcript) branchStart(r record) int64 {
 			}
 			return left > 0
 		}
-		if bytes.Contains(data, []byte(r.Parent)) && earlier.ID == r.Parent {
-			if prompted {
+		if r.Root {
+			if earlier.Prompt() != nil {
+				start = 0
+			}
+			return start > 0
+		}
+		if earlier.ID == r.Parent {
+			if spoken {
 				start = position + 1
 			}
 			return false
 		}
-		prompted = prompted || earlier.Prompt() != nil
+		// Calls that ran side by side branch too, but with neither a prompt nor prose.
+		spoken = spoken || earlier.speaks()
 		return r.position-position < branchReach
 	})
 	return start
@@ -94,12 +121,26 @@ func (t *transcript) back(until int64, each func(record) bool) (err error) {
 	if err != nil {
 		return err
 	}
+	var child record // its parent has yet to be met
 	return t.backward(until, func(position int64, data []byte) bool {
 		if position >= until {
 			return true
 		}
 		r := t.record(position, data)
-		until = t.branchStart(r)
+		if r.ID != "" {
+			if child.Parent != "" && child.Parent != r.ID {
+				until = t.branchStart(child)
+			}
+			child = record{}
+		}
+		if position >= until {
+			return true
+		}
+		if r.Undone > 0 || r.Root {
+			until = t.branchStart(r)
+		} else if r.Parent != "" && child.Parent == "" {
+			child = r
+		}
 		return each(r)
 	})
 }

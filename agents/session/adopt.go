@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -60,45 +59,6 @@ func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err erro
 		return nil
 	}})
 	return adopted && err == nil, err
-}
-
-// Extend adds turns that were made outside perch to a session that is between turns, and has its next prompt start a
-// new process, which knows of them. Only what is later than its last turn is added, so it is safe to repeat.
-func (m *Manager) Extend(ctx context.Context, id string, history []Past) error {
-	if err := checkHistory(history); err != nil {
-		return err
-	}
-	_, err := m.send(ctx, id, &command{act: func(o *owner, _ *Reply) error {
-		ending := slices.ContainsFunc(o.draft.events, func(e store.Event) bool { return e.Kind == (*agents.TurnEnded)(nil).Kind() })
-		if ending || o.state.Running() || o.state.Status == agents.StatusAsking {
-			return errBusy()
-		}
-		since, err := m.LastTurnEnd(ctx, id, math.MaxInt64)
-		first := slices.IndexFunc(history, func(p Past) bool { return p.At.Truncate(time.Millisecond).After(since) })
-		if err != nil || first < 0 {
-			return err
-		}
-		var spans [][2]int64
-		if _, err := m.store.Setting(ctx, id, extendedKey, &spans); err != nil {
-			return err
-		}
-		from, active := o.state.Seq+1, o.state.Active
-		added := history[first:]
-		if _, starts := added[0].Payload.(*agents.TurnStarted); !starts {
-			added = append([]Past{{added[0].At, &agents.TurnStarted{}}}, added...)
-		}
-		(&adopter{owner: o, asks: map[string]string{}}).replay(added)
-		if active.After(o.state.Active) {
-			o.state.Active = active
-		}
-		spans = append(spans, [2]int64{from, o.state.Seq})
-		o.draft.also(func(tx *store.Tx) error { return tx.SetSetting(id, extendedKey, spans) })
-		if o.private.Run != nil {
-			o.private.Run.Stale = true
-		}
-		return nil
-	}})
-	return err
 }
 
 // LastTurnEnd is when a turn ended, or the last one before it. It is zero if none has.

@@ -17,6 +17,8 @@ const (
 	endStopped ending = "stopped"
 	endHalted  ending = "halted"
 	endFailed  ending = "failed"
+	// endOutdated is for a process whose conversation has gone on without it.
+	endOutdated ending = "outdated"
 )
 
 const continueRemedy = "Continue to carry on with the agent's memory intact."
@@ -81,6 +83,8 @@ func exitProblem(record *runRecord, exit holder.Exit) *agents.Problem {
 	switch {
 	case record.Failure != nil:
 		return record.Failure
+	case record.Ending == endOutdated:
+		return problem("outdated", "", "The conversation went on in a terminal, so the agent here was ended.")
 	case record.Ending == endHalted, exit.Cause == holder.Stopped:
 		return halted()
 	case exit.Cause == holder.Abandoned:

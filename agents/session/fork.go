@@ -31,8 +31,18 @@ func (m *Manager) Excerpt(ctx context.Context, id string, turn int64, a *Adoptio
 	if err != nil {
 		return err
 	}
+	rewinds, err := Rewinds(ctx, m.store, id)
+	if err != nil {
+		return err
+	}
+	if rewinds.Cover(turn) {
+		return problem(agents.CodeInvalid, "Choose a turn that the agent remembers.", "Turn %d was rewound in a terminal.", turn)
+	}
 	var blobs []string
 	for _, e := range converted(events) {
+		if rewinds.Cover(e.Turn) {
+			continue
+		}
 		payload, err := e.Payload()
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/session"
 )
 
 // Markdown writes the conversation for reading: prompts, replies, tool calls and decisions, each in full.
@@ -24,6 +25,7 @@ func (t *Transcript) Markdown(ctx context.Context, to io.Writer) error {
 		return string(data)
 	}
 	s := t.session
+	d.rewinds, d.err = session.Rewinds(ctx, t.store, s.ID)
 	d.block("# %s", inline(cmp.Or(s.Title, "Untitled session")))
 	d.block("- Agent: %s\n- Folder: %s\n- Started: %s\n- Session: %s", inline(s.Spec.Agent), inline(s.Spec.Dir), stamp(s.Created), s.ID)
 	err := t.each(ctx, func(e agents.Event) error {
@@ -46,6 +48,7 @@ type document struct {
 	calls   map[string]agents.ToolCall
 	waiting []string
 	asks    map[string]agents.Ask
+	rewinds session.RewoundTurns
 }
 
 func (d *document) block(format string, args ...any) { fmt.Fprintf(d.w, format+"\n\n", args...) }
@@ -55,7 +58,11 @@ func stamp(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC")
 func (d *document) event(e agents.Event, payload agents.Payload) {
 	switch p := payload.(type) {
 	case *agents.TurnStarted:
-		d.block("## Turn %d, %s", e.Turn, stamp(e.At))
+		mark := ""
+		if d.rewinds.Cover(e.Turn) {
+			mark = " (rewound)"
+		}
+		d.block("## Turn %d, %s%s", e.Turn, stamp(e.At), mark)
 		if p.Prompt != nil {
 			d.prompt(cmp.Or(p.Prompt.Author, "You"), *p.Prompt)
 		}
@@ -93,6 +100,8 @@ func (d *document) event(e agents.Event, payload agents.Payload) {
 		d.block("**The agent replaced its earlier conversation with a summary.**")
 	case *agents.Cleared:
 		d.block("**The agent forgot its earlier conversation.**")
+	case *agents.Rewound:
+		d.block("**%s**", p.Sentence())
 	}
 }
 

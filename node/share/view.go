@@ -77,6 +77,8 @@ func (v view) payload(payload agents.Payload) agents.Payload {
 		return &agents.Compacted{Automatic: e.Automatic}
 	case *agents.Cleared:
 		return &agents.Cleared{}
+	case *agents.Rewound:
+		return e
 	}
 	return nil
 }

@@ -84,6 +84,12 @@ func (t *Transcript) detail(payload agents.Payload) {
 		if e.Outcome != agents.OutcomeCompleted {
 			t.note("!", Printable(Ending(e)))
 		}
+	case *agents.Compacted:
+		t.note("!", "The agent replaced its earlier conversation with a summary.")
+	case *agents.Cleared:
+		t.note("!", "The agent forgot its earlier conversation.")
+	case *agents.Rewound:
+		t.note("!", e.Sentence())
 	}
 }
 

@@ -41,6 +41,25 @@ test('a conversation from a terminal is found, read, continued, forked and hande
   await checkScreen(page, 'handoff')
   await page.keyboard.press('Escape')
 
+  // At the desk, the last turn is rewound and another takes its place.
+  const instead = {
+    type: 'user',
+    uuid: 'v',
+    parentUuid: 'u197',
+    cwd,
+    timestamp: new Date(),
+    message: { content: 'Cache it' },
+  }
+  fs.appendFileSync(join(folder, 'desk.jsonl'), JSON.stringify(instead) + '\n')
+  await page.reload()
+  await expect(page.getByText('Cache it', { exact: true })).toBeInViewport()
+  await expect(page.getByText('Rewound in a terminal')).toBeVisible()
+  await expect(page.locator('.rewound')).toHaveText([/Rewound\s*Try idea 99/, /Idea 99 saves/, /./])
+  await expect(page.locator('.rewound').getByRole('button', { name: 'Fork from here' })).toHaveCount(0)
+  await checkScreen(page, 'rewound')
+
   await page.getByRole('button', { name: 'Fork from here' }).last().click()
   await expect(page.getByRole('heading', { name: 'Fork of Why is checkout slow?' })).toBeVisible()
+  await expect(page.getByText('Idea 98 saves')).toBeVisible()
+  await expect(page.getByText('Idea 99 saves')).toHaveCount(0)
 })

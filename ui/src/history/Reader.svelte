@@ -17,6 +17,7 @@
   import { Log } from '../chat/transcript/log.svelte'
   import Transcript from '../chat/transcript/Transcript.svelte'
   import { agentTitle, enter, forkConversation, inConversation } from './actions'
+  import { dropsAny } from './rewinds'
 
   const { machine, id }: { machine: Machine; id: string } = $props()
 
@@ -37,11 +38,19 @@
     image: () => Promise.reject(new Error('Pictures from the folder show once the conversation is continued.')),
   })
 
+  let branch = 0
+
+  /** A new epoch makes the log start over, which takes rewound turns off the screen. */
+  function update({ events }: Schemas['Page']) {
+    if (dropsAny(events, log.tail.events)) branch++
+    log.reset({ epoch: String(branch), events })
+  }
+
   async function look() {
     const asked = call(machine.api.GET('/api/v1/history/{conversation}', at))
     const [now, first] = await Promise.all([asked, log.ready ? undefined : page()])
-    if (first) log.reset(first)
-    else if (now.held || standing?.held || now.active_at !== standing?.active_at) log.reset(await page())
+    if (first) update(first)
+    else if (now.held || standing?.held || now.active_at !== standing?.active_at) update(await page())
     standing = now
     problem = undefined
   }

@@ -11,7 +11,7 @@
   import Pager from './Pager.svelte'
   import PromptBubble from './PromptBubble.svelte'
   import Prose from './Prose.svelte'
-  import { proseKey, type Row } from './reducer'
+  import { isRewound, proseKey, type Row } from './reducer'
   import { ScrollKeeper } from './scroll'
   import Steps from './Steps.svelte'
   import TurnFooter from './TurnFooter.svelte'
@@ -89,8 +89,10 @@
     <div class="list" bind:this={list} onclickcapture={holdIfOpening}>
       {#if log.hasOlder && viewport}<Pager label="Earlier turns" root={viewport} load={() => log.older()} />{/if}
       {#each rows as row (row.key)}
-        <div class={[row.type, { target: row.key === target }]} data-row={row.seq}>
+        {const rewound = $derived(isRewound(t, row))}
+        <div class={[row.type, { target: row.key === target, rewound }]} data-row={row.seq}>
           {#if row.type === 'prompt'}
+            {#if rewound}<p class="mark">Rewound</p>{/if}
             <PromptBubble prompt={row.prompt} />
           {:else if row.type === 'unsent'}
             <Unsent prompts={row.prompts} />
@@ -108,7 +110,7 @@
               explained={row.turn === explained}
               complete={() => attempt(() => log.older(row.turn))}
             >
-              {@render turnActions?.(row.turn)}
+              {#if !rewound}{@render turnActions?.(row.turn)}{/if}
             </TurnFooter>
           {:else if row.type === 'feature'}
             {@render feature?.(row.event)}
@@ -154,6 +156,17 @@
   }
   .prose {
     padding: var(--s1) 0;
+  }
+  .rewound {
+    padding-left: var(--s3);
+    border-left: 2px dashed var(--fill-strong);
+    color: var(--text-3);
+  }
+  .mark {
+    margin: 0;
+    padding-top: var(--s2);
+    font-size: var(--text-xs);
+    font-weight: 600;
   }
   .target {
     border-radius: var(--radius);

@@ -148,6 +148,8 @@ export class Log {
       this.#past = []
     }
     this.transcript = this.#shown.reduce((t, event) => reduce(t, event, this.drawn), emptyTranscript())
+    if (this.#past.length)
+      this.transcript.rewound.push(...this.#present.flatMap((e) => (e.kind === 'rewound' ? e.data : [])))
     this.hasOlder = (this.#shown[0]?.seq ?? 1) > 1
     this.hasNewer = this.#past.length > 0
   }

@@ -43,6 +43,8 @@ export interface Transcript {
   /** The prompts that reached the agent, by key or else by id. */
   sent: Record<string, true>
   turns: Record<number, TurnRecord>
+  /** The runs of turns that the agent no longer remembers. */
+  rewound: Data<'rewound'>[]
   /** The call that holds the newest to-do list. */
   todos?: string
 }
@@ -63,6 +65,7 @@ export function emptyTranscript(): Transcript {
     queued: {},
     sent: {},
     turns: {},
+    rewound: [],
   }
 }
 
@@ -162,6 +165,10 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
     case 'cleared':
       t.rows.push({ ...at, type: 'divider', label: 'Conversation cleared' })
       break
+    case 'rewound':
+      t.rewound.push(event.data)
+      t.rows.push({ ...at, type: 'divider', label: 'Rewound in a terminal. The agent forgot the marked turns' })
+      break
     case 'retrying': {
       const last = t.rows.at(-1)
       if (last?.type === 'retry') last.retry = event.data
@@ -175,6 +182,12 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
       if (drawn(event.kind)) t.rows.push({ ...at, type: 'feature', event })
   }
   return t
+}
+
+/** Whether a row is part of a turn that the agent no longer remembers. What follows a turn's end is not. */
+export function isRewound(t: Transcript, { type, turn }: Row): boolean {
+  if (type === 'divider' || type === 'notice' || type === 'feature' || type === 'unsent') return false
+  return t.rewound.some(({ first_turn, last_turn }) => first_turn <= turn && turn <= last_turn)
 }
 
 function turnOf(t: Transcript, event: Event): TurnRecord {

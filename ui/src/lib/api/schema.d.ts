@@ -2581,6 +2581,29 @@ export interface components {
         } | {
             /** Format: date-time */
             at: string;
+            data: components["schemas"]["Rewound"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @enum {string} */
+            kind: "rewound";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** Format: date-time */
+            at: string;
             data: components["schemas"]["Retrying"];
             /**
              * Format: int64
@@ -3610,6 +3633,12 @@ export interface components {
         Reviewed: {
             /** @description From the review or preview. */
             version: string;
+        };
+        Rewound: {
+            /** Format: int64 */
+            first_turn: number;
+            /** Format: int64 */
+            last_turn: number;
         };
         RouteEntry: {
             pattern: string;
