@@ -26,12 +26,15 @@ func contentOf(t *testing.T, path string) []byte {
 	return content
 }
 
+// markKey is a setting that a restore keeps.
+const markKey = "trial"
+
 // openMarked opens a database and stores a mark in it. The caller closes it.
 func openMarked(t *testing.T, path, mark string) *Store {
 	t.Helper()
 	s, err := Open(t.Context(), path)
 	check(t, err)
-	check(t, s.SetSetting(t.Context(), "", "mark", mark))
+	check(t, s.SetSetting(t.Context(), "", markKey, mark))
 	return s
 }
 
@@ -40,7 +43,7 @@ func markAndEpoch(t *testing.T, path string) (mark, epoch string) {
 	s, release, err := OpenReadOnly(t.Context(), path)
 	check(t, err)
 	defer release()
-	_, err = s.Setting(t.Context(), "", "mark", &mark)
+	_, err = s.Setting(t.Context(), "", markKey, &mark)
 	check(t, err)
 	return mark, s.Epoch()
 }
@@ -60,7 +63,9 @@ func TestMigrationsFollowABoundedBackup(t *testing.T) {
 		files[fmt.Sprintf("%04d_step.sql", to)] = &fstest.MapFile{Data: []byte("-- +goose Up\n" + statement)}
 		return upgrade(t.Context(), db, path, files, to-1, to)
 	}
-	for to := int64(1); to <= 5; to++ {
+	first := contentOf(t, "migrations/0001_sessions.sql")
+	check(t, step(1, strings.TrimPrefix(string(first), "-- +goose Up\n")+"CREATE TABLE t1 (x);"))
+	for to := int64(2); to <= 5; to++ {
 		check(t, step(to, fmt.Sprintf("CREATE TABLE t%d (x);", to)))
 	}
 	for range keptSchemas + 1 {
@@ -94,7 +99,7 @@ func TestUnusableFilesAreRefusedUntouched(t *testing.T) {
 	check(t, s.Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (?, 1)`, SchemaVersion()+1))
 	check(t, s.Close())
 	db := connect(other, "", 1)
-	_, err := db.Exec(`CREATE TABLE sessions (id)`)
+	_, err := db.Exec(`CREATE TABLE sessions (id); CREATE TABLE goose_db_version AS SELECT 1 AS version_id`)
 	check(t, errors.Join(err, db.Close(), os.WriteFile(text, bytes.Repeat([]byte("notes\n"), 99), 0o600)))
 	check(t, openMarked(t, live, "live").Close())
 
@@ -106,7 +111,7 @@ func TestUnusableFilesAreRefusedUntouched(t *testing.T) {
 		if _, err := StageRestore(t.Context(), live, file); !errors.Is(err, want) {
 			t.Errorf("StageRestore(%s): %v, want %v", file, err, want)
 		}
-		if file != newer && Backup(t.Context(), live, file) == nil {
+		if Backup(t.Context(), live, file) == nil {
 			t.Errorf("a backup replaced %s", file)
 		}
 		if !bytes.Equal(before, contentOf(t, file)) {
@@ -144,7 +149,7 @@ func TestRestoreKeepsWhatItReplaces(t *testing.T) {
 			s := openMarked(t, running, "early")
 			defer s.Close()
 			check(t, Backup(t.Context(), running, backup))
-			check(t, s.SetSetting(t.Context(), "", "mark", "late"))
+			check(t, s.SetSetting(t.Context(), "", markKey, "late"))
 			for _, suffix := range []string{"", "-wal"} {
 				check(t, os.WriteFile(path+suffix, contentOf(t, running+suffix), 0o600))
 			}

@@ -12,9 +12,10 @@ func Hash(data []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// PutBlob stores data for a session under its Hash.
+// PutBlob stores data for a session under its Hash. It stores nothing for a session that has no row.
 func (t *Tx) PutBlob(session, id string, data []byte, upload bool) error {
-	return t.Exec(`INSERT INTO blobs VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`, session, id, upload, data)
+	return t.Exec(`INSERT INTO blobs SELECT id, ?, ?, ? FROM sessions WHERE id = ? ON CONFLICT DO NOTHING`,
+		id, upload, data, session)
 }
 
 // UploadedBytes is the size of all that was uploaded to a session, or ErrNotFound.
@@ -26,6 +27,7 @@ func (t *Tx) UploadedBytes(session string) (n int64, err error) {
 
 // Blob returns a session's blob, or ErrNotFound.
 func (s *Store) Blob(ctx context.Context, session, id string) (data []byte, err error) {
-	err = s.QueryRow(ctx, `SELECT data FROM blobs WHERE session = ? AND id = ?`, session, id).Scan(&data)
+	err = s.QueryRow(ctx, `SELECT data FROM blobs JOIN sessions ON sessions.id = session
+		WHERE session = ? AND blobs.id = ?`, session, id).Scan(&data)
 	return data, err
 }

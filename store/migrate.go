@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/mattn/go-sqlite3"
 	"github.com/pressly/goose/v3"
@@ -42,14 +42,21 @@ func SchemaVersion() (version int64) {
 
 // Schema returns the schema of the database at path, or 0 if it is empty. It changes nothing.
 func Schema(ctx context.Context, path string) (version int64, err error) {
+	// SQLite would delete the write-ahead log of an empty file.
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		return 0, nil
+	}
 	db, err := connectReadOnly(path)
 	if err != nil {
 		return 0, err
 	}
 	defer db.Close()
+	// Other programs use goose too.
 	var tables, ours int
-	err = db.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE name = ?) FROM sqlite_schema`, goose.DefaultTablename).Scan(&tables, &ours)
-	if e, ok := errors.AsType[sqlite3.Error](err); ok && e.Code == sqlite3.ErrNotADB || tables > 0 && ours == 0 {
+	err = db.QueryRowContext(ctx, `SELECT count(*) FILTER (WHERE name NOT IN (?1, 'sqlite_sequence')),
+		count(*) FILTER (WHERE name IN (?1, 'sessions_by_rev', 'writes', 'settings')) FROM sqlite_schema`,
+		goose.DefaultTablename).Scan(&tables, &ours)
+	if e, ok := errors.AsType[sqlite3.Error](err); ok && e.Code == sqlite3.ErrNotADB || tables > 0 && ours < 4 {
 		return 0, ErrForeign
 	}
 	if err != nil || tables == 0 {
@@ -75,14 +82,19 @@ func migrate(ctx context.Context, db *sql.DB, path string) error {
 	if err := completeRestore(path); err != nil {
 		return err
 	}
+	if err := Check(ctx, path); err != nil {
+		return err
+	}
+	// SQLite would create it readable by all, and gives its side files the same mode.
+	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		f.Close()
+	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
 	version, err := knownSchema(ctx, path)
-	if errors.Is(err, ErrForeign) {
-		return fmt.Errorf("%w, or it is damaged; `perch restore` a backup, or move it away to start afresh", err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return upgrade(ctx, db, path, files, version, SchemaVersion())
@@ -111,16 +123,23 @@ func backUpSchema(ctx context.Context, path string, version int64) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("schema-%04d.db", version)
-	if err := Backup(ctx, path, filepath.Join(dir, name)); err != nil {
+	id, err := identify(ctx, path)
+	if err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(dir)
-	others := slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return e.Name() == name || !strings.HasPrefix(e.Name(), "schema-") || filepath.Ext(e.Name()) != ".db"
-	})
-	for _, old := range others[:max(0, len(others)-(keptSchemas-1))] {
-		err = errors.Join(err, os.Remove(filepath.Join(dir, old.Name())))
+	file := filepath.Join(dir, fmt.Sprintf("%s-%04d.db", BackupSchema, version))
+	if _, err := os.Stat(file); err == nil && !isBackupOf(ctx, file, id.name) {
+		if err := move(file, backupPath(path, BackupReplaced, time.Now())); err != nil {
+			return err
+		}
+	}
+	if err := Backup(ctx, path, file); err != nil {
+		return err
+	}
+	own, err := ownBackups(ctx, path, BackupSchema, id.name)
+	others := slices.DeleteFunc(own, func(b KeptBackup) bool { return b.File == file })
+	for _, old := range others[min(len(others), keptSchemas-1):] {
+		err = errors.Join(err, os.Remove(old.File))
 	}
 	return err
 }

@@ -16,38 +16,80 @@ type Staged struct {
 	Epoch string
 	// Replaced is where the present database will be kept. perch never deletes that file.
 	Replaced string
+	Report   RestoreReport
 
 	file string
 }
 
-// StageRestore checks a backup and prepares it to take the place of the database at path, which may be in use and is
-// not touched.
-//
-// A restore brings back rows that may since have been acted on or withdrawn. So whatever grants access or starts work
-// unattended must store the Epoch that it was made in, and count as revoked or paused under any other.
+// StageRestore checks a backup and prepares it, by the rules in restore_rules.go, to take the place of the database at
+// path, which may be in use and is not touched.
 func StageRestore(ctx context.Context, path, backup string) (Staged, error) {
-	staged := Staged{file: stagedPath(path)}
 	if version, err := knownSchema(ctx, backup); err != nil {
-		return staged, err
+		return Staged{}, err
 	} else if version == 0 {
-		return staged, ErrForeign
+		return Staged{}, ErrForeign
 	}
+	source, err := connectReadOnly(backup)
+	if err != nil {
+		return Staged{}, err
+	}
+	defer source.Close()
+	return stage(ctx, path, source)
+}
+
+// StageEmpty is StageRestore of a database that holds nothing.
+func StageEmpty(ctx context.Context, path string) (Staged, error) {
+	source := connect("", "mode=memory", 1)
+	defer source.Close()
+	return stage(ctx, path, source)
+}
+
+func stage(ctx context.Context, path string, source *sql.DB) (Staged, error) {
+	staged := Staged{file: stagedPath(path)}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return staged, err
 	}
+	name := expectedName(path)
+	if name == "" {
+		present, _ := identify(ctx, path) // one that cannot be read has no name to keep
+		name = present.name
+	}
 	// Copying reads every row and rebuilds every index, so a damaged backup fails here.
-	err = snapshot(ctx, backup, staged.file, func(db *sql.DB) error {
+	err = copyTo(ctx, source, staged.file, func(db *sql.DB) error {
 		if err := applyMigrations(ctx, db, files); err != nil {
 			return err
 		}
-		return db.QueryRowContext(ctx, `UPDATE settings SET value = CAST(json_quote(lower(hex(randomblob(8)))) AS BLOB)
-			WHERE session = '' AND key = 'epoch' RETURNING CAST(value AS TEXT) ->> '$'`).Scan(&staged.Epoch)
+		if staged.Report, err = prepare(db, name); err != nil {
+			return err
+		}
+		id, err := readIdentity(db)
+		staged.Epoch = id.epoch
+		return err
 	})
 	if err == nil {
 		staged.Replaced, err = replacedPath(path)
 	}
 	return staged, err
+}
+
+// prepare applies the rules. A backup of any database but the named one becomes a new database, so that its backups
+// replace those of neither.
+func prepare(db *sql.DB, name string) (RestoreReport, error) {
+	raw, err := db.Begin()
+	if err != nil {
+		return RestoreReport{}, err
+	}
+	tx := &Tx{tx: raw}
+	report, err := applyRules(tx)
+	if err == nil {
+		err = tx.Exec(`UPDATE settings SET value = `+randomName+`
+			WHERE session = '' AND key = ? AND CAST(value AS TEXT) ->> '$' != ?`, databaseKey, name)
+	}
+	if err != nil {
+		return report, errors.Join(err, raw.Rollback())
+	}
+	return report, raw.Commit()
 }
 
 // Pending reports whether the restore has yet to be completed.
@@ -67,7 +109,7 @@ func replacedPath(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join(backupDir(path), "replaced-"+staged.ModTime().UTC().Format("20060102-150405.000")+".db"), nil
+	return backupPath(path, BackupReplaced, staged.ModTime()), nil
 }
 
 // completeRestore swaps in the staged database, if there is one. The old one is moved rather than copied, since it
@@ -89,10 +131,8 @@ func completeRestore(path string) error {
 			}
 		}
 	}
-	for _, suffix := range []string{"-wal", "-shm"} {
-		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+	if err := removeAny(path+"-wal", path+"-shm", NamePath(path)); err != nil {
+		return err
 	}
 	if err := move(stagedPath(path), path); err != nil {
 		return err

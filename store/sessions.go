@@ -36,22 +36,6 @@ func (t *Tx) PutSession(r Session) error {
 		r.ID, r.Rev, r.Seq, r.Active.UnixMilli(), r.Dir, r.Archived, r.Prominent, r.Live, r.State, r.Private)
 }
 
-// DeleteSession removes a session and all that it stored. A feature's table goes with it by referencing sessions
-// ON DELETE CASCADE.
-func (t *Tx) DeleteSession(id string) error {
-	for _, statement := range []string{
-		`DELETE FROM events WHERE session = ?`,
-		`DELETE FROM settings WHERE session = ?`,
-		`UPDATE commands SET reply = CAST('{}' AS BLOB) WHERE session = ?`,
-		`DELETE FROM sessions WHERE id = ?`,
-	} {
-		if err := t.Exec(statement, id); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // SessionState returns a row's two documents, or ErrNotFound.
 func (s *Store) SessionState(ctx context.Context, id string) (state, private []byte, err error) {
 	err = s.QueryRow(ctx, `SELECT state, private FROM sessions WHERE id = ?`, id).Scan(&state, &private)

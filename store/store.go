@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"sync"
 	"syscall"
@@ -22,11 +21,15 @@ var (
 	ErrClosed = errors.New("the database is closed")
 )
 
+// busyTimeout is how many milliseconds a connection waits for another's lock.
+const busyTimeout = "10000"
+
 // Store is an open database. It has one writer and any number of readers.
 type Store struct {
 	reader *sql.DB
 	writer *sql.DB
-	epoch  string
+	path   string
+	identity
 
 	jobs    chan *job
 	closing chan struct{}
@@ -36,28 +39,30 @@ type Store struct {
 	appended chan struct{}
 }
 
-// Open opens or creates the database at path and brings its schema up to date.
+// Open opens or creates the database at path and brings its schema up to date. It refuses what Check does.
 func Open(ctx context.Context, path string) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	// SQLite would create it readable by all, and gives its side files the same mode.
-	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		f.Close()
-	}
+	const writing = "_auto_vacuum=incremental&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on"
 	s := &Store{
-		writer: connect(path, "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on&_txlock=immediate", 1),
+		path:   path,
+		writer: connect(path, writing+"&_txlock=immediate", 1),
 		reader: connect(path, "_query_only=on", 4),
 		jobs:   make(chan *job), closing: make(chan struct{}), stopped: make(chan struct{}), appended: make(chan struct{}),
 	}
 	go s.writeLoop()
 	err = migrate(ctx, s.writer, path)
 	if err == nil {
+		s.allowShrinking(ctx)
 		err = s.openReaders(ctx)
 	}
 	if err == nil {
-		_, err = s.Setting(ctx, "", "epoch", &s.epoch)
+		s.identity, err = readIdentity(s.reader)
+	}
+	if err == nil {
+		err = recordName(path, s.name)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -67,7 +72,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 }
 
 func connect(path, options string, connections int) *sql.DB {
-	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_busy_timeout=10000&_stmt_cache_size=48&" + options}
+	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_busy_timeout=" + busyTimeout + "&_stmt_cache_size=48&" + options}
 	db, _ := sql.Open("sqlite3", dsn.String()) // it fails only for an unknown driver
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)

@@ -19,6 +19,15 @@ func (t *Tx) Exec(query string, args ...any) error {
 	return err
 }
 
+// count runs a statement, and returns how many rows it changed.
+func (t *Tx) count(query string, args ...any) (int64, error) {
+	result, err := t.tx.Exec(query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 // QueryRow reads one row, and sees the transaction's own writes.
 func (t *Tx) QueryRow(query string, args ...any) *sql.Row { return t.tx.QueryRow(query, args...) }
 

@@ -25,7 +25,6 @@ const (
 // plan is how a session goes on from one wall. It lapses as soon as anyone does anything else about that wall.
 type plan struct {
 	Session  string    `json:"-"`
-	Epoch    string    `json:"epoch"` // a restored backup carries out no plan
 	Turn     int64     `json:"turn"`
 	From     string    `json:"from"`
 	To       string    `json:"to"`
@@ -44,7 +43,7 @@ func (p plan) holds(state agents.Session) bool {
 }
 
 func (s *Service) newPlan(state agents.Session, to string, at time.Time) plan {
-	return plan{Session: state.ID, Epoch: s.store.Epoch(), Turn: state.Turn.Number, From: state.Spec.Account, To: to, At: at}
+	return plan{Session: state.ID, Turn: state.Turn.Number, From: state.Spec.Account, To: to, At: at}
 }
 
 // Choose acts on a person's choice for a session whose quota is spent.
@@ -139,7 +138,7 @@ func (s *Service) advance(ctx context.Context, p plan) error {
 	if err != nil {
 		return err
 	}
-	lapsed := !p.holds(state) || state.Archived || p.Epoch != s.store.Epoch() || p.Failover && !settings.Failover
+	lapsed := !p.holds(state) || state.Archived || p.Failover && !settings.Failover
 	if !lapsed && time.Now().Before(p.At) {
 		return nil
 	}

@@ -189,6 +189,13 @@ func (r run) checkVersion() error {
 // Remove ends whatever is left of a run, its holder included, waits for that, and deletes its folder. The run may be
 // missing, half made or of any version.
 func Remove(dir string) error {
+	if err := end(dir); err != nil {
+		return err
+	}
+	return os.RemoveAll(dir)
+}
+
+func end(dir string) error {
 	// A record that cannot be understood proves nothing about any process, but one that cannot be read now might.
 	r, err := loadRun(dir)
 	if _, unread := errors.AsType[*fs.PathError](err); unread && !errors.Is(err, fs.ErrNotExist) {
@@ -198,5 +205,5 @@ func Remove(dir string) error {
 		r.enforceStop(context.Background())
 	}
 	r.endOrphans(context.Background())
-	return os.RemoveAll(dir)
+	return nil
 }

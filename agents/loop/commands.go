@@ -53,7 +53,7 @@ func (s *Service) release(ctx context.Context, r *record) (seq int64, err error)
 	if r.Halt, err = s.sessions.LastHalt(ctx); err != nil {
 		return 0, err
 	}
-	r.Epoch = s.store.Epoch()
+	r.Restored = false
 	reply, err := s.sessions.Resume(ctx, session.Caller{}, r.Session, session.ResumeQueue)
 	return reply.Session.Seq, err
 }

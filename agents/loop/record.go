@@ -16,9 +16,9 @@ import (
 type record struct {
 	Loop
 	Seq int64 `json:"seq"`
-	// The loop is paused unless both are still the machine's.
-	Epoch string `json:"epoch"`
-	Halt  int64  `json:"halt"`
+	// The loop is paused after a restore, and while Halt is not the machine's last.
+	Restored bool  `json:"restored,omitempty"`
+	Halt     int64 `json:"halt"`
 
 	Queued    string    `json:"queued,omitempty"`  // the id of its prompt, until that starts
 	Carries   string    `json:"carries,omitempty"` // the id of the last prompt that retries or continues a turn of its own

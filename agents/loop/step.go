@@ -28,7 +28,7 @@ func (s *Service) decide(ctx context.Context, r *record, state agents.Session, h
 	r.State, r.Detail, r.Until = Running, "", time.Time{}
 	trouble := slices.IndexFunc(state.Pauses, func(p agents.Pause) bool { return p.Owner == agents.PauseTrouble })
 	switch {
-	case r.Epoch != s.store.Epoch():
+	case r.Restored:
 		r.State, r.Detail = Paused, "The data was restored from a backup."
 	case r.Halt != halt:
 		r.State, r.Detail = Paused, "The agents on this machine were stopped."

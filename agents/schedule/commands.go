@@ -26,7 +26,7 @@ const (
 func (s *Service) Add(ctx context.Context, key string, request NewSchedule) (Schedule, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := record{ID: uuid.NewSHA1(uuid.Nil, []byte(cmp.Or(key, uuid.NewString()))).String(), NewSchedule: request, Created: s.now(), Epoch: s.store.Epoch()}
+	r := record{ID: uuid.NewSHA1(uuid.Nil, []byte(cmp.Or(key, uuid.NewString()))).String(), NewSchedule: request, Created: s.now()}
 	all, err := load[record](ctx, s.store, `schedules`)
 	if err != nil {
 		return Schedule{}, err
@@ -125,9 +125,9 @@ func (s *Service) SetPaused(ctx context.Context, id string, paused bool) (Schedu
 		return Schedule{}, err
 	}
 	if paused {
-		r.Epoch = ""
-	} else if r.Epoch != s.store.Epoch() {
-		r.Epoch = s.store.Epoch()
+		r.Paused = true
+	} else if r.Paused || r.Restored {
+		r.Paused, r.Restored = false, false
 		if c, err := parseCalendar(r.Cron, r.Zone); err == nil {
 			r.Next = c.next(s.now())
 		} else if r.Reset != nil && r.Reset.Repeat && r.Next.Before(s.now()) {
@@ -172,9 +172,9 @@ func (s *Service) describe(ctx context.Context, r record) (shown Schedule, err e
 	switch {
 	case r.Next.IsZero() && !r.awaitsReset():
 		shown.State = Done
-	case r.Epoch == "":
+	case r.Paused:
 		shown.State = Paused
-	case r.Epoch != s.store.Epoch():
+	case r.Restored:
 		shown.State, shown.Detail = Paused, "The data was restored from a backup."
 	case r.awaitsReset():
 		shown.State, shown.Detail = Waiting, "No reset is known yet. A subscription reports one with each turn."

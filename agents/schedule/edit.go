@@ -17,7 +17,8 @@ func (s *Service) Edit(ctx context.Context, id string, request NewSchedule) (Sch
 	if err != nil {
 		return Schedule{}, err
 	}
-	r, now := record{ID: id, NewSchedule: request, Created: old.Created, Epoch: old.Epoch}, s.now()
+	r := record{ID: id, NewSchedule: request, Created: old.Created, Paused: old.Paused, Restored: old.Restored}
+	now := s.now()
 	if !r.At.IsZero() && r.At.Equal(old.At) {
 		now = old.Created // The time that it has may lie in the past by now.
 	}

@@ -21,7 +21,7 @@ func (s *Service) fire(ctx context.Context, r *record, n *run) error {
 	case err != nil:
 		return err
 	case begun:
-	case n.Epoch != s.store.Epoch():
+	case n.Restored:
 		n.Outcome, n.Detail = Skipped, "The data was restored from a backup."
 		return s.write(ctx, n.put)
 	case s.now().Sub(n.Due) > time.Duration(r.GraceSeconds)*time.Second:

@@ -20,8 +20,9 @@ type record struct {
 	Next    time.Time `json:"next_at,omitzero"`
 	// Pinned is the observed reset that Next comes from, or that fired last.
 	Pinned time.Time `json:"pinned,omitzero"`
-	// Epoch is the database's in which it may fire. It is empty while a person has it paused.
-	Epoch string `json:"epoch"`
+	// It does not fire while a person has it Paused, or a restore has.
+	Paused   bool `json:"paused,omitempty"`
+	Restored bool `json:"restored,omitempty"`
 }
 
 // awaitsReset reports whether the schedule has yet to see the reset that it fires at next.
@@ -41,7 +42,7 @@ func (r *record) put(tx *store.Tx) error {
 type run struct {
 	ScheduleRun
 	Schedule string `json:"schedule"`
-	Epoch    string `json:"epoch"`
+	Restored bool   `json:"restored,omitempty"`
 	// Seq is how far its session's log has been read. Prompt and Turn are its own, once they are seen there.
 	Seq    int64  `json:"seq,omitempty"`
 	Prompt string `json:"prompt,omitempty"`

@@ -110,7 +110,7 @@ func (s *Service) step(ctx context.Context) (wait time.Duration, following bool,
 	}
 	for _, r := range records {
 		busy, failed := s.followRuns(ctx, &r)
-		if r.Epoch == s.store.Epoch() && failed == nil {
+		if !r.Paused && !r.Restored && failed == nil {
 			failed = errors.Join(s.pin(ctx, &r), s.claim(ctx, &r, busy))
 			if left := r.Next.Sub(s.now()); !r.Next.IsZero() && failed == nil {
 				wait = min(wait, left)
@@ -173,7 +173,7 @@ func (s *Service) claim(ctx context.Context, r *record, busy bool) error {
 			last, passed = r.Next, passed+1
 		}
 	}
-	n := run{ScheduleRun: ScheduleRun{Due: last, Outcome: Running}, Schedule: r.ID, Epoch: r.Epoch}
+	n := run{ScheduleRun: ScheduleRun{Due: last, Outcome: Running}, Schedule: r.ID}
 	writes := []func(*store.Tx) error{r.put, n.put}
 	if passed > 0 {
 		missed := run{ScheduleRun: ScheduleRun{Due: first, Outcome: Skipped, Detail: missedDetail}, Schedule: r.ID}

@@ -75,7 +75,7 @@ func (o *owner) commit() error {
 			for _, frame := range d.frames {
 				o.run.conn.Write(frame.Number, frame.Data)
 			}
-			o.run.committed, o.run.dropped = true, o.run.accepted
+			o.run.committed, o.run.named, o.run.dropped = true, true, o.run.accepted
 			o.run.conn.Release(o.private.Run.Rewind.Offset)
 		}
 		o.publish(d.events)
@@ -90,7 +90,6 @@ func (o *owner) commit() error {
 func (o *owner) save() error {
 	d, s := &o.draft, o.state
 	o.checkpoint()
-	o.private.Epoch = o.m.store.Epoch()
 	row := store.Session{
 		ID: o.id, Seq: s.Seq, Active: s.Active, Dir: s.Spec.Dir, Archived: s.Archived, Live: o.live(),
 		Prominent: s.Pinned && !s.Archived || s.Status != agents.StatusIdle, State: mustJSON(s), Private: mustJSON(o.private),
@@ -119,7 +118,7 @@ func (o *owner) save() error {
 			}
 		}
 		if d.erase {
-			return eraseSession(tx, o.id)
+			return o.erase(tx)
 		}
 		return o.saveFrames(tx)
 	})
@@ -128,6 +127,11 @@ func (o *owner) save() error {
 func (o *owner) saveFrames(tx *store.Tx) error {
 	if o.run == nil {
 		return tx.DropFrames(o.id, math.MaxInt64)
+	}
+	if !o.run.named {
+		if err := tx.SetSetting(o.id, lastRunKey, o.private.Run.Launch.Run); err != nil {
+			return err
+		}
 	}
 	for _, frame := range o.draft.frames {
 		if err := tx.PutFrame(o.id, frame); err != nil {
@@ -138,11 +142,4 @@ func (o *owner) saveFrames(tx *store.Tx) error {
 		return tx.DropFrames(o.id, o.run.accepted)
 	}
 	return nil
-}
-
-func eraseSession(tx *store.Tx, id string) error {
-	if err := tx.DeleteSession(id); err != nil {
-		return err
-	}
-	return tx.Announce(&agents.SessionDeleted{ID: id})
 }

@@ -166,23 +166,3 @@ func (m *Manager) MarkSeen(ctx context.Context, caller Caller, id string) (Reply
 		return nil
 	})
 }
-
-// Delete ends a session's process and removes all its data. It returns when both are gone.
-func (m *Manager) Delete(ctx context.Context, caller Caller, id string) error {
-	asked := false
-	_, err := m.once(ctx, caller, id, []any{"delete", id}, &command{creates: true, urgent: true, act: func(o *owner, _ *Reply) error {
-		if asked = true; o.state.Seq == 0 {
-			return errNoSession()
-		}
-		if record := o.private.Run; record != nil {
-			o.draft.then(func() { o.runGone(record) })
-		}
-		o.draft.erase = true
-		o.draft.then(func() { m.removeFiles(id) })
-		return nil
-	}})
-	if !asked && hasCode(err, agents.CodeNotFound) {
-		return nil // a repeat, which finds the session gone
-	}
-	return err
-}

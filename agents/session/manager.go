@@ -61,8 +61,8 @@ func NewManager(config Config) *Manager {
 	return m
 }
 
-// Start takes over the agents and queues that an earlier server left, and removes the runs and files that no
-// session knows. Call it before any command.
+// Start takes over the agents and queues that an earlier server left, ends the runs that no session is using,
+// and finishes deletions. Call it before any command.
 func (m *Manager) Start(ctx context.Context) error {
 	ids, err := m.store.LiveSessions(ctx)
 	if err != nil {
@@ -81,17 +81,19 @@ func (m *Manager) Start(ctx context.Context) error {
 	}
 	runs, _ := os.ReadDir(m.runDir("")) // missing until the first run
 	for _, run := range runs {
-		if !known[run.Name()] {
-			m.removeRun(run.Name())
+		if known[run.Name()] {
+			continue
+		}
+		if err := m.endStrayRun(ctx, run.Name()); err != nil {
+			return err
 		}
 	}
-	folders, _ := os.ReadDir(m.filesDir(""))
-	for _, folder := range folders {
-		if _, _, err := m.store.SessionState(ctx, folder.Name()); errors.Is(err, store.ErrNotFound) {
-			m.removeFiles(folder.Name())
-		}
+	deleted, err := m.store.Deletions(ctx)
+	if err != nil {
+		return err
 	}
-	for _, id := range ids {
+	m.reclaim()
+	for _, id := range append(ids, deleted...) {
 		m.ownerOf(id)
 	}
 	return nil
@@ -169,11 +171,5 @@ func (m *Manager) removeRun(run string) { m.workers.Go(func() { m.removeRunNow(r
 func (m *Manager) removeRunNow(run string) {
 	if err := holder.Remove(m.runDir(run)); err != nil {
 		slog.Warn("a run could not be removed", "run", run, "err", err)
-	}
-}
-
-func (m *Manager) removeFiles(id string) {
-	if err := os.RemoveAll(m.filesDir(id)); err != nil {
-		slog.Warn("a session's files could not be removed", "session", id, "err", err)
 	}
 }

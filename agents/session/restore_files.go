@@ -11,23 +11,25 @@ import (
 	"perch/store"
 )
 
-const filesEpochKey = "files_epoch"
+// filesWrittenKey is a setting that a restore drops.
+const filesWrittenKey = "files_written"
 
 // RestoreFiles puts uploads back at the paths that agents were told, once after each restore. A backup holds only the
 // database's copy of them. It gives no session a command.
 func (m *Manager) RestoreFiles(ctx context.Context) error {
-	var done string
-	if _, err := m.store.Setting(ctx, "", filesEpochKey, &done); err != nil || done == m.store.Epoch() {
+	var done bool
+	if _, err := m.store.Setting(ctx, "", filesWrittenKey, &done); err != nil || done {
 		return err
 	}
-	ids, err := store.Column[string](ctx, m.store, `SELECT DISTINCT session FROM blobs WHERE upload`)
+	ids, err := store.Column[string](ctx, m.store, `SELECT DISTINCT session FROM blobs WHERE upload AND session NOT IN (
+		SELECT session FROM deletions)`)
 	for _, id := range ids {
 		err = errors.Join(err, m.restoreFilesOf(ctx, id))
 	}
 	if err != nil {
 		return err
 	}
-	return m.store.SetSetting(ctx, "", filesEpochKey, m.store.Epoch())
+	return m.store.SetSetting(ctx, "", filesWrittenKey, true)
 }
 
 func (m *Manager) restoreFilesOf(ctx context.Context, id string) error {

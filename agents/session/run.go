@@ -8,6 +8,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/holder"
+	"perch/store"
 )
 
 // runRecord is the stored state of a session's process.
@@ -45,6 +46,7 @@ type run struct {
 	detached     chan struct{}
 	offset       int64
 	committed    bool   // the row knows of this run
+	named        bool   // lastRunKey names this run
 	accepted     uint64 // the last frame that the holder has
 	dropped      uint64 // the last frame that the database no longer has
 	idleSince    time.Time
@@ -74,28 +76,35 @@ func (o *owner) load() error {
 	}
 	state.ID = o.id
 	o.state, o.private, o.open, o.draft = state, private, nil, draft{base: state}
-	if state.Seq > 0 && private.Epoch != o.m.store.Epoch() {
+	var restored bool
+	switch _, err = o.m.store.Setting(o.m.life, o.id, restoredKey, &restored); {
+	case err != nil:
+	case state.Seq == 0:
+		err = o.finishDeletion()
+	case restored:
 		o.restored()
-	} else if private.Run != nil {
-		if err := o.takeOver(); err != nil {
-			return err
-		}
+	case private.Run != nil:
+		err = o.takeOver()
 	}
-	o.loaded = true
-	return nil
+	o.loaded = err == nil
+	return err
 }
+
+// restoredKey is a setting that a restore gives each session with a process or a queue.
+const restoredKey = "restored"
 
 // restored settles a session that comes from a backup. Its process, if one still runs, belongs to a future that the
 // log does not know, and its queue may have run already.
 func (o *owner) restored() {
 	cause := problem("restored", "Check where it stands, then continue.", "This session was restored from a backup.")
 	if o.private.Run != nil {
+		o.m.keepRun(o.id, o.private.Run.Launch.Run)
 		o.private.Run.Failure = cause
 		o.exited(holder.Exit{Cause: holder.Lost})
 	} else if len(o.state.Queue) > 0 {
 		o.setPause(agents.PauseTrouble, cause)
 	}
-	o.draft.dirty = true
+	o.draft.also(func(tx *store.Tx) error { return tx.SetSetting(o.id, restoredKey, false) })
 }
 
 func (o *owner) takeOver() error {

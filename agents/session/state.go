@@ -17,8 +17,7 @@ const maxTitleRunes = 60
 
 // private is the part of a session's row that only its owner needs.
 type private struct {
-	Epoch string     `json:"epoch"` // of the database when the row was written
-	Run   *runRecord `json:"run,omitempty"`
+	Run *runRecord `json:"run,omitempty"`
 	// Shown is the digest of the folder's config at the last trust ask, and Declined of one that the person refused.
 	Shown    string `json:"shown,omitempty"`
 	Declined string `json:"declined,omitempty"`

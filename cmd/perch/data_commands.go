@@ -16,7 +16,9 @@ import (
 )
 
 func dataCommands(g *globals) []*cobra.Command {
-	return []*cobra.Command{newBackupCommand(g), newRestoreCommand(g), newExportCommand(g), newImportCommand(g)}
+	return []*cobra.Command{
+		newBackupCommand(g), newBackupsCommand(g), newRestoreCommand(g), newExportCommand(g), newImportCommand(g),
+	}
 }
 
 // fileCommand is a command whose one argument is a path, which run gets in full.
@@ -40,8 +42,11 @@ func oneArgument(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (g *globals) existingDatabase() (string, error) {
+func (g *globals) existingDatabase(ctx context.Context) (string, error) {
 	path := databasePath(string(g.data))
+	if err := store.Check(ctx, path); errors.Is(err, store.ErrLost) {
+		return path, fmt.Errorf("database %s: %w", path, err)
+	}
 	_, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s holds no database; name perch's data folder with --data", g.data)
@@ -63,9 +68,9 @@ func (g *globals) withoutServer(ctx context.Context, use func(*session.Manager, 
 
 func newBackupCommand(g *globals) *cobra.Command {
 	return fileCommand("backup FILE", "Copy all sessions, uploads and settings to one file",
-		"It works while perch runs. FILE may be an earlier backup, which is replaced.",
+		"It works while perch runs. FILE may be an earlier backup of this database, which is replaced.",
 		func(cmd *cobra.Command, file string, asJSON bool) error {
-			database, err := g.existingDatabase()
+			database, err := g.existingDatabase(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -83,7 +88,7 @@ func newExportCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "export SESSION", Short: "Print a whole session as Markdown, or as JSON", Args: oneArgument}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		database, err := g.existingDatabase()
+		database, err := g.existingDatabase(cmd.Context())
 		if err != nil {
 			return err
 		}

@@ -17,29 +17,64 @@ import (
 const restartWithin = 2 * time.Minute
 
 func newRestoreCommand(g *globals) *cobra.Command {
-	return fileCommand("restore FILE", "Go back to a backup",
-		"Agents are stopped and queues are paused. A running perch restarts by itself. The database that is replaced is kept.",
-		func(cmd *cobra.Command, file string, asJSON bool) error {
-			staged, err := g.restore(cmd.Context(), file)
-			if err != nil {
+	const short = "Go back to a backup"
+	cmd := &cobra.Command{Use: "restore (FILE | --empty)", Short: short, Args: takes(0, 1), Long: short + `.
+
+Agents are stopped, queues are paused, and whatever was allowed without asking must be allowed again. A running perch
+restarts by itself. The database that is replaced is kept.`}
+	empty := cmd.Flags().Bool("empty", false, "start with no sessions and no settings, and keep the rest of the data folder")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *empty == (len(args) == 1) {
+			return errors.New("name a backup, or give --empty, but not both; `perch backups` lists those that perch has made")
+		}
+		var file pathFlag
+		source, stage := "an empty database", store.StageEmpty
+		if !*empty {
+			if err := file.Set(args[0]); err != nil {
 				return err
 			}
-			result := map[string]string{"epoch": staged.Epoch}
-			if _, err := os.Stat(staged.Replaced); err == nil {
-				result["replaced"] = staged.Replaced
+			source = string(file)
+			stage = func(ctx context.Context, path string) (store.Staged, error) {
+				return store.StageRestore(ctx, path, source)
 			}
-			if asJSON {
-				return printJSON(cmd, result)
-			}
-			say(cmd.OutOrStdout(), "Restored %s. Agents are stopped, and queues wait until you continue them.", file)
-			if result["replaced"] != "" {
-				say(cmd.OutOrStdout(), "To undo this, restore %s", staged.Replaced)
-			}
-			return nil
-		})
+		}
+		staged, err := g.restore(cmd.Context(), source, stage)
+		if err != nil {
+			return err
+		}
+		return sayRestored(cmd, source, staged, *asJSON)
+	}
+	return cmd
 }
 
-func (g *globals) restore(ctx context.Context, file string) (store.Staged, error) {
+func sayRestored(cmd *cobra.Command, source string, staged store.Staged, asJSON bool) error {
+	result := map[string]any{"epoch": staged.Epoch, "reset": staged.Report.Reset}
+	_, noneReplaced := os.Stat(staged.Replaced)
+	if noneReplaced == nil {
+		result["replaced"] = staged.Replaced
+	}
+	if asJSON {
+		return printJSON(cmd, result)
+	}
+	out := cmd.OutOrStdout()
+	say(out, "Restored %s.", source)
+	if len(staged.Report.Reset) > 0 {
+		say(out, "These did not come back as they were, since you may have withdrawn them after the backup:")
+	}
+	for _, line := range staged.Report.Reset {
+		say(out, "  %s", line)
+	}
+	if noneReplaced == nil {
+		say(out, "To undo this, restore %s", staged.Replaced)
+	}
+	return nil
+}
+
+// stager prepares a database to take the place of the one at path.
+type stager func(ctx context.Context, path string) (store.Staged, error)
+
+func (g *globals) restore(ctx context.Context, source string, stage stager) (store.Staged, error) {
 	server, notRunning := g.client()
 	if notRunning != nil {
 		claim, err := node.Claim(string(g.data))
@@ -48,9 +83,9 @@ func (g *globals) restore(ctx context.Context, file string) (store.Staged, error
 		}
 		defer claim.Close()
 	}
-	staged, err := store.StageRestore(ctx, databasePath(string(g.data)), file)
+	staged, err := stage(ctx, databasePath(string(g.data)))
 	if err != nil {
-		return staged, fmt.Errorf("nothing was changed, since %s cannot be restored: %w", file, err)
+		return staged, fmt.Errorf("nothing was changed, since %s cannot be restored: %w", source, err)
 	}
 	if notRunning != nil {
 		// Holders may have outlived the last server.

@@ -57,6 +57,7 @@ func (w *wiring) wire(ctx context.Context) error {
 	for _, wire := range []func(context.Context, *wiring) error{
 		wireApp,
 		wireMachine,
+		wireData,
 		wireClassic,
 		wirePush,
 		wireHistory,

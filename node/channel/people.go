@@ -35,9 +35,9 @@ type Roster struct {
 	channel, scope string
 }
 
-// OpenRoster ends the pairings that were made before a restore, or through another bot.
+// OpenRoster ends the pairings that were made through another bot.
 func OpenRoster(ctx context.Context, db *store.Store, channel, bot string) (*Roster, error) {
-	r := &Roster{db, channel, db.Epoch() + " " + bot}
+	r := &Roster{db, channel, bot}
 	return r, db.Exec(ctx, `DELETE FROM channel_people WHERE channel = ? AND scope != ?`, channel, r.scope)
 }
 

@@ -115,10 +115,7 @@ func TestTheOwnersDecisionsLast(t *testing.T) {
 		s.want("no longer ignored", "friend confirmed on", "kin automatic on", "shared confirmed on")
 
 		s.stop()
-		s.saved.Epoch = "of a backup"
-		if err := s.store.SetSetting(t.Context(), "", settingKey, s.saved); err != nil {
-			t.Fatal(err)
-		}
+		s.restore()
 		s.start()
 		s.edit(func() {})
 		s.want("after a restore", "kin automatic on", "shared offered on")

@@ -65,7 +65,6 @@ type Fleet struct {
 
 // saved is what outlasts a restart.
 type saved struct {
-	Epoch    string             `json:"epoch"`
 	Self     string             `json:"self"`
 	Machines map[string]*record `json:"machines"`
 }
@@ -76,12 +75,6 @@ func Open(ctx context.Context, config Config) (*Fleet, error) {
 	f.origins.Store(&map[string]bool{})
 	f.saved = saved{Self: LocalID, Machines: map[string]*record{}}
 	_, err := config.Store.Setting(ctx, "", settingKey, &f.saved)
-	// A backup may hold a confirmation that has since been withdrawn.
-	for _, m := range f.saved.Machines {
-		if m.Decision == TrustConfirmed && f.saved.Epoch != config.Store.Epoch() {
-			m.Decision = ""
-		}
-	}
 	return f, err
 }
 
@@ -121,7 +114,7 @@ func (f *Fleet) change(ctx context.Context, edit func() error) error {
 	f.mu.Lock()
 	err := edit()
 	origins := map[string]bool{}
-	snapshot := saved{Epoch: f.config.Store.Epoch(), Self: f.saved.Self, Machines: make(map[string]*record, len(f.saved.Machines))}
+	snapshot := saved{Self: f.saved.Self, Machines: make(map[string]*record, len(f.saved.Machines))}
 	for id, m := range f.saved.Machines {
 		snapshot.Machines[id] = new(*m)
 		if f.viewed && m.trusted() {

@@ -21,6 +21,7 @@ type simulation struct {
 	*Fleet
 	t     *testing.T
 	store *store.Store
+	path  string
 	stop  func()
 
 	mu           sync.Mutex
@@ -38,14 +39,26 @@ func device(name string, user int64, tags ...string) status.Peer {
 }
 
 func simulate(t *testing.T, self status.Peer) *simulation {
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "db"))
+	path := filepath.Join(t.TempDir(), "db")
+	db, err := store.Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &simulation{t: t, store: db, self: self, perches: map[string]bool{}, probes: map[string]int{}}
+	s := &simulation{t: t, store: db, path: path, self: self, perches: map[string]bool{}, probes: map[string]int{}}
 	s.start()
-	t.Cleanup(func() { s.stop(); db.Close() })
+	t.Cleanup(func() { s.stop(); s.store.Close() })
 	return s
+}
+
+// restore puts the database through a restore of itself.
+func (s *simulation) restore() {
+	_, err := store.StageRestore(s.t.Context(), s.path, s.path)
+	if err := errors.Join(err, s.store.Close()); err != nil {
+		s.t.Fatal(err)
+	}
+	if s.store, err = store.Open(s.t.Context(), s.path); err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 func (s *simulation) start() {

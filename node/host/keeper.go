@@ -44,7 +44,6 @@ type Config struct {
 // saved is all that outlasts a restart.
 type saved struct {
 	HostSettings
-	Epoch    string        `json:"epoch"`
 	AwakeFor time.Duration `json:"awake_for"` // without a break, and not counting sleep
 	Trip     *GuardTrip    `json:"trip,omitempty"`
 	// How far the guard has gone in this trip.
@@ -69,16 +68,13 @@ type Keeper struct {
 	closed       bool
 }
 
-// NewKeeper changes nothing about the machine until Run. A restore switches off what needs a grant.
+// NewKeeper changes nothing about the machine until Run.
 func NewKeeper(ctx context.Context, config Config) (*Keeper, error) {
 	k := &Keeper{config: config, saved: saved{HostSettings: defaultSettings()}}
 	k.awake.take = config.System.holdAwake
 	k.lid.take = func(ctx context.Context) (*grip, error) { return config.System.holdLid(ctx, config.Marker) }
 	k.lid.grip = config.System.markedLid(config.Marker)
 	_, err := config.Store.Setting(ctx, "", settingsKey, &k.saved)
-	if k.saved.Epoch != config.Store.Epoch() {
-		k.saved.Epoch, k.saved.LidShut, k.saved.PowerOff = config.Store.Epoch(), false, false
-	}
 	k.show()
 	return k, err
 }

@@ -27,7 +27,7 @@ func (s *Service) Set(ctx context.Context, id string, port int, state ServerStat
 }
 
 func (s *Service) choose(ctx context.Context, at place, state ServerState) error {
-	old, next := s.choices[at], &choice{place: at, State: state, Epoch: s.config.Store.Epoch()}
+	old, next := s.choices[at], &choice{place: at, State: state}
 	switch {
 	case state == Found:
 	case s.problem != nil:

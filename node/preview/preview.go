@@ -81,7 +81,6 @@ type choice struct {
 	place
 	State       ServerState `json:"state"`
 	TailnetPort int         `json:"tailnet_port,omitempty"`
-	Epoch       string      `json:"epoch"`
 
 	missing time.Time // since when the server has been gone, if it is
 	door    *door
@@ -94,9 +93,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	var stored []*choice
 	_, err := config.Store.Setting(ctx, "", settingKey, &stored)
 	for _, c := range stored {
-		if c.Epoch == config.Store.Epoch() {
-			s.choices[c.place] = c
-		}
+		s.choices[c.place] = c
 	}
 	s.notePublished()
 	return s, err

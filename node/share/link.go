@@ -23,7 +23,6 @@ const settingKey = "share"
 type terms struct {
 	ID        string    `json:"id"`
 	Session   string    `json:"session"`
-	Epoch     string    `json:"epoch"`
 	TokenHash string    `json:"token_hash"`
 	Seal      string    `json:"seal"` // signs the names of files that guests were shown; it opens nothing without the token
 	Tier      Tier      `json:"tier"`

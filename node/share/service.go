@@ -54,7 +54,7 @@ type Service struct {
 	links    map[string]*link // by session; a dead one stays until its confinement is removed
 }
 
-// New reads the stored links. One from before a restore is dead from the start.
+// New reads the stored links.
 func New(ctx context.Context, config Config) (*Service, error) {
 	s := &Service{Config: config, links: map[string]*link{}}
 	s.door = newDoor(s)
@@ -67,9 +67,7 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		if err := json.Unmarshal(data, &r); err != nil {
 			return nil, err
 		}
-		if s.links[r.Session] = newLink(r); r.Epoch != s.Store.Epoch() {
-			s.links[r.Session].end()
-		}
+		s.links[r.Session] = newLink(r)
 	}
 	s.follower, err = s.Store.Follower(ctx, "share", &agents.SessionDeleted{})
 	return s, err
@@ -178,7 +176,7 @@ func (s *Service) Create(ctx context.Context, seed []byte, sessionID string, req
 	}
 	id := rand.Text()
 	token := tokenOf(seed, id)
-	r := record{terms: terms{ID: id, Session: sessionID, Epoch: s.Store.Epoch(), TokenHash: store.Hash([]byte(token)), Seal: rand.Text(),
+	r := record{terms: terms{ID: id, Session: sessionID, TokenHash: store.Hash([]byte(token)), Seal: rand.Text(),
 		Tier: cmp.Or(request.Tier, TierWatch), Details: request.Details,
 		Expires: time.Now().Add(time.Duration(cmp.Or(request.Seconds, defaultSeconds)) * time.Second).UTC()}}
 	if request.FromNow {

@@ -67,6 +67,9 @@ func (s Swap) snapshot(ctx context.Context) (string, error) {
 	if err := Recover(s.Database, s.Program); err != nil {
 		return "", err
 	}
+	if err := store.Check(ctx, s.Database); err != nil {
+		return "", err
+	}
 	sum, err := checksum(s.Staged)
 	if err != nil {
 		return "", err
@@ -79,7 +82,7 @@ func (s Swap) snapshot(ctx context.Context) (string, error) {
 	if _, err := os.Stat(s.Database); errors.Is(err, fs.ErrNotExist) {
 		return snapshot, os.WriteFile(snapshot, nil, 0o600) // An empty file is an empty database.
 	}
-	return snapshot, store.Backup(ctx, s.Database, snapshot)
+	return snapshot, store.Copy(ctx, s.Database, snapshot)
 }
 
 // Recover decides a swap that was cut off: the database stays if the program is the one that was on trial, and is put
@@ -109,8 +112,10 @@ func Recover(database, program string) error {
 
 // restore only removes and renames, since a full disk is a likely reason for the trial to have failed.
 func restore(snapshot, database string) error {
-	if _, err := os.Stat(snapshot); errors.Is(err, fs.ErrNotExist) {
+	if info, err := os.Stat(snapshot); errors.Is(err, fs.ErrNotExist) {
 		return nil // Another server has recovered.
+	} else if err == nil && info.Size() == 0 {
+		os.Remove(store.NamePath(database)) // The folder had no database before the trial.
 	}
 	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
 		if err := os.Remove(database + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -214,6 +214,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/data": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the backups that perch keeps, and what the last restore reset */
+        get: operations["getData"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/backups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a daily backup now */
+        post: operations["makeBackup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/backups/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a backup that perch keeps */
+        delete: operations["removeBackup"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/data/import": {
         parameters: {
             query?: never;
@@ -243,6 +294,23 @@ export interface paths {
         /** Stop the agents and restart, which completes the restore that `perch restore` has staged */
         post: operations["restartForRestore"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/restored": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Dismiss the report of the last restore */
+        delete: operations["dismissRestore"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1901,6 +1969,14 @@ export interface components {
             command: string;
             title: string;
         };
+        DataStatus: {
+            /** @description The newest first. */
+            backups: components["schemas"]["KeptBackup"][];
+            /** @description Why the last daily backup failed. */
+            problem?: components["schemas"]["Problem"];
+            /** @description Present from a restore until it is dismissed. */
+            restored?: components["schemas"]["RestoreReport"];
+        };
         DayUsage: {
             agent: string;
             /** Format: int64 */
@@ -2962,6 +3038,20 @@ export interface components {
         InstallationList: {
             installations: components["schemas"]["Installation"][];
         };
+        KeptBackup: {
+            /** Format: date-time */
+            at: string;
+            /** Format: int64 */
+            bytes: number;
+            /** @description Its path on the machine. */
+            file: string;
+            /**
+             * @description schema is from before an upgrade, and replaced from before a restore.
+             * @enum {string}
+             */
+            kind: "daily" | "schema" | "replaced";
+            name: string;
+        };
         KeyPair: {
             private: string;
             public: string;
@@ -3595,6 +3685,12 @@ export interface components {
              * @description The window's length. By default the one that is spent, or else the next to reset.
              */
             window_minutes?: number;
+        };
+        RestoreReport: {
+            /** Format: date-time */
+            at: string;
+            /** @description A line for each kind of thing that was removed, paused or narrowed. */
+            reset: string[];
         };
         Resumption: {
             /** @enum {string} */
@@ -4852,6 +4948,93 @@ export interface operations {
             };
         };
     };
+    getData: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    makeBackup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeBackup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     importSessions: {
         parameters: {
             query?: never;
@@ -4896,6 +5079,33 @@ export interface operations {
         responses: {
             /** @description Accepted */
             202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    dismissRestore: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -45,7 +45,8 @@
 
 {#if about === 'delete'}
   <Confirm open title="Delete this session?" action="Delete" onconfirm={remove} {onclose}>
-    “{titleOf(session)}” and its conversation are removed for good. Files in its folder stay as they are.
+    “{titleOf(session)}” and its conversation are removed for good, though earlier backups still hold them. Files in its
+    folder stay as they are.
   </Confirm>
 {:else}
   <Sheet open title={about === 'title' ? 'Rename' : 'Move to workspace'} {onclose}>

@@ -1,0 +1,140 @@
+package store
+
+// A backup holds rows that have since been withdrawn or acted on. So every table and every setting declares here what
+// a restore does to it, and no feature needs to know that one has happened. Whatever grants access, names a program or
+// an address, or starts work unattended is dropped or paused.
+//
+// A test fails for a table or a setting that is missing here, and a restore drops a setting that is.
+
+var tableRules = []declaration{
+	{"settings", kept}, // each by its own rule
+	{"events", kept},
+	{"blobs", kept},
+	{"commands", kept},
+	{"deletions", kept},
+	{"worktrees", kept},
+	{"changes", kept},
+	{"model_calls", kept},
+	{"conversation_calls", kept},
+	{"usage_files", kept},
+	{"telegram_updates", kept},
+
+	{"sessions", sessionSteps},
+	{"writes", dropped("")},
+	{"loops", []step{{says: "Loops paused", where: `open`, set: flag("record", "restored")}}},
+	{"schedules", []step{
+		{says: "Schedules paused", where: field("record", "paused") + ` IS NOT 1`, set: flag("record", "restored")},
+		{says: "Schedules set back to Ask mode", where: wide("record", "mode"),
+			set: edit("record", "json_set", `'$.mode', 'ask'`)},
+	}},
+	{"schedule_runs", []step{{where: `open`, set: flag("record", "restored")}}},
+
+	// Removing an account whose folder perch made also deletes its login, so its row alone grants nothing.
+	{"accounts", []step{
+		{where: field("record", "pending")},
+		{statement: `INSERT OR REPLACE INTO settings
+			SELECT '', 'provider_folder:' || agent || ':' || name, CAST(CAST(record AS TEXT) -> 'dir' AS BLOB)
+			FROM accounts WHERE ` + field("record", "provider") + ` IS NOT NULL AND ` + field("record", "own_dir")},
+		{says: "Providers removed", where: field("record", "provider") + ` IS NOT NULL`},
+		{says: "Accounts in a folder of your own removed", where: `name != '' AND ` + field("record", "own_dir") + ` IS NOT 1`},
+		{says: "Accounts whose program and variables were cleared",
+			where: `coalesce(` + field("record", "bin") + `, ` + field("record", "env") + `) IS NOT NULL`,
+			set:   edit("record", "json_remove", `'$.bin', '$.env'`)},
+	}},
+	{"account_plans", dropped("Waits for a quota cancelled")},
+
+	// A device with no row would enrol again by itself.
+	{"push_devices", []step{{says: "Devices whose notifications were turned off", where: `state != 'removed'`,
+		set: `state = 'removed', endpoint = '', subscription = x'', outcome = x''`}}},
+	{"push_queue", dropped("")},
+
+	{"channel_people", dropped("Telegram pairings ended")},
+	{"channel_chats", dropped("")},
+	{"telegram_outbox", dropped("")},
+	{"telegram_cards", dropped("")},
+	{"telegram_chats", dropped("")},
+}
+
+// settingRules name keys as GLOB does, and hold for the machine's settings and every session's.
+var settingRules = []declaration{
+	{"adopted_spans", kept},
+	{"adopted_through", kept},
+	{"catalog:*", kept},
+	{"classic:dir", kept},
+	{"classic:option:*", kept},
+	{"conversation:*", kept},
+	{"cursor:*", kept},
+	{"last_halt", kept},
+	{"pictures", kept},
+	{"provider_folder:*", kept},
+	{"push:key_expiry", kept},
+	{"restored", kept},
+	{"snapshot_problem", kept},
+	{"trial", kept},
+
+	{databaseKey, kept},
+	{epochKey, []step{{where: `true`, set: `value = ` + randomName}}},
+	{backupKey, dropped("")},
+	{reportKey, dropped("")},
+	{"last_run", dropped("")},
+	{"files_written", dropped("")},
+	{"translator", dropped("")},
+
+	{"sessions", []step{{says: "The default mode set back to Ask", single: true, where: wide("value", "default_mode"),
+		set: edit("value", "json_set", `'$.default_mode', 'ask'`)}}},
+	{"trust:*", droppedIf("Trust in folders withdrawn", `key != 'trust:shown'`)},
+	{"custom_agents", droppedIf("Added agents removed", `json_array_length(CAST(value AS TEXT)) > 0`)},
+	{"accounts", droppedIf("Failover between accounts turned off", field("value", "failover"))},
+	{"voice", droppedIf("Dictation turned off", field("value", "engine")+` != 'off'`)},
+	{"previews", droppedIf("Previews closed", `CAST(value AS TEXT) LIKE '%"published"%'`)},
+	{"telegram:token", droppedIf("The Telegram bot disconnected", `CAST(value AS TEXT) != '""'`)},
+	{"telegram:detail", droppedIf("Details in Telegram turned off", `CAST(value AS TEXT) = 'true'`)},
+	// An expired link takes its guests' prompts and its confinement with it.
+	{"share", []step{{says: "Share links ended", where: `true`,
+		set: edit("value", "json_set", `'$.expires', '2000-01-01T00:00:00Z'`)}}},
+	{"lan", []step{
+		{says: "The LAN door closed, and its devices signed out", single: true, counts: true,
+			where: field("value", "pin") + ` IS NOT NULL`},
+		{where: `true`, set: `value = CAST(json_object('port', ` + field("value", "port") + `) AS BLOB)`},
+	}},
+	{"fleet", []step{{says: "Machines that you confirmed are no longer trusted", single: true,
+		where: `instr(CAST(value AS TEXT), '"decision":"confirmed"')`,
+		set:   edit("value", "replace", `'"decision":"confirmed"', '"decision":""'`)}}},
+	{"host", []step{{says: "Staying awake with the lid shut, and powering off, turned off", single: true,
+		where: field("value", "lid_shut") + ` OR ` + field("value", "power_off"),
+		set:   edit("value", "json_remove", `'$.lid_shut', '$.power_off'`)}}},
+}
+
+// sessionSteps narrow each spec. A state that changes gets the next seq, and then the event that says so, since a
+// session's row is what its events add up to.
+var sessionSteps = []step{
+	{says: "Sessions set back to Ask mode", where: wide("state", "spec.mode"), set: spec("json_set", `'$.spec.mode', 'ask'`)},
+	{says: "Sessions that no longer allow all edits or all commands",
+		where: field("state", "spec.auto_approve_writes") + ` OR ` + field("state", "spec.auto_approve_commands"),
+		set: spec("json_set",
+			`'$.spec.auto_approve_writes', json('false'), '$.spec.auto_approve_commands', json('false')`)},
+	{says: "Allowlists emptied", where: field("state", "spec.allowlist") + ` IS NOT NULL`,
+		set: spec("json_remove", `'$.spec.allowlist'`)},
+	{says: "Sessions whose added folders were removed", where: field("state", "spec.extra_dirs") + ` IS NOT NULL`,
+		set: spec("json_remove", `'$.spec.extra_dirs'`) + `, ` + edit("private", "json_remove", `'$.brief'`)},
+	{where: field("state", "spec.rules") + ` IS NOT NULL`, set: spec("json_set", `'$.spec.rules', json((
+		SELECT json_group_array(json(value)) FROM json_each(CAST(state AS TEXT), '$.spec.rules')
+		WHERE value ->> 'effect' != 'allow'))`)},
+	{statement: `INSERT INTO events (session, seq, turn, at, kind, data)
+		SELECT id, seq + 1, coalesce(` + field("state", "turn.number") + `, 0), 1000 * unixepoch(), 'spec_changed',
+			CAST(json_object('spec', CAST(state AS TEXT) -> 'spec') AS BLOB)
+		FROM sessions WHERE ` + field("state", "seq") + ` > seq`},
+	{where: field("state", "seq") + ` > seq`,
+		set: `seq = seq + 1, rev = (SELECT id FROM events WHERE session = sessions.id AND seq = sessions.seq + 1)`},
+	{says: "Sessions whose agent was stopped or whose queue was paused",
+		statement: `INSERT OR REPLACE INTO settings SELECT id, 'restored', CAST('true' AS BLOB) FROM sessions
+			WHERE live OR ` + field("state", "queue") + ` IS NOT NULL`},
+}
+
+// spec is edit for a session's spec.
+func spec(function, arguments string) string {
+	return `state = CAST(json_set(` + function + `(CAST(state AS TEXT), ` + arguments + `), '$.seq', seq + 1) AS BLOB)`
+}
+
+// wide is true of a mode in which something runs without asking, and of any that is added later.
+func wide(column, path string) string { return field(column, path) + ` NOT IN ('ask', 'plan')` }
