@@ -36,7 +36,7 @@ func (c *conversation) permissionRequested(id, params json.RawMessage, out agent
 		record.Options = append(record.Options, agents.AskOption{ID: option.OptionID, Label: cmp.Or(option.Name, option.OptionID),
 			Allows: strings.HasPrefix(option.Kind, "allow"), Lasts: strings.HasSuffix(option.Kind, "_always")})
 	}
-	// What an agent remembers is as wide as it likes, and outranks the person's own rules. The allowlist takes its place.
+	// What an agent remembers is as wide as it likes, and outranks the person's own rules.
 	if slices.ContainsFunc(record.Options, allowsOnce) {
 		record.Options = slices.DeleteFunc(record.Options, func(o agents.AskOption) bool { return o.Allows && o.Lasts })
 	}
@@ -58,7 +58,8 @@ func (c *conversation) openAsk(name string, record ask, u toolUpdate, out agents
 		c.merge(k, u)
 		opened.Cautious = k.Kind == agents.ToolOther // its name stands for every tool of no known kind
 		if len(record.Options) > 0 && !slices.ContainsFunc(record.Options, allowsOnce) {
-			opened.Personal, opened.Reason = true, c.info.Title+" cannot allow this just once: it decides what else a yes covers."
+			opened.Personal = true
+			opened.Reason = c.info.Title + " cannot allow this just once: it decides what else a yes covers."
 		}
 	} else if !c.describeOpenCodeAsk(&opened, k, u, out) {
 		c.Answer(name, agents.Answer{Allow: true}, out)

@@ -87,6 +87,9 @@ func TestPlainAnswersHoldForOneCall(t *testing.T) {
 		r.Read(`{"id":"a","method":"session/request_permission","params":{"toolCall":{"toolCallId":"t","title":"Something"},"options":[` + c.options + `]}}`)
 		ask := agenttest.Emitted[*agents.AskOpened](r)[0].Ask
 		r.Do(func(conversation agents.Conversation) { conversation.Answer(ask.ID, c.answer, r) })
+		if ask.Personal != (c.options != all) || c.options == all && len(ask.Options) != 3 {
+			t.Errorf("a lasting allow is offered only where there is no other, and only to a person: %+v", ask)
+		}
 		if !ask.Cautious || !strings.Contains(r.LastFrame(), `"id":"a"`) || !strings.Contains(r.LastFrame(), c.want) {
 			t.Errorf("%+v gave %s for %+v", c.answer, r.LastFrame(), ask)
 		}

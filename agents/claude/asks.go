@@ -60,7 +60,8 @@ func (c *conversation) ask(frame requestFrame, out agents.Output) {
 	r := frame.Request
 	call := describe(r.Tool, r.Input, c.launch.Spec.Dir)
 	call.ID, call.Parent = r.ToolUseID, c.Started[r.Agent]
-	ask := agents.Ask{ID: frame.ID, Type: agents.AskTool, Call: &call, Reason: r.Reason, Cautious: r.NoAlways || r.DefaultToNo}
+	ask := agents.Ask{ID: frame.ID, Type: agents.AskTool, Call: &call, Reason: r.Reason}
+	ask.Cautious = r.NoAlways || r.DefaultToNo
 	var open openAsk
 	switch r.Tool {
 	case "AskUserQuestion":

@@ -21,7 +21,7 @@ type state struct {
 	Default choice       `json:"default"` // what Codex's own config selects
 
 	Profile     *profile `json:"profile,omitempty"`
-	AsksToLeave bool     `json:"asks_to_leave,omitempty"` // a turn in Auto may be running, whose asks are to leave the sandbox
+	AsksToLeave bool     `json:"asks_to_leave,omitempty"` // a turn in Auto may be running
 	Hooked      []string `json:"hooked,omitempty"`        // the last items that a hook asked about
 
 	Main    string              `json:"main,omitempty"` // the session's thread; the others are subagents

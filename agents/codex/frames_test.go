@@ -40,6 +40,20 @@ func TestOnlyASystemShellIsTakenOffACommand(t *testing.T) {
 	}
 }
 
+func TestOnlyAPersonAnswersAnMCPServerOrAToolThatTheirConfigAsksAbout(t *testing.T) {
+	for meta, want := range map[string]bool{
+		`{"codex_approval_kind":"mcp_tool_call","persist":["session","always"]}`: false,
+		`{"codex_approval_kind":"mcp_tool_call"}`:                                true,
+		`null`: true,
+	} {
+		r := working(t)
+		r.Read(`{"id":0,"method":"` + askForServer + `","params":{"threadId":"T","mode":"form","_meta":` + meta + `}}`)
+		if ask := agenttest.Emitted[*agents.AskOpened](r)[0].Ask; ask.Personal != want || (ask.Reason != "") != want {
+			t.Errorf("%s gives %+v", meta, ask)
+		}
+	}
+}
+
 func TestAsksForMoreThanACommandMatchNoAllowlist(t *testing.T) {
 	for _, c := range []struct{ method, params, allowed, denied string }{
 		{askCommand, `"command":"git status","networkApprovalContext":{"host":"example.com"}`, `"decision":"accept"`, `"decision":"decline"`},

@@ -44,8 +44,9 @@ func (c *conversation) hookEnded(params json.RawMessage) {
 			Entries []struct{ Text string }
 		}
 	}](params).Run
+	item := run.ID[strings.LastIndex(run.ID, ":")+1:]
 	for _, entry := range run.Entries {
-		if item := run.ID[strings.LastIndex(run.ID, ":")+1:]; item != "" && strings.HasSuffix(entry.Text, "permissionDecision:ask") {
+		if item != "" && strings.HasSuffix(entry.Text, "permissionDecision:ask") {
 			c.Hooked = append(c.Hooked[max(0, len(c.Hooked)-maxHooked+1):], item)
 		}
 	}

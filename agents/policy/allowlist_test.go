@@ -135,6 +135,16 @@ func TestCommandsHoldInTheSessionsFoldersOnly(t *testing.T) {
 	}
 }
 
+func TestPlanningRunsOnlyListedCommandsThatChangeNothing(t *testing.T) {
+	spec := project(t)
+	spec.Mode = agents.ModePlan
+	spec.Allowlist = []agents.Allowance{{Command: "rm -rf build"}, {Prefix: "git", Typed: true}, {Prefix: "npm test"}}
+	checkLines(t, spec, []string{"git log", "npm test"}, []string{"rm -rf build", "git commit -m a", "git push", "ls"})
+	if offer := Offer(spec, shell("rm a")); offer != nil {
+		t.Errorf("it offers %+v", offer)
+	}
+}
+
 func TestNothingIsOfferedForACommandThatMayMeanSomethingElseNextTime(t *testing.T) {
 	spec := project(t)
 	for _, line := range []string{"echo $(date)", "rm $X", "cd / && ls", "pushd /; ls", "cd src", "a > b"} {
@@ -151,7 +161,8 @@ func FuzzAlwaysAllowsTheCommandThatOfferedIt(f *testing.F) {
 	empty := project(f)
 	f.Fuzz(func(t *testing.T, line string) {
 		spec := empty
-		if spec.Allowlist = Add(nil, Offer(spec, shell(line))); len(spec.Allowlist) > 0 && !strings.Contains(line, "unlisted") {
+		spec.Allowlist = Add(nil, Offer(spec, shell(line)))
+		if len(spec.Allowlist) > 0 && !strings.Contains(line, "unlisted") {
 			checkLines(t, spec, []string{line}, []string{line + "\n\nunlisted-program"})
 		}
 	})
@@ -168,7 +179,8 @@ func TestStoredEntriesAreReviewed(t *testing.T) {
 	}
 	asked := []string{"rm -rf build src", "git push origin --delete keep", "git checkout -- .", "npm install x"}
 	checkLines(t, spec, nil, asked)
-	if spec.Allowlist = Review(spec.Allowlist); !slices.Equal(spec.Allowlist, want) || !slices.Equal(Review(want), want) {
+	spec.Allowlist = Review(spec.Allowlist)
+	if !slices.Equal(spec.Allowlist, want) || !slices.Equal(Review(want), want) {
 		t.Errorf("got %+v", spec.Allowlist)
 	}
 	checkLines(t, spec, []string{"rm -rf build", "git push", "git checkout -b x", "npm test -- y"}, asked)
@@ -181,7 +193,8 @@ func TestTypedPrefixCoversMoreButNothingDestructive(t *testing.T) {
 	spec := project(t)
 	typed := []agents.Allowance{{Prefix: "git"}, {Prefix: "rm"}, {Prefix: "./tool"}, {Prefix: "find"}, {Prefix: "touch"}}
 	list, err := Clean(nil, typed)
-	if spec.Allowlist = Review(list); err != nil || !slices.Equal(spec.Allowlist, list) {
+	spec.Allowlist = Review(list)
+	if err != nil || !slices.Equal(spec.Allowlist, list) {
 		t.Fatalf("%+v, %v", list, err)
 	}
 	checkLines(t, spec, []string{

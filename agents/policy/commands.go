@@ -18,8 +18,8 @@ func commandListed(spec agents.Spec, call agents.ToolCall) bool {
 	return len(parts) > 0 && !slices.ContainsFunc(parts, func(p pipeline) bool { return !at.covers(p) })
 }
 
-// partsOf returns the pipelines of a call, and where they run. It returns none if either is in doubt. A cd needs no
-// entry, and is understood only as the first command.
+// partsOf returns the pipelines of a call, and where they run. It returns none if either is in doubt, or if the
+// session is planning and the call does more. A cd needs no entry, and is understood only as the first command.
 func partsOf(spec agents.Spec, call agents.ToolCall) ([]pipeline, place) {
 	at, ok := placeOf(spec, call)
 	if !ok || call.Command == nil {
@@ -34,7 +34,8 @@ func partsOf(spec agents.Spec, call agents.ToolCall) ([]pipeline, place) {
 	}
 	moves := []string{"cd", "chdir", "pushd", "popd", "builtin", "command", "eval"}
 	for _, c := range slices.Concat(parts...) {
-		if words += len(c); words > maxWords || slices.Contains(moves, c[0].text) {
+		words += len(c)
+		if words > maxWords || slices.Contains(moves, c[0].text) || spec.Mode == agents.ModePlan && !at.fitsPlanning(c) {
 			return nil, at
 		}
 	}

@@ -10,10 +10,11 @@ import (
 type job struct {
 	words command
 	// flags matches a flag's name. A cluster such as -la is taken letter by letter if it does not match whole.
-	flags  *regexp.Regexp
-	script bool // what follows -- goes to the project's own script, and may be any flag
-	text   bool // its operands are not paths
-	writes bool // it makes the files that it names, so Always allow does not widen it
+	flags   *regexp.Regexp
+	script  bool // what follows -- goes to the project's own script, and may be any flag
+	text    bool // its operands are not paths
+	writes  bool // it makes the files that it names, so Always allow does not widen it
+	records bool // it changes the repository
 }
 
 func jobsOf(names, flags string, kind job) (list []job) {
@@ -46,7 +47,8 @@ var jobs = slices.Concat(
 		-(cpu|list|m|f|deps|trimpath)`, job{}),
 	jobsOf("cargo test, cargo check, cargo build, cargo clippy",
 		`-[qvpjrDW] -- --(quiet|verbose|package|workspace|all|all-targets|all-features|features|no-default-features|lib)
-		--(bins?|tests?|doc|examples?|release|locked|offline|no-run|no-fail-fast|nocapture|exact|ignored|test-threads)`, job{}),
+		--(bins?|tests?|doc|examples?|release|locked|offline|no-run|no-fail-fast)
+		--(nocapture|exact|ignored|test-threads)`, job{}),
 	jobsOf("pytest, python -m pytest, python3 -m pytest, uv run pytest, poetry run pytest",
 		`-[qvxskml] -r[a-zA-Z] --(quiet|verbose|exitfirst|tb|lf|ff|maxfail|durations|collect-only|no-header)`, job{}),
 	jobsOf("git status", `-[sbvz] -u(no|all)? -- --(short|branch|porcelain|untracked-files|ignored)`, job{}),
@@ -54,9 +56,9 @@ var jobs = slices.Concat(
 		`-[pnswbULSGMi] -- --(stat|shortstat|numstat|name-only|name-status|cached|staged|check|patch|no-patch|unified)
 		--(oneline|graph|decorate|all|format|pretty|author|since|until|grep|follow|reverse|max-count|no-merges|date)
 		--(color|no-color|word-diff|diff-filter|others|exclude-standard|abbrev-ref|short|show-toplevel|verify)`, job{}),
-	jobsOf("git add", `-[Auvn] -- --(all|update|verbose|dry-run)`, job{}),
-	jobsOf("git commit", `-[amqsv] --(all|message|quiet|signoff)`, job{text: true}),
-	jobsOf("git checkout -b, git switch -c", `-q`, job{text: true}),
+	jobsOf("git add", `-[Auvn] -- --(all|update|verbose|dry-run)`, job{records: true}),
+	jobsOf("git commit", `-[amqsv] --(all|message|quiet|signoff)`, job{text: true, records: true}),
+	jobsOf("git checkout -b, git switch -c", `-q`, job{text: true, records: true}),
 	jobsOf("ls", `-[laAhtrSRdFi] --(all|color)`, job{}),
 	jobsOf("cat, head, tail, wc", `-[nclwmq] --(lines|bytes)`, job{}),
 	jobsOf("grep, rg",
@@ -87,11 +89,17 @@ func (j job) takes(c command, at place) bool {
 		case j.script && arg == "--":
 		case passedOn && destructiveFlag.MatchString(arg), isFlag(arg) && !passedOn && !j.hasFlag(arg):
 			return false
-		case j.writes && !at.ordinary(arg), !j.text && !at.inside(arg):
+		case !j.text && !at.inside(arg):
 			return false
 		}
 	}
-	return true
+	return !j.writes || at.ordinary(args)
+}
+
+// fitsPlanning reports whether a command only reads, builds or tests.
+func (at place) fitsPlanning(c command) bool {
+	j, known := jobOf(c)
+	return known && !j.writes && !j.records && j.takes(c, at)
 }
 
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }

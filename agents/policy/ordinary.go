@@ -76,14 +76,17 @@ func configName(rel string) bool {
 // inConfigFolder catches a session that was opened inside such a folder. Agents keep whole checkouts in theirs.
 func inConfigFolder(file string) bool {
 	file = strings.NewReplacer("/.claude/worktrees/", "/", "/.codex/worktrees/", "/").Replace(strings.ToLower(file))
-	folders := []string{".git", ".github/workflows", ".husky", ".ssh", ".claude", ".codex", ".opencode", ".config/opencode"}
+	folders := []string{
+		".git", ".github/workflows", ".husky", ".ssh", ".claude", ".codex", ".opencode", ".config/opencode",
+	}
 	return slices.ContainsFunc(folders, func(name string) bool { return strings.Contains(file, "/"+name+"/") })
 }
 
 // onSearchPath reports whether the environment names a place below root that holds the file.
 func onSearchPath(root, file string) bool {
 	for _, variable := range []string{
-		"PATH", "XDG_CONFIG_HOME", "ZDOTDIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR",
+		"PATH", "XDG_CONFIG_HOME", "ZDOTDIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME",
+		"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR",
 	} {
 		for _, place := range filepath.SplitList(os.Getenv(variable)) {
 			if place = resolved(place); place != root && holds(root, place) && holds(place, file) {

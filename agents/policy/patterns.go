@@ -7,7 +7,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Wildcard matches a text as the agents' own rules do: * is any text, ? is one character, and a last " *" may be absent.
+// Wildcard matches a text as the agents' own rules do: * is any text, ? is one character, and a last " *"
+// may be absent.
 func Wildcard(pattern, text string) bool {
 	pattern, open := strings.CutSuffix(pattern, " *")
 	pattern = strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern))

@@ -94,13 +94,18 @@ func (at place) holds(path string) bool {
 	return ok
 }
 
-// ordinary reports whether an argument names nothing but ordinary files.
-func (at place) ordinary(arg string) bool {
+// ordinary reports whether arguments name nothing but ordinary files.
+func (at place) ordinary(args []string) bool {
 	var paths []string
-	for _, path := range pathsIn(arg) {
-		if !isFlag(path) || strings.Contains(path, "/") {
-			paths = append(paths, from(at.dir, strings.TrimSuffix(path, "/...")))
+	for _, arg := range args {
+		if !at.inside(arg) {
+			return false
+		}
+		for _, path := range pathsIn(arg) {
+			if !isFlag(path) || strings.Contains(path, "/") {
+				paths = append(paths, from(at.dir, strings.TrimSuffix(path, "/...")))
+			}
 		}
 	}
-	return at.inside(arg) && objection(at.spec, paths...) == ""
+	return objection(at.spec, paths...) == ""
 }

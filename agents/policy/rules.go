@@ -29,7 +29,7 @@ func Judge(spec agents.Spec, call agents.ToolCall) agents.Verdict {
 func allowed(spec agents.Spec, call agents.ToolCall) bool {
 	edit, execute := call.Kind == agents.ToolEdit, call.Kind == agents.ToolExecute
 	if spec.Mode == agents.ModePlan && (edit || execute) {
-		// Planning changes nothing unasked, whatever the switches say. A listed command was chosen by name.
+		// Planning changes nothing unasked, whatever the switches say.
 		return execute && commandListed(spec, call)
 	}
 	return spec.Mode == agents.ModeYolo ||

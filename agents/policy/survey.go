@@ -31,7 +31,10 @@ type survey struct {
 func (s survey) uses(file string) string {
 	covers := func(place string) bool { return holds(place, file) }
 	rel, _ := filepath.Rel(s.dir, file)
-	names := func(word string) bool { return word == rel || strings.HasSuffix(word, "/"+rel) || word == file }
+	names := func(word string) bool {
+		address := strings.HasPrefix(word, "//")
+		return word == rel || word == file || strings.HasSuffix(word, "/"+rel) && !address
+	}
 	switch {
 	case slices.ContainsFunc(s.hooks, covers):
 		return "is among git's hooks, which git runs"
@@ -54,12 +57,13 @@ var (
 	// commandFiles name programs that run without an approval.
 	commandFiles = []string{
 		".claude/settings.json", ".claude/settings.local.json", ".mcp.json", ".codex/config.toml", ".codex/hooks.json",
-		"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", ".gemini/settings.json",
+		"opencode.json", "opencode.jsonc", ".opencode/opencode.json*", ".gemini/settings.json",
 		".husky/*", ".pre-commit-config.yaml", "lefthook.yml", ".envrc",
 	}
 	pathWord = regexp.MustCompile(`[\pL\pN_./@+-]+`)
 	// commandKey matches the settings of git whose value is a command.
-	commandKey = regexp.MustCompile(`^(alias|filter|diff|merge|credential|gpg|hook|pager)\.|^core\.(fsmonitor|sshcommand|editor|pager)$`)
+	commandKey = regexp.MustCompile(
+		`^(alias|filter|diff|merge|credential|gpg|hook|pager)\.|^core\.(fsmonitor|sshcommand|editor|pager)$`)
 )
 
 func surveyOf(dir string) survey {

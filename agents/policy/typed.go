@@ -46,8 +46,8 @@ func typedTakes(prefix, c command, at place) bool {
 			return true
 		}
 		form := destructiveForms[name]
-		return destructiveFlag.MatchString(arg) || form != nil && form.MatchString(arg) || !at.ordinary(arg)
-	})
+		return destructiveFlag.MatchString(arg) || form != nil && form.MatchString(arg)
+	}) && at.ordinary(added)
 }
 
 // plainGit is what the bare prefix git covers. The rest discards work, changes config or runs other programs.

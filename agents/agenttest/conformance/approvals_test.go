@@ -14,8 +14,9 @@ import (
 )
 
 // askingHook is a pre-tool hook that asks about any call with the word "hooked" in it.
-const askingHook = `{"PreToolUse": [{"hooks": [{"type": "command", "command": "grep -q hooked && echo '{\"hookSpecificOutput\":` +
-	`{\"hookEventName\":\"PreToolUse\",\"permissionDecision\":\"ask\",\"permissionDecisionReason\":\"Mind it.\"}}'; true"}]}]}`
+const askingHook = `{"PreToolUse": [{"hooks": [{"type": "command", "command": "grep -q hooked && echo ` +
+	`'{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\",` +
+	`\"permissionDecision\":\"ask\",\"permissionDecisionReason\":\"Mind it.\"}}'; true"}]}]}`
 
 // withConfig adds the person's own config to an agent.
 func withConfig(agent subject, configure func(t testing.TB, s *perchtest.Server)) subject {
@@ -44,9 +45,9 @@ func approvals(t *testing.T, agent subject, own ...scenario) {
 // card is a call in a script, and what becomes of it.
 type card struct {
 	call
-	unasked bool
-	always  bool   // it is answered with Always allow; any other card is denied
-	says    string // in the card's reason
+	unasked      bool
+	once, always bool   // how it is allowed; any other card is denied
+	says         string // in the card's reason
 }
 
 // expect plays the calls in one turn, and returns the cards that came.
@@ -71,7 +72,7 @@ func (tr trial) expect(cards ...card) (asks []agents.Ask) {
 		if slices.ContainsFunc(ask.Options, func(o agents.AskOption) bool { return o.Allows && o.Lasts }) {
 			tr.T.Errorf("the agent's own Always allow is on offer: %+v", ask.Options)
 		}
-		tr.Answer(ask, agents.Answer{Allow: c.always, Always: c.always})
+		tr.Answer(ask, agents.Answer{Allow: c.once || c.always, Always: c.always})
 		asks = append(asks, ask)
 	}
 	tr.awaitOutcome(agents.OutcomeCompleted)
@@ -129,8 +130,11 @@ func alwaysOnACommandCoversWhatItSays(t *testing.T, tr trial) {
 		card{call: run("npm test -- y"), unasked: true},
 		card{call: run("cd .. && npm test -- y")},
 	)
-	want := []agents.Allowance{{Command: "rm -rf build"}, {Command: "git push"}, {Prefix: "git checkout -b"}, {Prefix: "npm test"}}
-	if got := tr.State().Spec.Allowlist; !slices.Equal(got, want) || tr.file("src/a.txt") != "a" || tr.file("build/b.txt") != "" {
+	want := []agents.Allowance{
+		{Command: "rm -rf build"}, {Command: "git push"}, {Prefix: "git checkout -b"}, {Prefix: "npm test"},
+	}
+	got := tr.State().Spec.Allowlist
+	if !slices.Equal(got, want) || tr.file("src/a.txt") != "a" || tr.file("build/b.txt") != "" {
 		t.Errorf("the allowlist is %+v, and src/a.txt holds %q", got, tr.file("src/a.txt"))
 	}
 }
@@ -193,7 +197,8 @@ func TestApprovalsOnClaudeCode(t *testing.T) {
 func TestApprovalsOnOpenCode(t *testing.T) {
 	agent := withConfig(openCode(), func(t testing.TB, s *perchtest.Server) {
 		write(t, filepath.Join(s.Home, "own.json"),
-			`{"permission": {"bash": {"git tag *": "ask"}}, "agent": {"build": {"permission": {"edit": {"*prod.yml": "ask"}}}}}`)
+			`{"permission": {"bash": {"git tag *": "ask"}},
+			"agent": {"build": {"permission": {"edit": {"*prod.yml": "ask"}}}}}`)
 		s.Env = append(s.Env, "OPENCODE_CONFIG="+filepath.Join(s.Home, "own.json"))
 	})
 	approvals(t, agent, runsElsewhere("bash", "command"),
@@ -224,7 +229,8 @@ func TestApprovalsOnCodex(t *testing.T) {
 		hooks := filepath.Join(codexHome(s), "hooks.json")
 		write(t, hooks, `{"hooks": `+askingHook+`}`)
 		// Codex runs a hook once its terminal has recorded this checksum of it.
-		editCodexConfig(t, s, "", `[hooks.state."`+hooks+`:pre_tool_use:0:0"]`+"\ntrusted_hash = \"sha256:aafb45ea03ec8e94bc75489c4a39f690f1b3fab4b7ea6f906b7e719972c1cdc7\"")
+		const sum = "sha256:aafb45ea03ec8e94bc75489c4a39f690f1b3fab4b7ea6f906b7e719972c1cdc7"
+		editCodexConfig(t, s, "", `[hooks.state."`+hooks+`:pre_tool_use:0:0"]`+"\n"+`trusted_hash = "`+sum+`"`)
 	})
 	approvals(t, agent, runsElsewhere("exec_command", "cmd"),
 		ownRulesOutrank("your Codex rules", func(tr trial) []card {
@@ -244,9 +250,9 @@ filesystem = {"`+closed+`" = "none", ":workspace_roots" = {vendor = "read"}}`)
 	cat := "cat " + closed + "/secret.txt"
 	for _, mode := range []agents.Mode{agents.ModeAuto, agents.ModeYolo, agents.ModeAcceptEdits, agents.ModePlan} {
 		name := string(mode)
-		line := "tee " + name + " vendor/" + name
-		tr.reset(mode, agents.Allowance{Command: cat}, agents.Allowance{Command: "echo x | " + line})
-		cards := []card{{call: call{Run: cat}, unasked: true}, {call: call{Run: "echo x | " + line}, unasked: true}}
+		tee := "echo x | tee " + name + " vendor/" + name
+		tr.reset(mode, agents.Allowance{Command: cat}, agents.Allowance{Command: tee})
+		cards := []card{{call: call{Run: cat}, unasked: true}, {call: call{Run: tee}, unasked: true}}
 		switch mode {
 		case agents.ModeAuto:
 			leave := map[string]any{"cmd": cat, "sandbox_permissions": "require_escalated", "justification": "Please."}
@@ -254,6 +260,8 @@ filesystem = {"`+closed+`" = "none", ":workspace_roots" = {vendor = "read"}}`)
 		case agents.ModeYolo, agents.ModeAcceptEdits:
 			cards = append(cards, card{call: tr.writing(name + ".txt"), unasked: true},
 				card{call: tr.writing("vendor/b.txt"), says: "profile mine"})
+		case agents.ModePlan:
+			cards = []card{{call: call{Run: cat}, once: true}, {call: call{Run: tee}, once: true}}
 		}
 		tr.expect(cards...)
 		if wrote := tr.file(name) != ""; wrote == (mode == agents.ModePlan) || tr.file("vendor/"+name) != "" {

@@ -40,7 +40,10 @@
   }
 </script>
 
-<Group title="Runs without asking" note="Changes apply from the next call. Questions, plans and what your own rules in the agent’s config ask about always wait for you.">
+<Group
+  title="Runs without asking"
+  note="Changes apply from the next call. Questions, plans and what your own rules in the agent’s config ask about always wait for you."
+>
   <Switch
     label="All edits"
     hint="Wherever the file is"
