@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -50,17 +51,22 @@ func stage(ctx context.Context, path string, source *sql.DB) (Staged, error) {
 	if err != nil {
 		return staged, err
 	}
-	name := expectedName(path)
-	if name == "" {
-		present, _ := identify(ctx, path) // one that cannot be read has no name to keep
-		name = present.name
+	removeAbandoned(filepath.Dir(path))
+	var replaced *sql.DB
+	present, err := identify(ctx, path)
+	if err == nil {
+		if replaced, err = connectReadOnly(path); err != nil {
+			return staged, err
+		}
+		defer replaced.Close()
 	}
+	name := cmp.Or(expectedName(path), present.name)
 	// Copying reads every row and rebuilds every index, so a damaged backup fails here.
 	err = copyTo(ctx, source, staged.file, func(db *sql.DB) error {
 		if err := applyMigrations(ctx, db, files); err != nil {
 			return err
 		}
-		if staged.Report, err = prepare(db, name); err != nil {
+		if staged.Report, err = prepare(db, replaced, name); err != nil {
 			return err
 		}
 		id, err := readIdentity(db)
@@ -75,13 +81,13 @@ func stage(ctx context.Context, path string, source *sql.DB) (Staged, error) {
 
 // prepare applies the rules. A backup of any database but the named one becomes a new database, so that its backups
 // replace those of neither.
-func prepare(db *sql.DB, name string) (RestoreReport, error) {
+func prepare(db, replaced *sql.DB, name string) (RestoreReport, error) {
 	raw, err := db.Begin()
 	if err != nil {
 		return RestoreReport{}, err
 	}
 	tx := &Tx{tx: raw}
-	report, err := applyRules(tx)
+	report, err := applyRules(tx, replaced)
 	if err == nil {
 		err = tx.Exec(`UPDATE settings SET value = `+randomName+`
 			WHERE session = '' AND key = ? AND CAST(value AS TEXT) ->> '$' != ?`, databaseKey, name)

@@ -44,8 +44,12 @@ var tableRules = []declaration{
 	{"account_plans", dropped("Waits for a quota cancelled")},
 
 	// A device with no row would enrol again by itself.
-	{"push_devices", []step{{says: "Devices whose notifications were turned off", where: `state != 'removed'`,
-		set: `state = 'removed', endpoint = '', subscription = x'', outcome = x''`}}},
+	{"push_devices", []step{
+		{says: "Devices whose notifications were turned off", where: `state != 'removed'`,
+			set: `state = 'removed', endpoint = '', subscription = x'', outcome = x''`},
+		{carried: `SELECT json_group_object(id, synced_at) FROM push_devices WHERE state = 'removed'`,
+			statement: `INSERT OR IGNORE INTO push_devices SELECT key, 'removed', '', x'', value, x'' FROM json_each(?1)`},
+	}},
 	{"push_queue", dropped("")},
 
 	{"channel_people", dropped("Telegram pairings ended")},
@@ -97,9 +101,17 @@ var settingRules = []declaration{
 			where: field("value", "pin") + ` IS NOT NULL`},
 		{where: `true`, set: `value = CAST(json_object('port', ` + field("value", "port") + `) AS BLOB)`},
 	}},
-	{"fleet", []step{{says: "Machines that you confirmed are no longer trusted", single: true,
-		where: `instr(CAST(value AS TEXT), '"decision":"confirmed"')`,
-		set:   edit("value", "replace", `'"decision":"confirmed"', '"decision":""'`)}}},
+	// The owner's own machines are trusted unless they are ignored.
+	{"fleet", []step{
+		{says: "Machines that you confirmed are no longer trusted", single: true,
+			where: `instr(CAST(value AS TEXT), '"decision":"confirmed"')`,
+			set:   edit("value", "replace", `'"decision":"confirmed"', '"decision":""'`)},
+		{carried: `SELECT json_object('machines', json_group_object(m.key, json(m.value)))
+			FROM settings AS s, json_each(CAST(s.value AS TEXT), '$.machines') AS m
+			WHERE s.key = 'fleet' AND m.value ->> 'decision' = 'ignored' HAVING count(*) > 0`,
+			statement: `INSERT INTO settings VALUES ('', 'fleet', CAST(?1 AS BLOB))
+				ON CONFLICT DO UPDATE SET ` + edit("value", "json_patch", `?1`)},
+	}},
 	{"host", []step{{says: "Staying awake with the lid shut, and powering off, turned off", single: true,
 		where: field("value", "lid_shut") + ` OR ` + field("value", "power_off"),
 		set:   edit("value", "json_remove", `'$.lid_shut', '$.power_off'`)}}},

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +27,34 @@ func TestEveryTableDeclaresWhatARestoreDoes(t *testing.T) {
 		if !slices.ContainsFunc(tableRules, func(d declaration) bool { return d.name == table }) {
 			t.Errorf("add the table %s to restore_rules.go", table)
 		}
+	}
+}
+
+func TestARestoreKeepsLaterRefusalsAndDropsUndeclaredSettings(t *testing.T) {
+	path, backup := filepath.Join(t.TempDir(), "perch.db"), filepath.Join(t.TempDir(), "backup.db")
+	type fleet map[string]map[string]map[string]string
+	s := openAt(t, path)
+	check(t, s.SetSetting(t.Context(), "", "fleet", fleet{"machines": {"own": {}, "friend": {"decision": "confirmed"}}}))
+	check(t, s.SetSetting(t.Context(), "", "undeclared", true))
+	check(t, Backup(t.Context(), path, backup))
+	check(t, s.SetSetting(t.Context(), "", "fleet", fleet{"machines": {"own": {"decision": "ignored"}}}))
+	check(t, s.Exec(t.Context(), `INSERT INTO push_devices VALUES ('phone', 'removed', '', x'', 1, x'')`))
+	_, err := StageRestore(t.Context(), path, backup)
+	check(t, errors.Join(err, s.Close()))
+
+	s = openAt(t, path)
+	defer s.Close()
+	var got fleet
+	_, err = s.Setting(t.Context(), "", "fleet", &got)
+	want := fleet{"machines": {"own": {"decision": "ignored"}, "friend": {"decision": ""}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("the machines are %v: %v", got, err)
+	}
+	if ids, err := Column[string](t.Context(), s, `SELECT id FROM push_devices WHERE state = 'removed'`); len(ids) != 1 {
+		t.Errorf("the removed devices are %v: %v", ids, err)
+	}
+	if found, err := s.Setting(t.Context(), "", "undeclared", new(bool)); found || err != nil {
+		t.Errorf("a setting with no rule came back: %v", err)
 	}
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"strings"
 	"time"
@@ -43,6 +44,9 @@ type step struct {
 	set       string
 	counts    bool   // the rows are only counted
 	statement string // in place of where and set
+	// carried is a query for one value in the database that is being replaced, which statement gets as ?1. It brings
+	// over refusals that the backup is too old to hold. The step is skipped if that database cannot be read.
+	carried string
 }
 
 // kept declares that rows come back as they were.
@@ -66,11 +70,12 @@ func edit(column, function, arguments string) string {
 // flag is SQL that sets a field in a column of JSON to true.
 func flag(column, name string) string { return edit(column, "json_set", `'$.`+name+`', json('true')`) }
 
-// applyRules carries out every declaration, and stores the report.
-func applyRules(tx *Tx) (RestoreReport, error) {
+// applyRules carries out every declaration, and stores the report. replaced may be nil.
+func applyRules(tx *Tx, replaced *sql.DB) (RestoreReport, error) {
 	report := RestoreReport{At: time.Now().UTC().Truncate(time.Second), Reset: []string{}}
+	r := restoration{tx, replaced, &report}
 	for _, table := range tableRules {
-		if err := report.apply(tx, table.name, `true`, table.steps); err != nil {
+		if err := r.apply(table.name, `true`, table.steps); err != nil {
 			return report, fmt.Errorf("the table %s: %w", table.name, err)
 		}
 	}
@@ -78,20 +83,26 @@ func applyRules(tx *Tx) (RestoreReport, error) {
 	for _, setting := range settingRules {
 		scope := `key GLOB '` + setting.name + `'`
 		declared = append(declared, scope)
-		if err := report.apply(tx, "settings", scope, setting.steps); err != nil {
+		if err := r.apply("settings", scope, setting.steps); err != nil {
 			return report, fmt.Errorf("the setting %s: %w", setting.name, err)
 		}
 	}
 	undeclared := `NOT (` + strings.Join(declared, ` OR `) + `)`
-	if err := report.apply(tx, "settings", undeclared, dropped("Other settings removed")); err != nil {
+	if err := r.apply("settings", undeclared, dropped("Other settings removed")); err != nil {
 		return report, err
 	}
 	return report, tx.SetSetting("", reportKey, report)
 }
 
-func (r *RestoreReport) apply(tx *Tx, table, scope string, steps []step) error {
+type restoration struct {
+	tx       *Tx
+	replaced *sql.DB
+	*RestoreReport
+}
+
+func (r restoration) apply(table, scope string, steps []step) error {
 	for _, s := range steps {
-		rows, err := s.run(tx, table, scope)
+		rows, err := r.run(s, table, scope)
 		switch {
 		case err != nil:
 			return err
@@ -105,9 +116,16 @@ func (r *RestoreReport) apply(tx *Tx, table, scope string, steps []step) error {
 	return nil
 }
 
-func (s step) run(tx *Tx, table, scope string) (rows int64, err error) {
+func (r restoration) run(s step, table, scope string) (rows int64, err error) {
+	tx := r.tx
 	where := ` WHERE ` + scope + ` AND (` + s.where + `)`
 	switch {
+	case s.carried != "":
+		var value string
+		if r.replaced != nil && r.replaced.QueryRow(s.carried).Scan(&value) == nil {
+			return tx.count(s.statement, value)
+		}
+		return 0, nil
 	case s.statement != "":
 		return tx.count(s.statement)
 	case s.counts:
