@@ -195,12 +195,16 @@ func (d desk) compacted(s perchtest.Session, since ...string) {
 func TestCodexAtTheDesk(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, "CODEX_BIN", (*agenttest.Model).Codex)
-	// Its daemon would outlive the test.
-	path := filepath.Join(agents.Getenv(d.Env, "CODEX_HOME"), "config.toml")
-	config, err := os.ReadFile(path)
+	homes := []string{agents.Getenv(d.Env, "CODEX_HOME"), t.TempDir()}
+	config, err := os.ReadFile(filepath.Join(homes[0], "config.toml"))
 	check(t, err)
+	// Its daemon would outlive the test.
 	config = fmt.Appendf(nil, "features.daemon_auto_start = false\n%s\n[projects.%q]\ntrust_level = \"trusted\"\n", config, d.dir)
-	check(t, os.WriteFile(path, config, 0o600))
+	for _, home := range homes {
+		check(t, os.WriteFile(filepath.Join(home, "config.toml"), config, 0o600))
+	}
+	_, err = d.Run("account", "add", "other", "--agent", "codex", "--dir", homes[1])
+	check(t, err)
 	s, id := d.begun("codex")
 	rewind := func(desk screen) {
 		desk.await("Noted.")
@@ -224,9 +228,12 @@ func TestCodexAtTheDesk(t *testing.T) {
 	d.agrees(s, "alpaca", "camel", "dingo", "eland")
 	awaitRewound(s, "bison")
 
+	// A rewind under one account holds under another, which has known the conversation from before it.
+	s.Change(object{"account": "other"})
 	desk = d.resume(s)
 	rewind(desk)
 	desk.quit()
+	s.Change(object{"account": "default"})
 	d.agrees(s, "alpaca", "camel", "dingo", "ferret")
 	awaitRewound(s, "bison", "eland")
 	equal(t, "Recent, to which a rewind adds nothing", recent(d.Server), []string{})
