@@ -23,6 +23,8 @@ type Home struct {
 	Logins []LoginMethod
 	// Login and Logout are the arguments for a terminal on the machine.
 	Login, Logout []string
+	// FragileLogin is set if the login command drops the old login before it has a new one.
+	FragileLogin *FragileLogin
 	// OwnProvider, if not nil, tells from a folder that its agent may work with no login, whatever Info.LoginCheck says.
 	OwnProvider func(dir string) bool
 	// Metered tells from the output of Info.LoginCheck that use is billed, with no quota. It is nil for an agent that
@@ -30,10 +32,19 @@ type Home struct {
 	Metered func(output string) bool
 }
 
+// FragileLogin names the entries of an account's folder that a sign-in elsewhere needs.
+type FragileLogin struct {
+	// File holds the login, unless a keychain does.
+	File string
+	// Settings may restrict or redirect a sign-in.
+	Settings []string
+}
+
 // LoginMethod is a vendor's own login command that prints a link.
 type LoginMethod struct {
 	Name  string   `json:"name"`
 	Title string   `json:"title"`
+	Note string `json:"note,omitempty" doc:"What the person must do first."`
 	Args  []string `json:"-"`
 	// Device is set when the person types a printed code into the page, and brings nothing back.
 	Device bool `json:"-"`

@@ -105,7 +105,7 @@ func (l *login) Write(data []byte) (int, error) {
 	for _, found := range printedLink.FindAllStringSubmatch(text, -1) {
 		link, err := url.Parse(found[1])
 		code := deviceCode.FindStringSubmatch(text)
-		state := AccountLogin{State: loginWaiting, URL: found[1], Paste: "code"}
+		state := AccountLogin{State: loginWaiting, URL: found[1], Paste: "code", Note: l.method.Note}
 		switch {
 		case err != nil, l.method.Device && code == nil, !l.method.Device && link.RawQuery == "":
 			continue

@@ -39,10 +39,15 @@ func (s *Service) TerminalLogin(ctx context.Context, agent, name string) (Termin
 		return TerminalLogin{}, err
 	}
 	path, _, err := s.config.Sessions().Program(r.Agent, r.Name)
-	return TerminalLogin{path, a.Login, a.folderEnv(r)}, err
+	if err != nil {
+		return TerminalLogin{}, err
+	}
+	stage, err := s.stageOf(ctx, a, r)
+	return TerminalLogin{path, a.Login, a.folderEnv(r), stage}, err
 }
 
-// SignIn starts the vendor's login command for an account, unless that one is running already.
+// SignIn starts the vendor's login command for an account, unless that one is running already. The account keeps its
+// present login until the new one works.
 func (s *Service) SignIn(ctx context.Context, agent, name, methodName string) (Account, error) {
 	a, r, err := s.find(ctx, agent, name)
 	if err == nil {
@@ -67,25 +72,37 @@ func (s *Service) SignIn(ctx context.Context, agent, name, methodName string) (A
 }
 
 func (s *Service) begin(ctx context.Context, a agent, r record, method agents.LoginMethod, path string, environ []string) error {
+	stage, err := s.stageOf(ctx, a, r)
+	if err != nil {
+		return err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	earlier := s.logins[r.id]
 	if earlier != nil && earlier.method.Name == method.Name && earlier.report().State != loginFailed {
 		return nil
 	}
-	earlier.close()
-	l, err := startLogin(method, path, environ, s.config.Changed)
+	scratch, err := stage.Open()
 	if err != nil {
+		return err
+	}
+	earlier.close()
+	l, err := startLogin(method, path, scratch.Environ(environ), s.config.Changed)
+	if err != nil {
+		scratch.Close()
 		delete(s.logins, r.id)
 		return err
 	}
 	s.logins[r.id] = l
-	go s.attend(ctx, a, r, l)
+	go func() {
+		defer scratch.Close()
+		s.attend(ctx, a, r, l, func() error { return scratch.Commit(ctx, path, environ) })
+	}()
 	return nil
 }
 
-// attend sees a sign-in to its end: success, a cancel or the time limit.
-func (s *Service) attend(ctx context.Context, a agent, r record, l *login) {
+// attend sees a sign-in to its end: success, a cancel or the time limit. commit makes the new login count.
+func (s *Service) attend(ctx context.Context, a agent, r record, l *login, commit func() error) {
 	abandoned := time.NewTimer(abandonedAfter)
 	defer abandoned.Stop()
 	exited := l.exited
@@ -103,6 +120,8 @@ func (s *Service) attend(ctx context.Context, a agent, r record, l *login) {
 		case err := <-exited:
 			if exited = nil; err != nil {
 				l.fail("The sign-in failed.")
+			} else if err := commit(); err != nil {
+				l.fail("The sign-in ended, but " + err.Error() + ".")
 			} else if s.check(ctx, a, r).signedOut() {
 				l.fail("The sign-in ended, but " + a.info.Title + " says that it is not signed in.")
 			} else if err := s.keep(ctx, r); err != nil {

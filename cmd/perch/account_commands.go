@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -134,7 +135,20 @@ func (a *accountCLI) login(cmd *cobra.Command, name string) error {
 			vendor.Env = append(vendor.Env, entry)
 		}
 	}
-	if err := vendor.Run(); err != nil {
+	// Ctrl-C ends the vendor's command, and leaves this one to clean up.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	scratch, err := login.Stage.Open()
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	vendor.Env = scratch.Environ(vendor.Env)
+	if err = vendor.Run(); err == nil {
+		err = scratch.Commit(cmd.Context(), login.Path, vendor.Env)
+	}
+	if err != nil {
 		return fmt.Errorf("the login failed (%w); try again with `perch account login %q --agent %s`", err, name, a.agent)
 	}
 	return a.call(cmd, "POST", accountsPath+"/check", nil, nil)

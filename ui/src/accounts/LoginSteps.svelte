@@ -28,6 +28,7 @@
   {@render waiting(login.state === 'finishing' ? 'Finishing…' : 'Starting the login…')}
 {:else}
   <form onsubmit={paste}>
+    {#if login.note}<p>{login.note}</p>{/if}
     {#if login.device_code}
       <p>Open the page, sign in and enter this code.</p>
       <code>{login.device_code}</code>

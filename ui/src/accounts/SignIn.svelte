@@ -36,6 +36,7 @@
   let name = $state('')
   let chosen = $state<string>()
   const method = $derived(chosen ?? methods[0]?.name)
+  const note = $derived(methods.find(({ name }) => name === method)?.note)
   let seen = false
 
   $effect(() => {
@@ -79,6 +80,7 @@
         options={methods.map(({ name, title }) => ({ value: name, label: title }))}
         onchange={(value) => (chosen = value)}
       />
+      {#if note}<p>{note}</p>{/if}
       <p class="muted">
         The agent's own login runs on {machine.name}, and perch passes its link and your code along.
         {#if agent === 'claude-code'}Anthropic forbids other products to intermediate its sign-in.{/if}
