@@ -1706,6 +1706,8 @@ export interface components {
         AccountLogin: {
             /** @description To be typed into that page. */
             device_code?: string;
+            /** @description What the person must do first. */
+            note?: string;
             /**
              * @description What to bring back: the code that the page shows, or the address that then fails to load.
              * @enum {string}
@@ -3140,7 +3142,19 @@ export interface components {
         };
         LoginMethod: {
             name: string;
+            /** @description What the person must do first. */
+            note?: string;
             title: string;
+        };
+        LoginStage: {
+            /** @description Arguments that must succeed there first. */
+            check: string[];
+            /** @description The login, to be replaced by the file of that name in the scratch folder. */
+            file: string;
+            /** @description Files that the scratch folder links to. */
+            linked: string[];
+            /** @description Points the command at the scratch folder. */
+            variable: string;
         };
         Loop: {
             /** @description A shell command, run in the session's folder after each turn. The loop ends when it succeeds. */
@@ -4128,6 +4142,8 @@ export interface components {
             /** @description To lay over the terminal's. An entry with no = removes that variable. */
             env: string[];
             path: string;
+            /** @description Set if the command, run as it is, would drop the present login. */
+            stage?: components["schemas"]["LoginStage"];
         };
         Text: {
             /** @description Set when the text is clipped: the session's blob that holds all of it. */

@@ -56,7 +56,12 @@ export class Sessions {
     const sessions = frame.sessions ?? []
     if (frame.reset) {
       const listed = Object.fromEntries(sessions.map((session) => [session.id, true]))
-      for (const id of this.byId.keys()) if (!listed[id] && !isOpen(id)) this.byId.delete(id)
+      for (const id of this.byId.keys()) {
+        if (listed[id] || isOpen(id)) continue
+        // It may have been deleted while the app was closed, and nothing else would say so.
+        this.byId.delete(id)
+        void cache.delete(`transcript:${this.machine}:${id}`)
+      }
     }
     for (const session of sessions) this.put(session)
     for (const id of frame.deleted ?? []) this.remove(id)
