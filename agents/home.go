@@ -44,7 +44,7 @@ type FragileLogin struct {
 type LoginMethod struct {
 	Name  string   `json:"name"`
 	Title string   `json:"title"`
-	Note string `json:"note,omitempty" doc:"What the person must do first."`
+	Note  string   `json:"note,omitempty" doc:"What the person must do first."`
 	Args  []string `json:"-"`
 	// Device is set when the person types a printed code into the page, and brings nothing back.
 	Device bool `json:"-"`

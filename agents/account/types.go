@@ -53,7 +53,7 @@ type AccountLogin struct {
 	State      string          `json:"state" enum:"starting,waiting,finishing,failed"`
 	URL        string          `json:"url,omitempty" doc:"The vendor's page."`
 	DeviceCode string          `json:"device_code,omitempty" doc:"To be typed into that page."`
-	Note string `json:"note,omitempty" doc:"What the person must do first."`
+	Note       string          `json:"note,omitempty" doc:"What the person must do first."`
 	Paste      string          `json:"paste,omitempty" enum:"code,address" doc:"What to bring back: the code that the page shows, or the address that then fails to load."`
 	Problem    *agents.Problem `json:"problem,omitempty"`
 }

@@ -18,9 +18,13 @@ func (Driver) Home(environ []string) agents.Home {
 		Shared:      []string{"AGENTS.md", "skills"},
 		Transcripts: "sessions/*/*/*/rollout-*-%s*.jsonl",
 		Logins: []agents.LoginMethod{
-			{Name: "device", Title: "ChatGPT, with a device code", Args: []string{"login", "--device-auth"}, Device: true},
+			{Name: "device", Title: "ChatGPT, with a device code", Args: []string{"login", "--device-auth"}, Device: true,
+				Note: "First switch on device code authorization for Codex in ChatGPT, under Settings, Security. " +
+					"In a workspace, an admin has to allow it."},
 			{Name: "browser", Title: "ChatGPT, by pasting an address", Args: []string{"login"}},
 		},
+		FragileLogin: &agents.FragileLogin{File: "auth.json", Settings: []string{"config.toml"}},
+
 		Login: []string{"login"}, Logout: []string{"logout"},
 		Metered: func(output string) bool { return strings.Contains(output, "API key") }, OwnProvider: ownProvider,
 	}
