@@ -38,6 +38,8 @@ const (
 	CodeRateLimited  = "rate_limited"
 	CodeQuotaSpent   = "quota_spent"
 	CodeModelFailed  = "model_failed"
+	// CodeSecretMissing is for what a restore has brought back without its key.
+	CodeSecretMissing = "secret_missing"
 )
 
 // DiskFull is the refusal of a command that could not be stored.

@@ -64,14 +64,20 @@ func (s *Service) Sync(ctx context.Context, id string, sub Subscription) error {
 	if err := sub.clean(); err != nil {
 		return err
 	}
-	data, err := json.Marshal(sub)
+	data, err := json.Marshal(sub.withoutKeys())
 	if err != nil {
 		return err
 	}
-	return s.change(ctx, func(tx *store.Tx) error {
-		if err := admit(tx, id, sub.Endpoint); err != nil {
-			return err
-		}
+	s.keysMu.Lock()
+	defer s.keysMu.Unlock()
+	if err := s.admit(ctx, id, sub.Endpoint); err != nil {
+		return err
+	}
+	if err := s.store.Secrets().Set(store.SecretPush+id, sub.Endpoint, deviceKeys{sub.Keys, sub.VAPID}); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	err = s.change(ctx, func(tx *store.Tx) error {
 		if err := tx.Exec(`DELETE FROM push_devices WHERE endpoint = ? AND id != ?`, sub.Endpoint, id); err != nil {
 			return err
 		}
@@ -80,12 +86,13 @@ func (s *Service) Sync(ctx context.Context, id string, sub Subscription) error {
 			state = 'active', endpoint = excluded.endpoint, subscription = excluded.subscription, synced_at = excluded.synced_at`,
 			id, sub.Endpoint, data, time.Now().UnixMilli())
 	})
+	return errors.Join(err, s.forgetUnusedKeys(ctx))
 }
 
-func admit(tx *store.Tx, id, endpoint string) error {
+func (s *Service) admit(ctx context.Context, id, endpoint string) error {
 	var removed, expired bool
 	var others int
-	err := tx.QueryRow(`SELECT
+	err := s.store.QueryRow(ctx, `SELECT
 		EXISTS (SELECT 1 FROM push_devices WHERE id = ?1 AND state = 'removed'),
 		EXISTS (SELECT 1 FROM push_devices WHERE endpoint = ?2 AND state = 'expired'),
 		(SELECT count(*) FROM push_devices WHERE id != ?1 AND state = 'active')`, id, endpoint).Scan(&removed, &expired, &others)
@@ -104,7 +111,12 @@ func admit(tx *store.Tx, id, endpoint string) error {
 
 // Remove forgets a device's keys and refuses its id from now on, even if this machine has never seen it.
 func (s *Service) Remove(ctx context.Context, id string) error {
-	return s.change(ctx, func(tx *store.Tx) error {
+	s.keysMu.Lock()
+	defer s.keysMu.Unlock()
+	if err := s.store.Secrets().Delete(store.SecretPush + id); err != nil {
+		return err
+	}
+	return s.change(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		if err := tx.Exec(`DELETE FROM push_devices WHERE id = ?`, id); err != nil {
 			return err
 		}
@@ -118,7 +130,10 @@ func (s *Service) subscription(ctx context.Context, id string) (sub Subscription
 	if err := s.store.QueryRow(ctx, `SELECT subscription FROM push_devices WHERE id = ? AND state = 'active'`, id).Scan(&data); err != nil {
 		return sub, err
 	}
-	return sub, json.Unmarshal(data, &sub)
+	if err := json.Unmarshal(data, &sub); err != nil {
+		return sub, err
+	}
+	return s.withKeys(id, sub)
 }
 
 func (s *Service) hasDevices(ctx context.Context) (has bool, err error) {

@@ -45,6 +45,9 @@ func (s *Service) Test(ctx context.Context, device string) (Outcome, error) {
 		return Outcome{}, err
 	}
 	a := s.sender.send(ctx, sub, note{kind: testKind(), at: time.Now()}, s.config.Machine())
+	if a.gone {
+		defer s.tidyKeys(ctx)
+	}
 	if a.Result == Retrying {
 		a.Result = Refused // A test is not tried again.
 	}

@@ -31,17 +31,23 @@ type Service struct {
 	follower *store.Follower
 	sender   *sender
 	queued   chan struct{} // the queue has grown, or is about to
+	keysMu   sync.Mutex    // held from a change of a device's keys to that of its row
 }
 
 // Open returns a service that sends nothing until Run. Events from now on are not missed.
 func Open(ctx context.Context, config Config) (*Service, error) {
 	follower, err := config.Store.Follower(ctx, "push", &agents.AskOpened{}, &agents.Notice{}, &agents.TurnEnded{})
-	return &Service{config: config, store: config.Store, follower: follower,
-		sender: newSender(config.Transport), queued: make(chan struct{}, 1)}, err
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{config: config, store: config.Store, follower: follower,
+		sender: newSender(config.Transport), queued: make(chan struct{}, 1)}
+	return s, s.dropDevicesWithoutKeys(ctx)
 }
 
 // Run fills and empties the queue until ctx ends.
 func (s *Service) Run(ctx context.Context) {
+	s.tidyKeys(ctx)
 	var workers sync.WaitGroup
 	workers.Go(func() {
 		s.follower.Run(ctx, func(events []store.Event) (func(*store.Tx) error, error) { return s.enqueue(ctx, events) })

@@ -134,6 +134,9 @@ func (c *courier) round(ctx context.Context) (failed bool, retryAfter time.Durat
 
 // settle records an answer. A note whose subscription has expired stays, for the device's next one.
 func (c *courier) settle(ctx context.Context, sub Subscription, n note, a answer) error {
+	if a.gone {
+		defer c.tidyKeys(ctx)
+	}
 	return c.change(ctx, func(tx *store.Tx) error {
 		if err := record(tx, c.device, sub, a); err != nil || a.Result == Retrying || a.gone || c.held[n.id] {
 			return err

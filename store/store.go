@@ -31,6 +31,8 @@ type Store struct {
 	path   string
 	identity
 
+	secrets *Secrets
+
 	jobs    chan *job
 	closing chan struct{}
 	stopped chan struct{}
@@ -53,7 +55,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		jobs:   make(chan *job), closing: make(chan struct{}), stopped: make(chan struct{}), appended: make(chan struct{}),
 	}
 	go s.writeLoop()
-	err = migrate(ctx, s.writer, path)
+	err = s.migrateWithSecrets(ctx, path)
 	if err == nil {
 		s.allowShrinking(ctx)
 		err = s.openReaders(ctx)

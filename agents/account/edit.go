@@ -78,8 +78,14 @@ func (s *Service) insert(ctx context.Context, a agent, r record, dir string) err
 		return err
 	}
 	defer s.config.Changed()
-	if err = s.store.Write(ctx, func(tx *store.Tx) error { return put(tx, r) }); err != nil && r.OwnDir {
-		_ = os.RemoveAll(r.Dir)
+	if err = errors.Join(s.saveEnv(r), s.saveKey(r)); err == nil {
+		err = s.store.Write(ctx, func(tx *store.Tx) error { return put(tx, r) })
+	}
+	if err != nil {
+		_ = s.forgetSecrets(r.id)
+		if r.OwnDir {
+			_ = os.RemoveAll(r.Dir)
+		}
 	}
 	return err
 }
@@ -98,13 +104,20 @@ func (s *Service) makeFolder(a agent) (string, error) {
 
 // Change alters a named account.
 func (s *Service) Change(ctx context.Context, agent, name string, changes AccountChanges) (Account, error) {
+	s.editing.Lock()
 	a, r, err := s.findNamed(ctx, agent, name)
 	if err == nil {
 		err = s.apply(a, &r, changes)
 	}
 	if err == nil {
-		err = s.update(ctx, r.id, func(stored *record) { stored.Bin, stored.Env, stored.Quota = r.Bin, r.Env, nil })
+		err = s.saveEnv(r)
 	}
+	if err == nil {
+		err = s.update(context.WithoutCancel(ctx), r.id, func(stored *record) {
+			stored.Bin, stored.EnvNames, stored.Quota = r.Bin, r.EnvNames, nil
+		})
+	}
+	s.editing.Unlock()
 	if err != nil {
 		return Account{}, err
 	}
@@ -140,11 +153,13 @@ func (s *Service) apply(a agent, r *record, changes AccountChanges) error {
 			return problem(agents.CodeInvalid, "Give it as the account's folder instead.", "%s is set by the account itself.", name)
 		case value == "":
 			delete(env, name)
+			r.EnvNames = slices.DeleteFunc(r.EnvNames, func(known string) bool { return known == name })
 		default:
 			env[name] = value
 		}
 	}
 	r.Env = env
+	r.EnvNames = r.envNames()
 	return nil
 }
 
@@ -169,6 +184,9 @@ func (s *Service) Remove(ctx context.Context, agent, name string) error {
 		}
 	}
 	defer s.config.Changed()
+	if err := s.forgetSecrets(r.id); err != nil {
+		return err
+	}
 	if err := s.store.Exec(ctx, `DELETE FROM accounts WHERE agent = ? AND name = ?`, r.Agent, r.Name); err != nil || !r.OwnDir {
 		return err
 	}

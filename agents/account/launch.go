@@ -38,6 +38,9 @@ func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string
 	if i < 0 {
 		return "", nil, problem("account_missing", "Choose another account for this session, then try again. Your prompt is kept.", "The account %q has been removed.", spec.Account)
 	}
+	if missing := all[i].missingSecret(); missing != nil {
+		return "", nil, missing
+	}
 	var others []string
 	for _, r := range all {
 		if r.Dir != all[i].Dir {

@@ -3,9 +3,7 @@ package account
 import (
 	"context"
 	"errors"
-	"maps"
 	"os/exec"
-	"slices"
 	"sync"
 	"time"
 
@@ -47,7 +45,7 @@ func (s *Service) Get(ctx context.Context, agent, name string) (Account, error) 
 }
 
 func (s *Service) describe(a agent, r record) Account {
-	account := Account{Agent: r.Agent, Name: r.shown(), Dir: r.Dir, OwnDir: r.OwnDir, Bin: r.Bin, EnvNames: slices.Sorted(maps.Keys(r.Env)),
+	account := Account{Agent: r.Agent, Name: r.shown(), Dir: r.Dir, OwnDir: r.OwnDir, Bin: r.Bin, EnvNames: r.envNames(),
 		Pending: r.Pending, SignedIn: r.SignedIn, Methods: a.Logins, Login: s.loginOf(r.id).report()}
 	_, _, err := s.config.Sessions().Program(r.Agent, r.Name)
 	account.Problem, _ = errors.AsType[*agents.Problem](err)

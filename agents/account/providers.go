@@ -9,10 +9,17 @@ import (
 
 // Backing makes an account a provider: another endpoint and its models stand in for a login.
 type Backing struct {
-	// Settings are the provider's own, and may hold a key.
+	// Settings are the provider's own. They hold no key.
 	Settings json.RawMessage `json:"settings"`
 	Models   []agents.Model  `json:"models"`
+	// KeyFor is the server that Key may be sent to. It is empty if the provider needs no key.
+	KeyFor string `json:"key_for,omitempty"`
+	// Key is kept among the secrets.
+	Key string `json:"-"`
 }
+
+// KeyMissing reports whether the provider needs a key that this machine does not have.
+func (b Backing) KeyMissing() bool { return b.KeyFor != "" && b.Key == "" }
 
 // Providers gives backed accounts their meaning.
 type Providers interface {
@@ -43,7 +50,17 @@ func (s *Service) Backings(ctx context.Context, agent string) (map[string]Backin
 
 // SetBacking changes a provider.
 func (s *Service) SetBacking(ctx context.Context, agent, name string, backing Backing) error {
-	return s.update(ctx, id{agent, name}, func(r *record) { r.Provider = &backing })
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	_, r, err := s.findNamed(ctx, agent, name)
+	if err != nil {
+		return err
+	}
+	r.Provider = &backing
+	if err := s.saveKey(r); err != nil {
+		return err
+	}
+	return s.update(context.WithoutCancel(ctx), r.id, func(r *record) { r.Provider = &backing })
 }
 
 // ParkIdle ends an account's idle agents, so that their next prompts start them with its present settings.

@@ -41,7 +41,7 @@ type Service struct {
 	// abandoned are the accounts whose sign-in an earlier server left unfinished.
 	abandoned []record
 
-	editing sync.Mutex // held while an account is added or removed
+	editing sync.Mutex // held while an account is added, changed or removed
 	mu      sync.Mutex
 	logins  map[id]*login
 }
@@ -57,7 +57,8 @@ type record struct {
 	Dir      string            `json:"dir,omitempty"`
 	OwnDir   bool              `json:"own_dir,omitempty"`
 	Bin      string            `json:"bin,omitempty"`
-	Env      map[string]string `json:"env,omitempty"`
+	Env      map[string]string `json:"-"` // among the secrets
+	EnvNames []string          `json:"env_names,omitempty"`
 	Key      string            `json:"key,omitempty"` // of the request that added it
 	Pending  bool              `json:"pending,omitempty"`
 	Provider *Backing          `json:"provider,omitempty"`
@@ -141,6 +142,7 @@ func (s *Service) records(ctx context.Context, a agent) ([]record, error) {
 			return false, err
 		}
 		err := json.Unmarshal(data, &r)
+		s.readSecrets(&r)
 		if r.Name == "" {
 			list[0] = r
 		} else {

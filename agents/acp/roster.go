@@ -30,6 +30,11 @@ type Roster struct {
 func LoadRoster(ctx context.Context, s *store.Store, builtIn ...agents.Driver) (*Roster, error) {
 	r, custom := &Roster{store: s, builtIn: builtIn}, []CustomAgent{}
 	_, err := s.Setting(ctx, "", rosterKey, &custom)
+	for i, agent := range custom {
+		if agent.Line == "" {
+			s.Secrets().Get(store.SecretAgent+agent.Name, "", &custom[i].Line)
+		}
+	}
 	r.custom.Store(&custom)
 	return r, err
 }
@@ -86,9 +91,31 @@ func (r *Roster) change(ctx context.Context, edit func([]CustomAgent) []CustomAg
 	if len(custom) > maxCustom {
 		return invalid("Remove one first.", "The limit is %d added agents.", maxCustom)
 	}
-	if err := r.store.SetSetting(context.WithoutCancel(ctx), "", rosterKey, custom); err != nil {
+	if err := r.save(context.WithoutCancel(ctx), custom); err != nil {
 		return err
 	}
 	r.custom.Store(&custom)
 	return nil
+}
+
+// save keeps each command that may hold a key among the secrets, and leaves it empty in the database.
+func (r *Roster) save(ctx context.Context, custom []CustomAgent) error {
+	secrets, public := r.store.Secrets(), slices.Clone(custom)
+	secret := map[string]bool{}
+	for i, agent := range custom {
+		if store.MayHoldSecret(agent.Line) {
+			if err := secrets.Set(store.SecretAgent+agent.Name, "", agent.Line); err != nil {
+				return err
+			}
+			public[i].Line, secret[agent.Name] = "", true
+		}
+	}
+	for _, agent := range r.Custom() {
+		if !secret[agent.Name] {
+			if err := secrets.Delete(store.SecretAgent + agent.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return r.store.SetSetting(ctx, "", rosterKey, public)
 }

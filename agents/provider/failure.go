@@ -19,7 +19,13 @@ type failure struct {
 	message    string
 	retryAfter string
 	overflow   bool
+	last       bool // it is not to be tried again
 }
+
+// shortestHidden keeps a stand-in for a key, such as "x", from garbling what a provider says.
+const shortestHidden = 6
+
+func (f *failure) Error() string { return f.message }
 
 // passing is a failure that the agent tries again.
 func passing(format string, args ...any) *failure {
@@ -58,7 +64,7 @@ func (f *failure) body() object {
 }
 
 func (f *failure) write(w http.ResponseWriter) {
-	w.Header().Set("X-Should-Retry", fmt.Sprint(f.passes()))
+	w.Header().Set("X-Should-Retry", fmt.Sprint(f.passes() && !f.last))
 	if f.retryAfter != "" {
 		w.Header().Set("Retry-After", f.retryAfter)
 	}
@@ -93,8 +99,8 @@ func (e endpoint) classify(status int, c complaint) *failure {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
 	}
 	said := cmp.Or(c.Message, http.StatusText(status), "no reason given")
-	if e.Key != "" {
-		said = strings.ReplaceAll(said, e.Key, "[key]")
+	if len(e.key) >= shortestHidden {
+		said = strings.ReplaceAll(said, e.key, "[key]")
 	}
 	if c.Param != "" && !strings.Contains(said, c.Param) {
 		said += " (" + c.Param + ")"

@@ -67,14 +67,16 @@ func (s *Service) Environ(ctx context.Context, launch agents.Launch) ([]string, 
 		env = append(env, "ANTHROPIC_DEFAULT_"+strings.ToUpper(slot)+"_MODEL="+e.model(slot).Name)
 	}
 	if e.API == Messages {
-		// Claude Code takes a spent quota for a rate limit, and left to itself retries that for minutes.
-		return append(env, "ANTHROPIC_BASE_URL="+e.BaseURL, "ANTHROPIC_AUTH_TOKEN="+cmp.Or(e.Key, "none"), "CLAUDE_CODE_MAX_RETRIES=4"), nil
+		// These are for a time when perch is down. The relay ends the retries of a provider's own failures sooner.
+		env = append(env, "CLAUDE_CODE_MAX_RETRIES=15")
+	} else {
+		env = append(env, "CLAUDE_CODE_ALWAYS_ENABLE_EFFORT=1")
 	}
-	at, _, err := s.listen(ctx)
+	at, _, err := s.listen()
 	if err != nil {
-		return nil, fmt.Errorf("the translator for %q could not listen: %w", e.name, err)
+		return nil, fmt.Errorf("the relay for %q could not listen: %w", e.name, err)
 	}
 	direct := strings.TrimPrefix(cmp.Or(agents.Getenv(s.config.Environ, "no_proxy"), agents.Getenv(s.config.Environ, "NO_PROXY"))+",127.0.0.1", ",")
 	return append(env, "ANTHROPIC_BASE_URL=http://"+at.host(), "ANTHROPIC_AUTH_TOKEN="+s.token(at, launch.Session, e.name),
-		"CLAUDE_CODE_ALWAYS_ENABLE_EFFORT=1", "NO_PROXY="+direct, "no_proxy="+direct), nil
+		"NO_PROXY="+direct, "no_proxy="+direct), nil
 }

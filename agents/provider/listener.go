@@ -13,16 +13,15 @@ import (
 	random "math/rand/v2"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
+	"perch/agents/account"
 	"perch/agents/claude"
+	"perch/store"
 )
 
-const addressKey = "translator"
-
-// address is stored, so that an agent which is held through a restart finds the translator again.
+// address is stored, so that an agent which is held through a restart finds the relay again.
 type address struct {
 	Port   int    `json:"port"`
 	Secret string `json:"secret"`
@@ -30,7 +29,7 @@ type address struct {
 
 func (a address) host() string { return fmt.Sprint("127.0.0.1:", a.Port) }
 
-// Run keeps the translator open, if a provider needs it, until ctx ends.
+// Run keeps the relay open, while there is a provider, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
 	s.settle(ctx)
 	<-ctx.Done()
@@ -40,18 +39,17 @@ func (s *Service) Run(ctx context.Context) {
 	s.close()
 }
 
-// settle opens or closes the translator, as the providers need.
+// settle opens or closes the relay, as the providers need.
 func (s *Service) settle(ctx context.Context) {
 	s.mu.Lock()
 	all, err := s.endpoints(ctx)
-	all = slices.DeleteFunc(all, func(e endpoint) bool { return e.API != Responses })
 	if err == nil && len(all) == 0 {
 		s.close()
 	}
 	s.mu.Unlock()
 	var moved bool
 	if len(all) > 0 {
-		_, moved, err = s.listen(ctx)
+		_, moved, err = s.listen()
 	}
 	for _, e := range all {
 		if moved {
@@ -59,7 +57,7 @@ func (s *Service) settle(ctx context.Context) {
 		}
 	}
 	if err != nil && ctx.Err() == nil {
-		slog.Warn("the translator for providers is not ready", "error", err)
+		slog.Warn("the relay for providers is not ready", "error", err)
 	}
 }
 
@@ -70,9 +68,9 @@ func (s *Service) close() {
 	}
 }
 
-// listen opens the translator unless it is open. If its port is taken it moves, and takes a new secret, since held
+// listen opens the relay unless it is open. If its port is taken it moves, and takes a new secret, since held
 // agents show theirs to whatever has the old port.
-func (s *Service) listen(ctx context.Context) (at address, moved bool, err error) {
+func (s *Service) listen() (at address, moved bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.finished {
@@ -80,9 +78,7 @@ func (s *Service) listen(ctx context.Context) (at address, moved bool, err error
 	} else if s.server != nil {
 		return s.address, false, nil
 	}
-	if _, err := s.config.Store.Setting(ctx, "", addressKey, &at); err != nil {
-		return at, false, err
-	}
+	s.config.Store.Secrets().Get(store.SecretRelay, "", &at)
 	var listener net.Listener
 	if at.Port != 0 {
 		listener, err = net.Listen("tcp", at.host())
@@ -96,7 +92,7 @@ func (s *Service) listen(ctx context.Context) (at address, moved bool, err error
 		listener, err = net.Listen("tcp", at.host())
 	}
 	if moved {
-		if err := s.config.Store.SetSetting(ctx, "", addressKey, at); err != nil {
+		if err := s.config.Store.Secrets().Set(store.SecretRelay, "", at); err != nil {
 			return at, false, errors.Join(err, listener.Close())
 		}
 	}
@@ -122,17 +118,22 @@ func (s *Service) guard(at address) http.Handler {
 		coded, _, _ := strings.Cut(rest, ".")
 		name, _ := hex.DecodeString(coded)
 		if !hmac.Equal([]byte(token), []byte(s.token(at, id, string(name)))) {
-			refused("This is not a token of perch's translator.").write(w)
+			refused("This is not a token of perch's relay.").write(w)
 			return
 		}
 		e, err := s.find(r.Context(), string(name))
 		if err == nil {
 			_, err = s.config.Sessions().Get(r.Context(), id)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			failureOf(err).write(w)
-			return
+		case e.keyMissing:
+			refused(account.KeyMissing(e.name).Detail).write(w)
+		case e.API == Responses:
+			s.translator.serve(w, r, e, &chat{s.config.Store, s.config.Sessions(), id})
+		case isMessagesCall(w, r):
+			s.forwarder.serve(w, r, e, id)
 		}
-		s.translator.serve(w, r, e, &chat{s.config.Store, s.config.Sessions(), id})
 	})
 }

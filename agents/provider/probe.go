@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/account"
 )
 
 const probeWithin = 25 * time.Second
@@ -21,6 +22,9 @@ func (s *Service) Test(ctx context.Context, draft NewProvider) (result ProviderT
 	e, err := clean(draft.ProviderDraft, stored)
 	if err != nil {
 		return result, err
+	}
+	if e.keyMissing {
+		return result, account.KeyMissing(e.name)
 	}
 	e.name = e.BaseURL
 	ctx, cancel := context.WithTimeout(ctx, probeWithin)

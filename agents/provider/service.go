@@ -1,5 +1,5 @@
-// Package provider has other models answer inside Claude Code. A provider is an account: Claude Code calls an endpoint
-// that speaks Anthropic's Messages API itself, and reaches OpenAI's Responses API through the translator here.
+// Package provider has other models answer inside Claude Code. A provider is an account. Claude Code never has its
+// key: it calls a relay here, which forwards to Anthropic's Messages API or translates to OpenAI's Responses API.
 package provider
 
 import (
@@ -37,16 +37,18 @@ type Config struct {
 type Service struct {
 	config     Config
 	translator *translator
+	forwarder  *forwarder
 
 	mu       sync.Mutex
-	server   *http.Server // nil while no provider needs the translator
+	server   *http.Server // nil while there is no provider
 	address  address
 	finished bool
 }
 
-// New opens nothing: the translator listens only while a provider needs it.
+// New opens nothing: the relay listens only while there is a provider.
 func New(config Config) *Service {
-	return &Service{config: config, translator: newTranslator()}
+	t := newTranslator()
+	return &Service{config: config, translator: t, forwarder: &forwarder{transport: t.client.Transport, failures: map[string]int{}}}
 }
 
 // List runs nothing and calls nobody.
@@ -101,7 +103,7 @@ func (s *Service) Removed(ctx context.Context) { s.settle(ctx) }
 func (s *Service) endpoints(ctx context.Context) (all []endpoint, err error) {
 	backings, err := s.config.Accounts.Backings(ctx, claude.Name)
 	for _, name := range slices.Sorted(maps.Keys(backings)) {
-		e := endpoint{name: name}
+		e := endpoint{name: name, key: backings[name].Key, keyMissing: backings[name].KeyMissing()}
 		err = errors.Join(err, json.Unmarshal(backings[name].Settings, &e))
 		all = append(all, e)
 	}
@@ -122,7 +124,11 @@ func (s *Service) find(ctx context.Context, typed string) (endpoint, error) {
 }
 
 func (e endpoint) backing() account.Backing {
-	return account.Backing{Settings: encode(e), Models: e.choices()}
+	backing := account.Backing{Settings: encode(e.ProviderSettings), Models: e.choices(), Key: e.key}
+	if e.key != "" || e.keyMissing {
+		backing.KeyFor = origin(e.BaseURL)
+	}
+	return backing
 }
 
 type object = map[string]any

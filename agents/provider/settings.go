@@ -36,7 +36,8 @@ func Presets() []ProviderPreset {
 
 // clean checks a draft and lays it over what is stored, if anything is.
 func clean(draft ProviderDraft, stored endpoint) (e endpoint, err error) {
-	e = endpoint{name: stored.name, ProviderSettings: draft.ProviderSettings, Key: stored.Key}
+	e = endpoint{name: stored.name, ProviderSettings: draft.ProviderSettings, key: stored.key}
+	e.keyMissing = stored.keyMissing && draft.Key == nil
 	if e.API = strings.ToLower(trim(e.API)); e.API != Messages && e.API != Responses {
 		return e, invalid("Use messages for Anthropic's, or responses for OpenAI's.", "%.40q is not an API that perch speaks.", e.API)
 	}
@@ -47,10 +48,10 @@ func clean(draft ProviderDraft, stored endpoint) (e endpoint, err error) {
 		return e, err
 	}
 	if draft.Key != nil {
-		if e.Key = trim(*draft.Key); strings.ContainsFunc(e.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		if e.key = trim(*draft.Key); strings.ContainsFunc(e.key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 			return e, invalid("Give the key alone.", "The key has a space, a line break or a character that is not ASCII.")
 		}
-	} else if e.Key != "" && origin(e.BaseURL) != origin(stored.BaseURL) {
+	} else if e.key != "" && origin(e.BaseURL) != origin(stored.BaseURL) {
 		return e, invalid("Give the key again with the new address.", "A stored key is never sent to another server.")
 	}
 	e.Models, err = cleanModels(e.Models)

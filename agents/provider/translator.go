@@ -15,6 +15,7 @@ import (
 const (
 	maxRequest  = 64 << 20
 	maxMemories = 4096
+	countPath   = "/v1/messages/count_tokens"
 )
 
 // translator serves the Messages API from a provider that speaks the Responses API.
@@ -32,10 +33,17 @@ func newTranslator() *translator {
 	return &translator{client: &http.Client{Transport: transport, CheckRedirect: stay}}
 }
 
+// isMessagesCall refuses any other request, so that a token opens nothing else that a key would.
+func isMessagesCall(w http.ResponseWriter, r *http.Request) bool {
+	if r.Method == http.MethodPost && (r.URL.Path == "/v1/messages" || r.URL.Path == countPath) {
+		return true
+	}
+	(&failure{status: http.StatusNotFound, kind: "not_found_error", message: "perch relays only the Messages API."}).write(w)
+	return false
+}
+
 func (t *translator) serve(w http.ResponseWriter, r *http.Request, e endpoint, to audience) {
-	counts := r.URL.Path == "/v1/messages/count_tokens"
-	if r.Method != http.MethodPost || !counts && r.URL.Path != "/v1/messages" {
-		(&failure{status: http.StatusNotFound, kind: "not_found_error", message: "The translator serves only the Messages API."}).write(w)
+	if !isMessagesCall(w, r) {
 		return
 	}
 	var request messagesRequest
@@ -46,7 +54,7 @@ func (t *translator) serve(w http.ResponseWriter, r *http.Request, e endpoint, t
 	} else if err != nil || len(request.Messages) == 0 {
 		badRequest("The request is not a list of messages.").write(w)
 		return
-	} else if counts {
+	} else if r.URL.Path == countPath {
 		writeJSON(w, http.StatusOK, object{"input_tokens": request.tokens()})
 		return
 	}

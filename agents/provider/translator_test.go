@@ -16,7 +16,7 @@ import (
 )
 
 func scripted(baseURL string) endpoint {
-	return endpoint{"test", ProviderSettings{Responses, baseURL + "/v1", []ProviderModel{{DefaultSlot, "scripted", 100_000}}, true}, testKey}
+	return endpoint{"test", ProviderSettings{Responses, baseURL + "/v1", []ProviderModel{{DefaultSlot, "scripted", 100_000}}, true}, testKey, false}
 }
 
 type drawing struct{ nobody }
@@ -230,7 +230,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		{"chat", "https://example.com"}:                              "",
 	} {
 		e, err := clean(ProviderDraft{ProviderSettings{typed[0], typed[1], []ProviderModel{{Slot: "Haiku", Name: "small"}, {Name: " big "}}, false}, new("\ufeffkey\r\n")}, endpoint{})
-		if (err != nil) != (want == "") || err == nil && (e.BaseURL != want || e.Key != "key" || e.Models[0] != ProviderModel{DefaultSlot, "big", defaultWindow}) {
+		if (err != nil) != (want == "") || err == nil && (e.BaseURL != want || e.key != "key" || e.Models[0] != ProviderModel{DefaultSlot, "big", defaultWindow}) {
 			t.Errorf("%q gives %+v, %v", typed, e, err)
 		}
 	}

@@ -1,5 +1,10 @@
 package provider
 
+import (
+	"perch/agents"
+	"perch/agents/account"
+)
+
 // The APIs that a provider can speak.
 const (
 	Messages  = "messages"
@@ -28,7 +33,8 @@ type ProviderModel struct {
 type Provider struct {
 	Name string `json:"name"`
 	ProviderSettings
-	HasKey bool `json:"has_key" doc:"The key itself is never sent."`
+	HasKey  bool            `json:"has_key" doc:"The key itself is never sent."`
+	Problem *agents.Problem `json:"problem,omitempty" doc:"Set while its key is missing, as after a restore on another machine."`
 }
 
 // ProviderPreset is a start for a provider's settings.
@@ -66,10 +72,18 @@ type ProviderTest struct {
 type endpoint struct {
 	name string
 	ProviderSettings
-	Key string `json:"key,omitempty"`
+	key string
+	// keyMissing is set if it needs a key that this machine does not have.
+	keyMissing bool
 }
 
-func (e endpoint) describe() Provider { return Provider{e.name, e.ProviderSettings, e.Key != ""} }
+func (e endpoint) describe() Provider {
+	p := Provider{Name: e.name, ProviderSettings: e.ProviderSettings, HasKey: e.key != ""}
+	if e.keyMissing {
+		p.Problem = account.KeyMissing(e.name)
+	}
+	return p
+}
 
 // model finds a model by its slot or name, and gives the default for any other.
 func (e endpoint) model(typed string) ProviderModel {

@@ -65,8 +65,8 @@ func (t *translator) post(ctx context.Context, e endpoint, path string, body obj
 	if e.API == Messages {
 		request.Header.Set("Anthropic-Version", "2023-06-01")
 	}
-	if e.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+e.Key)
+	if e.key != "" {
+		request.Header.Set("Authorization", "Bearer "+e.key)
 	}
 	reply, err := t.client.Do(request)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/agents"
 	"perch/agents/account"
 )
 
@@ -26,6 +27,8 @@ func (a *accountCLI) list() *cobra.Command {
 		for _, one := range list.Accounts {
 			login, quota := "unknown", quotaWords(one)
 			switch {
+			case one.Problem != nil && one.Problem.Code == agents.CodeSecretMissing:
+				login, quota = "key missing", one.Problem.Remedy
 			case one.Problem != nil:
 				login, quota = "not installed", ""
 			case len(one.Models) > 0:

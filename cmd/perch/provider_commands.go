@@ -117,7 +117,12 @@ func (p *providerCLI) list() *cobra.Command {
 			for _, m := range one.Models {
 				models = append(models, fmt.Sprintf("%s=%s (%dk)", m.Slot, m.Name, m.Window/1000))
 			}
-			say(table, "%s\t%s\t%s\t%s\t%s\t%s", one.Name, one.API, one.BaseURL, yes[one.HasKey], yes[one.Pictures], strings.Join(models, ", "))
+			key := yes[one.HasKey]
+			if one.Problem != nil {
+				key = "missing"
+				defer say(cmd.OutOrStdout(), "%s %s", one.Problem.Detail, one.Problem.Remedy)
+			}
+			say(table, "%s\t%s\t%s\t%s\t%s\t%s", one.Name, one.API, one.BaseURL, key, yes[one.Pictures], strings.Join(models, ", "))
 		}
 		return table.Flush()
 	}

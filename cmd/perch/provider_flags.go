@@ -66,11 +66,15 @@ func presetNamed(typed string) (provider.ProviderSettings, error) {
 	return provider.ProviderSettings{}, fmt.Errorf("there is no preset %q; use one of %s", typed, strings.Join(names, ", "))
 }
 
-// readKey takes a key from standard input, so that it is in no process list and no shell history.
 func readKey(cmd *cobra.Command) (*string, error) {
+	return readSecret(cmd, "API key (empty for none): ")
+}
+
+// readSecret takes a key from standard input, so that it is in no process list and no shell history.
+func readSecret(cmd *cobra.Command, prompt string) (*string, error) {
 	const maxKey = 8192
 	if isTerminal(os.Stdin) {
-		fmt.Fprint(cmd.ErrOrStderr(), "API key (empty for none): ")
+		fmt.Fprint(cmd.ErrOrStderr(), prompt)
 		key, err := term.ReadPassword(int(os.Stdin.Fd()))
 		fmt.Fprintln(cmd.ErrOrStderr())
 		return new(string(key)), err

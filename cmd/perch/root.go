@@ -50,6 +50,7 @@ func newRootCommand() *cobra.Command {
 		installCommands,
 		accountCommands,
 		providerCommands,
+		keyCommands,
 		historyCommands,
 		gitCommands,
 		usageCommands,

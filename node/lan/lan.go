@@ -69,7 +69,9 @@ type Door struct {
 func Open(ctx context.Context, config Config) (*Door, error) {
 	d := &Door{config: config, changed: make(chan struct{}), ports: ports{wake: make(chan struct{}, 1)}}
 	_, err := config.Store.Setting(ctx, "", settingKey, &d.state)
-	if d.state.Epoch != config.Store.Epoch() {
+	pin := d.state.PIN
+	lacksPIN := pin != nil && !config.Store.Secrets().Get(store.SecretPIN, pin.purpose(), &pin.Key)
+	if lacksPIN || d.state.Epoch != config.Store.Epoch() {
 		d.state = state{Port: d.state.Port}
 	}
 	return d, err
@@ -126,7 +128,7 @@ func (d *Door) TurnOn(ctx context.Context, pin string, port int) error {
 	defer d.listen()
 	return d.change(ctx, func(s *state) error {
 		*s = state{Port: cmp.Or(port, s.Port, DefaultPort), PIN: hashPIN(digits)}
-		return nil
+		return d.config.Store.Secrets().Set(store.SecretPIN, s.PIN.purpose(), s.PIN.Key)
 	})
 }
 
@@ -135,7 +137,7 @@ func (d *Door) TurnOff(ctx context.Context) error {
 	defer d.listen()
 	return d.change(ctx, func(s *state) error {
 		*s = state{Port: s.Port}
-		return nil
+		return d.config.Store.Secrets().Delete(store.SecretPIN)
 	})
 }
 

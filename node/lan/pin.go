@@ -3,6 +3,7 @@ package lan
 import (
 	"crypto/rand"
 	"crypto/subtle"
+	"encoding/base64"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,7 +20,7 @@ type pinHash struct {
 	Passes    uint32 `json:"passes"`
 	MemoryKiB uint32 `json:"memory_kib"`
 	Salt      []byte `json:"salt"`
-	Key       []byte `json:"key"`
+	Key       []byte `json:"-"` // among the secrets, since a PIN is short enough to guess from it
 }
 
 func hashPIN(digits string) *pinHash {
@@ -27,6 +28,9 @@ func hashPIN(digits string) *pinHash {
 	h.Key = h.derive(digits)
 	return h
 }
+
+// purpose ties the key to its salt.
+func (h *pinHash) purpose() string { return base64.StdEncoding.EncodeToString(h.Salt) }
 
 func (h *pinHash) derive(digits string) []byte {
 	return argon2.IDKey([]byte(digits), h.Salt, h.Passes, h.MemoryKiB, 1, 32)

@@ -20,8 +20,9 @@ const (
 	TokenVariable = "PERCH_TELEGRAM_TOKEN"
 
 	channelName = "telegram"
-	tokenKey    = "telegram:token"
-	detailKey   = "telegram:detail"
+	// connectedKey says that a token was saved, so that one which a restore lacks is missed.
+	connectedKey = "telegram:connected"
+	detailKey    = "telegram:detail"
 )
 
 // Config is what a Service works with.
@@ -67,9 +68,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	s.detail.Store(detail)
 	token, _ := findToken(config.Token)
 	if config.Token == "" {
-		if _, err := s.Store.Setting(ctx, "", tokenKey, &token); err != nil {
-			return nil, err
-		}
+		s.Store.Secrets().Get(store.SecretTelegram, "", &token)
 	}
 	return s, s.replace(ctx, token)
 }
@@ -138,7 +137,7 @@ func (s *Service) storeToken(ctx context.Context, token string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ctx = context.WithoutCancel(ctx)
-	if err := s.Store.SetSetting(ctx, "", tokenKey, token); err != nil {
+	if err := s.saveToken(ctx, token); err != nil {
 		return err
 	}
 	if err := s.replace(ctx, token); err != nil || token != "" {
@@ -146,6 +145,27 @@ func (s *Service) storeToken(ctx context.Context, token string) error {
 	}
 	_, err := channel.OpenRoster(ctx, s.Store, channelName, "")
 	return err
+}
+
+// saveToken ends with the secret, which alone decides what bot runs.
+func (s *Service) saveToken(ctx context.Context, token string) error {
+	if err := s.Store.SetSetting(ctx, "", connectedKey, token != ""); err != nil {
+		return err
+	} else if token == "" {
+		return s.Store.Secrets().Delete(store.SecretTelegram)
+	}
+	return s.Store.Secrets().Set(store.SecretTelegram, "", token)
+}
+
+// missingToken is the problem of a machine with no bot whose database says that it had one.
+func (s *Service) missingToken(ctx context.Context) (*agents.Problem, error) {
+	var connected bool
+	if _, err := s.Store.Setting(ctx, "", connectedKey, &connected); !connected {
+		return nil, err
+	}
+	return problem(agents.CodeSecretMissing, "The bot's token is missing, since backups do not hold it.",
+		"Paste it again in the app's settings under Telegram, or run `perch telegram connect`. "+
+			"`perch telegram disconnect` does without a bot."), nil
 }
 
 // SetDetail says whether commands, diffs and output may leave. Turning it off also holds back what is queued.
@@ -168,6 +188,8 @@ func (s *Service) Status(ctx context.Context) (status TelegramStatus, err error)
 	if r := s.current.Load(); r != nil {
 		status.Token, status.Bot, status.Problem = "saved", r.username(), r.trouble.Load()
 		status.People, err = r.roster.People(ctx)
+	} else {
+		status.Problem, err = s.missingToken(ctx)
 	}
 	if s.Token != "" {
 		status.Token = "environment"

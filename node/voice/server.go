@@ -15,7 +15,7 @@ import (
 )
 
 // askServer makes the request of OpenAI's /v1/audio/transcriptions.
-func askServer(ctx context.Context, settings VoiceSettings, wav []byte) (string, error) {
+func askServer(ctx context.Context, settings stored, wav []byte) (string, error) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body) // Writing to a buffer cannot fail.
 	_ = form.WriteField("model", cmp.Or(settings.Model, "whisper-1"))
@@ -27,13 +27,13 @@ func askServer(ctx context.Context, settings VoiceSettings, wav []byte) (string,
 	_, _ = file.Write(wav)
 	_ = form.Close()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, settings.URL, &body)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, settings.address(), &body)
 	if err != nil {
 		return "", err
 	}
 	request.Header.Set("Content-Type", form.FormDataContentType())
-	if settings.Key != nil {
-		request.Header.Set("Authorization", "Bearer "+*settings.Key)
+	if settings.secret.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+settings.secret.Key)
 	}
 	// The recording goes to the address that the owner chose, and to no other.
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -49,8 +49,10 @@ func askServer(ctx context.Context, settings VoiceSettings, wav []byte) (string,
 		return *result.Text, nil
 	}
 	complaint := string(said)
-	if settings.Key != nil {
-		complaint = strings.ReplaceAll(complaint, *settings.Key, "[hidden]")
+	for _, hidden := range []string{settings.secret.Key, settings.secret.Query} {
+		if hidden != "" {
+			complaint = strings.ReplaceAll(complaint, hidden, "[hidden]")
+		}
 	}
 	return "", problem(CodeFailed, "Check the URL, model and key in the app's settings, under Voice.",
 		"The transcription server answered %d with no text: %s", response.StatusCode, lastWords(complaint))

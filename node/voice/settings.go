@@ -26,7 +26,7 @@ type Transcriber struct {
 	Engine    string `json:"engine" enum:"off,whisper,server"`
 	ModelFile string `json:"model_file,omitempty" maxLength:"4096" doc:"For whisper: a ggml model."`
 	Program   string `json:"program,omitempty" maxLength:"4096" doc:"For whisper: whisper-cli on the PATH by default."`
-	URL       string `json:"url,omitempty" maxLength:"2048" doc:"For server: an OpenAI-compatible transcription URL, or its base."`
+	URL       string `json:"url,omitempty" maxLength:"2048" doc:"For server: an OpenAI-compatible transcription URL, or its base. Its query is kept like the key, and is in no reply."`
 	Model     string `json:"model,omitempty" maxLength:"200" doc:"For server: whisper-1 by default."`
 	Language  string `json:"language,omitempty" maxLength:"20" doc:"A code such as en. Detected by default."`
 }
@@ -45,16 +45,10 @@ type VoiceStatus struct {
 	Problem    *agents.Problem `json:"problem,omitempty" doc:"Why nothing can be transcribed."`
 }
 
-func (s *Service) settings(ctx context.Context) (VoiceSettings, error) {
-	settings := VoiceSettings{Transcriber: Transcriber{Engine: engineOff}}
-	_, err := s.store.Setting(ctx, "", settingsKey, &settings)
-	return settings, err
-}
-
 // Status runs no program and calls no server.
 func (s *Service) Status(ctx context.Context) (VoiceStatus, error) {
 	settings, err := s.settings(ctx)
-	return VoiceStatus{settings.Transcriber, settings.Key != nil, MaxSeconds, settings.trouble()}, err
+	return VoiceStatus{settings.Transcriber, settings.secret.Key != "", MaxSeconds, settings.trouble()}, err
 }
 
 // Configure replaces the settings, unless they cannot work.
@@ -63,7 +57,7 @@ func (s *Service) Configure(ctx context.Context, typed VoiceSettings) error {
 	if err != nil {
 		return err
 	}
-	next := VoiceSettings{Transcriber: Transcriber{Engine: typed.Engine}}
+	next := stored{Transcriber: Transcriber{Engine: typed.Engine}}
 	switch typed.Engine {
 	case engineWhisper:
 		next.ModelFile, next.Program = expand(typed.ModelFile), expand(typed.Program)
@@ -72,10 +66,15 @@ func (s *Service) Configure(ctx context.Context, typed VoiceSettings) error {
 			return err
 		}
 		next.Model = strings.TrimSpace(typed.Model)
-		if typed.Key == nil && next.URL == old.URL {
-			next.Key = old.Key
-		} else if typed.Key != nil && strings.TrimSpace(*typed.Key) != "" {
-			next.Key = new(strings.TrimSpace(*typed.Key))
+		next.URL, next.secret.Query, _ = strings.Cut(next.URL, "?")
+		if next.URL == old.URL {
+			next.secret.Key = old.secret.Key
+			if !strings.Contains(typed.URL, "?") {
+				next.secret.Query = old.secret.Query
+			}
+		}
+		if typed.Key != nil {
+			next.secret.Key = strings.TrimSpace(*typed.Key)
 		}
 	}
 	if next.Language, err = language(typed.Language); err != nil {
@@ -84,7 +83,7 @@ func (s *Service) Configure(ctx context.Context, typed VoiceSettings) error {
 	if p := next.trouble(); p != nil && next.Engine != engineOff {
 		return p
 	}
-	return s.store.SetSetting(ctx, "", settingsKey, next)
+	return s.save(ctx, next)
 }
 
 func (t Transcriber) program() string { return cmp.Or(t.Program, "whisper-cli") }

@@ -22,7 +22,7 @@ func (s *Service) endTurn() {
 	<-s.turn
 }
 
-func (s *Service) runWhisper(ctx context.Context, settings VoiceSettings, wav []byte) (string, error) {
+func (s *Service) runWhisper(ctx context.Context, settings stored, wav []byte) (string, error) {
 	select {
 	case s.turn <- struct{}{}:
 		defer s.endTurn()

@@ -41,6 +41,9 @@
     }),
   })
   const problem = $derived(saving.problem ?? testing.problem)
+  const keyHint = $derived(
+    stored?.problem ? 'Missing' : stored?.has_key ? 'Stored. Leave empty to keep it' : 'Empty if it needs none',
+  )
   let answered = $state('')
 
   function draft(): Schemas['NewProvider'] {
@@ -88,7 +91,8 @@
       label="API key"
       type="password"
       mono
-      placeholder={stored?.has_key ? 'Stored. Leave empty to keep it' : 'Empty if it needs none'}
+      placeholder={keyHint}
+      hint={stored?.problem?.detail}
       bind:value={form.key}
     />
     <Field label="Base URL" inputmode="url" mono required bind:value={form.base_url} />

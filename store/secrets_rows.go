@@ -1,0 +1,219 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// shortestMasked keeps stand-ins for a key, such as a local server's name, from being masked in conversations.
+const shortestMasked = 16
+
+var (
+	secretWord = regexp.MustCompile(`(?i)key|token|secret|pass|auth|bearer|credential`)
+	// secretShape is an assignment, a password in an address, or a long word that is no path.
+	secretShape = regexp.MustCompile(`=|://\S*@|(^|\s)[^\s/]{24,}(\s|$)`)
+)
+
+// MayHoldSecret reports whether a command line belongs among the secrets. It errs towards yes.
+func MayHoldSecret(line string) bool {
+	return secretWord.MatchString(line) || secretShape.MatchString(line)
+}
+
+type object = map[string]any
+
+// oldRows knows where schema 7 kept each secret, and gives its row the present form. It finds nothing in a row that
+// has that form already. After an error its methods do nothing.
+type oldRows struct {
+	tx    *sql.Tx
+	found map[string]secret
+	// quoted are the secrets that an agent or a server may have printed into a conversation.
+	quoted []string
+	err    error
+}
+
+func (o *oldRows) takeAll() {
+	o.rewrite("accounts", "record", "agent || '/' || name", o.takeAccount)
+	o.rewrite("push_devices", "subscription", "id", o.takeDevice)
+	o.takeRelay()
+	o.takeVoice()
+	o.takeBotToken()
+	o.takePIN()
+	o.takeAgents()
+}
+
+func (o *oldRows) takeAccount(id string, record object) {
+	if env, ok := record["env"].(object); ok {
+		o.take(SecretAccount+id, "", env)
+		for name, value := range env {
+			if secretWord.MatchString(name) {
+				o.quoted = append(o.quoted, text(value))
+			}
+		}
+		record["env_names"] = slices.Sorted(maps.Keys(env))
+		delete(record, "env")
+	}
+	provider, _ := record["provider"].(object)
+	settings, _ := provider["settings"].(object)
+	if key := text(settings["key"]); key != "" {
+		parts := strings.SplitN(text(settings["base_url"]), "/", 4)
+		server := strings.Join(parts[:min(3, len(parts))], "/")
+		o.take(SecretProvider+id, server, key)
+		o.quoted = append(o.quoted, key)
+		provider["key_for"] = server
+		delete(settings, "key")
+	}
+}
+
+func (o *oldRows) takeDevice(id string, subscription object) {
+	if vapid, _ := subscription["vapid"].(object); text(vapid["private"]) != "" {
+		o.take(SecretPush+id, text(subscription["endpoint"]), object{"keys": subscription["keys"], "vapid": vapid})
+		delete(subscription, "keys")
+		delete(subscription, "vapid")
+	}
+}
+
+func (o *oldRows) takeRelay() {
+	var address object
+	if o.setting("translator", &address) {
+		o.take(SecretRelay, "", address)
+		o.exec(`DELETE FROM settings WHERE session = '' AND key = 'translator'`)
+	}
+}
+
+func (o *oldRows) takeVoice() {
+	var voice object
+	o.setting("voice", &voice)
+	key := text(voice["key"])
+	if address, query, _ := strings.Cut(text(voice["url"]), "?"); key != "" || query != "" {
+		o.take(SecretVoice, address, object{"key": key, "query": query})
+		o.quoted = append(o.quoted, key)
+		voice["url"], voice["has_secret"] = address, true
+		delete(voice, "key")
+		o.setSetting("voice", voice)
+	}
+}
+
+func (o *oldRows) takeBotToken() {
+	var token string
+	if o.setting("telegram:token", &token); token != "" {
+		o.take(SecretTelegram, "", token)
+		o.quoted = append(o.quoted, token)
+		o.exec(`DELETE FROM settings WHERE session = '' AND key = 'telegram:token'`)
+		o.setSetting("telegram:connected", true)
+	}
+}
+
+func (o *oldRows) takePIN() {
+	var door object
+	o.setting("lan", &door)
+	if pin, _ := door["pin"].(object); pin["key"] != nil {
+		o.take(SecretPIN, text(pin["salt"]), pin["key"])
+		delete(pin, "key")
+		o.setSetting("lan", door)
+	}
+}
+
+func (o *oldRows) takeAgents() {
+	var custom []object
+	o.setting("custom_agents", &custom)
+	for _, agent := range custom {
+		if line := text(agent["command"]); MayHoldSecret(line) {
+			o.take(SecretAgent+text(agent["name"]), "", line)
+			agent["command"] = ""
+			o.setSetting("custom_agents", custom)
+		}
+	}
+}
+
+// maskQuotes stars out the secrets wherever else they are, but for the files that a person uploaded. Every text keeps
+// its length.
+func (o *oldRows) maskQuotes() {
+	quoted := slices.DeleteFunc(o.quoted, func(key string) bool { return len(key) < shortestMasked })
+	if len(quoted) == 0 {
+		return
+	}
+	columns := o.query(`SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
+		WHERE t.type = 'table' AND c.type = 'BLOB' AND c.name IN ('data', 'state', 'private', 'reply', 'record', 'letter')
+		AND t.name != 'writes'`)
+	for _, column := range columns {
+		update := fmt.Sprintf(`UPDATE %[1]q SET %[2]q = CAST(replace(%[2]q, ?1, ?2) AS BLOB)
+			WHERE instr(%[2]q, CAST(?1 AS BLOB))`, column[0], column[1])
+		if column[0] == "blobs" {
+			update += ` AND NOT upload`
+		}
+		for _, key := range quoted {
+			o.exec(update, key, strings.Repeat("*", len(key)))
+		}
+	}
+}
+
+func text(value any) string {
+	s, _ := value.(string)
+	return s
+}
+
+func encode(value any) []byte {
+	data, _ := json.Marshal(value) // It was decoded from JSON.
+	return data
+}
+
+func (o *oldRows) take(name, purpose string, value any) {
+	o.found[name] = secret{purpose, encode(value)}
+}
+
+// rewrite shows take each JSON object in a column, and stores those from which it took something.
+func (o *oldRows) rewrite(table, column, id string, take func(id string, row object)) {
+	if len(o.query(`SELECT name, type FROM sqlite_schema WHERE name = ?`, table)) == 0 {
+		return
+	}
+	for _, row := range o.query(fmt.Sprintf(`SELECT %s, %s FROM %s`, id, column, table)) {
+		var decoded object
+		if json.Unmarshal([]byte(row[1]), &decoded) != nil {
+			continue // A removed device has an empty one.
+		}
+		before := len(o.found)
+		if take(row[0], decoded); len(o.found) > before {
+			o.exec(fmt.Sprintf(`UPDATE %s SET %s = ? WHERE %s = ?`, table, column, id), encode(decoded), row[0])
+		}
+	}
+}
+
+func (o *oldRows) setting(key string, into any) (found bool) {
+	rows := o.query(`SELECT key, value FROM settings WHERE session = '' AND key = ?`, key)
+	return len(rows) > 0 && json.Unmarshal([]byte(rows[0][1]), into) == nil
+}
+
+func (o *oldRows) setSetting(key string, value any) {
+	o.exec(`INSERT OR REPLACE INTO settings (session, key, value) VALUES ('', ?, ?)`, key, encode(value))
+}
+
+func (o *oldRows) exec(statement string, args ...any) {
+	if o.err == nil {
+		_, o.err = o.tx.Exec(statement, args...)
+	}
+}
+
+func (o *oldRows) query(query string, args ...any) (pairs [][2]string) {
+	if o.err != nil {
+		return nil
+	}
+	rows, err := o.tx.Query(query, args...)
+	if err != nil {
+		o.err = err
+		return nil
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var pair [2]string
+		o.err = errors.Join(o.err, rows.Scan(&pair[0], &pair[1]))
+		pairs = append(pairs, pair)
+	}
+	o.err = errors.Join(o.err, rows.Err())
+	return pairs
+}
