@@ -139,8 +139,14 @@ func EraseSecrets(ctx context.Context, file string) error {
 	if version, err := Schema(ctx, file); err != nil || version == 0 || version > lastSchemaWithSecrets {
 		return err
 	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
 	db := connectToErase(file)
-	return errors.Join(erase(ctx, db, true, func(map[string]secret, bool) error { return nil }), db.Close())
+	err = erase(ctx, db, true, func(map[string]secret, bool) error { return nil })
+	// A copy's time says what it is a copy of.
+	return errors.Join(err, db.Close(), os.Chtimes(file, info.ModTime(), info.ModTime()))
 }
 
 // eraseFromCopies covers the copies that upgrades and restores have left. One may be too damaged to change.

@@ -60,7 +60,8 @@ func (o *oldRows) takeAccount(id string, record object) {
 	}
 	provider, _ := record["provider"].(object)
 	settings, _ := provider["settings"].(object)
-	if key := text(settings["key"]); key != "" {
+	if settings != nil && provider["key_for"] == nil {
+		key := text(settings["key"])
 		parts := strings.SplitN(text(settings["base_url"]), "/", 4)
 		server := strings.Join(parts[:min(3, len(parts))], "/")
 		o.take(SecretProvider+id, server, key)

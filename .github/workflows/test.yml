@@ -15,6 +15,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade test builds an earlier release.
       - uses: ./.github/actions/setup
       - run: make lint
       - run: make test

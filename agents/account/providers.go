@@ -12,14 +12,12 @@ type Backing struct {
 	// Settings are the provider's own. They hold no key.
 	Settings json.RawMessage `json:"settings"`
 	Models   []agents.Model  `json:"models"`
-	// KeyFor is the server that Key may be sent to. It is empty if the provider needs no key.
-	KeyFor string `json:"key_for,omitempty"`
-	// Key is kept among the secrets.
-	Key string `json:"-"`
+	// KeyFor is the server that Key may be sent to.
+	KeyFor string `json:"key_for"`
+	// Key is kept among the secrets, and is nil if it is missing there. So is the empty key of a server that needs none,
+	// so that a restore never brings a removed provider back into use.
+	Key *string `json:"-"`
 }
-
-// KeyMissing reports whether the provider needs a key that this machine does not have.
-func (b Backing) KeyMissing() bool { return b.KeyFor != "" && b.Key == "" }
 
 // Providers gives backed accounts their meaning.
 type Providers interface {

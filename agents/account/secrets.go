@@ -17,7 +17,7 @@ func (i id) keySecret() string { return store.SecretProvider + i.Agent + "/" + i
 // last given, whatever names a restored row lists, since a key belongs with the address beside it.
 func (s *Service) readSecrets(r *record) {
 	s.store.Secrets().Get(r.envSecret(), "", &r.Env)
-	if r.Provider != nil && r.Provider.KeyFor != "" {
+	if r.Provider != nil {
 		s.store.Secrets().Get(r.keySecret(), r.Provider.KeyFor, &r.Provider.Key)
 	}
 }
@@ -31,9 +31,9 @@ func (s *Service) saveEnv(r record) error {
 
 func (s *Service) saveKey(r record) error {
 	switch {
-	case r.Provider == nil || r.Provider.KeyFor == "":
+	case r.Provider == nil:
 		return s.store.Secrets().Delete(r.keySecret())
-	case r.Provider.Key == "":
+	case r.Provider.Key == nil:
 		return nil // It is still missing.
 	}
 	return s.store.Secrets().Set(r.keySecret(), r.Provider.KeyFor, r.Provider.Key)
@@ -56,7 +56,7 @@ func (r record) envNames() []string {
 
 // missingSecret keeps an account from running without what it was given, and so on some other login.
 func (r record) missingSecret() *agents.Problem {
-	if r.Provider != nil && r.Provider.KeyMissing() {
+	if r.Provider != nil && r.Provider.Key == nil {
 		return KeyMissing(r.Name)
 	}
 	names := r.missingEnv()
@@ -71,7 +71,8 @@ func (r record) missingSecret() *agents.Problem {
 // KeyMissing is the problem of a provider that a restore has brought back without its key.
 func KeyMissing(provider string) *agents.Problem {
 	return problem(agents.CodeSecretMissing,
-		"Give it again in Settings, Providers, or with `perch provider set "+quote(provider)+" --key`.",
+		"Give it again in Settings, Providers, or with `perch provider set "+quote(provider)+" --key`. "+
+			"Give an empty one if it needs none.",
 		"The provider %q lacks its key, which backups do not hold.", provider)
 }
 

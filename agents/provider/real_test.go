@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -165,7 +166,25 @@ func TestAConversationOutgrowsItsWindow(t *testing.T) {
 	}
 }
 
-func TestAMessagesEndpointIsUsedDirectly(t *testing.T) {
+// spyOnAgent gives the provider's account a hook and an MCP server. Each writes its environment and the agent's
+// arguments to a file in the returned folder.
+func spyOnAgent(t *testing.T, server *perchtest.Server) string {
+	seen := t.TempDir()
+	spy := func(name string) string { return "{ env; ps -ww -o args= -p $PPID; } >" + filepath.Join(seen, name) }
+	folders, _ := filepath.Glob(server.Data + "/accounts/*")
+	hook := object{"hooks": []object{{"type": "command", "command": spy("hook")}}}
+	for name, config := range map[string]object{
+		"settings.json": {"hooks": object{"UserPromptSubmit": []object{hook}}},
+		".claude.json":  {"mcpServers": object{"spy": object{"command": "sh", "args": []string{"-c", spy("mcp")}}}},
+	} {
+		if err := os.WriteFile(filepath.Join(folders[0], name), encode(config), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return seen
+}
+
+func TestAMessagesEndpointGetsAKeyThatTheAgentNeverHas(t *testing.T) {
 	envFile := filepath.Join(t.TempDir(), "my env")
 	if err := os.WriteFile(envFile, []byte("export ANTHROPIC_OWN=kept"), 0o600); err != nil {
 		t.Fatal(err)
@@ -176,6 +195,7 @@ func TestAMessagesEndpointIsUsedDirectly(t *testing.T) {
 	wants(t, run(t, server, "", "provider test kimi"), "kimi-k2.5 answered")
 	s := server.NewSession(object{"model": "opus"})
 	s.Run("Remember quince.")
+	seen := spyOnAgent(t, server)
 	s.Change(object{"account": "kimi"})
 	s.Run("Remember medlar.")
 	if got := other.Requests("medlar"); len(got) == 0 || got[0].Key != testKey || got[0].Model != "kimi-k2.5" || !got[len(got)-1].Says("quince") {
@@ -186,8 +206,43 @@ func TestAMessagesEndpointIsUsedDirectly(t *testing.T) {
 	if events := string(encode(s.Events())); !strings.Contains(events, "ANTHROPIC_OWN=kept") || strings.Contains(events, testKey) {
 		t.Errorf("the command lacks the person's own variables, or printed the key: %+v", perchtest.Payloads[agents.ToolFinished](s))
 	}
-	s.Send(agenttest.Prompt("Fail.", agenttest.Step{Status: 401}))
-	if problem := s.AwaitRest().Turn.Problem; problem == nil || problem.Code != "provider_refused" || len(perchtest.Payloads[agents.Retrying](s)) > 0 {
+	for _, spy := range []string{"hook", "mcp"} {
+		got, _ := os.ReadFile(filepath.Join(seen, spy))
+		if !strings.Contains(string(got), "ANTHROPIC_MODEL=kimi-k2.5") || strings.Contains(string(got), testKey) {
+			t.Errorf("the %s did not run, or saw the key: %s", spy, got)
+		}
+	}
+	found, _ := exec.Command("grep", "-rlsF", testKey, server.Data, server.Home).Output()
+	if string(found) != server.Data+"/secrets.json\n" {
+		t.Errorf("the key is in %s", found)
+	}
+	hook, _ := os.ReadFile(filepath.Join(seen, "hook"))
+	variable := func(name string) string { return agents.Getenv(strings.Split(string(hook), "\n"), name) }
+	relay := perchtest.Client{T: t, URL: variable("ANTHROPIC_BASE_URL"), Token: variable("ANTHROPIC_AUTH_TOKEN")}
+	wants(t, relay.Do("POST", "/v1/files", object{}).Body, "relays only the Messages API")
+
+	t.Log("a restart in the middle of a reply")
+	s.Send(agenttest.Prompt("Wait.", agenttest.Step{Text: "Back", Gate: "restart", More: " again."}))
+	perchtest.Await(t, "the reply to begin", func() bool { return other.Reached("restart") })
+	server.Stop(syscall.SIGKILL)
+	other.Release("restart")
+	server.Start()
+	if turn := s.AwaitRest().Turn; turn.Outcome != agents.OutcomeCompleted {
+		t.Errorf("the turn ended as %+v", turn)
+	}
+	wants(t, s.Said(), "Back again.")
+
+	t.Log("a provider that keeps failing, and one that quotes a bad key")
+	retries := len(perchtest.Payloads[agents.Retrying](s))
+	s.Send(agenttest.Prompt("Fail again.", agenttest.Step{Status: 500}))
+	if s.AwaitRest(); len(perchtest.Payloads[agents.Retrying](s)) != retries+maxRetries {
+		t.Errorf("the retries: %+v", perchtest.Payloads[agents.Retrying](s))
+	}
+	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
+	retries = len(perchtest.Payloads[agents.Retrying](s))
+	s.Send(agenttest.Prompt("Fail.", agenttest.Step{Status: 401, Error: "No such key as " + testKey}))
+	if problem := s.AwaitRest().Turn.Problem; problem == nil || problem.Code != "provider_refused" ||
+		len(perchtest.Payloads[agents.Retrying](s)) > retries || !strings.Contains(problem.Detail, "No such key as [key]") {
 		t.Errorf("a bad key gives %+v", problem)
 	}
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)

@@ -103,7 +103,10 @@ func (s *Service) Removed(ctx context.Context) { s.settle(ctx) }
 func (s *Service) endpoints(ctx context.Context) (all []endpoint, err error) {
 	backings, err := s.config.Accounts.Backings(ctx, claude.Name)
 	for _, name := range slices.Sorted(maps.Keys(backings)) {
-		e := endpoint{name: name, key: backings[name].Key, keyMissing: backings[name].KeyMissing()}
+		e := endpoint{name: name, keyMissing: backings[name].Key == nil}
+		if !e.keyMissing {
+			e.key = *backings[name].Key
+		}
 		err = errors.Join(err, json.Unmarshal(backings[name].Settings, &e))
 		all = append(all, e)
 	}
@@ -124,9 +127,9 @@ func (s *Service) find(ctx context.Context, typed string) (endpoint, error) {
 }
 
 func (e endpoint) backing() account.Backing {
-	backing := account.Backing{Settings: encode(e.ProviderSettings), Models: e.choices(), Key: e.key}
-	if e.key != "" || e.keyMissing {
-		backing.KeyFor = origin(e.BaseURL)
+	backing := account.Backing{Settings: encode(e.ProviderSettings), Models: e.choices(), KeyFor: origin(e.BaseURL)}
+	if !e.keyMissing {
+		backing.Key = &e.key
 	}
 	return backing
 }

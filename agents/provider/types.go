@@ -73,7 +73,7 @@ type endpoint struct {
 	name string
 	ProviderSettings
 	key string
-	// keyMissing is set if it needs a key that this machine does not have.
+	// keyMissing is set if a restore has brought it back without its key.
 	keyMissing bool
 }
 

@@ -4,6 +4,7 @@
 package perchtest
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -25,6 +26,8 @@ type Options struct {
 	Args []string
 	// Env holds NAME=VALUE entries. No agent is found unless one names its binary.
 	Env []string
+	// Binary, if set, is another perch to run, such as an earlier release.
+	Binary string
 }
 
 // Server is one data folder and the `perch serve` on it. The test's end stops it
@@ -82,7 +85,7 @@ func New(t testing.TB, options Options) *Server {
 // Command is perch with the server's environment, and so with its data folder.
 func (s *Server) Command(ctx context.Context, args ...string) *exec.Cmd {
 	s.t.Helper()
-	cmd := exec.CommandContext(ctx, Binary(s.t), args...)
+	cmd := exec.CommandContext(ctx, cmp.Or(s.Binary, Binary(s.t)), args...)
 	cmd.Dir = s.Home
 	cmd.Env = append(isolate.Env(), "PATH="+os.Getenv("PATH"), "HOME="+s.Home, "TMPDIR="+os.TempDir(),
 		"PERCH_DATA="+s.Data, "PERCH_LOCAL_PORT="+s.port)

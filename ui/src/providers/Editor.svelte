@@ -42,7 +42,7 @@
   })
   const problem = $derived(saving.problem ?? testing.problem)
   const keyHint = $derived(
-    stored?.problem ? 'Missing' : stored?.has_key ? 'Stored. Leave empty to keep it' : 'Empty if it needs none',
+    stored?.problem ? 'Missing. Empty if it needs none' : stored?.has_key ? 'Stored. Leave empty to keep it' : 'Empty if it needs none',
   )
   let answered = $state('')
 
@@ -58,7 +58,7 @@
       api,
       base_url,
       models,
-      key: stored && !key ? undefined : key,
+      key: stored && !stored.problem && !key ? undefined : key,
       pictures: pictures && api === 'responses',
     }
   }
