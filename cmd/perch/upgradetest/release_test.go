@@ -18,7 +18,14 @@ import (
 // oldCommit is the oldest release whose data must open.
 const oldCommit = "ea2a0bed2ef71626bbff672bc3bb0b02aca31cc6"
 
-func TestMain(m *testing.M) { isolate.Main(m) }
+func TestMain(m *testing.M) {
+	// The build comes first, since it may have to fetch a module that today's code no longer uses.
+	if _, err := buildOld(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	isolate.Main(m)
+}
 
 // buildOld builds the release from this repository's history, once for each checkout.
 var buildOld = sync.OnceValues(func() (string, error) {
@@ -46,7 +53,7 @@ var buildOld = sync.OnceValues(func() (string, error) {
 		{root, "this clone lacks the commit; run `git fetch --unshallow`",
 			[]string{"git", "-c", "safe.directory=" + root, "archive", "-o", filepath.Join(work, "source.tar"), oldCommit}},
 		{work, "it could not be unpacked", []string{"tar", "-xf", "source.tar"}},
-		{work, "if a module is missing, run `go mod download` in a checkout of it",
+		{work, "its build failed",
 			[]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", "built", "./cmd/perch"}},
 	} {
 		cmd := exec.Command(step.args[0], step.args[1:]...)

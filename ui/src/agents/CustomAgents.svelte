@@ -30,7 +30,7 @@
         <Row
           icon={problemOf(name) ? CircleAlert : Bot}
           {title}
-          detail={problemOf(name)?.detail ?? command}
+          detail={command ? (problemOf(name)?.detail ?? command) : 'Its command is missing. Tap to give it again'}
           onclick={() => editing.show(name)}
         />
       {/each}
