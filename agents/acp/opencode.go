@@ -31,7 +31,8 @@ func (o OpenCode) Command(l agents.Launch) (agents.Command, error) {
 	command := agents.Command{
 		Wrapper: append(slices.Clone(o.Relay), string(jsonrpc.Encode(openCodeConfig(l)))),
 		Args:    []string{"acp"},
-		Env:     []string{"OPENCODE_ENABLE_QUESTION_TOOL=1"},
+		// Its runtime unpacks a library at each start and never removes it. TMPDIR stays the person's own.
+		Env: []string{"OPENCODE_ENABLE_QUESTION_TOOL=1", "BUN_TMPDIR=" + l.RunDir},
 	}
 	if !l.Trusted {
 		command.Env = append(command.Env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
