@@ -29,17 +29,13 @@ var tableRules = []declaration{
 	}},
 	{"schedule_runs", []step{{where: `open`, set: flag("record", "restored")}}},
 
-	// Removing an account whose folder perch made also deletes its login, so its row alone grants nothing.
+	// Removing an account whose folder perch made also deletes its login and its secrets, so its row alone grants
+	// nothing. That holds for a provider too.
 	{"accounts", []step{
 		{where: field("record", "pending")},
-		{statement: `INSERT OR REPLACE INTO settings
-			SELECT '', 'provider_folder:' || agent || ':' || name, CAST(CAST(record AS TEXT) -> 'dir' AS BLOB)
-			FROM accounts WHERE ` + field("record", "provider") + ` IS NOT NULL AND ` + field("record", "own_dir")},
-		{says: "Providers removed", where: field("record", "provider") + ` IS NOT NULL`},
 		{says: "Accounts in a folder of your own removed", where: `name != '' AND ` + field("record", "own_dir") + ` IS NOT 1`},
-		{says: "Accounts whose program and variables were cleared",
-			where: `coalesce(` + field("record", "bin") + `, ` + field("record", "env") + `) IS NOT NULL`,
-			set:   edit("record", "json_remove", `'$.bin', '$.env'`)},
+		{says: "Accounts whose program was cleared", where: field("record", "bin") + ` IS NOT NULL`,
+			set: edit("record", "json_remove", `'$.bin'`)},
 	}},
 	{"account_plans", dropped("Waits for a quota cancelled")},
 
@@ -70,7 +66,6 @@ var settingRules = []declaration{
 	{"cursor:*", kept},
 	{"last_halt", kept},
 	{"pictures", kept},
-	{"provider_folder:*", kept},
 	{"push:key_expiry", kept},
 	{"restored", kept},
 	{"snapshot_problem", kept},
@@ -83,15 +78,20 @@ var settingRules = []declaration{
 	{"last_run", dropped("")},
 	{"files_written", dropped("")},
 	{"translator", dropped("")},
+	{movedKey, dropped("")},
 
 	{"sessions", []step{{says: "The default mode set back to Ask", single: true, where: wide("value", "default_mode"),
 		set: edit("value", "json_set", `'$.default_mode', 'ask'`)}}},
 	{"trust:*", droppedIf("Trust in folders withdrawn", `key != 'trust:shown'`)},
 	{"custom_agents", droppedIf("Added agents removed", `json_array_length(CAST(value AS TEXT)) > 0`)},
 	{"accounts", droppedIf("Failover between accounts turned off", field("value", "failover"))},
-	{"voice", droppedIf("Dictation turned off", field("value", "engine")+` != 'off'`)},
+	// A server that has a key is used only while the secrets hold one for it.
+	{"voice", []step{{says: "Dictation turned off", single: true, where: field("value", "engine") + ` != 'off' AND coalesce(` +
+		field("value", "has_secret") + `, ` + field("value", "key") + `) IS NULL`}}},
 	{"previews", droppedIf("Previews closed", `CAST(value AS TEXT) LIKE '%"published"%'`)},
-	{"telegram:token", droppedIf("The Telegram bot disconnected", `CAST(value AS TEXT) != '""'`)},
+	// The secrets decide what bot runs. Open takes an old backup's token out.
+	{"telegram:connected", kept},
+	{"telegram:token", kept},
 	{"telegram:detail", droppedIf("Details in Telegram turned off", `CAST(value AS TEXT) = 'true'`)},
 	// An expired link takes its guests' prompts and its confinement with it.
 	{"share", []step{{says: "Share links ended", where: `true`,

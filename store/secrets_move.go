@@ -25,7 +25,8 @@ func (s *Store) migrateWithSecrets(ctx context.Context, path string) (err error)
 		return err
 	}
 	// migrate explains a database that cannot be read, and a restore must get past a damaged one.
-	if version, err := Schema(ctx, path); err == nil && version > 0 && version <= lastSchemaWithSecrets {
+	version, err := Schema(ctx, path)
+	if err == nil && version > 0 && version <= lastSchemaWithSecrets && Check(ctx, path) == nil {
 		db := connectToErase(path)
 		err := errors.Join(s.secrets.moveFrom(ctx, db, path, true), db.Close())
 		if _, noRestore := os.Stat(stagedPath(path)); err != nil && noRestore != nil {

@@ -23,28 +23,28 @@ func oldDatabase(t *testing.T, path, token string) {
 	db := connect(path, "_journal_mode=WAL", 1)
 	defer db.Close()
 	files, err := fs.Sub(migrations, "migrations")
-	must(t, err)
+	check(t, err)
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	must(t, err)
+	check(t, err)
 	_, err = provider.UpTo(t.Context(), lastSchemaWithSecrets)
-	must(t, err)
+	check(t, err)
 	// The long value, once replaced, stays behind in free pages.
 	for _, value := range []string{strings.Repeat(oldToken, 1000), token} {
 		_, err = db.Exec(`INSERT OR REPLACE INTO settings VALUES ('', 'telegram:token', ?)`, encode(value))
-		must(t, err)
+		check(t, err)
 	}
 	_, err = db.Exec(`UPDATE settings SET value = CAST('"one"' AS BLOB) WHERE key = 'epoch'`)
-	must(t, err)
+	check(t, err)
 }
 
 // botToken opens a database, and returns the token that its folder then has.
 func botToken(t *testing.T, path string) (token string) {
 	t.Helper()
 	s, err := Open(t.Context(), path)
-	must(t, err)
+	check(t, err)
 	defer s.Close()
 	s.Secrets().Get(SecretTelegram, "", &token)
-	must(t, filepath.WalkDir(filepath.Dir(path), func(file string, _ fs.DirEntry, err error) error {
+	check(t, filepath.WalkDir(filepath.Dir(path), func(file string, _ fs.DirEntry, err error) error {
 		if data, _ := os.ReadFile(file); filepath.Base(file) != SecretsFile && bytes.Contains(data, []byte(oldToken)) {
 			t.Errorf("the token is in %s", file)
 		}
@@ -57,24 +57,24 @@ func TestAMoveOfSecretsThatIsCutShortGoesOn(t *testing.T) {
 	for name, cut := range map[string]func(path string){
 		"the file cannot be written": func(path string) {
 			obstacle := filepath.Join(filepath.Dir(path), SecretsFile+".partial")
-			must(t, os.MkdirAll(filepath.Join(obstacle, "full"), 0o700))
+			check(t, os.MkdirAll(filepath.Join(obstacle, "full"), 0o700))
 			if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "not upgraded") {
 				t.Errorf("Open gave %v", err)
 			}
-			must(t, os.RemoveAll(obstacle))
+			check(t, os.RemoveAll(obstacle))
 		},
 		"before the rows change": func(path string) {
-			must(t, secretsBeside(t, path).change(func(f *secretsFile) {
+			check(t, secretsBeside(t, path).change(func(f *secretsFile) {
 				f.takeOwn(map[string]secret{SecretTelegram: {Value: encode(oldToken)}}, true)
 			}))
 		},
 		"before the rebuild": func(path string) {
-			must(t, secretsBeside(t, path).Set(SecretTelegram, "", oldToken))
+			check(t, secretsBeside(t, path).Set(SecretTelegram, "", oldToken))
 			db := connect(path, "", 1)
 			defer db.Close()
 			_, err := db.Exec(fmt.Sprintf(`DELETE FROM settings WHERE key = 'telegram:token';
 				INSERT INTO settings VALUES ('', '%s', CAST('false' AS BLOB))`, movedKey))
-			must(t, err)
+			check(t, err)
 		},
 	} {
 		path := filepath.Join(t.TempDir(), "perch.db")
@@ -88,7 +88,7 @@ func TestAMoveOfSecretsThatIsCutShortGoesOn(t *testing.T) {
 
 func secretsBeside(t *testing.T, path string) *Secrets {
 	secrets, err := openSecrets(path)
-	must(t, err)
+	check(t, err)
 	return secrets
 }
 
@@ -110,10 +110,10 @@ func TestAnOldBackupFillsOnlyGapsThatNobodyMade(t *testing.T) {
 		want    string
 	}{
 		"a new machine": {func(path string) { botToken(t, path) }, oldToken},
-		"a newer token": {func(path string) { must(t, secretsBeside(t, path).Set(SecretTelegram, "", "newer")) }, "newer"},
+		"a newer token": {func(path string) { check(t, secretsBeside(t, path).Set(SecretTelegram, "", "newer")) }, "newer"},
 		"a withdrawn one": {func(path string) {
-			must(t, secretsBeside(t, path).Set(SecretTelegram, "", oldToken))
-			must(t, secretsBeside(t, path).Delete(SecretTelegram))
+			check(t, secretsBeside(t, path).Set(SecretTelegram, "", oldToken))
+			check(t, secretsBeside(t, path).Delete(SecretTelegram))
 		}, ""},
 		"a newer one, before the upgrade":     {func(path string) { oldDatabase(t, path, "newer") }, "newer"},
 		"a withdrawn one, before the upgrade": {func(path string) { oldDatabase(t, path, "") }, ""},
@@ -121,7 +121,7 @@ func TestAnOldBackupFillsOnlyGapsThatNobodyMade(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "perch.db")
 		c.prepare(path)
 		_, err := StageRestore(t.Context(), path, backup)
-		must(t, err)
+		check(t, err)
 		if got := botToken(t, path); got != c.want {
 			t.Errorf("%s: the token is %q", name, got)
 		}
@@ -130,7 +130,7 @@ func TestAnOldBackupFillsOnlyGapsThatNobodyMade(t *testing.T) {
 
 func TestASecretServesOnlyItsPurpose(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "perch.db")
-	must(t, secretsBeside(t, path).Set(SecretVoice, "https://one.example.com", "key"))
+	check(t, secretsBeside(t, path).Set(SecretVoice, "https://one.example.com", "key"))
 	var key string
 	if secrets := secretsBeside(t, path); secrets.Get(SecretVoice, "https://two.example.com", &key) ||
 		!secrets.Get(SecretVoice, "https://one.example.com", &key) || key != "key" {

@@ -76,6 +76,8 @@ func newBackupCommand(g *globals) *cobra.Command {
 			}
 			if err := store.Backup(cmd.Context(), database, file); err != nil {
 				return fmt.Errorf("no backup was made: %w", err)
+			} else if err := store.EraseSecrets(cmd.Context(), file); err != nil {
+				return fmt.Errorf("%s was written, but may hold keys: %w", file, err)
 			} else if asJSON {
 				return printJSON(cmd, map[string]string{"file": file})
 			}

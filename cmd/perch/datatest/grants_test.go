@@ -52,8 +52,8 @@ func TestARestoreGrantsNothingAndSaysWhatItReset(t *testing.T) {
 		says         string
 	}{
 		{"PATCH", "/settings", object{"default_mode": "yolo"}, "/settings", "yolo", "default mode"},
-		{"POST", "/providers", provider, "/providers", "granted-provider", "Providers removed: 1"},
-		{"POST", "/accounts", object{"name": "work", "env": object{"GRANTED": "1"}}, "/accounts", "GRANTED", "variables"},
+		{"POST", "/providers", provider, "/providers", `"has_key":true`, ""},
+		{"POST", "/accounts", object{"name": "work", "bin": "GRANTED"}, "/accounts", "GRANTED", "program"},
 		{"POST", "/accounts", object{"name": "granted", "dir": t.TempDir()}, "/accounts", `"granted"`, "of your own"},
 		{"PATCH", "/accounts", object{"failover": true}, "/accounts", `"failover":true`, "Failover"},
 		{"POST", "/custom-agents", object{"title": "Granted", "command": "true"}, "/custom-agents", "Granted", "Added agents"},
@@ -71,6 +71,7 @@ func TestARestoreGrantsNothingAndSaysWhatItReset(t *testing.T) {
 	}
 	run(t, server, "backup", "backup.db")
 	server.Call("DELETE", "/api/v1/push/devices/phone", nil, nil)
+	server.Call("DELETE", "/api/v1/providers/granted-provider", nil, nil)
 	_, laterUpload := withUpload(t, server, "later")
 	untouched := planning.State()
 
