@@ -3604,6 +3604,8 @@ export interface components {
             name: string;
             /** @description Offer the model the Responses API's image tool. */
             pictures?: boolean;
+            /** @description Set while its key is missing, as after a restore on another machine. */
+            problem?: components["schemas"]["Problem"];
         };
         ProviderChange: {
             /** @description messages (Anthropic's) or responses (OpenAI's). */
@@ -4337,7 +4339,7 @@ export interface components {
             model_file?: string;
             /** @description For whisper: whisper-cli on the PATH by default. */
             program?: string;
-            /** @description For server: an OpenAI-compatible transcription URL, or its base. */
+            /** @description For server: an OpenAI-compatible transcription URL, or its base. Its query is kept like the key, and is in no reply. */
             url?: string;
         };
         VoiceStatus: {
@@ -4356,7 +4358,7 @@ export interface components {
             problem?: components["schemas"]["Problem"];
             /** @description For whisper: whisper-cli on the PATH by default. */
             program?: string;
-            /** @description For server: an OpenAI-compatible transcription URL, or its base. */
+            /** @description For server: an OpenAI-compatible transcription URL, or its base. Its query is kept like the key, and is in no reply. */
             url?: string;
         };
         WallChoice: {
