@@ -1,6 +1,8 @@
 import { once } from 'node:events'
+import { rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { checkScreen, expect, ok, test } from './harness/index.ts'
 
@@ -37,6 +39,17 @@ test('a provider is added, tested and used, under its own models', async ({ page
   await page.getByRole('button', { name: /^Mode:/ }).click()
   await expect(page.getByRole('menuitemradio', { name: /^Plan/ })).toBeVisible()
   await expect(page.getByRole('menuitemradio', { name: /^Auto/ })).toHaveCount(0)
+
+  await perch.stop()
+  rmSync(join(perch.data, 'secrets.json'))
+  await perch.start()
+  await perch.open(page, '/app/m/local/providers')
+  await page.getByRole('button', { name: /Its key is missing/ }).click()
+  await expect(page.getByText('lacks its key')).toBeInViewport()
+  await checkScreen(page, 'providers-key-missing')
+  await page.getByLabel('API key').fill('sk-medlar')
+  await page.getByRole('button', { name: 'Save' }).click()
+  await expect(page.getByRole('button', { name: /^kimi kimi-k2\.5/ })).toBeVisible()
 })
 
 test('a picture that the model draws shows in the chat', async ({ page, model, startPerch }) => {

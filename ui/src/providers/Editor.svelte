@@ -42,7 +42,11 @@
   })
   const problem = $derived(saving.problem ?? testing.problem)
   const keyHint = $derived(
-    stored?.problem ? 'Missing. Empty if it needs none' : stored?.has_key ? 'Stored. Leave empty to keep it' : 'Empty if it needs none',
+    stored?.problem
+      ? 'Missing. Empty if it needs none'
+      : stored?.has_key
+        ? 'Stored. Leave empty to keep it'
+        : 'Empty if it needs none',
   )
   let answered = $state('')
 

@@ -34,7 +34,9 @@
   {#if providers.length}
     <Group note="Choose one as a session's account.">
       {#each providers as { name, models, problem } (name)}
-        {const detail = $derived(problem ? 'Its key is missing. Tap to give it again' : models.map((m) => m.name).join(', '))}
+        {const detail = $derived(
+          problem ? 'Its key is missing. Tap to give it again' : models.map((m) => m.name).join(', '),
+        )}
         <Row title={name} {detail} icon={Cpu} onclick={() => sheet.show(name)}>
           <IconButton icon={Trash} label="Remove {name}" onclick={() => (removing = name)} />
         </Row>
