@@ -4,17 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 )
 
+// moduleFile is the project's go.mod, found from the working folder.
+var moduleFile = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "GOMOD").Output() })
+
 // Pinned is the path of a file among the pinned CLIs' npm packages.
 func Pinned(path string) (string, error) {
-	_, source, _, _ := runtime.Caller(0)
-	path = filepath.Join(filepath.Dir(source), "clis", "node_modules", path)
+	module, err := moduleFile()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	path = filepath.Join(filepath.Dir(string(module)), "agents", "agenttest", "clis", "node_modules", path)
 	if _, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("a pinned agent is missing; run `npm ci` in agents/agenttest/clis: %w", err)
 	}
