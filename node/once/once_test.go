@@ -97,7 +97,7 @@ func TestACommandThatWasCutOffIsNotAddedTwice(t *testing.T) {
 func TestAReplyIsErasedWithItsSession(t *testing.T) {
 	c := newCounter(t)
 	want(t, c.send("a", "POST /sessions/s/note", ""), "run 1")
-	if err := c.db.Write(t.Context(), func(tx *store.Tx) error { return tx.DeleteSession("s") }); err != nil {
+	if err := c.db.Write(t.Context(), func(tx *store.Tx) error { return tx.DeleteSession("s", "") }); err != nil {
 		t.Fatal(err)
 	}
 	want(t, c.send("a", "POST /sessions/s/note", ""), "has been deleted")
