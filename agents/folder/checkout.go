@@ -3,7 +3,9 @@ package folder
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 
 	"perch/agents"
 )
@@ -11,25 +13,77 @@ import (
 // Checkout finds a folder's repository and branch. It reads git's files and never runs git, which would obey the
 // config of a folder that nobody has trusted yet.
 func Checkout(dir string) agents.Checkout {
+	top, gitDir := discover(dir)
+	if top == "" {
+		return agents.Checkout{}
+	}
+	checkout := agents.Checkout{Repository: top}
+	if common := commonDir(gitDir); common != gitDir {
+		checkout.Repository = strings.TrimSuffix(common, "/.git")
+	}
+	if branch, ok := strings.CutPrefix(firstLine(filepath.Join(gitDir, "HEAD")), "ref: refs/heads/"); ok {
+		checkout.Branch = branch
+	}
+	return checkout
+}
+
+// CheckoutTop is the top of the checkout that holds a folder, with symlinks resolved. It is empty if there is none.
+func CheckoutTop(dir string) string {
+	top, _ := discover(dir)
+	return top
+}
+
+// Within reports whether a clean, absolute path is dir or lies below it.
+func Within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// discover searches as git does. It passes over a .git folder that is no repository, and gives up at a .git file that
+// leads nowhere, inside a bare repository, and at the edge of the file system.
+func discover(dir string) (top, gitDir string) {
+	if resolved, ok := resolve(dir); ok {
+		dir = resolved
+	}
+	var device *syscall.Stat_t
 	for ; ; dir = filepath.Dir(dir) {
-		gitDir := filepath.Join(dir, ".git")
-		if target, ok := strings.CutPrefix(firstLine(gitDir), "gitdir: "); ok {
+		var here syscall.Stat_t
+		if syscall.Stat(dir, &here) == nil {
+			if device != nil && device.Dev != here.Dev {
+				return "", ""
+			}
+			device = &here
+		}
+		gitDir = filepath.Join(dir, ".git")
+		target, linked := strings.CutPrefix(firstLine(gitDir), "gitdir: ")
+		if linked {
 			gitDir = from(dir, target)
 		}
-		if head := firstLine(filepath.Join(gitDir, "HEAD")); head != "" {
-			checkout := agents.Checkout{Repository: dir}
-			if common := firstLine(filepath.Join(gitDir, "commondir")); common != "" {
-				checkout.Repository = strings.TrimSuffix(from(gitDir, common), "/.git")
-			}
-			if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
-				checkout.Branch = branch
-			}
-			return checkout
+		if isRepository(gitDir) {
+			return dir, gitDir
 		}
-		if dir == filepath.Dir(dir) {
-			return agents.Checkout{}
+		if linked || isRepository(dir) || dir == filepath.Dir(dir) {
+			return "", ""
 		}
 	}
+}
+
+var validHead = regexp.MustCompile(`^(ref:\s*refs/|[0-9a-fA-F]{40})`)
+
+func isRepository(gitDir string) bool {
+	if !validHead.MatchString(firstLine(filepath.Join(gitDir, "HEAD"))) {
+		return false
+	}
+	_, objects := os.Stat(filepath.Join(commonDir(gitDir), "objects"))
+	_, refs := os.Stat(filepath.Join(commonDir(gitDir), "refs"))
+	return objects == nil && refs == nil
+}
+
+// commonDir is where a worktree's objects and branches are.
+func commonDir(gitDir string) string {
+	if common := firstLine(filepath.Join(gitDir, "commondir")); common != "" {
+		return from(gitDir, common)
+	}
+	return gitDir
 }
 
 func from(dir, path string) string {

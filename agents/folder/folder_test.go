@@ -94,6 +94,7 @@ func TestFindPutsNamesFirst(t *testing.T) {
 func TestCheckoutOfAWorktreeNamesTheMainRepository(t *testing.T) {
 	root := tree(t, map[string]string{
 		"repo/.git/HEAD": "ref: refs/heads/main\n", "repo/src/x": "", "tree/.git": "gitdir: ../repo/.git/worktrees/t\n",
+		"repo/.git/objects/x": "", "repo/.git/refs/x": "",
 		"repo/.git/worktrees/t/HEAD": "ref: refs/heads/fix/a\n", "repo/.git/worktrees/t/commondir": "../..\n",
 	})
 	for dir, branch := range map[string]string{"repo/src": "main", "tree": "fix/a"} {

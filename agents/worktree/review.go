@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/git"
 	"perch/store"
 )
 
@@ -25,7 +26,7 @@ type Review struct {
 
 type inspection struct {
 	Review
-	*git
+	*git.Repo
 	head, tree, fork, baseTip string // tree has the files as they are, and fork is where the branch left the base
 }
 
@@ -33,47 +34,40 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 	r := inspection{Review: Review{Worktree: w, Diffs: []agents.Diff{}, Commits: []string{}, Ignored: []string{}}}
 	_, err := os.Stat(w.Path)
 	if r.Missing = os.IsNotExist(err); r.Missing {
-		if r.git = newGit(ctx, w.Repository); rootOf(w.Repository) == w.Repository {
-			r.git = inRepository(ctx, w.Repository)
-			r.head = r.tip(w.Branch)
+		if r.Repo = git.At(ctx, w.Repository); folder.CheckoutTop(w.Repository) == w.Repository {
+			r.Repo = git.Open(ctx, w.Repository)
+			r.head = r.Tip(w.Branch)
 		}
 		if r.tree = r.head; r.head == "" {
-			return r, r.err
+			return r, r.Err
 		}
+	} else if w.Repository == "" {
+		// With no repository to compare it with, all that it holds would be lost.
+		r.Repo = git.At(ctx, w.Path)
+		inside, err := os.ReadDir(w.Path)
+		for _, entry := range inside {
+			r.Ignored = append(r.Ignored, entry.Name())
+		}
+		r.Version = store.Hash(fmt.Append(nil, r.Ignored))
+		return r, err
 	} else {
-		r.git = inRepository(ctx, w.Path)
-		if r.run("rev-parse", "--git-dir"); r.err != nil && strings.Contains(r.err.Error(), "not a git repository") {
-			return r, problem(CodeGitFailed, "Run `git worktree repair` in the repository. If that is gone, save what you need, delete the folder, and discard again.",
+		r.Repo = git.Open(ctx, w.Path)
+		if r.Run("rev-parse", "--git-dir"); r.Err != nil && strings.Contains(r.Err.Error(), "not a git repository") {
+			return r, problem(git.CodeFailed, "Run `git worktree repair` in the repository. If that is gone, save what you need, delete the folder, and discard again.",
 				"%s has lost its link to the repository %s.", w.Path, w.Repository)
 		}
-		r.head, r.Ignored = r.run("rev-parse", "HEAD"), append(r.Ignored, r.ignored()...)
-		r.withIndex(func() {
-			r.run("add", "--all")
-			r.tree = r.run("write-tree")
-		})
-		r.Nested = r.nested(r.tree)
+		r.head, r.Ignored = r.Run("rev-parse", "HEAD"), append(r.Ignored, r.IgnoredPaths(".")...)
+		r.tree, r.Nested = r.Tree()
 	}
 	// The agent may have left the branch, whose commits a discard would lose too.
-	commits := []string{"log", "-z", "--format=%s", "--max-count=1000", r.head, cmp.Or(r.tip(w.Branch), r.head)}
-	if r.baseTip = r.tip(w.Base); r.baseTip != "" {
-		r.fork, _ = r.ask("merge-base", r.baseTip, r.head)
+	commits := []string{"log", "-z", "--format=%s", "--max-count=1000", r.head, cmp.Or(r.Tip(w.Branch), r.head)}
+	if r.baseTip = r.Tip(w.Base); r.baseTip != "" {
+		r.fork, _ = r.Ask("merge-base", r.baseTip, r.head)
 		commits = append(commits, "--not", r.baseTip)
 	}
-	r.fork, r.Commits = cmp.Or(r.fork, r.head), append(r.Commits, r.list(append(commits, "--")...)...)
+	r.fork, r.Commits = cmp.Or(r.fork, r.head), append(r.Commits, r.List(append(commits, "--")...)...)
 	r.Version = store.Hash(fmt.Append(nil, r.head, r.tree, r.Commits, r.Ignored, r.Nested))
-	return r, r.err
-}
-
-// nested lists the folders that a tree holds only as a commit's id, unless they are empty.
-func (g *git) nested(tree string) (paths []string) {
-	for _, line := range g.list("ls-tree", "-r", "-d", "-z", tree) {
-		if _, name, _ := strings.Cut(line, "\t"); strings.HasPrefix(line, gitlink) {
-			if inside, err := os.ReadDir(filepath.Join(g.dir, name)); len(inside) > 0 || os.IsPermission(err) {
-				paths = append(paths, name)
-			}
-		}
-	}
-	return paths
+	return r, r.Err
 }
 
 // Review changes no file, index or branch.
@@ -86,8 +80,8 @@ func (s *Service) Review(ctx context.Context, id string) (Review, error) {
 	if err != nil || r.head == "" {
 		return r.Review, err
 	}
-	r.Diffs = r.diffs(r.fork, r.tree, r.entries(r.fork, r.tree))
-	return r.Review, r.err
+	r.Diffs = r.Compare(r.fork, r.tree, r.Entries(r.fork, r.tree))
+	return r.Review, r.Err
 }
 
 // withReviewed acts on a worktree that is at rest and as it was reviewed. The act outlives its request.
@@ -96,7 +90,7 @@ func (s *Service) withReviewed(ctx context.Context, id, version string, act func
 	if err != nil {
 		return err
 	}
-	release, err := s.lock(ctx, w.Repository)
+	release, err := s.locks.Take(ctx, w.Repository)
 	if err != nil {
 		return err
 	}
@@ -121,68 +115,72 @@ func (s *Service) Merge(ctx context.Context, id, version, message string) error 
 		if r.Missing || r.baseTip == "" {
 			return problem(agents.CodeNotFound, "Merge the branch in a terminal.", "The worktree's folder, or the branch %s, is gone.", r.Base)
 		}
-		_, merging := r.ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
-		if merging || len(r.list("ls-files", "-z", "--unmerged")) > 0 || r.rebasing(r.Branch) {
+		_, merging := r.Ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
+		if merging || len(r.List("ls-files", "-z", "--unmerged")) > 0 || r.Rebasing(r.Branch) {
 			return problem(CodeConflict, "Ask the agent to finish it.", "A merge or rebase is under way in the worktree.")
-		} else if r.rebasing(r.Base) {
+		} else if r.Rebasing(r.Base) {
 			return problem(CodeDirty, "Finish or abort the rebase, then merge again.", "Nothing was merged, since %s is being rebased.", r.Base)
 		}
-		var target *git
-		if checkout := r.checkoutOf(r.Base); checkout != "" {
-			target = inRepository(ctx, checkout)
-			if err := cmp.Or(s.atRest(ctx, checkout), target.clean()); err != nil {
+		var target *git.Repo
+		if checkout := r.CheckoutOf(r.Base); checkout != "" {
+			target = git.Open(ctx, checkout)
+			if err := cmp.Or(s.atRest(ctx, checkout), clean(target)); err != nil {
 				return err
 			}
 		}
 		commit := r.head
-		if r.tree != r.run("rev-parse", r.head+"^{tree}") {
+		if r.tree != r.Run("rev-parse", r.head+"^{tree}") {
 			state, _ := s.Sessions.Get(ctx, id)
-			commit = r.commit(cmp.Or(strings.TrimSpace(message), state.Title, "Work on "+r.Branch), r.tree, "-p", r.head)
+			commit = r.Commit(cmp.Or(strings.TrimSpace(message), state.Title, "Work on "+r.Branch), r.tree, "-p", r.head)
 		}
 		merged, err := r.merged(commit)
 		if err != nil {
 			return err
 		}
 		if target == nil {
-			r.run("update-ref", "-m", "merge "+r.Branch, heads+r.Base, merged, r.baseTip)
-		} else if target.run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); target.err != nil {
-			return target.err
+			r.Run("update-ref", "-m", "merge "+r.Branch, git.Heads+r.Base, merged, r.baseTip)
+		} else if target.Run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); target.Err != nil {
+			return target.Err
 		}
-		r.run("reset", "--quiet", commit, "--")
-		return r.err
+		r.Run("reset", "--quiet", commit, "--")
+		return r.Err
 	})
 }
 
 // merged is a commit that holds both the base and this one. It moves no branch.
 func (r inspection) merged(commit string) (string, error) {
-	if r.err == nil && commit == r.fork {
+	if r.Err == nil && commit == r.fork {
 		return "", problem(agents.CodeInvalid, "Discard the worktree if you are done with it.", "%s already has all of this work.", r.Base)
 	} else if r.fork == r.baseTip {
-		return commit, r.err
+		return commit, r.Err
 	}
-	output, clean := r.ask("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", r.baseTip, commit)
-	result := fields(output)
-	if r.err != nil || len(result) == 0 {
-		return "", problem(CodeGitFailed, "Merging needs git 2.38 or later.", "The merge could not be tried: %v", r.err)
+	output, clean := r.Ask("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", r.baseTip, commit)
+	result := git.Fields(output)
+	if r.Err != nil || len(result) == 0 {
+		return "", problem(git.CodeFailed, "Merging needs git 2.38 or later.", "The merge could not be tried: %v", r.Err)
 	} else if !clean {
 		return "", problem(CodeConflict, "Ask the agent to merge "+r.Base+" into its branch, then try again.",
 			"Nothing was merged, since it conflicts with %s in %s.", r.Base, some(result[1:]))
 	}
-	merged := r.commit("Merge branch '"+r.Branch+"'", result[0], "-p", r.baseTip, "-p", commit)
-	return merged, r.err
+	merged := r.Commit("Merge branch '"+r.Branch+"'", result[0], "-p", r.baseTip, "-p", commit)
+	return merged, r.Err
 }
 
-func (g *git) commit(message string, args ...string) string {
-	return strings.TrimSpace(g.feed(message+"\n", append([]string{"commit-tree", "--no-gpg-sign"}, args...)...))
-}
-
-func (g *git) clean() error {
-	dirty := g.list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
-	if g.err != nil || len(dirty) == 0 {
-		return g.err
+func clean(g *git.Repo) error {
+	dirty := g.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
+	if g.Err != nil || len(dirty) == 0 {
+		return g.Err
 	}
 	for i := range dirty {
 		dirty[i] = dirty[i][len("XY "):]
 	}
-	return problem(CodeDirty, "Commit or stash them, then merge again.", "Nothing was merged, since %s has uncommitted changes: %s.", g.dir, some(dirty))
+	return problem(CodeDirty, "Commit or stash them, then merge again.", "Nothing was merged, since %s has uncommitted changes: %s.", g.Dir, some(dirty))
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	if len(names) <= 8 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:8], ", "), len(names)-8)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
@@ -27,7 +28,7 @@ func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	err := pending()
 	if err == nil {
 		var release func()
-		if release, err = s.lock(ctx, state.ID); err == nil {
+		if release, err = s.locks.Take(ctx, state.ID); err == nil {
 			defer release()
 			err = pending()
 		}
@@ -71,4 +72,8 @@ func (b *lastBytes) Write(p []byte) (int, error) {
 	*b = append(*b, p...)
 	*b = (*b)[max(0, len(*b)-setupOutput):]
 	return len(p), nil
+}
+
+func tail(text string, size int) string {
+	return strings.TrimSpace(strings.ToValidUTF8(text[max(0, len(text)-size):], ""))
 }

@@ -13,7 +13,9 @@ import (
 
 	"perch/agents"
 	"perch/agents/folder"
+	"perch/agents/git"
 	"perch/agents/session"
+	"perch/store"
 )
 
 // Worktree is a checkout that perch made for a session. It stays until it is discarded, even if the session is deleted.
@@ -23,6 +25,7 @@ type Worktree struct {
 	Repository string `json:"repository"`
 	Branch     string `json:"branch"`
 	Base       string `json:"base" doc:"The branch that it started from, and merges into."`
+	Stray      bool   `json:"stray,omitempty" doc:"Found on disk but not in the database, as after a restore. Its base is the repository's branch."`
 }
 
 // List returns the worktrees, the newest first.
@@ -34,7 +37,28 @@ func (s *Service) List(ctx context.Context) ([]Worktree, error) {
 		all = append(all, w)
 		return true, err
 	}, `SELECT id, path, repository, branch, base FROM worktrees ORDER BY rowid DESC`)
-	return all, err
+	return append(all, s.strays(all)...), err
+}
+
+// strays are the worktrees on disk that have no row. Their id is the start of the one that they had.
+func (s *Service) strays(known []Worktree) (found []Worktree) {
+	top := filepath.Join(s.Dir, "worktrees")
+	names, _ := fs.Glob(os.DirFS(top), "*/*")
+	for _, name := range names {
+		w := Worktree{ID: filepath.Dir(name), Path: filepath.Join(top, name), Stray: true}
+		info, err := os.Lstat(w.Path)
+		if err != nil || !info.IsDir() || slices.ContainsFunc(known, func(k Worktree) bool { return k.Path == w.Path }) {
+			continue
+		}
+		if slices.ContainsFunc(slices.Concat(known, found), func(k Worktree) bool { return k.ID == w.ID }) {
+			w.ID += "-" + store.Hash([]byte(name))[:6]
+		}
+		if own := folder.Checkout(w.Path); samePlace(folder.CheckoutTop(w.Path), w.Path) && !samePlace(own.Repository, w.Path) {
+			w.Repository, w.Branch, w.Base = own.Repository, own.Branch, folder.Checkout(own.Repository).Branch
+		}
+		found = append(found, w)
+	}
+	return found
 }
 
 func (s *Service) get(ctx context.Context, id string) (Worktree, error) {
@@ -46,7 +70,7 @@ func (s *Service) get(ctx context.Context, id string) (Worktree, error) {
 }
 
 func (s *Service) create(ctx context.Context, id, dir string, request session.NewWorktree) (string, error) {
-	root, checkout := rootOf(dir), folder.Checkout(dir)
+	root, checkout := folder.CheckoutTop(dir), folder.Checkout(dir)
 	if checkout.Repository == "" {
 		return "", problem(agents.CodeBadFolder, "Choose a repository, or start without a worktree.", "%s is not in a git repository.", dir)
 	}
@@ -55,17 +79,17 @@ func (s *Service) create(ctx context.Context, id, dir string, request session.Ne
 		Branch: cmp.Or(strings.Join(strings.Fields(request.Branch), "-"), "perch/"+id[:8]),
 		Base:   cmp.Or(strings.TrimSpace(request.Base), checkout.Branch),
 	}
-	release, err := s.lock(ctx, w.Repository)
+	release, err := s.locks.Take(ctx, w.Repository)
 	if err != nil {
 		return "", err
 	}
 	defer release()
-	g := inRepository(ctx, root)
-	_, valid := g.ask("check-ref-format", heads+w.Branch)
-	switch taken, start := g.tip(w.Branch) != "", g.tip(w.Base); {
-	case g.err != nil:
-		return "", g.err
-	case !valid || strings.HasPrefix(w.Branch, "-"):
+	g := git.Open(ctx, root)
+	_, valid := g.Ask("check-ref-format", git.Heads+w.Branch)
+	switch taken, start := g.Tip(w.Branch) != "", g.Tip(w.Base); {
+	case g.Err != nil:
+		return "", g.Err
+	case !valid || w.Branch == "HEAD" || strings.HasPrefix(w.Branch, "-"):
 		return "", problem(agents.CodeInvalid, "Use letters, digits, dashes and slashes.", "%q cannot be the name of a branch.", w.Branch)
 	case taken:
 		return "", problem(agents.CodeInvalid, "Choose another name.", "The branch %s exists already.", w.Branch)
@@ -81,57 +105,21 @@ func (s *Service) create(ctx context.Context, id, dir string, request session.Ne
 	}
 	defer s.Changed("worktrees")
 	// The files are written apart, since the config can differ by branch and folder.
-	g.run("worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", w.Branch, w.Path, heads+w.Base)
-	if err = g.err; err == nil {
-		inside := inRepository(ctx, w.Path)
-		inside.run("reset", "--quiet", "--hard")
-		err = inside.err
+	g.Run("worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", w.Branch, w.Path, git.Heads+w.Base)
+	if err = g.Err; err == nil {
+		inside := git.Open(ctx, w.Path)
+		inside.Run("reset", "--quiet", "--hard")
+		err = inside.Err
 	}
-	same := filepath.Join(w.Path, strings.TrimPrefix(dir, root))
+	resolved, _ := filepath.EvalSymlinks(dir)
+	same := filepath.Join(w.Path, strings.TrimPrefix(cmp.Or(resolved, dir), root))
 	if err == nil {
 		err = os.MkdirAll(same, 0o777)
 	}
 	if err != nil {
-		warn(ctx, s.remove(context.WithoutCancel(ctx), w, g.err == nil))
+		warn(ctx, s.remove(context.WithoutCancel(ctx), w, g.Err == nil))
 	}
 	return same, err
-}
-
-const heads = "refs/heads/"
-
-// tip is a local branch's commit, or empty.
-func (g *git) tip(branch string) string {
-	if _, exists := g.ask("show-ref", "--verify", "--quiet", heads+branch); !exists {
-		return ""
-	}
-	return g.run("show-ref", "--verify", "--hash", heads+branch)
-}
-
-// checkoutOf is where a branch is checked out, or empty.
-func (g *git) checkoutOf(branch string) (path string) {
-	for line := range strings.SplitSeq(g.run("worktree", "list", "--porcelain"), "\n") {
-		if rest, ok := strings.CutPrefix(line, "worktree "); ok {
-			path = rest
-		} else if line == "branch "+heads+branch {
-			return path
-		}
-	}
-	return ""
-}
-
-// rebasing reports whether any checkout is rebasing a branch. It is then checked out nowhere, and an abort sets it back.
-func (g *git) rebasing(branch string) bool {
-	common := g.run("rev-parse", "--path-format=absolute", "--git-common-dir")
-	if g.err != nil {
-		return false
-	}
-	files := os.DirFS(common)
-	main, _ := fs.Glob(files, "rebase-*/head-name")
-	linked, _ := fs.Glob(files, "worktrees/*/rebase-*/head-name")
-	return slices.ContainsFunc(append(main, linked...), func(name string) bool {
-		content, _ := fs.ReadFile(files, name)
-		return strings.TrimSpace(string(content)) == heads+branch
-	})
 }
 
 // Discard removes a worktree and its branch, if they are as they were reviewed, and archives its sessions.
@@ -141,7 +129,7 @@ func (s *Service) Discard(ctx context.Context, id, version string) error {
 		err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
 			var id, dir string
 			err := rows.Scan(&id, &dir)
-			if within(dir, r.Path) {
+			if folder.Within(dir, r.Path) {
 				inside = append(inside, id)
 			}
 			return true, err
@@ -156,12 +144,7 @@ func (s *Service) Discard(ctx context.Context, id, version string) error {
 		if err := s.remove(ctx, r.Worktree, true); err != nil {
 			return err
 		}
-		sh, release, err := s.openShadow(ctx, r.Path)
-		if err != nil {
-			return err
-		}
-		defer release()
-		return s.forget(sh, "true")
+		return s.Discarded(ctx, r.Path)
 	})
 }
 
@@ -171,13 +154,13 @@ func (s *Service) remove(ctx context.Context, w Worktree, withBranch bool) error
 	}
 	if _, err := os.Stat(w.Repository); err == nil {
 		// This fails only for a worktree that git has already forgotten.
-		inRepository(ctx, w.Repository).run("worktree", "remove", "--force", "--force", w.Path)
-		g := inRepository(ctx, w.Repository)
-		if withBranch && g.tip(w.Branch) != "" && g.checkoutOf(w.Branch) == "" {
-			g.run("branch", "--quiet", "-D", "--", w.Branch)
+		git.Open(ctx, w.Repository).Run("worktree", "remove", "--force", "--force", w.Path)
+		g := git.Open(ctx, w.Repository)
+		if withBranch && g.Tip(w.Branch) != "" && g.CheckoutOf(w.Branch) == "" {
+			g.Run("branch", "--quiet", "-D", "--", w.Branch)
 		}
-		if g.err != nil {
-			return g.err
+		if g.Err != nil {
+			return g.Err
 		}
 	}
 	_ = os.Remove(filepath.Dir(w.Path))

@@ -6,14 +6,15 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest/fake"
+	"perch/agents/git/gittest"
 	"perch/agents/worktree"
 	"perch/node/nodetest/perchtest"
 )
 
 func TestWorktreesShareARepository(t *testing.T) {
 	t.Parallel()
-	repo := newRepository(t, "mkdir app; echo one > app/a; echo .env > .gitignore; echo KEY=1 > .env")
-	repo.watch()
+	repo := gittest.New(t, "mkdir app; echo one > app/a; echo .env > .gitignore; echo KEY=1 > .env")
+	repo.Watch()
 	server := perchtest.Start(t, perchtest.Options{Env: fake.New(t).Env()})
 	review := func(s perchtest.Session) (r worktree.Review) {
 		server.Call("GET", "/api/v1/worktrees/"+s.ID, nil, &r)
@@ -23,10 +24,10 @@ func TestWorktreesShareARepository(t *testing.T) {
 		return server.Do("POST", "/api/v1/worktrees/"+s.ID+"/"+verb, object{"version": review(s).Version})
 	}
 	begin := func(request object) perchtest.Session {
-		return server.NewSession(object{"dir": repo.dir + "/app", "title": "Some work", "worktree": request})
+		return server.NewSession(object{"dir": repo.Dir + "/app", "title": "Some work", "worktree": request})
 	}
 	for naming, request := range map[string]object{"exists already": {"branch": "main"}, "cannot be the name": {"branch": "--a..b"}, "no branch": {"base": "trunk"}} {
-		refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": repo.dir, "worktree": request}), agents.CodeInvalid, naming)
+		refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": repo.Dir, "worktree": request}), agents.CodeInvalid, naming)
 	}
 	refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": t.TempDir(), "worktree": object{}}), agents.CodeBadFolder, "not in a git repository")
 
@@ -34,7 +35,7 @@ func TestWorktreesShareARepository(t *testing.T) {
 	second := begin(object{"setup": "echo second > a; echo no such package >&2; exit 3"})
 	third := begin(object{"setup": "echo b > b"})
 	state := first.Run("say hello")
-	equal(t, "the checkout", state.Checkout, agents.Checkout{Repository: repo.dir, Branch: "fix-the-thing"})
+	equal(t, "the checkout", state.Checkout, agents.Checkout{Repository: repo.Dir, Branch: "fix-the-thing"})
 	first.Run("say again")
 	third.Run("say hello")
 	second.Send("say hello")
@@ -43,34 +44,34 @@ func TestWorktreesShareARepository(t *testing.T) {
 	}
 	second.Run("say on")
 	r := review(first)
-	equal(t, "the diff", listed(r.Path, r.Diffs), "modify app/a +1 -0")
+	equal(t, "the diff", gittest.Listed(r.Path, r.Diffs), "modify app/a +1 -0")
 
-	repo.sh("echo note > note")
+	repo.Sh("echo note > note")
 	refused(t, act(first, "merge"), worktree.CodeDirty, "note")
-	repo.sh("rm note")
+	repo.Sh("rm note")
 	equal(t, "a fast-forward", act(first, "merge").Body, "")
 	refused(t, act(first, "merge"), agents.CodeInvalid, "already has")
 	const everything = "git for-each-ref; git status --porcelain; cat app/*"
-	before := repo.quiet(everything)
+	before := repo.Quiet(everything)
 	refused(t, act(second, "merge"), worktree.CodeConflict, "app/a")
-	equal(t, "after a conflict", repo.quiet(everything), before)
+	equal(t, "after a conflict", repo.Quiet(everything), before)
 	if out, err := server.Run("worktree", "merge", third.ID[:8], "-m", "Add b"); err != nil {
 		t.Fatal(out, err)
 	}
-	equal(t, "the base", repo.quiet("git status --porcelain; cat app/a app/b; git log --format=%s main^1 -1; git log --format=%s main^2 -1"), "one\nfirst\nb\nSome work\nAdd b")
+	equal(t, "the base", repo.Quiet("git status --porcelain; cat app/a app/b; git log --format=%s main^1 -1; git log --format=%s main^2 -1"), "one\nfirst\nb\nSome work\nAdd b")
 
 	r = review(second)
-	folder{t, r.Path}.sh("echo more > more")
+	gittest.In(t, r.Path).Sh("echo more > more")
 	refused(t, server.Do("POST", "/api/v1/worktrees/"+second.ID+"/discard", object{"version": r.Version}), worktree.CodeStale, "has changed")
 	if out, err := server.Run("worktree", "discard", "fix-the-thing"); err == nil || !strings.Contains(out, "ignored app/.env") {
 		t.Errorf("a discard must name what is lost, and wait: %s", out)
 	}
 	server.Call("DELETE", "/api/v1/sessions/"+second.ID, nil, nil)
-	equal(t, "a deleted session's work", listed(r.Path, review(second).Diffs), "modify app/a +1 -1; add more +1 -0")
-	repo.sh("rm -r '" + review(third).Path + "'")
+	equal(t, "a deleted session's work", gittest.Listed(r.Path, review(second).Diffs), "modify app/a +1 -1; add more +1 -0")
+	repo.Sh("rm -r '" + review(third).Path + "'")
 	for _, s := range []perchtest.Session{first, second, third} {
 		equal(t, "a discard", act(s, "discard").Body, "")
 	}
-	equal(t, "what is left", repo.quiet("git branch --format='%(refname)'; git worktree list | grep -c ."), "refs/heads/main\n1")
+	equal(t, "what is left", repo.Quiet("git branch --format='%(refname)'; git worktree list | grep -c ."), "refs/heads/main\n1")
 	equal(t, "archived", first.State().Archived, true)
 }

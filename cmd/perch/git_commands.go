@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,11 @@ func listWorktrees(cmd *cobra.Command, g *globals, asJSON bool) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	say(table, "ID\tBRANCH\tBASE\tFOLDER")
 	for _, w := range all {
-		say(table, "%s\t%s\t%s\t%s", terminal.ShortID(w.ID), terminal.Cell(w.Branch, 60), terminal.Cell(w.Base, 60), terminal.Cell(fromHome(w.Path), 200))
+		place := terminal.Cell(fromHome(w.Path), 200)
+		if w.Stray {
+			place += " (not in the database)"
+		}
+		say(table, "%s\t%s\t%s\t%s", terminal.ShortID(w.ID), terminal.Cell(w.Branch, 60), terminal.Cell(w.Base, 60), place)
 	}
 	return table.Flush()
 }
@@ -116,49 +121,9 @@ func newDiscardCommand(g *globals) *cobra.Command {
 		if err := server.call(cmd.Context(), "POST", worktreesPath+"/"+review.ID+"/discard", api.Reviewed{Version: review.Version}, nil); err != nil {
 			return err
 		}
-		say(out, "Discarded %s.", review.Branch)
+		say(out, "Discarded %s.", terminal.Cell(cmp.Or(review.Branch, review.Path), 400))
 		return nil
 	})
-}
-
-func newUndoCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "undo ID", Short: "Take back a session's last change to its files, which may be an undo", Args: takes(1, 1),
-		ValidArgsFunction: g.completeSessions(false)}
-	turn := cmd.Flags().Int64("turn", 0, "undo the turn with this `number` instead")
-	yes := cmd.Flags().Bool("yes", false, "do it; without this, only show what would change")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := g.session(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		server, err := g.client()
-		var list api.ChangeList
-		if err == nil {
-			err = server.call(cmd.Context(), "GET", s.path("/changes"), nil, &list)
-		}
-		if err != nil {
-			return err
-		}
-		changes := slices.DeleteFunc(list.Changes, func(c worktree.Change) bool { return *turn != 0 && c.Turn != *turn })
-		if len(changes) == 0 {
-			return errors.New("there is nothing to undo; only a turn that changed files in a git repository has a snapshot")
-		}
-		path, out := fmt.Sprintf("/api/v1/changes/%d/undo", changes[len(changes)-1].ID), cmd.OutOrStdout()
-		var preview worktree.UndoPreview
-		if err := server.call(cmd.Context(), "GET", path, nil, &preview); err != nil {
-			return err
-		}
-		sayDiffs(out, preview.Root, preview.Diffs, !*yes)
-		for _, name := range preview.Later {
-			say(out, "%s has changed again since, and loses that too.", terminal.Cell(name, 400))
-		}
-		if !*yes && len(preview.Diffs) > 0 {
-			say(cmd.ErrOrStderr(), "Nothing was changed. Add --yes to do it.")
-			return nil
-		}
-		return server.call(cmd.Context(), "POST", path, api.Reviewed{Version: preview.Version}, nil)
-	}
-	return cmd
 }
 
 func sayDiffs(out io.Writer, root string, diffs []agents.Diff, patches bool) {

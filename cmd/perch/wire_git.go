@@ -5,16 +5,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/agents/undo"
 	"perch/agents/worktree"
 )
 
 func wireGit(ctx context.Context, w *wiring) error {
-	service, err := worktree.New(ctx, worktree.Config{Store: w.store, Sessions: w.sessions, Dir: w.data, Changed: w.api.Topics.Changed})
+	changed := w.api.Topics.Changed
+	// Gates run in this order, so that a turn's snapshot comes after its worktree's set-up.
+	worktrees := worktree.New(worktree.Config{Store: w.store, Sessions: w.sessions, Dir: w.data, Changed: changed})
+	changes, err := undo.New(ctx, undo.Config{Store: w.store, Sessions: w.sessions, Dir: w.data, Changed: changed})
 	if err != nil {
 		return err
 	}
-	w.api.Git.Git = service
-	w.run(service.Run)
+	worktrees.Discarded = changes.ForgetFolder
+	w.api.Git.Git, w.api.Git.Undo = worktrees, changes
+	w.run(changes.Run)
 	return nil
 }
 

@@ -3,12 +3,16 @@ package api
 import (
 	"context"
 
+	"perch/agents/undo"
 	"perch/agents/worktree"
 	"perch/node/access"
 )
 
 // GitServices are what the routes about worktrees and undo call.
-type GitServices struct{ Git *worktree.Service }
+type GitServices struct {
+	Git  *worktree.Service
+	Undo *undo.Service
+}
 
 // WorktreeList is the worktrees of a machine.
 type WorktreeList struct {
@@ -17,12 +21,12 @@ type WorktreeList struct {
 
 // ChangeList is what can be undone in a session.
 type ChangeList struct {
-	Changes []worktree.Change `json:"changes"`
+	Changes []undo.Change `json:"changes"`
 }
 
 // Reviewed names what the person was shown.
 type Reviewed struct {
-	Version string `json:"version" maxLength:"100" doc:"From the review or preview."`
+	Version string `json:"version" maxLength:"100" doc:"From the review."`
 }
 
 // MergeRequest asks for a merge.
@@ -67,18 +71,18 @@ func (r routes) git(s GitServices, _ *Topics) {
 		})
 	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/changes", id: "listChanges", doc: "List what can be undone"},
 		func(ctx context.Context, in *InSession) (*body[ChangeList], error) {
-			changes, err := s.Git.Changes(ctx, in.ID)
+			changes, err := s.Undo.Changes(ctx, in.ID)
 			return reply(ChangeList{changes}, err)
 		})
 	handle(r, op{permission: access.Owner, method: "GET", path: "/changes/{id}/undo", id: "previewUndo", doc: "Show what undoing a change would do"},
-		func(ctx context.Context, in *InChange) (*body[worktree.UndoPreview], error) {
-			return reply(s.Git.PreviewUndo(ctx, in.ID))
+		func(ctx context.Context, in *InChange) (*body[undo.UndoPreview], error) {
+			return reply(s.Undo.Preview(ctx, in.ID))
 		})
 	handle(r, op{permission: access.Owner, method: "POST", path: "/changes/{id}/undo", id: "undoChange", doc: "Undo a change, which makes a new one"},
 		func(ctx context.Context, in *struct {
 			InChange
-			Body Reviewed
-		}) (*body[worktree.Change], error) {
-			return reply(s.Git.Undo(ctx, in.ID, in.Body.Version))
+			Body undo.UndoRequest
+		}) (*body[undo.UndoResult], error) {
+			return reply(s.Undo.Undo(ctx, in.ID, in.Body))
 		})
 }

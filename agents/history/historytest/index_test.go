@@ -18,7 +18,8 @@ import (
 func TestOnlyTheLiveBranchIsShownAndFound(t *testing.T) {
 	s := perchtest.Start(t, perchtest.Options{})
 	repository := filepath.Join(s.Home, "code", "shop")
-	check(t, os.MkdirAll(filepath.Join(repository, ".git"), 0o700))
+	check(t, os.MkdirAll(filepath.Join(repository, ".git", "objects"), 0o700))
+	check(t, os.MkdirAll(filepath.Join(repository, ".git", "refs"), 0o700))
 	check(t, os.WriteFile(filepath.Join(repository, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o600))
 	w, want := &writer{dir: filepath.Dir(repository)}, []string{"first"}
 	kept := w.turn("first", `The café's foo-bar flag says "don't panic" 在数据库里 🙂`)

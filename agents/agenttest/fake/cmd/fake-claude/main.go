@@ -8,6 +8,8 @@
 //	turns N            N small turns that start unprompted, of about ten events each
 //	ask COMMAND        a Bash call that needs approval
 //	write PATH         a Write call that needs approval
+//	run COMMAND        a Bash call that needs approval, and really runs
+//	put PATH TEXT      a Write call that needs approval, and really writes
 //	question           a question with the choices A and B
 //	wait GATE          waits for the file gate-GATE in its home
 //	task               a background task that never ends

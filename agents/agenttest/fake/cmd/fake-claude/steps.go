@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -87,11 +88,19 @@ func (t *turn) step(name, argument string) {
 			t.block(t.newID("msg"), object{"type": "text", "text": fmt.Sprintf("Turn %d read **three** files.", i+1)})
 		}
 	case "ask":
-		t.ask(argument, "Bash", object{"command": argument})
+		t.ask(argument, "Bash", object{"command": argument}, nil)
+	case "run":
+		t.ask(argument, "Bash", object{"command": argument}, exec.Command("/bin/sh", "-c", argument).Run)
+	case "put":
+		path, text, _ := strings.Cut(argument, " ")
+		t.ask(argument, "Write", object{"file_path": path, "content": text + "\n"}, func() error {
+			defer time.Sleep(2 * time.Millisecond) // No real agent reports a write within the log's resolution.
+			return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text+"\n"), 0o644))
+		})
 	case "write":
-		t.ask(argument, "Write", object{"file_path": argument, "content": "text\n"})
+		t.ask(argument, "Write", object{"file_path": argument, "content": "text\n"}, nil)
 	case "question":
-		t.ask("question", "AskUserQuestion", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "A"}, {"label": "B"}}}}})
+		t.ask("question", "AskUserQuestion", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "A"}, {"label": "B"}}}}}, nil)
 	case "wait":
 		t.write("")
 		for ; !closed(t.interrupted); time.Sleep(10 * time.Millisecond) {
@@ -177,13 +186,14 @@ func (t *turn) result(call, output string, failed bool) {
 		"content": []object{{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}}}})
 }
 
-func (t *turn) ask(name, tool string, input object) {
+// ask makes a call that needs approval. act, if not nil, is what the call then does.
+func (t *turn) ask(name, tool string, input object, act func() error) {
 	call := t.call(tool, input)
 	var decision struct{ Behavior, Message string }
 	reply := t.request(object{"subtype": "can_use_tool", "tool_name": tool, "tool_use_id": call, "input": input, "requires_user_interaction": name == "question"})
 	if json.Unmarshal(reply, &decision) == nil {
 		t.note("decision", decision.Behavior+" "+name)
-		t.result(call, decision.Message, decision.Behavior != "allow")
+		t.result(call, decision.Message, decision.Behavior != "allow" || act != nil && act() != nil)
 	}
 }
 

@@ -1,4 +1,4 @@
-package worktree
+package git
 
 import (
 	"bufio"
@@ -15,39 +15,47 @@ import (
 const (
 	maxPatch   = 256 << 10
 	maxPatches = 2 << 20
-	absent     = "000000"
 )
 
-// entry is one path that differs between two trees.
-type entry struct {
-	path     string
-	from, to object
+// Modes that git gives to what is not an ordinary file.
+const (
+	Absent     = "000000"
+	Executable = "100755"
+	Link       = "120000"
+	gitlink    = "160000"
+)
+
+// Entry is one path that differs between two trees.
+type Entry struct {
+	Path     string
+	From, To Object
 }
 
-// object is a file's mode and content. Its mode is absent where there is no file.
-type object struct{ mode, id string }
+// Object is a file's mode and content. Its mode is Absent where there is no file.
+type Object struct{ Mode, ID string }
 
-func (g *git) entries(from, to string) (entries []entry) {
-	for pair := range slices.Chunk(g.list("diff-tree", "-r", "-z", "--no-renames", "--raw", from, to), 2) {
+// Entries lists what differs between two trees.
+func (g *Repo) Entries(from, to string) (entries []Entry) {
+	for pair := range slices.Chunk(g.List("diff-tree", "-r", "-z", "--no-renames", "--raw", from, to), 2) {
 		if f := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(pair) == 2 && len(f) == 5 {
-			entries = append(entries, entry{pair[1], object{f[0], f[2]}, object{f[1], f[3]}})
+			entries = append(entries, Entry{pair[1], Object{f[0], f[2]}, Object{f[1], f[3]}})
 		}
 	}
 	return entries
 }
 
-// diffs describes entries of the difference between two trees. Every file is listed and counted, but patches are bounded.
-func (g *git) diffs(from, to string, entries []entry) []agents.Diff {
+// Compare describes entries of the difference between two trees. Every file is listed and counted, but patches are bounded.
+func (g *Repo) Compare(from, to string, entries []Entry) []agents.Diff {
 	diffs, byPath := make([]agents.Diff, len(entries)), map[string]*agents.Diff{}
 	for i, e := range entries {
-		diffs[i] = agents.Diff{Path: filepath.Join(g.dir, e.path), Change: "modify"}
-		if byPath[e.path] = &diffs[i]; e.from.mode == absent {
+		diffs[i] = agents.Diff{Path: filepath.Join(g.Dir, e.Path), Change: "modify"}
+		if byPath[e.Path] = &diffs[i]; e.From.Mode == Absent {
 			diffs[i].Change = "add"
-		} else if e.to.mode == absent {
+		} else if e.To.Mode == Absent {
 			diffs[i].Change = "delete"
 		}
 	}
-	if g.err != nil || len(entries) == 0 {
+	if g.Err != nil || len(entries) == 0 {
 		return diffs
 	}
 	cmd := g.command("-c", "core.bigFileThreshold=1m", "diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", from, to)

@@ -1,0 +1,156 @@
+// Package git runs git for what perch does unasked. It starts no program that a checkout names, at any depth.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"perch/agents"
+)
+
+// CodeFailed is the code of a failure of git itself.
+const CodeFailed = "git_failed"
+
+func problem(code, remedy, format string, args ...any) *agents.Problem {
+	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
+}
+
+// Repo runs commands in one folder. After the first failure it runs nothing and returns empty text, so a sequence needs
+// one check of Err, before anything is made of its results.
+type Repo struct {
+	Dir string
+	Err error
+	ctx context.Context
+	env []string
+}
+
+// At turns off whatever would make git start another program, and every transport. The folder is the top of its
+// checkout, so a repository above it is never taken for its own. A command that reads files' content needs Open.
+func At(ctx context.Context, dir string, settings ...[2]string) *Repo {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "GIT_") && !personal.MatchString(entry)
+	})
+	settings = append(settings, [][2]string{
+		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"submodule.recurse", "false"}, {"gc.auto", "0"},
+		{"maintenance.auto", "false"}, {"merge.verifySignatures", "false"}, {"log.showSignature", "false"},
+		{"core.quotePath", "false"}, {"core.alternateRefsCommand", "false"},
+	}...)
+	for i, setting := range settings {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+	}
+	return &Repo{ctx: ctx, Dir: dir, env: append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)), "GIT_WORK_TREE="+dir,
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+}
+
+var (
+	personal = regexp.MustCompile(`^GIT_(AUTHOR_|COMMITTER_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)=|EXEC_PATH=)`)
+	programs = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|hook\..*\.command|` +
+		`lfs\..*\.(clean|smudge|path)|branch\..*\.mergeoptions|core\.(sshcommand|askpass)|credential\.(.*\.)?helper)$`)
+)
+
+// Open is git in a person's checkout, less the programs that the repository's own config names. Those of the
+// person's global config, such as Git LFS, still run.
+func Open(ctx context.Context, root string) *Repo {
+	g := At(ctx, root)
+	// An older git would ignore the settings above.
+	var major, minor int
+	if _, _ = fmt.Sscanf(g.Run("version"), "git version %d.%d", &major, &minor); g.Err == nil && major*100+minor < 231 {
+		g.Err = problem(CodeFailed, "Install git 2.38 or later.", "git %d.%d is too old.", major, minor)
+	}
+	var off [][2]string
+	for entry := range slices.Chunk(g.List("config", "--list", "--show-scope", "--name-only", "-z"), 2) {
+		switch key := entry[len(entry)-1]; {
+		case entry[0] == "global" || entry[0] == "system" || !programs.MatchString(key):
+		case strings.HasPrefix(key, "hook."):
+			off = append(off, [2]string{strings.TrimSuffix(key, "command") + "enabled", "false"})
+		case strings.HasPrefix(key, "merge."):
+			off = append(off, [2]string{key, "false"})
+		default:
+			off = append(off, [2]string{key, ""})
+		}
+	}
+	g.env = At(ctx, root, off...).env
+	return g
+}
+
+// Bare is git on a store of objects that perch made, with nobody's config.
+func Bare(ctx context.Context, dir string) *Repo {
+	g := At(ctx, dir)
+	g.env = append(g.env, "GIT_DIR="+dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	return g
+}
+
+func (g *Repo) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(g.ctx, "git", args...)
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = g.Dir, g.env, &bytes.Buffer{}, 2*time.Second
+	// git removes its lock files on SIGTERM.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	return cmd
+}
+
+func (g *Repo) check(cmd *exec.Cmd, err error) {
+	switch {
+	case err == nil:
+	case g.ctx.Err() != nil:
+		g.Err = g.ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		g.Err = problem(CodeFailed, "Install git 2.38 or later.", "git is not installed.")
+	default:
+		said := fmt.Sprint(cmd.Stderr)
+		said = strings.TrimSpace(strings.ToValidUTF8(said[max(0, len(said)-600):], ""))
+		g.Err = problem(CodeFailed, "Put that right in a terminal, then try again.", "git failed in %s (%v): %s", g.Dir, err, said)
+	}
+}
+
+// Feed returns a command's exact output.
+func (g *Repo) Feed(input string, args ...string) string {
+	if g.Err != nil {
+		return ""
+	}
+	cmd := g.command(args...)
+	cmd.Stdin = strings.NewReader(input)
+	out, err := cmd.Output()
+	g.check(cmd, err)
+	return string(out)
+}
+
+// Run returns a command's output, trimmed.
+func (g *Repo) Run(args ...string) string { return strings.TrimSpace(g.Feed("", args...)) }
+
+// List reads output that is separated by NULs.
+func (g *Repo) List(args ...string) []string { return Fields(g.Feed("", args...)) }
+
+// Ask is for a command that answers no by exiting with 1.
+func (g *Repo) Ask(args ...string) (output string, yes bool) {
+	if g.Err != nil {
+		return "", false
+	}
+	cmd := g.command(args...)
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
+		g.check(cmd, err)
+	}
+	return strings.TrimSpace(string(out)), err == nil
+}
+
+// Fields splits output that is separated by NULs.
+func Fields(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
+}
+
+func joined(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return strings.Join(paths, "\x00") + "\x00"
+}

@@ -1,0 +1,158 @@
+package undo
+
+import (
+	"slices"
+	"strings"
+
+	"perch/agents/snapshot"
+)
+
+// Why a change is set apart.
+const (
+	apartBetween   = "changed while none of this turn's calls ran"
+	apartUnwatched = "changed while perch was not running"
+	apartOther     = "changed by another session"
+	apartShared    = "changed while another session was at work too"
+	apartLingering = "changed while a command ran in the background"
+	apartMixed     = "changed by this turn and by something else"
+	apartMoved     = "moved or unpacked here, so this may be its only copy"
+	apartLater     = "changed again since"
+	apartLarge     = "too large to keep, so undoing it cannot be reversed"
+	apartBlocked   = "something else is in its way"
+	apartUnticked  = "not ticked"
+)
+
+// judge decides whose work a change is.
+type judge struct {
+	own    activity
+	others []activity
+	record snapshot.Record
+}
+
+// claims reports which kinds of a session's calls could have made a change.
+func (a activity) claims(step snapshot.Step, before []string) (edit, command, lingering bool) {
+	isDir := step.From.Kind == snapshot.Absent && step.To.Kind == snapshot.Dir
+	for _, c := range a.calls {
+		switch {
+		case c.refused || slices.Contains(before, c.ask):
+		case c.edit:
+			edit = edit || c.holds(step.At) && c.touches(step.Path(), isDir)
+		case !a.ran(c, step.At) || !inAny(step.Path(), a.roots):
+		case c.lingers:
+			lingering = true
+		default:
+			command = true
+		}
+	}
+	return edit, command, lingering
+}
+
+// apart is empty for a step that is the turn's own, and otherwise says why not.
+func (j judge) apart(step snapshot.Step, in sighting) string {
+	if in.Unwatched {
+		if j.isExactlyAnEdit(step.Change) {
+			return ""
+		}
+		return apartUnwatched
+	}
+	var otherEdit, otherCommand bool
+	for _, other := range j.others {
+		edit, command, lingering := other.claims(step, in.Before)
+		otherEdit, otherCommand = otherEdit || edit, otherCommand || command || lingering
+	}
+	switch edit, command, lingering := j.own.claims(step, in.Before); {
+	case edit && !otherEdit, command && !otherEdit && !otherCommand:
+		return ""
+	case edit, command && !otherEdit:
+		return apartShared
+	case otherEdit || otherCommand:
+		return apartOther
+	case lingering:
+		return apartLingering
+	}
+	return apartBetween
+}
+
+// isExactlyAnEdit reports whether a change adds and removes just the lines that one of the turn's edits did.
+func (j judge) isExactlyAnEdit(change snapshot.Change) bool {
+	for _, c := range j.own.calls {
+		if c.refused || len(c.paths) != 1 || c.paths[0] != change.Path() {
+			continue
+		}
+		found := changedLines(j.record.Diffs([]snapshot.Change{change})[0].Patch.Text)
+		for _, diff := range c.diffs {
+			if len(found) > 0 && slices.Equal(found, changedLines(diff.Patch.Text)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func changedLines(patch string) []string {
+	lines := slices.DeleteFunc(strings.Split(patch, "\n"), func(line string) bool {
+		return !strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "-")
+	})
+	slices.Sort(lines)
+	return lines
+}
+
+// history is what became of one path in a turn.
+type history struct {
+	whole snapshot.Change  // from its first state to its last
+	own   *snapshot.Change // from before the turn's first change of it to after its last
+	moved bool
+}
+
+// changes folds sightings into one change for each path, in the order of the paths.
+func (j judge) changes(sightings []sighting) (changes []snapshot.Change) {
+	histories := map[string]*history{}
+	for _, in := range sightings {
+		for _, step := range in.Steps {
+			h := histories[step.Path()]
+			if h == nil {
+				h = &history{whole: step.Change}
+				histories[step.Path()] = h
+			} else {
+				// After a crash, a scan starts from an older snapshot than the journal ends with.
+				step.From = h.whole.To
+			}
+			if step.From != step.To {
+				h.add(step, j.apart(step, in))
+			}
+		}
+	}
+	comesBack := map[string]bool{}
+	for _, h := range histories {
+		if h.own != nil && h.own.Apart == "" {
+			comesBack[h.own.From.Hash] = true
+		}
+	}
+	for _, h := range histories {
+		switch {
+		case h.own != nil && h.own.From != h.own.To:
+			if h.moved && h.own.Apart == "" && h.own.To.HasContent() && !comesBack[h.own.To.Hash] {
+				h.own.Apart = apartMoved
+			}
+			changes = append(changes, *h.own)
+		case h.whole.From != h.whole.To:
+			changes = append(changes, h.whole)
+		}
+	}
+	slices.SortFunc(changes, func(a, b snapshot.Change) int { return strings.Compare(a.Path(), b.Path()) })
+	return changes
+}
+
+func (h *history) add(step snapshot.Step, apart string) {
+	h.whole.To = step.To
+	switch {
+	case apart != "":
+		h.whole.Apart = apart
+		return
+	case h.own == nil:
+		h.own = &step.Change
+	case h.own.To != step.From:
+		h.own.Apart = apartMixed
+	}
+	h.own.To, h.moved = step.To, h.moved || step.Moved
+}

@@ -1,0 +1,264 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/agents"
+	"perch/agents/session"
+	"perch/store"
+)
+
+// How long a turn, an approval and a call's result wait for a scan.
+const (
+	turnPatience     = 10 * time.Second
+	approvalPatience = 3 * time.Second
+	resultPatience   = 200 * time.Millisecond
+)
+
+const (
+	// Between calls a folder is scanned every pollEvery, or less often so as to take one part in pollShare of the time.
+	pollEvery = time.Second
+	pollShare = 30
+	// quickScan is a scan that can be over before an unasked call has got going.
+	quickScan = 50 * time.Millisecond
+)
+
+func turnNumber(state agents.Session) int64 {
+	if state.Turn == nil {
+		return 0
+	}
+	return state.Turn.Number
+}
+
+// beforeTurn is a gate that never refuses.
+func (s *Service) beforeTurn(ctx context.Context, state agents.Session) error {
+	if state.Process != agents.ProcessRunning {
+		return nil
+	}
+	waiting, cancel := context.WithTimeout(ctx, turnPatience)
+	defer cancel()
+	t, err := s.begin(waiting, state, turnNumber(state)+1, true)
+	if err != nil {
+		warn(ctx, s.explain(ctx, state.ID, map[string]string{state.Spec.Dir: cause(err)}))
+	} else if len(t.Missed) > 0 {
+		warn(ctx, s.explain(ctx, state.ID, t.Missed))
+	}
+	return nil
+}
+
+// begin opens the journal of a turn, after closing the last. One that is open for this turn is kept, unless afresh.
+func (s *Service) begin(waiting context.Context, state agents.Session, number int64, afresh bool) (*turn, error) {
+	release, err := s.locks.Take(waiting, state.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	switch last := s.turnOf(state.ID); {
+	case last == nil:
+	case last.Number < number:
+		warn(s.life, s.finish(s.life, last))
+	case afresh:
+		warn(s.life, s.drop(last))
+	default:
+		return last, nil
+	}
+	record, err := s.snapshots.NewRecord(state.ID)
+	if err != nil {
+		return nil, err
+	}
+	t := newTurn(record, heading{s.Store.Epoch(), number, rootsOf(state.Spec), map[string]string{}})
+	for _, root := range t.Roots {
+		if err := s.join(waiting, t, root); err != nil {
+			t.Missed[root] = cause(err)
+		}
+	}
+	warn(s.life, record.Save(headingPart, t.heading))
+	s.mu.Lock()
+	s.turns[state.ID] = t
+	s.mu.Unlock()
+	s.spawn(func() { s.poll(t, pollEvery) })
+	return t, nil
+}
+
+func cause(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		return "reading it took too long"
+	}
+	if p, ok := errors.AsType[*agents.Problem](err); ok {
+		return strings.TrimSuffix(p.Detail, ".")
+	}
+	return err.Error()
+}
+
+// explain says why a turn has no snapshot, once for each cause in a row.
+func (s *Service) explain(ctx context.Context, id string, missed map[string]string) error {
+	const key = "snapshot_problem"
+	var said []string
+	for _, root := range slices.Sorted(maps.Keys(missed)) {
+		said = append(said, fmt.Sprintf("Changes in %s cannot be undone: %s.", root, missed[root]))
+	}
+	text, last := strings.Join(said, " "), ""
+	if _, err := s.Store.Setting(ctx, id, key, &last); err != nil || last == text {
+		return err
+	}
+	notice := &agents.Notice{Level: agents.LevelInfo, Problem: *problem(CodeNoSnapshot, "", "%s", text)}
+	remember := func(tx *store.Tx) error { return tx.SetSetting(id, key, text) }
+	_, err := s.Sessions.Record(ctx, session.Caller{}, id, notice, remember)
+	return err
+}
+
+// poll scans between calls, so that what a person does while the model thinks is known before a call that asks nobody.
+func (s *Service) poll(t *turn, wait time.Duration) {
+	for ; ; wait = max(pollEvery, pollShare*t.scanTime()) {
+		select {
+		case <-time.After(wait):
+		case <-t.over:
+			return
+		case <-s.life.Done():
+			return
+		}
+		state, err := s.Sessions.Get(s.life, t.record.Session)
+		if err != nil || !state.Running() || turnNumber(state) != t.Number {
+			warn(s.life, s.settle(s.life, t.record.Session))
+		} else if wait == 0 || len(state.Asks) == 0 {
+			s.look(t, nil)
+		}
+	}
+}
+
+func writes(call *agents.ToolCall) bool {
+	return call != nil && (call.Kind == agents.ToolEdit || call.Kind == agents.ToolExecute)
+}
+
+// watch scans at the edges of a turn's calls. It holds an approval back until the files are known as the call will
+// find them, and a result until they are known as it left them.
+func (s *Service) watch(state agents.Session, events []store.Event) {
+	t := s.turnOf(state.ID)
+	if t != nil && t.Number != turnNumber(state) {
+		t = nil
+	}
+	var asks []string
+	var called, finished, harmless bool
+	for _, e := range events {
+		if !slices.Contains(callKinds, e.Kind) {
+			continue
+		}
+		switch payload, _ := e.Payload(); p := payload.(type) {
+		case *agents.ToolCalled:
+			called = called || writes(&p.Call)
+			if t != nil && writes(&p.Call) {
+				t.calls.Store(p.Call.ID, true)
+			}
+		case *agents.ToolFinished:
+			if t != nil {
+				_, known := t.calls.LoadAndDelete(p.ID)
+				finished = finished || known
+			}
+		case *agents.AskOpened:
+			harmless = p.Auto && !writes(p.Ask.Call)
+		case *agents.AskClosed:
+			if p.Answer != nil && (!p.Auto || !harmless) {
+				asks = append(asks, askName(state.ID, p.ID))
+			}
+		}
+	}
+	acts := called || len(asks) > 0
+	if t != nil && acts {
+		t.acted.Store(true)
+	}
+	var patience time.Duration
+	switch {
+	case t == nil && (!acts || !state.Running()):
+		return
+	case len(asks) > 0:
+		patience = approvalPatience
+	case finished:
+		patience = resultPatience
+	case !called || t != nil && t.scanTime() > quickScan:
+		return
+	}
+	waiting, cancel := context.WithTimeout(s.life, patience)
+	defer cancel()
+	_ = s.await(waiting, func() error {
+		if t == nil {
+			return s.beginLate(state)
+		}
+		s.look(t, func() []string {
+			if waiting.Err() != nil {
+				return nil
+			}
+			return asks
+		})
+		return nil
+	})
+}
+
+// beginLate is for a turn that passed no gate, as when the agent goes on by itself.
+func (s *Service) beginLate(state agents.Session) error {
+	waiting, cancel := context.WithTimeout(s.life, turnPatience)
+	defer cancel()
+	t, err := s.begin(waiting, state, turnNumber(state), false)
+	if err == nil {
+		t.acted.Store(true)
+	}
+	return err
+}
+
+// settle closes a session's journal if its turn is over, or is not going to start.
+func (s *Service) settle(ctx context.Context, id string) error {
+	release, err := s.locks.Take(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	t := s.turnOf(id)
+	if t == nil {
+		return nil
+	}
+	state, err := s.Sessions.Get(ctx, id)
+	if p, ok := errors.AsType[*agents.Problem](err); ok && p.Code == agents.CodeNotFound {
+		return s.drop(t)
+	}
+	switch now := turnNumber(state); {
+	case err != nil:
+		return err
+	case now > t.Number || now == t.Number && !state.Running():
+		return s.finish(s.life, t)
+	case now < t.Number && (len(state.Queue) == 0 || len(state.Pauses) > 0):
+		return s.drop(t)
+	}
+	return nil
+}
+
+// leave ends a turn's part in its folders, after a last scan if asked. It returns why any of those scans failed.
+func (s *Service) leave(t *turn, scan bool) map[string]string {
+	failed := map[string]string{}
+	for _, root := range t.Roots {
+		err := s.inFolder(s.life, root, func(w *watched) error {
+			defer delete(w.turns, t)
+			if !scan || !w.turns[t] {
+				return nil
+			}
+			return s.scan(w, nil)
+		})
+		if err != nil {
+			failed[root] = cause(err)
+		}
+	}
+	s.mu.Lock()
+	delete(s.turns, t.record.Session)
+	s.mu.Unlock()
+	close(t.over)
+	return failed
+}
+
+func (s *Service) drop(t *turn) error {
+	s.leave(t, false)
+	return t.record.Remove()
+}
