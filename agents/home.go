@@ -13,8 +13,12 @@ type Home struct {
 	// Env is laid over a named account's environment. An entry with no "=" removes that variable, as it must for those
 	// that would take the place of the account's own login.
 	Env []string
-	// Shared names the entries of the default folder that hold instructions and no login. A new folder links to them.
+	// Shared names the entries of the default folder that hold instructions and no login. A folder that perch made links to them.
 	Shared []string
+	// Settings is the file whose Inherited keys hold the person's rules and no login. A folder that perch made follows
+	// the default's, so that no rule is lost by changing account.
+	Settings  string
+	Inherited []string
 	// Transcripts is a pattern, from the folder, for the file of the conversation whose id is %s. A folder beside it
 	// that has its name without the extension belongs to it. It is empty if all accounts share their conversations.
 	Transcripts string

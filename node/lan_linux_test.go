@@ -137,6 +137,19 @@ func TestLANDoor(t *testing.T) {
 		wantStatus(device, http.StatusUnauthorized, "after a restore, with the door on again")
 		visitor.URL = "https://192.168.77.3:7718"
 		device = signIn(visitor, "730618")
+
+		// The same range behind another router is another network.
+		network.IP("route add default via "+nodetest.LANNeighbour,
+			"neighbour replace "+nodetest.LANNeighbour+" lladdr 02:00:00:00:00:01 dev lan0")
+		server.Restart(syscall.SIGKILL)
+		perchtest.Await(t, "the door to say why it is shut", func() bool {
+			status := lanStatus(server)
+			return len(status.URLs) == 0 && status.Problem != nil && status.Problem.Code == "other_network"
+		})
+		network.IP("route del default", "neighbour del "+nodetest.LANNeighbour+" dev lan0")
+		server.Restart(syscall.SIGKILL)
+		awaitAdmission(device)
+
 		socket, _ = device.Dial("/api/v1/socket")
 		run(server, "lan", "off")
 		awaitFrame(t, socket, "")

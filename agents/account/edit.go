@@ -93,13 +93,7 @@ func (s *Service) insert(ctx context.Context, a agent, r record, dir string) err
 // makeFolder gives a random name, since a login in the macOS Keychain is known by its folder's path.
 func (s *Service) makeFolder(a agent) (string, error) {
 	dir := filepath.Join(s.config.Dir, a.info.Name+"-"+strings.ToLower(rand.Text()[:8]))
-	err := errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(a.Dir, 0o700))
-	for _, name := range a.Shared {
-		if _, missing := os.Stat(filepath.Join(a.Dir, name)); missing == nil && err == nil {
-			err = os.Symlink(filepath.Join(a.Dir, name), filepath.Join(dir, name))
-		}
-	}
-	return dir, err
+	return dir, errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(a.Dir, 0o700), a.linkShared(dir))
 }
 
 // Change alters a named account.

@@ -51,6 +51,12 @@ func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string
 		return "", nil, problem(agents.CodeAgentFailed, "Your prompt is kept. Try again once the cause is gone.",
 			"The conversation could not be copied to the account %q: %v.", all[i].shown(), err)
 	}
+	if all[i].OwnDir && launch.Run != "" {
+		if err := s.inherit(a, all[i].Dir); err != nil {
+			return "", nil, problem(agents.CodeAgentFailed, "Your prompt is kept. Repair the file, then try again.",
+				"Your own rules could not be given to the account %q: %v.", all[i].shown(), err)
+		}
+	}
 	env = a.folderEnv(all[i])
 	if all[i].Provider != nil && launch.Run != "" {
 		provided, err := s.providers.Environ(ctx, launch)

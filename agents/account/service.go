@@ -41,9 +41,10 @@ type Service struct {
 	// abandoned are the accounts whose sign-in an earlier server left unfinished.
 	abandoned []record
 
-	editing sync.Mutex // held while an account is added, changed or removed
-	mu      sync.Mutex
-	logins  map[id]*login
+	editing    sync.Mutex // held while an account is added, changed or removed
+	inheriting sync.Mutex
+	mu         sync.Mutex
+	logins     map[id]*login
 }
 
 // id names an account as a spec does.

@@ -13,7 +13,7 @@ import (
 
 // ProjectConfig leaves out what OpenCode itself writes into .opencode: plans, and the package that plugins import.
 func (OpenCode) ProjectConfig(dir string) []string {
-	written := []string{"plans", "node_modules", ".gitignore", "package-lock.json", "bun.lock"}
+	written := []string{"plans", ".gitignore"}
 	files := folder.Above(dir, "opencode.json", "opencode.jsonc")
 	for _, hidden := range folder.Above(dir, ".opencode") {
 		entries, _ := os.ReadDir(filepath.Join(dir, hidden))

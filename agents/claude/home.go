@@ -11,7 +11,8 @@ func (driver) Home(environ []string) agents.Home {
 		Dir: configDir(environ), DirVar: "CLAUDE_CONFIG_DIR",
 		Env: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
 			"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"},
-		Shared:      []string{"CLAUDE.md", "agents", "commands", "skills"},
+		Shared:   []string{"CLAUDE.md", "agents", "commands", "skills"},
+		Settings: "settings.json", Inherited: []string{"permissions", "hooks", "sandbox", "disableAllHooks"},
 		Transcripts: "projects/*/%s.jsonl",
 		Logins: []agents.LoginMethod{
 			{Name: "subscription", Title: "Claude subscription", Args: []string{"auth", "login", "--claudeai"}},

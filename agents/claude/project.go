@@ -1,12 +1,14 @@
 package claude
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"perch/agents/folder"
+	"perch/agents/git"
 )
 
 // Agents, commands and skills count because their front matter can hold hooks and permissions.
@@ -40,7 +42,19 @@ func (driver) ProjectConfig(dir string) (files []string) {
 			files = append(files, path)
 		}
 	}
-	return slices.Compact(files)
+	return append(slices.Compact(files), nestedSkills(dir)...)
+}
+
+// nestedSkills are those in folders below, which Claude Code loads once it works there.
+func nestedSkills(dir string) (folders []string) {
+	const name = "/.claude/skills"
+	tracked, _ := git.Tracked(context.Background(), dir, "*/**"+name+"/**") // Without git, no checkout brings any.
+	for _, file := range tracked {
+		if above, _, found := strings.Cut(file[len(dir):], name); found {
+			folders = append(folders, dir+above+name)
+		}
+	}
+	return slices.Compact(folders)
 }
 
 func isThere(path string) bool {

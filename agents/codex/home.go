@@ -14,8 +14,9 @@ import (
 func (Driver) Home(environ []string) agents.Home {
 	return agents.Home{
 		Dir: cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex")), DirVar: "CODEX_HOME",
-		Env:         []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
-		Shared:      []string{"AGENTS.md", "skills"},
+		Env:      []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
+		Shared:   []string{"AGENTS.md", "skills", "rules", "hooks.json"},
+		Settings: "config.toml", Inherited: []string{"default_permissions", "permissions", "hooks"},
 		Transcripts: "sessions/*/*/*/rollout-*-%s*.jsonl",
 		Logins: []agents.LoginMethod{
 			{Name: "device", Title: "ChatGPT, with a device code", Args: []string{"login", "--device-auth"}, Device: true,

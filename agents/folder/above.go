@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,13 +20,13 @@ func Above(dir string, names ...string) (found []string) {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	}
-	for up := ""; ; up, dir = up+"../", filepath.Dir(dir) {
+	for up, top := "", CheckoutTop(dir); ; up, dir = up+"../", filepath.Dir(dir) {
 		for _, name := range names {
 			if own := dir == home && strings.HasPrefix(name, "."); !own && exists(name) {
 				found = append(found, up+name)
 			}
 		}
-		if isTop(dir) || dir == filepath.Dir(dir) {
+		if dir == top || dir == filepath.Dir(dir) {
 			return found
 		}
 	}
@@ -39,7 +40,7 @@ func AboveMatching(dir string, matches func(name string) bool) (found []string) 
 	}
 	home, _ := os.UserHomeDir()
 	home, _ = filepath.EvalSymlinks(home)
-	for up, top := "", Top(dir); ; up, dir = up+"../", filepath.Dir(dir) {
+	for up, top := "", cmp.Or(CheckoutTop(dir), dir); ; up, dir = up+"../", filepath.Dir(dir) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			own := dir == home && strings.HasPrefix(entry.Name(), ".")
@@ -51,23 +52,4 @@ func AboveMatching(dir string, matches func(name string) bool) (found []string) 
 			return found
 		}
 	}
-}
-
-// Top is the top folder of the checkout that holds dir, or dir itself if there is none.
-func Top(dir string) string {
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if isTop(at) {
-			return at
-		}
-	}
-	return dir
-}
-
-// isTop passes over an empty .git folder, as git does.
-func isTop(dir string) bool {
-	if info, err := os.Stat(filepath.Join(dir, ".git")); err != nil || !info.IsDir() {
-		return err == nil
-	}
-	_, err := os.Lstat(filepath.Join(dir, ".git", "HEAD"))
-	return err == nil
 }

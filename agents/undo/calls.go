@@ -59,7 +59,7 @@ func (s *Service) activityOf(ctx context.Context, id string, first, last int64) 
 		if err := rows.Scan(&e.Turn, &at, &e.Kind, &e.Data); err != nil {
 			return false, err
 		}
-		payload, _ := e.Payload()
+		payload, _ := agents.Event(e).Payload()
 		r.read(e.Turn, time.UnixMilli(at), payload)
 		return true, nil
 	}, `SELECT turn, at, kind, data FROM events WHERE session = ? AND turn BETWEEN ? AND ? AND kind IN (?, ?, ?, ?, ?)

@@ -90,7 +90,7 @@ func (s *Service) Run(ctx context.Context) {
 	s.follower.Run(ctx, func(events []store.Event) (func(*store.Tx) error, error) {
 		var deleted []string
 		for _, e := range events {
-			payload, _ := e.Payload()
+			payload, _ := agents.Event(e).Payload()
 			if gone, ok := payload.(*agents.SessionDeleted); ok {
 				deleted = append(deleted, gone.ID)
 			} else if s.turnOf(e.Session) != nil {

@@ -149,7 +149,7 @@ func (s *Service) watch(state agents.Session, events []store.Event) {
 		if !slices.Contains(callKinds, e.Kind) {
 			continue
 		}
-		switch payload, _ := e.Payload(); p := payload.(type) {
+		switch payload, _ := agents.Event(e).Payload(); p := payload.(type) {
 		case *agents.ToolCalled:
 			called = called || writes(&p.Call)
 			if t != nil && writes(&p.Call) {

@@ -31,11 +31,12 @@ type Config struct {
 
 // state is all that the door stores. The zero value is a door that is off.
 type state struct {
-	Epoch    string   `json:"epoch"`
 	Port     int      `json:"port"`
 	PIN      *pinHash `json:"pin"`
 	Throttle throttle `json:"throttle"`
 	Devices  []device `json:"devices"`
+	// Networks are the only ones in which the door opens.
+	Networks []string `json:"networks,omitempty"`
 }
 
 // LANStatus is the door as its owner sees it.
@@ -65,13 +66,13 @@ type Door struct {
 	changed chan struct{}
 }
 
-// Open reads the door's state. A restored database leaves it off, since its PIN and devices may have been withdrawn.
+// Open reads the door's state.
 func Open(ctx context.Context, config Config) (*Door, error) {
 	d := &Door{config: config, changed: make(chan struct{}), ports: ports{wake: make(chan struct{}, 1)}}
 	_, err := config.Store.Setting(ctx, "", settingKey, &d.state)
 	pin := d.state.PIN
 	lacksPIN := pin != nil && !config.Store.Secrets().Get(store.SecretPIN, pin.purpose(), &pin.Key)
-	if lacksPIN || d.state.Epoch != config.Store.Epoch() {
+	if lacksPIN {
 		d.state = state{Port: d.state.Port}
 	}
 	return d, err
@@ -85,7 +86,6 @@ func (d *Door) current() state {
 
 // commit stores the next state and then makes it count. The caller holds changing.
 func (d *Door) commit(ctx context.Context, next state, notice *agents.Notice) error {
-	next.Epoch = d.config.Store.Epoch()
 	err := d.config.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		if err := tx.SetSetting("", settingKey, next); err != nil || notice == nil {
 			return err

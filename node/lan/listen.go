@@ -11,12 +11,10 @@ import (
 	"net/netip"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/net/netutil"
-	"tailscale.com/net/tsaddr"
 
 	"perch/agents"
 	"perch/node/access"
@@ -77,6 +75,7 @@ func (d *Door) listen() {
 
 // reconcile brings the listeners in line with the state and the machine's addresses, and reports whether the door is on.
 func (d *Door) reconcile() (on bool) {
+	known, elsewhere := d.knownAddresses()
 	p := &d.ports
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -85,7 +84,7 @@ func (d *Door) reconcile() (on bool) {
 	oldURLs, oldProblem := p.urls(), p.problem
 	var addresses []netip.Addr
 	if p.problem = nil; on {
-		addresses, p.problem = p.prepare(d.config.CertificateFile)
+		addresses, p.problem = p.prepare(d.config.CertificateFile, known, elsewhere)
 	}
 	for address, stop := range p.open {
 		if int(address.Port()) != s.Port || !slices.Contains(addresses, address.Addr()) {
@@ -108,14 +107,17 @@ func (d *Door) reconcile() (on bool) {
 	return on
 }
 
-func (p *ports) prepare(certificateFile string) ([]netip.Addr, *agents.Problem) {
-	addresses := privateAddresses()
+func (p *ports) prepare(certificateFile string, addresses []netip.Addr, elsewhere bool) ([]netip.Addr, *agents.Problem) {
 	if p.certificate == nil {
 		var err error
 		if p.certificate, err = keepCertificate(certificateFile, addresses, time.Now()); err != nil {
 			return nil, &agents.Problem{Code: "lan_certificate", Detail: fmt.Sprintf("The LAN door has no certificate: %v.", err),
 				Remedy: "Delete " + certificateFile + ", and perch makes a new one."}
 		}
+	}
+	if elsewhere {
+		return nil, &agents.Problem{Code: "other_network", Detail: "The LAN door is shut, since its PIN was set in another network.",
+			Remedy: "It opens again there. To move it to this network, set a PIN here."}
 	}
 	if len(addresses) == 0 {
 		return nil, &agents.Problem{Code: "no_lan", Detail: "This machine has no address on a private network.",
@@ -161,27 +163,6 @@ func (p *ports) describe(status *LANStatus) {
 	if status.URLs, status.Problem = p.urls(), p.problem; status.On && p.certificate != nil {
 		status.Fingerprint = fingerprint(p.certificate)
 	}
-}
-
-func isPrivate(address netip.Addr) bool { return address.IsPrivate() && !tsaddr.IsTailscaleIP(address) }
-
-// privateAddresses leaves out VPNs, and the bridges that lead to this machine's containers and virtual machines.
-func privateAddresses() (private []netip.Addr) {
-	interfaces, _ := net.Interfaces() // With none, the status says that there is no address.
-	for _, i := range interfaces {
-		inward := slices.ContainsFunc([]string{"docker", "br-", "virbr", "podman", "cni", "lxcbr", "lxdbr", "incusbr", "vmnet", "bridge1"},
-			func(prefix string) bool { return strings.HasPrefix(i.Name, prefix) })
-		if inward || i.Flags&(net.FlagUp|net.FlagLoopback|net.FlagPointToPoint) != net.FlagUp {
-			continue
-		}
-		addresses, _ := i.Addrs()
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil && isPrivate(prefix.Addr()) {
-				private = append(private, prefix.Addr())
-			}
-		}
-	}
-	return private
 }
 
 // neighboursOnly hangs up on callers from public addresses, whom a router's port forwarding would bring.

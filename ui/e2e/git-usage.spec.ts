@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process'
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chatOn } from './chat.ts'
 import { checkScreen, expect, script, test } from './harness/index.ts'
@@ -31,7 +31,7 @@ test('a worktree is set up, undone, redone, merged and discarded', async ({ page
   await checkScreen(page, 'undo')
   await chat.button('Undo').click()
   await chat.button('Reverse').click()
-  await chat.button('Undo').click()
+  await page.getByRole('dialog').getByRole('button', { name: 'Reverse' }).click()
   await expect(chat.conversation).toContainText('Reversed an undo')
   await checkScreen(page, 'undone')
 
@@ -49,6 +49,32 @@ test('a worktree is set up, undone, redone, merged and discarded', async ({ page
   await expect(page.getByRole('dialog')).toContainText('1 ignored path: .env')
   await chat.button('Discard').click()
   await expect.poll(() => execSync('git branch', { cwd: dir }).toString()).toBe('* main\n')
+})
+
+test('an undo in a plain folder leaves what is unticked, and names what is lost', async ({ page, perch }) => {
+  const chat = chatOn(page)
+  const dir = perch.project('notes', { 'video.bin': 'x'.repeat(12 << 20) })
+  const session = await perch.session({ dir })
+  await perch.open(page, `/app/m/local/s/${session.id}`)
+  await chat.send(script('Tidy up', { run: 'rm video.bin; echo a > a.txt; echo b > b.txt' }, { text: 'Done.' }))
+  await expect(chat.button('Allow')).toBeVisible()
+  for (const name of ['chapter.md', 'scrap.md']) writeFileSync(join(dir, name), 'mine\n')
+  await chat.answer('Allow')
+  await expect(chat.group('Changed files')).toContainText('2 files changed')
+  await expect(chat.group('Cannot be undone')).toContainText('video.bin')
+
+  await chat.button("Undo this turn's changes").click()
+  const sheet = page.getByRole('dialog')
+  await expect(sheet).toContainText('video.bin')
+  await expect(sheet.getByLabel('Undo chapter.md')).not.toBeChecked()
+  await sheet.getByLabel('Undo b.txt').uncheck()
+  await sheet.getByLabel('Undo scrap.md').check()
+  await checkScreen(page, 'undo-ticks')
+  await chat.button('Undo').click()
+  await expect(chat.conversation).toContainText('Undid turn 1, in 2 files')
+  await expect(chat.group('Cannot be undone')).toHaveCount(2)
+  await checkScreen(page, 'undo-result')
+  await expect.poll(() => readdirSync(dir)).toEqual(['b.txt', 'chapter.md'])
 })
 
 test('usage is charted, and says what it leaves out', async ({ page, startPerch }) => {

@@ -39,7 +39,7 @@ func Read(dir string, paths []string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	root := folder.Top(dir)
+	root := cmp.Or(folder.CheckoutTop(dir), dir)
 	config := Config{Dir: dir}
 	files := newReader()
 	for _, path := range paths {

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 
 	"perch/agents"
+	"perch/agents/git"
 	"perch/store"
 )
 
@@ -26,8 +28,8 @@ var (
 	scriptTypes = strings.Fields(`.sh .bash .zsh .fish .ps1 .py .js .mjs .cjs .jsx .ts .mts .cts .tsx .rb .pl .php .lua
 		.go .jq .awk .wasm .jar`)
 	configTypes = strings.Fields(".json .jsonc .toml .yaml .yml .rules .md .env")
-	// installed folders are filled by running the config, from what the config itself names.
-	installed = strings.Fields("node_modules __pycache__ .venv venv .git")
+	// installed paths are filled by running the config, from what the config itself names.
+	installed = strings.Fields("node_modules __pycache__ .venv venv .git package-lock.json bun.lock")
 )
 
 // schemaLine is what OpenCode adds to a config file that lacks it. It changes nothing.
@@ -52,6 +54,9 @@ func newReader() *reader { return &reader{read: map[string]content{}} }
 // add reads a file, or all in a folder that an agent could load or run. Logs and pictures are left out, and so is the
 // state that hooks keep beside themselves.
 func (r *reader) add(path string) error {
+	if slices.Contains(installed, filepath.Base(path)) {
+		return r.addTracked(path)
+	}
 	scriptsOnly := filepath.Base(path) == hooksFolder
 	return r.walk(path, nil, func(found string, info fs.FileInfo) bool {
 		kind := strings.ToLower(filepath.Ext(found))
@@ -99,10 +104,30 @@ func (r *reader) walk(path string, above []fs.FileInfo, wanted func(string, fs.F
 		return unreadable(path, err)
 	}
 	for _, entry := range entries {
+		inside := filepath.Join(path, entry.Name())
 		if slices.Contains(installed, entry.Name()) {
-			continue
+			err = r.addTracked(inside)
+		} else {
+			err = r.walk(inside, append(above, info), wanted)
 		}
-		if err := r.walk(filepath.Join(path, entry.Name()), append(above, info), wanted); err != nil {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addTracked reads what a checkout brought at or below a path that is otherwise filled by installing.
+func (r *reader) addTracked(path string) error {
+	if info, err := os.Stat(path); err != nil || filepath.Base(path) == ".git" || info.Mode()&fs.ModeSocket != 0 {
+		return nil //nolint:nilerr // An agent cannot load it either.
+	}
+	tracked, err := git.Tracked(context.Background(), filepath.Dir(path), filepath.Base(path))
+	if err != nil {
+		return unreadable(path, err)
+	}
+	for _, file := range tracked {
+		if err := r.walk(file, nil, func(string, fs.FileInfo) bool { return true }); err != nil {
 			return err
 		}
 	}

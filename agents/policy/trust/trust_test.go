@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"perch/agents"
+	"perch/agents/git/gittest"
 	"perch/store"
 )
 
@@ -194,4 +195,12 @@ func TestAPipeIsRefusedAndNotRead(t *testing.T) {
 	if problem, ok := errors.AsType[*agents.Problem](err); !ok || !strings.Contains(problem.Detail, ".mcp.json") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestInstalledFilesCountOnlyIfACheckoutBringsThem(t *testing.T) {
+	b := newBench(t, map[string]string{".agent/hooks/node_modules/x/index.js": "1", ".agent/hooks/__pycache__/x.pyc": "1"})
+	gittest.In(t, b.dir).Sh("git init -q")
+	b.asks()
+	gittest.In(t, b.dir).Sh("git add -f .agent/hooks/__pycache__")
+	b.asks("add .agent/hooks/__pycache__/x.pyc")
 }

@@ -12,11 +12,11 @@
   {#each machines.all as machine (machine.key)}
     {const { value, problem } = $derived(worktreesOf(machine))}
     <Group title={machine.name}>
-      {#each value?.worktrees ?? [] as { id, branch, base, repository } (id)}
+      {#each value?.worktrees ?? [] as { id, branch, base, repository, path, stray } (id)}
         <Row
           icon={GitBranch}
-          title={branch}
-          detail="{baseName(repository)}, from {base}"
+          title={branch || baseName(path)}
+          detail={stray ? 'Found on disk, with no session' : `${baseName(repository)}, from ${base}`}
           href={reviewPath(machine, id)}
         />
       {:else}

@@ -6,9 +6,9 @@
   import { count, dollars, duration } from '../format'
   import { useSource, wholeText } from '../source'
   import type { TurnEnded } from '../wire'
-  import ChangedFiles from './ChangedFiles.svelte'
   import type { TurnRecord } from './reducer'
   import { tokensOf } from './summary'
+  import TurnChanges from './TurnChanges.svelte'
 
   interface Props {
     ended: TurnEnded
@@ -42,7 +42,7 @@
 </script>
 
 {#if ended.problem && !explained}<div class="problem"><ProblemNote problem={ended.problem} /></div>{/if}
-{#if record?.diffs.length}<ChangedFiles diffs={record.diffs} more={record.more} />{/if}
+{#if record}<TurnChanges {record} />{/if}
 {#if !record?.whole}<Button variant="ghost" onclick={complete}>Load all of this turn and its changes</Button>{/if}
 <div class="footer">
   <p title="Ended {new Date(at).toLocaleString()}. Counts are tokens; the cost is at list price.">

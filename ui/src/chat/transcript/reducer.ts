@@ -1,3 +1,4 @@
+import type { Schemas } from '$lib/api/types'
 import type { Answer, Ask, Diff, Event, Message, Prompt, Text, ToolCall, ToolFinished, TurnEnded } from '../wire'
 
 type Data<Kind> = Extract<Event, { kind: Kind }>['data']
@@ -25,6 +26,10 @@ export interface TurnRecord {
   diffs: Diff[]
   /** How many more files changed than its snapshots list. */
   more?: number
+  /** Changes during the turn that are not its own. */
+  apart?: Schemas['FileRemark'][]
+  /** What no undo can take back. */
+  lost?: Schemas['FileRemark'][]
 }
 
 /** What a run of events adds up to. Its parts refer to each other by id, so it can live in a reactive proxy. */
@@ -141,11 +146,11 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
     }
     case 'files_changed': {
       // A snapshot has the net change of each file, but not the edits of ignored files or those outside the checkout.
-      const { diffs, more } = event.data
+      const { diffs, more, apart, lost } = event.data
       const record = turnOf(t, { ...event, turn: event.data.turn })
       const listed = new Set(diffs.map(({ path }) => path))
       record.diffs = more ? [...diffs] : [...diffs, ...record.diffs.filter(({ path }) => !listed.has(path))]
-      record.more = more
+      Object.assign(record, { more, apart, lost })
       break
     }
     case 'ask_opened':

@@ -1792,6 +1792,24 @@ export interface components {
             /** @description With a denial: passed to the model. */
             reason?: string;
         };
+        ApartDiff: {
+            /**
+             * Format: int64
+             * @description Lines.
+             */
+            added: number;
+            /** @enum {string} */
+            change: "add" | "modify" | "delete";
+            /** @description Unified diff hunks, each with its @@ line, without file headers. */
+            patch: components["schemas"]["Text"];
+            path: string;
+            reason: string;
+            /**
+             * Format: int64
+             * @description Lines.
+             */
+            removed: number;
+        };
         Ask: {
             /** @description For tool: exactly what answering with always adds to the allowlist. */
             always?: components["schemas"]["Allowance"][];
@@ -2806,17 +2824,29 @@ export interface components {
             /** @enum {string} */
             type: "events";
         };
+        FileRemark: {
+            /** @description Absolute. Empty in a last entry that counts those which are not listed. */
+            path: string;
+            reason: string;
+        };
         FilesChanged: {
+            /** @description What else changed meanwhile. An undo leaves it alone unless asked. */
+            apart?: components["schemas"]["FileRemark"][];
+            /** @description What the turn's own edits and commands changed. */
             diffs: components["schemas"]["Diff"][];
+            /** @description What the turn changed and no undo can take back. */
+            lost?: components["schemas"]["FileRemark"][];
             /**
              * Format: int64
-             * @description Changed files that are not listed.
+             * @description Files of the turn's own that are not listed.
              */
             more?: number;
             /** Format: int64 */
             turn: number;
         };
         FilesRestored: {
+            /** @description What was left alone. */
+            apart?: components["schemas"]["FileRemark"][];
             /**
              * Format: int64
              * @description Undoing this change reverses the undo.
@@ -2824,6 +2854,10 @@ export interface components {
             change: number;
             /** Format: int64 */
             files: number;
+            /** @description What could not be taken back. */
+            lost?: components["schemas"]["FileRemark"][];
+            /** @description The first 200 of those files. */
+            paths?: string[];
             /**
              * Format: int64
              * @description The turn that was undone. Absent when an undo was.
@@ -3302,7 +3336,7 @@ export interface components {
         MergeRequest: {
             /** @description For the commit of uncommitted work. The session's title by default. */
             message?: string;
-            /** @description From the review or preview. */
+            /** @description From the review. */
             version: string;
         };
         Message: {
@@ -3739,11 +3773,13 @@ export interface components {
             nested?: string[];
             path: string;
             repository: string;
+            /** @description Found on disk but not in the database, as after a restore. Its base is the repository's branch. */
+            stray?: boolean;
             /** @description Pass it to a merge or a discard, which is refused if the worktree has changed. */
             version: string;
         };
         Reviewed: {
-            /** @description From the review or preview. */
+            /** @description From the review. */
             version: string;
         };
         Rewound: {
@@ -4243,14 +4279,41 @@ export interface components {
             prompt?: components["schemas"]["Prompt"];
         };
         UndoPreview: {
-            /** @description From the files as they are to the files as they would be. */
+            /** @description What it would do to each of the other files, if included. */
+            apart?: components["schemas"]["ApartDiff"][];
+            /** @description What it does by default, from the files as they are to how they would be. */
             diffs: components["schemas"]["Diff"][];
-            /** @description Those of the files that have changed again since. The undo takes that back too. */
+            /** @description The turn's own files that are apart because they have changed since. */
             later: string[];
-            /** @description The top of the checkout. */
+            /** @description What it cannot take back. */
+            lost?: components["schemas"]["FileRemark"][];
+            /** @description The session's folder. */
             root: string;
             /** @description Pass it to the undo, which is refused if it would do anything else. */
             version: string;
+        };
+        UndoRequest: {
+            /** @description Paths from diffs, to leave alone. */
+            exclude?: string[];
+            /** @description Paths from apart, to undo as well. */
+            include?: string[];
+            /** @description From the preview. */
+            version: string;
+        };
+        UndoResult: {
+            /** @description What was left alone. */
+            apart?: components["schemas"]["FileRemark"][];
+            /** Format: int64 */
+            files: number;
+            /** Format: int64 */
+            id: number;
+            /** @description What could not be taken back. */
+            lost?: components["schemas"]["FileRemark"][];
+            /**
+             * Format: int64
+             * @description The turn that made it. Absent when an undo did.
+             */
+            turn?: number;
         };
         UpdateStatus: {
             /** @description Latest is newer than this version. */
@@ -4384,6 +4447,8 @@ export interface components {
             id: string;
             path: string;
             repository: string;
+            /** @description Found on disk but not in the database, as after a restore. Its base is the repository's branch. */
+            stray?: boolean;
         };
         WorktreeList: {
             worktrees: components["schemas"]["Worktree"][];
@@ -4851,7 +4916,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Reviewed"];
+                "application/json": components["schemas"]["UndoRequest"];
             };
         };
         responses: {
@@ -4861,7 +4926,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Change"];
+                    "application/json": components["schemas"]["UndoResult"];
                 };
             };
             /** @description Error */
