@@ -101,7 +101,7 @@ func (s *Service) check(ctx context.Context, a agent, r record) record {
 	ownProvider := a.OwnProvider != nil && a.OwnProvider(r.Dir)
 	learn := func(r *record) {
 		r.SignedIn, r.Metered = new(err == nil), err == nil && a.Metered != nil && a.Metered(output)
-		if err != nil && (len(r.Env) > 0 || ownProvider) {
+		if err != nil && (len(r.EnvNames) > 0 || ownProvider) {
 			r.SignedIn = nil // Its variables or config may hold a provider's key, which a login check does not see.
 		}
 	}

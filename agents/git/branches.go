@@ -8,7 +8,7 @@ import (
 )
 
 // Heads is the prefix of a local branch's full name.
-const Heads = "refs/Heads/"
+const Heads = "refs/heads/"
 
 // Tip is a local branch's commit, or empty.
 func (g *Repo) Tip(branch string) string {

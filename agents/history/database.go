@@ -13,7 +13,7 @@ import (
 )
 
 // layout changes with the schema, the folding of words and the meaning of records. Another one is built afresh.
-const layout = "2"
+const layout = "3"
 
 // A message's id begins with its time in seconds, so that the order of the word lists is that of time.
 const (

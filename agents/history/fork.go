@@ -98,7 +98,7 @@ func (s *Service) ForkConversation(ctx context.Context, key, id string, turn int
 	if err != nil {
 		return state, err
 	}
-	a.ID, a.Title = forkID(key, id), forkTitle(a.Title)
+	a.ID, a.Title, a.Notes = forkID(key, id), forkTitle(a.Title), []string{session.ForkNote}
 	if a.ForkAt, err = t.forkPoint(func(r record) bool { return r.position < until }); err != nil {
 		return state, err
 	}

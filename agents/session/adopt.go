@@ -33,6 +33,8 @@ type Adoption struct {
 	// History holds turns, messages, tool calls, asks, compactions and notices. A turn or an ask that it leaves open is
 	// closed, and ids of prompts and asks are replaced.
 	History []Past
+	// Notes go to the agent with the first prompt.
+	Notes []string
 	// Write, if not nil, is committed with the session.
 	Write func(*store.Tx) error
 }
@@ -115,6 +117,7 @@ func (d *adopter) adopt(a Adoption) {
 	d.now = a.Created
 	d.emit(&agents.SessionCreated{Details: a.Details, Spec: a.Spec})
 	d.replay(a.History)
+	o.private.Notes = a.Notes
 	if a.Write != nil {
 		o.draft.also(a.Write)
 	}

@@ -62,7 +62,8 @@ func (m *Manager) Excerpt(ctx context.Context, id string, turn int64, a *Adoptio
 		return tx.Exec(`INSERT OR IGNORE INTO blobs SELECT ?, id, upload, data FROM blobs WHERE session = ? AND id IN (SELECT value FROM json_each(?))`,
 			a.ID, id, string(mustJSON(blobs)))
 	}
-	return nil
+	a.Notes, err = m.forkNotes(ctx, id, turn, end)
+	return err
 }
 
 // Clipped returns events as a log would hold them, and the blobs that they then name.

@@ -110,8 +110,9 @@ func (r scene) aCleanTakesWhatIsIgnored() {
 }
 
 func (r scene) aForkIsTold() {
-	var state agents.Session
-	r.server.Call("POST", r.s.Path+"/fork", object{"turn": 1}, &state)
+	var reply struct{ Session agents.Session }
+	r.server.Call("POST", r.s.Path+"/fork", object{"turn": 1}, &reply)
+	state := reply.Session
 	fork := r.s
 	fork.ID, fork.Path = state.ID, strings.Replace(r.s.Path, r.s.ID, state.ID, 1)
 	fork.Run(agenttest.Prompt("In the fork", step{Text: "Yes."}))

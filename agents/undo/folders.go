@@ -3,6 +3,7 @@ package undo
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -29,11 +30,13 @@ type refusal struct {
 	until time.Time
 }
 
-// rootsOf is a session's folders with symlinks resolved, less any that lies in another.
+// rootsOf is a session's folders with symlinks resolved, less any that lies in another, and added ones that are gone.
 func rootsOf(spec agents.Spec) (roots []string) {
 	var all []string
 	for _, dir := range spec.Folders() {
-		all = append(all, snapshot.Resolved(dir))
+		if _, err := os.Stat(dir); err == nil || dir == spec.Dir {
+			all = append(all, snapshot.Resolved(dir))
+		}
 	}
 	slices.Sort(all)
 	for _, dir := range all {

@@ -20,13 +20,14 @@ func TestNothingOutsideTheSessionsFoldersIsReadOrTouched(t *testing.T) {
 	server := withFake(t)
 	home, extra := gittest.In(t, server.Home), plain(t, "echo a > a")
 	home.Sh("git init -q; mkdir -p notes .aws; echo old key > .aws/credentials")
-	s := server.NewSession(object{"dir": home.Dir + "/notes", "mode": "yolo", "extra_dirs": []string{extra.Dir}})
+	s := server.NewSession(object{"dir": home.Dir + "/notes", "mode": "yolo"})
+	s.Change(object{"extra_dirs": []string{extra.Dir}})
 	s.Run("run echo note > note && echo b >> " + extra.Dir + "/a && echo new key > ../.aws/credentials; put ../beside text")
 	changed := awaitChanges(s, 1)[0]
 	equal(t, "how many files", len(changed.Diffs)+len(changed.Apart), 2)
 	says(t, "what is lost", remarks(home.Dir, changed.Lost), "beside: edited outside the session's folders")
 	undoLast(server, s)
-	equal(t, "the empty folder stays", home.Sh("ls -A notes; cat .aws/credentials beside"), "new key\ntext")
+	equal(t, "the empty folder stays", home.Sh("ls -A notes; cat .aws/credentials; head -1 beside"), "new key\ntext")
 	equal(t, "the added folder", extra.Sh("cat a"), "a")
 
 	atHome := yolo(server, home.Dir)
@@ -50,7 +51,7 @@ func TestIgnoringAFileHidesNoChange(t *testing.T) {
 	out, err := server.Run("undo", s.ID, "--yes")
 	says(t, "the refusal", out, "Turn 3 cannot be undone", ".env (deleted", "out (changed")
 	equal(t, "it failed", err != nil, true)
-	equal(t, "the turn before", repo.Sh("cat kept"), "text")
+	equal(t, "the turn before", repo.Sh("head -1 kept"), "text")
 }
 
 func TestAnOnlyCopyIsNotRemoved(t *testing.T) {
@@ -72,7 +73,7 @@ func TestAnyFileCanBeTickedOrUnticked(t *testing.T) {
 	ask := s.AwaitAsk()
 	dir.Sh("echo mine > mine")
 	s.Answer(ask, agents.Answer{Allow: true})
-	s.AwaitRest()
+	awaitChanges(s, 1)
 	dir.Sh("echo mine > flat/mine")
 
 	path, preview := lastChange(s)

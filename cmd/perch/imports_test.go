@@ -31,7 +31,7 @@ func TestImportsRunDown(t *testing.T) {
 		}
 		return len(layers) // The app and the service definitions import no layer.
 	}
-	forSessions := []string{"perch/agents", "perch/agents/folder", "perch/agents/holder", "perch/agents/policy/trust", "perch/store"}
+	forSessions := []string{"perch/agents", "perch/agents/folder", "perch/agents/holder", "perch/agents/policy", "perch/agents/policy/trust", "perch/store"}
 	imports := projectImports(t)
 	if len(imports["perch/agents/session"]) == 0 {
 		t.Fatal("go list did not show agents/session")

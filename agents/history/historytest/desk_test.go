@@ -203,7 +203,7 @@ func TestCodexAtTheDesk(t *testing.T) {
 	for _, home := range homes {
 		check(t, os.WriteFile(filepath.Join(home, "config.toml"), config, 0o600))
 	}
-	_, err = d.Run("account", "add", "other", "--agent", "codex", "--dir", homes[1])
+	_, err = d.Run("account", "add", "other", "--agent", "codex", "--dir", homes[1], "--no-login")
 	check(t, err)
 	s, id := d.begun("codex")
 	rewind := func(desk screen) {
