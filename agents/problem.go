@@ -1,6 +1,10 @@
 package agents
 
-import "strings"
+import (
+"errors"
+"fmt"
+"strings"
+)
 
 // Problem is a failure that a person can act on. It is an error, and travels in events and API replies.
 type Problem struct {
@@ -10,6 +14,23 @@ type Problem struct {
 }
 
 func (p *Problem) Error() string { return strings.TrimSpace(p.Detail + " " + p.Remedy) }
+
+// Problemf words a cause.
+func Problemf(code, format string, args ...any) *Problem {
+	return &Problem{Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// WithRemedy returns the problem with what to do about it.
+func (p Problem) WithRemedy(remedy string) *Problem {
+	p.Remedy = remedy
+	return &p
+}
+
+// HasCode reports whether an error is a Problem with this code.
+func HasCode(err error, code string) bool {
+	p, ok := errors.AsType[*Problem](err)
+	return ok && p.Code == code
+}
 
 // Codes of refused commands.
 const (
