@@ -108,7 +108,8 @@ type Input struct {
 type Conversation interface {
 	// Start begins the handshake, which ends in Output.Ready or Output.Fail.
 	Start(Output)
-	// Read handles one line of stdout, which is valid UTF-8. A line that it cannot use becomes a Notice; a request also gets an error reply.
+	// Read handles one line of stdout, which is valid UTF-8. A line that it cannot use becomes a Notice; a request also
+	// gets an error reply.
 	Read(line []byte, out Output)
 	// Prompt is called only after Ready and between turns. Exactly one TurnEnded must follow.
 	Prompt(in Input, out Output)

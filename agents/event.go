@@ -29,9 +29,9 @@ func Payloads() []Payload {
 	return []Payload{
 		&SessionCreated{}, &SpecChanged{}, &DetailsChanged{}, &Seen{}, &PausesChanged{}, &ProcessChanged{},
 		&CheckoutChanged{}, &SessionDeleted{}, &PromptQueued{}, &PromptEdited{}, &PromptsRemoved{}, &StopRequested{},
-		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{}, &AskOpened{}, &AskClosed{},
-		&ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{}, &Rewound{}, &Retrying{},
-		&LimitsReported{}, &Notice{},
+		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{},
+		&AskOpened{}, &AskClosed{}, &ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{},
+		&Rewound{}, &Retrying{}, &LimitsReported{}, &Notice{},
 		&FilesChanged{}, &FilesRestored{},
 	}
 }

@@ -13,7 +13,8 @@ type Home struct {
 	// Env is laid over a named account's environment. An entry with no "=" removes that variable, as it must for those
 	// that would take the place of the account's own login.
 	Env []string
-	// Shared names the entries of the default folder that hold instructions and no login. A folder that perch made links to them.
+	// Shared names the entries of the default folder that hold instructions and no login. A folder that perch made
+	// links to them.
 	Shared []string
 	// Settings is the file whose Inherited keys hold the person's rules and no login. A folder that perch made follows
 	// the default's, so that no rule is lost by changing account.
@@ -29,7 +30,8 @@ type Home struct {
 	Login, Logout []string
 	// FragileLogin is set if the login command drops the old login before it has a new one.
 	FragileLogin *FragileLogin
-	// OwnProvider, if not nil, tells from a folder that its agent may work with no login, whatever Info.LoginCheck says.
+	// OwnProvider, if not nil, tells from a folder that its agent may work with no login, whatever Info.LoginCheck
+	// says.
 	OwnProvider func(dir string) bool
 	// Metered tells from the output of Info.LoginCheck that use is billed, with no quota. It is nil for an agent that
 	// reports no quota at all.

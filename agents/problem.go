@@ -1,9 +1,9 @@
 package agents
 
 import (
-"errors"
-"fmt"
-"strings"
+	"errors"
+	"fmt"
+	"strings"
 )
 
 // Problem is a failure that a person can act on. It is an error, and travels in events and API replies.
@@ -65,5 +65,8 @@ const (
 
 // DiskFull is the refusal of a command that could not be stored.
 func DiskFull() *Problem {
-	return &Problem{CodeDiskFull, "The disk that holds perch's data is full, so nothing was changed.", "Free some space and try again."}
+	return &Problem{
+		CodeDiskFull, "The disk that holds perch's data is full, so nothing was changed.",
+		"Free some space and try again.",
+	}
 }

@@ -90,7 +90,8 @@ func (r Rewound) Sentence() string {
 	if r.First == r.Last {
 		return "The turn above was rewound in a terminal. The agent does not remember it."
 	}
-	return fmt.Sprintf("The %d turns above were rewound in a terminal. The agent does not remember them.", r.Last-r.First+1)
+	return fmt.Sprintf("The %d turns above were rewound in a terminal. The agent does not remember them.",
+		r.Last-r.First+1)
 }
 
 // Retrying says that a model call failed and the agent will try again.

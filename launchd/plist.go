@@ -36,7 +36,8 @@ func (s *Service) plist(command, env []string) string {
 	}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		fmt.Fprintf(&variables, "\t\t<key>%s</key><string>%s</string>\n", html.EscapeString(name), html.EscapeString(value))
+		fmt.Fprintf(&variables, "\t\t<key>%s</key><string>%s</string>\n", html.EscapeString(name),
+			html.EscapeString(value))
 	}
 	return fmt.Sprintf(plistFormat, s.label(), &arguments, &variables, html.EscapeString(s.Logs()))
 }

@@ -41,7 +41,8 @@ func (s *Service) Logs() string { return filepath.Join(s.home, "Library", "Logs"
 
 // Define writes the agent's file, which is private since it holds the environment. It starts nothing.
 func (s *Service) Define(ctx context.Context, command, env []string) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(s.Path()), 0o755), os.MkdirAll(filepath.Dir(s.Logs()), 0o700)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(s.Path()), 0o755),
+		os.MkdirAll(filepath.Dir(s.Logs()), 0o700)); err != nil {
 		return err
 	}
 	if err := atomicfile.WriteFile(s.Path(), []byte(s.plist(command, env)), 0o600); err != nil {
@@ -71,7 +72,8 @@ func (s *Service) Start(ctx context.Context) error {
 	return err
 }
 
-// Stop ends the server, and leaves its agents running. It waits, since bootout may return early and a bootstrap then fails.
+// Stop ends the server, and leaves its agents running. It waits, since bootout may return early and a bootstrap then
+// fails.
 func (s *Service) Stop(ctx context.Context) error {
 	_, err := launchctl(ctx, "bootout", s.target())
 	for deadline := time.Now().Add(30 * time.Second); s.loaded(ctx); time.Sleep(100 * time.Millisecond) {

@@ -49,7 +49,8 @@ func TestAgentIsWrittenStartedAndRemoved(t *testing.T) {
 	check(t, err)
 	if agent.Label+".plist" != filepath.Base(s.Path()) || !slices.Equal(agent.ProgramArguments, command) ||
 		agent.EnvironmentVariables["HOME"] != home || agent.EnvironmentVariables["NOTE"] != "a=b\nc" ||
-		!strings.HasPrefix(agent.StandardErrorPath, home) || !agent.RunAtLoad || !agent.KeepAlive || !agent.AbandonProcessGroup {
+		!strings.HasPrefix(agent.StandardErrorPath, home) || !agent.RunAtLoad || !agent.KeepAlive ||
+		!agent.AbandonProcessGroup {
 		t.Errorf("the plist reads as %+v", agent)
 	}
 

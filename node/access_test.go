@@ -45,7 +45,8 @@ func routeTable(server *perchtest.Server) (routes []route) {
 		}
 		filled := wildcard.ReplaceAllString(path, "0")
 		for _, method := range methods {
-			routes = append(routes, route{method, strings.TrimSuffix(filled, "{$}"), entry.Permission, method == "GET" || filled != path})
+			routes = append(routes,
+				route{method, strings.TrimSuffix(filled, "{$}"), entry.Permission, method == "GET" || filled != path})
 		}
 	}
 	return routes
@@ -88,14 +89,21 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 	}{
 		{"the owner's phone", phone.With("Origin", appURL), all, ""},
 		{"an --owner login", join("friend", nodetest.Machine{Login: "friend@example.com"}), all, ""},
-		{"a tagged node with the grant", join("robot", nodetest.Machine{Tags: []string{"tag:ci"}, Grants: ownerGrant}), all, ""},
+		{"a tagged node with the grant", join("robot",
+			nodetest.Machine{Tags: []string{"tag:ci"}, Grants: ownerGrant}), all, ""},
 		{"loopback with the token", local.With("Origin", local.URL), all, ""},
 
 		{"another user", stranger, hello, "not_owner"},
 		{"another user with the local token", strangerWithToken, hello, "not_owner"},
-		{"another user with the owner's headers", stranger.With("Tailscale-User-Login", nodetest.Owner).With("X-Forwarded-For", lab.Address("phone")), hello, "not_owner"},
-		{"a tagged node with the owner's user id", join("tagged", nodetest.Machine{Tags: []string{"tag:ci"}}), hello, "not_owner"},
-		{"a shared-in node with the owner's user id", join("shared", nodetest.Machine{SharedIn: true}), public, "not_owner"},
+		{
+			"another user with the owner's headers",
+			stranger.With("Tailscale-User-Login", nodetest.Owner).With("X-Forwarded-For", lab.Address("phone")), hello,
+			"not_owner",
+		},
+		{"a tagged node with the owner's user id", join("tagged",
+			nodetest.Machine{Tags: []string{"tag:ci"}}), hello, "not_owner"},
+		{"a shared-in node with the owner's user id", join("shared",
+			nodetest.Machine{SharedIn: true}), public, "not_owner"},
 		{"loopback without the token", tokenless, appFiles, "token_required"},
 		{"loopback with a wrong token", wrongToken, appFiles, "wrong_token"},
 
@@ -109,7 +117,9 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 		{"a foreign Host on loopback", local.With("Host", "example.com"), nothing, "foreign_host"},
 	}
 	routes := routeTable(server)
-	for _, known := range []route{{"GET", "/api/v1/socket", access.Owner, true}, {"POST", "/api/v1/sessions", access.Owner, false}} {
+	for _, known := range []route{
+		{"GET", "/api/v1/socket", access.Owner, true}, {"POST", "/api/v1/sessions", access.Owner, false},
+	} {
 		if !slices.Contains(routes, known) {
 			t.Fatalf("the table lacks %v: %v", known, routes)
 		}
@@ -122,9 +132,11 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 			}
 			for _, answer := range r.knock(caller.client) {
 				// The classic API's own 403, for a session that does not exist, has no code.
-				refused := (answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden) && answer.Code() != ""
+				refused := (answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden) &&
+					answer.Code() != ""
 				if answer.Status == 0 || refused == admitted || refused && answer.Code() != caller.refusal {
-					t.Errorf("%s, %s %s (%s): %d %.200s", caller.name, r.method, r.path, r.permission, answer.Status, answer.Body)
+					t.Errorf("%s, %s %s (%s): %d %.200s", caller.name, r.method, r.path, r.permission,
+						answer.Status, answer.Body)
 				}
 				if answer.Status != http.StatusSwitchingProtocols {
 					wantStrictHeaders(t, r, answer.Header)
@@ -140,12 +152,16 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 		if answer := plain.Do(r.method, r.path, nil); answer.Status != http.StatusTemporaryRedirect {
 			t.Errorf("port 80 served %s %s: %d", r.method, r.path, answer.Status)
 		}
-		if r.permission != access.Owner && r.permission != access.Admin && (r.permission != access.App || r.method != "GET") {
+		if r.permission != access.Owner && r.permission != access.Admin &&
+			(r.permission != access.App || r.method != "GET") {
 			open = append(open, r.method+" "+r.path)
 		}
 	}
-	if slices.Sort(open); !slices.Equal(open, []string{"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token"}) {
-		t.Errorf("besides the app's files, these routes need no owner; docs/security.md must list exactly these: %q", open)
+	slices.Sort(open)
+	if !slices.Equal(open,
+		[]string{"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token"}) {
+		t.Errorf("besides the app's files, these routes need no owner; docs/security.md must list exactly these: %q",
+			open)
 	}
 
 	page := stranger.With("Accept", "text/html").Do("GET", "/", nil)
@@ -157,7 +173,8 @@ func wantStrictHeaders(t *testing.T, r route, h http.Header) {
 	// The app may connect to the tailnet's other machines. No other wildcard is allowed.
 	policy := strings.ReplaceAll(h.Get("Content-Security-Policy"), "://*."+nodetest.Domain, "")
 	if !strings.Contains(policy, "default-src 'self'") || !strings.Contains(policy, "frame-ancestors 'none'") ||
-		strings.Contains(policy, "unsafe-") || strings.Contains(policy, "*") || h.Get("X-Content-Type-Options") != "nosniff" {
+		strings.Contains(policy, "unsafe-") || strings.Contains(policy, "*") ||
+		h.Get("X-Content-Type-Options") != "nosniff" {
 		t.Errorf("%s %s has lax headers: %v", r.method, r.path, h)
 	}
 }

@@ -39,7 +39,9 @@ func TestEveryCommand(t *testing.T) {
 	}
 	var table api.RouteTable
 	server.Call("GET", "/api/v1/routes", nil, &table)
-	commands := slices.DeleteFunc(table.Routes, func(r api.RouteEntry) bool { return strings.HasPrefix(r.Pattern, "GET ") })
+	commands := slices.DeleteFunc(table.Routes, func(r api.RouteEntry) bool {
+		return strings.HasPrefix(r.Pattern, "GET ")
+	})
 	if len(commands) < 60 {
 		t.Fatalf("only %d commands", len(commands))
 	}
@@ -79,7 +81,8 @@ func TestEveryCommand(t *testing.T) {
 			}
 		}
 		nested := fields{"allowlist": []fields{{"tool": "Bash", "only_in": "/tmp"}}}
-		if got := server.Do("PATCH", "/api/v1/sessions/1", nested); !strings.Contains(got.Body, "allowlist[0].only_in") {
+		if got := server.Do("PATCH", "/api/v1/sessions/1", nested); !strings.Contains(got.Body,
+			"allowlist[0].only_in") {
 			t.Errorf("a nested field: %d %s", got.Status, got.Body)
 		}
 	})
@@ -87,8 +90,10 @@ func TestEveryCommand(t *testing.T) {
 	t.Run("takes what an outbox holds", func(t *testing.T) {
 		// Each gets past the check of its fields, to the missing folder or session.
 		create := fields{"dir": "/no/such", "agent": "claude-code", "model": "m", "effort": "high", "mode": "ask",
-			"workspace": "", "account": "default", "worktree": fields{"base": "main", "branch": "b", "setup": ""}, "prompt": "p"}
-		if got := server.Do("POST", "/api/v1/sessions", create); strings.Contains(got.Body, "body.") || got.Status == 0 {
+			"workspace": "", "account": "default", "worktree": fields{"base": "main", "branch": "b", "setup": ""},
+			"prompt": "p"}
+		if got := server.Do("POST", "/api/v1/sessions", create); strings.Contains(got.Body, "body.") ||
+			got.Status == 0 {
 			t.Errorf("a new session: %d %s", got.Status, got.Body)
 		}
 		file := fields{"blob": "b", "name": "n", "media_type": "image/png", "size": 1, "later": true}

@@ -34,7 +34,8 @@ func claim(dir string) (*flock.Flock, error) {
 	defer cancel()
 	lock := flock.New(filepath.Join(dir, lockFile))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another perch is already running on %s; stop it, or give this one its own folder with --data", dir)
+		return nil, fmt.Errorf(
+			"another perch is already running on %s; stop it, or give this one its own folder with --data", dir)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot lock the data folder: %w", err)
 	}
@@ -56,9 +57,12 @@ func makePrivate(dir string) error {
 		return err
 	}
 	ours := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == tokenFile })
-	hasFolders := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && e.Name() != "lost+found" })
+	hasFolders := slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return e.IsDir() && e.Name() != "lost+found"
+	})
 	if info.Mode()&fs.ModeSticky != 0 || (hasFolders && !ours) {
-		return fmt.Errorf("%s is open to other users and holds other things, so perch will not make it private (chmod 700 does)", dir)
+		return fmt.Errorf(
+			"%s is open to other users and holds other things, so perch will not make it private (chmod 700 does)", dir)
 	}
 	return os.Chmod(dir, 0o700)
 }
@@ -79,7 +83,8 @@ func ensureToken(dir string) (string, error) {
 // folder. It trusts the address only while the folder is locked, so the token
 // never goes to whatever took the port of a server that died.
 func Find(dir string) (url, token string, err error) {
-	notRunning := fmt.Errorf("perch is not running on %s; start it with `perch serve`, or name its folder with --data", dir)
+	notRunning := fmt.Errorf("perch is not running on %s; start it with `perch serve`, or name its folder with --data",
+		dir)
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()

@@ -36,7 +36,8 @@ func TestJoinsWithAKeyAndKeepsItsIdentity(t *testing.T) {
 		t.Errorf("the phone got %s over %s, want 200 over HTTP/2", response.Status, response.Proto)
 	}
 	if ordered == 0 || lab.AuthorityRequests() != ordered {
-		t.Errorf("the authority had %d requests before the first handshake and %d after it", ordered, lab.AuthorityRequests())
+		t.Errorf("the authority had %d requests before the first handshake and %d after it", ordered,
+			lab.AuthorityRequests())
 	}
 	address := lab.Address(host)
 	for _, from := range []string{dnsName, strings.ToUpper(dnsName), dnsName + ".", host, address} {
@@ -49,7 +50,8 @@ func TestJoinsWithAKeyAndKeepsItsIdentity(t *testing.T) {
 	checkup, _ := server.Run("doctor") // It fails for want of an agent.
 	wantText(t, strings.Join(strings.Fields(checkup), " "), "ok Tailnet Joined as "+dnsName, "ok Owner "+nodetest.Owner,
 		"ok Certificate Valid until", "ok Key expiry")
-	wantText(t, phone.At(t, appURL).Do("GET", "/metrics", nil).Body, "perch_tailnet_up 1\n", "perch_certificate_expiry_timestamp_seconds ")
+	wantText(t, phone.At(t, appURL).Do("GET", "/metrics", nil).Body, "perch_tailnet_up 1\n",
+		"perch_certificate_expiry_timestamp_seconds ")
 
 	wantPrivate(t, server.Data)
 	if out, err := server.Run("serve", "--local-port=0"); err == nil || !strings.Contains(out, "already running") {

@@ -36,7 +36,9 @@ func neighbourAt(t *testing.T, network *nodetest.LAN, source, fingerprint string
 	}}
 	dial := network.DialFrom(source)
 	return perchtest.Client{T: t, URL: lanURL,
-		HTTP:    &http.Client{Timeout: time.Minute, Transport: &http.Transport{DialContext: dial, TLSClientConfig: pinned}},
+		HTTP: &http.Client{
+			Timeout: time.Minute, Transport: &http.Transport{DialContext: dial, TLSClientConfig: pinned},
+		},
 		Sockets: &websocket.Dialer{NetDialContext: dial, TLSClientConfig: pinned, HandshakeTimeout: time.Minute}}
 }
 
@@ -78,7 +80,8 @@ func TestLANDoor(t *testing.T) {
 	t.Parallel()
 	nodetest.OnLAN(t, func(network *nodetest.LAN) {
 		server := perchtest.Start(t, perchtest.Options{})
-		if conn, err := network.DialFrom(nodetest.LANNeighbour)(t.Context(), "tcp", nodetest.LANMachine+":7718"); !errors.Is(err, syscall.ECONNREFUSED) {
+		if conn, err := network.DialFrom(nodetest.LANNeighbour)(t.Context(), "tcp",
+			nodetest.LANMachine+":7718"); !errors.Is(err, syscall.ECONNREFUSED) {
 			t.Fatalf("by default: %v, %v", conn, err)
 		}
 		for _, pin := range []string{"", "123456"} {
@@ -95,10 +98,12 @@ func TestLANDoor(t *testing.T) {
 		outsider := neighbourAt(t, network, nodetest.LANOutsider, fingerprint)
 		wantStatus(outsider.With("Cookie", device.Header.Get("Cookie")), 0, "from a public address")
 
-		// Of many guesses at once, only five are checked. Then the right PIN looks like a wrong one, even after a crash.
+		// Of many guesses at once, only five are checked. Then the right PIN looks like a wrong one, even after a
+		// crash.
 		wrong := tryPIN(server.Client, lanPIN)
 		wantWrong := func(answer perchtest.Response) {
-			if answer.Status != http.StatusUnauthorized || answer.Body != wrong.Body || answer.Header.Get("Set-Cookie") != "" {
+			if answer.Status != http.StatusUnauthorized || answer.Body != wrong.Body ||
+				answer.Header.Get("Set-Cookie") != "" {
 				t.Errorf("%+v differs from %+v", answer, wrong)
 			}
 		}
@@ -154,7 +159,8 @@ func TestLANDoor(t *testing.T) {
 		run(server, "lan", "off")
 		awaitFrame(t, socket, "")
 		wantStatus(device, 0, "with the door off")
-		if log := server.Output() + run(server, "logs"); strings.Contains(log, "730618") || strings.Contains(log, device.Header.Get("Cookie")[30:]) {
+		if log := server.Output() + run(server, "logs"); strings.Contains(log, "730618") ||
+			strings.Contains(log, device.Header.Get("Cookie")[30:]) {
 			t.Errorf("a secret is in the log:\n%s", log)
 		}
 	})
@@ -170,13 +176,16 @@ func walkLANDoor(t *testing.T, server *perchtest.Server, visitor, device perchte
 		holds   []access.Permission
 		refusal string
 	}{
-		{"a device", device.With("Origin", lanURL), []access.Permission{access.Public, access.App, access.Owner}, "forbidden"},
+		{"a device", device.With("Origin",
+			lanURL), []access.Permission{access.Public, access.App, access.Owner}, "forbidden"},
 		{"a visitor", visitor, appFiles, "pin_required"},
 		{"a visitor with the local token", withToken, appFiles, "pin_required"},
-		{"a visitor with a wrong cookie", device.With("Cookie", device.Header.Get("Cookie")+"A"), appFiles, "pin_required"},
+		{"a visitor with a wrong cookie", device.With("Cookie",
+			device.Header.Get("Cookie")+"A"), appFiles, "pin_required"},
 		{"a device's cookie on loopback", cookieOnLoopback, appFiles, "token_required"},
 		{"a foreign page", device.With("Origin", "https://example.com"), nil, "foreign_origin"},
-		{"a page on another port", device.With("Origin", "https://"+nodetest.LANMachine+":3000"), nil, "foreign_origin"},
+		{"a page on another port", device.With("Origin",
+			"https://"+nodetest.LANMachine+":3000"), nil, "foreign_origin"},
 		{"a name as Host", device.With("Host", "box.local:7718"), nil, "foreign_host"},
 		{"localhost as Host", withToken.With("Host", "localhost:7718"), nil, "foreign_host"},
 		{"another address as Host", device.With("Host", nodetest.LANNeighbour+":7718"), nil, "foreign_host"},
@@ -193,9 +202,11 @@ func walkLANDoor(t *testing.T, server *perchtest.Server, visitor, device perchte
 				continue
 			}
 			for _, answer := range r.knock(caller.client) {
-				refused := (answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden) && answer.Code() != ""
+				refused := (answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden) &&
+					answer.Code() != ""
 				if answer.Status == 0 || refused == admitted || refused && answer.Code() != caller.refusal {
-					t.Errorf("%s, %s %s (%s): %d %.200s", caller.name, r.method, r.path, r.permission, answer.Status, answer.Body)
+					t.Errorf("%s, %s %s (%s): %d %.200s", caller.name, r.method, r.path, r.permission,
+						answer.Status, answer.Body)
 				}
 				if answer.Status != http.StatusSwitchingProtocols {
 					wantStrictHeaders(t, r, answer.Header)
@@ -206,7 +217,8 @@ func walkLANDoor(t *testing.T, server *perchtest.Server, visitor, device perchte
 	var link struct{ URL string }
 	server.Call("POST", "/api/v1/local/code", nil, &link)
 	_, code, _ := strings.Cut(link.URL, "#code=")
-	if answer := device.Do("POST", "/api/v1/local/token", map[string]string{"code": code}); answer.Code() != "wrong_code" {
+	if answer := device.Do("POST", "/api/v1/local/token",
+		map[string]string{"code": code}); answer.Code() != "wrong_code" {
 		t.Errorf("the LAN door traded a local code: %+v", answer)
 	}
 }

@@ -67,7 +67,9 @@ func remedyFor(s status.Tailnet, code string) string {
 // awaitHealth waits until no problem is left and the phone gets in over HTTPS.
 func awaitHealth(server *perchtest.Server, phone *nodetest.Device) {
 	server.T.Helper()
-	nodetest.AwaitStatus(server, "health", func(s status.Tailnet) bool { return s.URL == appURL && len(s.Problems) == 0 })
+	nodetest.AwaitStatus(server, "health", func(s status.Tailnet) bool {
+		return s.URL == appURL && len(s.Problems) == 0
+	})
 	awaitAdmission(phone.At(server.T, appURL))
 }
 
@@ -94,7 +96,8 @@ func logIn(t *testing.T, server *perchtest.Server) (page, printed string) {
 		t.Fatal(err)
 	}
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if printed += lines.Text() + "\n"; strings.HasPrefix(lines.Text(), "http://127.0.0.1:") {
+		printed += lines.Text() + "\n"
+		if strings.HasPrefix(lines.Text(), "http://127.0.0.1:") {
 			page = lines.Text()
 			wantText(t, run(server, "status"), page)
 			perchtest.Client{T: t, URL: page}.Call("GET", "", nil, nil)

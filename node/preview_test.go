@@ -31,7 +31,8 @@ const echoServer = `require('http').createServer((request, response) => {
 
 func serversOf(s perchtest.Session) []preview.SessionServer {
 	var list preview.SessionServers
-	if s.Call("GET", s.Path+"/previews", nil, &list); list.Problem != nil {
+	s.Call("GET", s.Path+"/previews", nil, &list)
+	if list.Problem != nil {
 		s.T.Fatal(list.Problem)
 	}
 	return list.Servers
@@ -43,7 +44,9 @@ func awaitServers(s perchtest.Session, want ...string) []preview.SessionServer {
 	defer func() { s.T.Logf("servers: %+v", servers) }()
 	perchtest.Await(s.T, fmt.Sprint("the servers ", want), func() bool {
 		servers = serversOf(s)
-		return slices.EqualFunc(servers, want, func(a preview.SessionServer, name string) bool { return a.Name == name })
+		return slices.EqualFunc(servers, want, func(a preview.SessionServer, name string) bool {
+			return a.Name == name
+		})
 	})
 	return servers
 }
@@ -51,7 +54,9 @@ func awaitServers(s perchtest.Session, want ...string) []preview.SessionServer {
 func setPreview(s perchtest.Session, port int, state preview.ServerState) preview.SessionServer {
 	var list preview.SessionServers
 	s.Call("PUT", fmt.Sprint(s.Path, "/previews/", port), map[string]any{"state": state}, &list)
-	return list.Servers[slices.IndexFunc(list.Servers, func(found preview.SessionServer) bool { return found.Port == port })]
+	return list.Servers[slices.IndexFunc(list.Servers, func(found preview.SessionServer) bool {
+		return found.Port == port
+	})]
 }
 
 func writeSource(t *testing.T, path, content string) {
@@ -117,7 +122,11 @@ func TestPreviews(t *testing.T) {
 	byHand(s.Dir, "api.test", "0")
 	byHand(s.Dir, "by-hand", "9001")
 	s.Run(agenttest.Prompt("Serve it",
-		agenttest.Step{Call: agenttest.Call{Run: "echo $$ > vite.pid; exec node " + vite + " --host ::1 --port 5173 --strictPort", Background: true}},
+		agenttest.Step{
+			Call: agenttest.Call{
+				Run: "echo $$ > vite.pid; exec node " + vite + " --host ::1 --port 5173 --strictPort", Background: true,
+			},
+		},
 		agenttest.Step{Call: agenttest.Call{Run: "(cd / && nohup node " + echo + " 8443 >/dev/null 2>&1 &)"}},
 		agenttest.Step{Text: "It runs."}))
 	atHome.Run("Hello")
@@ -127,7 +136,8 @@ func TestPreviews(t *testing.T) {
 	}
 	site := phone.At(t, appURL+":5173")
 	awaitAnswer(site, 0)
-	if answer := s.Do("PUT", s.Path+"/previews/"+server.URL[strings.LastIndex(server.URL, ":")+1:], map[string]any{"state": "published"}); answer.Status != http.StatusNotFound {
+	if answer := s.Do("PUT", s.Path+"/previews/"+server.URL[strings.LastIndex(server.URL, ":")+1:],
+		map[string]any{"state": "published"}); answer.Status != http.StatusNotFound {
 		t.Errorf("publishing perch's own port: %d %s", answer.Status, answer.Body)
 	}
 
@@ -141,7 +151,8 @@ func TestPreviews(t *testing.T) {
 	_, token, _ := strings.Cut(site.Do("GET", "/@vite/client", nil).Body, `const wsToken = "`)
 	token, _, _ = strings.Cut(token, `"`)
 	hotSocket := func(device *nodetest.Device) *websocket.Conn {
-		socket, answer := device.At(t, site.URL).With("Origin", site.URL).With("Sec-WebSocket-Protocol", "vite-hmr").Dial("/?token=" + token)
+		socket, answer := device.At(t, site.URL).With("Origin", site.URL).With("Sec-WebSocket-Protocol",
+			"vite-hmr").Dial("/?token=" + token)
 		if socket == nil {
 			t.Fatalf("no hot reload: %d %s", answer.Status, answer.Body)
 		}
@@ -151,7 +162,9 @@ func TestPreviews(t *testing.T) {
 	hot, friends := hotSocket(phone), hotSocket(friend)
 	friendly.Grants = nil
 	lab.SetMachine("friend", friendly)
-	s.Run(agenttest.Prompt("Change it", agenttest.Step{Call: agenttest.Call{Edit: "main.js", Old: "before", New: "after"}}, agenttest.Step{Text: "Changed."}))
+	s.Run(agenttest.Prompt("Change it", agenttest.Step{
+		Call: agenttest.Call{Edit: "main.js", Old: "before", New: "after"},
+	}, agenttest.Step{Text: "Changed."}))
 	awaitFrame(t, hot, "js-update")
 	wantText(t, site.Do("GET", "/main.js", nil).Body, "after")
 
@@ -170,14 +183,17 @@ func TestPreviews(t *testing.T) {
 	setPreview(onPhone, 9001, preview.Dismissed)
 	server.Restart(syscall.SIGKILL)
 	perchtest.Await(t, "the preview to come back", func() bool {
-		return slices.Equal(serversOf(s), []preview.SessionServer{{Port: 5173, Name: "vite", State: preview.Published, URL: site.URL},
-			{Port: 8443, Name: "echo", State: preview.Found}, {Port: 9001, Name: "by-hand", State: preview.Dismissed}})
+		return slices.Equal(serversOf(s),
+			[]preview.SessionServer{{Port: 5173, Name: "vite", State: preview.Published, URL: site.URL},
+				{Port: 8443, Name: "echo", State: preview.Found},
+				{Port: 9001, Name: "by-hand", State: preview.Dismissed}})
 	})
 	phone = lab.Join(t, "tablet", nodetest.Machine{}) // The phone's tunnel takes 15 s to notice the restart.
 	site = phone.At(t, site.URL)
 	awaitAnswer(site, http.StatusOK)
 
-	s.Run(agenttest.Prompt("End it", agenttest.Step{Call: agenttest.Call{Run: "kill $(cat vite.pid)"}}, agenttest.Step{Text: "Ended."}))
+	s.Run(agenttest.Prompt("End it", agenttest.Step{Call: agenttest.Call{Run: "kill $(cat vite.pid)"}},
+		agenttest.Step{Text: "Ended."}))
 	awaitServers(s, "echo", "by-hand")
 	awaitAnswer(site, 0)
 
@@ -206,7 +222,9 @@ func backUpAndRestore(server *perchtest.Server) {
 }
 
 // walkPreviewDoor tries every route of perch at a preview of echoServer, and from that preview's page at the app.
-func walkPreviewDoor(t *testing.T, server *perchtest.Server, owner perchtest.Client, stranger, tagged, phone *nodetest.Device) {
+func walkPreviewDoor(
+	t *testing.T, server *perchtest.Server, owner perchtest.Client, stranger, tagged, phone *nodetest.Device,
+) {
 	fetch := func(c perchtest.Client, site, mode, dest string) perchtest.Client {
 		return c.With("Sec-Fetch-Site", site).With("Sec-Fetch-Mode", mode).With("Sec-Fetch-Dest", dest)
 	}
@@ -229,7 +247,8 @@ func walkPreviewDoor(t *testing.T, server *perchtest.Server, owner perchtest.Cli
 	link := fetch(owner, "cross-site", "navigate", "document")
 	for _, r := range routeTable(server) {
 		if answer := owner.Do(r.method, r.path, nil); !strings.Contains(answer.Body, `"host":"localhost:8443"`) {
-			t.Errorf("%s %s did not go to the previewed server: %d %.200s", r.method, r.path, answer.Status, answer.Body)
+			t.Errorf("%s %s did not go to the previewed server: %d %.200s", r.method, r.path,
+				answer.Status, answer.Body)
 		}
 		if answer := link.Do(r.method, r.path, nil); (answer.Status == http.StatusOK) != (r.method == "GET") {
 			t.Errorf("a navigation from another site, %s %s: %d", r.method, r.path, answer.Status)

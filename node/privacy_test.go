@@ -87,7 +87,8 @@ func TestSecretsReachNoAgentLogOrCommandLine(t *testing.T) {
 	secrets := []string{nodetest.AuthKey, "second-key-4f1c", "client-secret-9b2e", "id-token-77aa"}
 	dir := t.TempDir()
 	agent := filepath.Join(dir, "agent")
-	if err := os.WriteFile(agent, []byte("#!/bin/sh\nenv >\"$0.new\" && mv \"$0.new\" \"$0.env\"\ncat >/dev/null\n"), 0o700); err != nil {
+	if err := os.WriteFile(agent, []byte("#!/bin/sh\nenv >\"$0.new\" && mv \"$0.new\" \"$0.env\"\ncat >/dev/null\n"),
+		0o700); err != nil {
 		t.Fatal(err)
 	}
 	lab := nodetest.Start(t)

@@ -29,7 +29,8 @@ func Process(dir string) (*os.Process, error) {
 	pid, _ := strconv.Atoi(number)
 	host, _ := os.Hostname()
 	if openErr != nil || recordErr != nil || recorded.ModTime().Before(opened.ModTime()) || pid < 1 || itsHost != host {
-		return nil, fmt.Errorf("a perch runs on %s, and its process cannot be found from here; stop it and try again", dir)
+		return nil, fmt.Errorf("a perch runs on %s, and its process cannot be found from here; stop it and try again",
+			dir)
 	}
 	return os.FindProcess(pid)
 }

@@ -29,9 +29,18 @@ func TestEachTroubleShowsItsRemedyAndGoesWithItsCause(t *testing.T) {
 		{code: "control_unreachable", policy: nodetest.Policy{ControlDown: true}, words: "does not answer"},
 		{code: "approval_pending", machine: nodetest.Machine{Unapproved: true}, words: "Approve this machine"},
 		{code: "key_expired", machine: nodetest.Machine{KeyExpiry: time.Now().Add(-time.Hour)}, words: "perch login"},
-		{code: "magicdns_off", policy: nodetest.Policy{MagicDNSOff: true}, words: "no installing", plainAt: "http://100.64.0.2"},
-		{code: "https_off", policy: nodetest.Policy{HTTPSOff: true}, words: "no installing", plainAt: "http://" + dnsName},
-		{code: "certificate_failed", policy: nodetest.Policy{AuthorityDown: true}, words: "no installing", plainAt: "http://" + dnsName},
+		{
+			code: "magicdns_off", policy: nodetest.Policy{MagicDNSOff: true}, words: "no installing",
+			plainAt: "http://100.64.0.2",
+		},
+		{
+			code: "https_off", policy: nodetest.Policy{HTTPSOff: true}, words: "no installing",
+			plainAt: "http://" + dnsName,
+		},
+		{
+			code: "certificate_failed", policy: nodetest.Policy{AuthorityDown: true}, words: "no installing",
+			plainAt: "http://" + dnsName,
+		},
 	} {
 		t.Run(c.code, func(t *testing.T) {
 			t.Parallel()
@@ -46,7 +55,9 @@ func TestEachTroubleShowsItsRemedyAndGoesWithItsCause(t *testing.T) {
 				t.Errorf("want the address %q: %+v", c.plainAt, s)
 			}
 			remedy := remedyFor(s, c.code)
-			perchtest.Await(t, "the server to print it", func() bool { return strings.Contains(server.Output(), remedy) })
+			perchtest.Await(t, "the server to print it", func() bool {
+				return strings.Contains(server.Output(), remedy)
+			})
 			checkup, _ := server.Run("doctor")
 			wantText(t, checkup, remedy)
 			wantText(t, run(server, "logs"), "code="+c.code)

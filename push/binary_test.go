@@ -28,7 +28,8 @@ func startPhone(t *testing.T) (phone *pushtest.Device, rootPEM []byte) {
 	service := &pushtest.Service{}
 	front := httptest.NewTLSServer(service)
 	t.Cleanup(front.Close)
-	return service.NewDevice(front.URL, origin), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})
+	return service.NewDevice(front.URL,
+		origin), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})
 }
 
 func awaitPush(t *testing.T, phone *pushtest.Device, count int) pushtest.Message {
@@ -64,7 +65,8 @@ func TestTheBinaryPushesAcrossACrash(t *testing.T) {
 	phone.Misbehave(nil)
 	server.Start()
 	got := awaitPush(t, phone, 1)
-	if want := origin + "/app/m/local/s/" + s.ID + "?ask=" + ask.ID; got.Notification.Navigate != want || strings.Contains(got.Body, "secret") {
+	if want := origin + "/app/m/local/s/" + s.ID + "?ask=" + ask.ID; got.Notification.Navigate != want ||
+		strings.Contains(got.Body, "secret") {
 		t.Errorf("got %s, want only the link %s", got.Body, want)
 	}
 
@@ -101,7 +103,8 @@ func TestTheBinaryPushesAcrossACrash(t *testing.T) {
 		t.Error("the device list or the log gives away the subscription")
 	}
 	server.Call("DELETE", devicePath, nil, nil)
-	if r := server.Do("PUT", devicePath, phone.Subscription); r.Status != http.StatusGone || r.Code() != push.CodeRemoved {
+	if r := server.Do("PUT", devicePath, phone.Subscription); r.Status != http.StatusGone ||
+		r.Code() != push.CodeRemoved {
 		t.Errorf("a re-sync after removal: %d %s", r.Status, r.Body)
 	}
 }
@@ -113,7 +116,8 @@ func TestTheBinaryWarnsOfItsKeysExpiry(t *testing.T) {
 	server := lab.Serve(t, "desk", perchtest.Options{})
 	server.Call("PUT", devicePath, phone.Subscription, nil)
 	lab.SetMachine("desk", nodetest.Machine{KeyExpiry: time.Now().Add(6 * 24 * time.Hour)})
-	if got := awaitPush(t, phone, 1).Notification; !strings.Contains(got.Title, "key expires") || got.Navigate != origin+"/app/machines" {
+	if got := awaitPush(t, phone, 1).Notification; !strings.Contains(got.Title, "key expires") ||
+		got.Navigate != origin+"/app/machines" {
 		t.Errorf("got %+v", got)
 	}
 }

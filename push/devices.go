@@ -82,7 +82,8 @@ func (s *Service) Sync(ctx context.Context, id string, sub Subscription) error {
 			return err
 		}
 		signal(s.queued) // Pushes may have waited for a new subscription.
-		return tx.Exec(`INSERT INTO push_devices VALUES (?, 'active', ?, ?, ?, CAST('null' AS BLOB)) ON CONFLICT (id) DO UPDATE SET
+		return tx.Exec(
+			`INSERT INTO push_devices VALUES (?, 'active', ?, ?, ?, CAST('null' AS BLOB)) ON CONFLICT (id) DO UPDATE SET
 			state = 'active', endpoint = excluded.endpoint, subscription = excluded.subscription, synced_at = excluded.synced_at`,
 			id, sub.Endpoint, data, time.Now().UnixMilli())
 	})
@@ -95,16 +96,25 @@ func (s *Service) admit(ctx context.Context, id, endpoint string) error {
 	err := s.store.QueryRow(ctx, `SELECT
 		EXISTS (SELECT 1 FROM push_devices WHERE id = ?1 AND state = 'removed'),
 		EXISTS (SELECT 1 FROM push_devices WHERE endpoint = ?2 AND state = 'expired'),
-		(SELECT count(*) FROM push_devices WHERE id != ?1 AND state = 'active')`, id, endpoint).Scan(&removed, &expired, &others)
+		(SELECT count(*) FROM push_devices WHERE id != ?1 AND state = 'active')`, id, endpoint).Scan(&removed, &expired,
+		&others)
 	switch {
 	case err != nil:
 		return err
 	case removed:
-		return &agents.Problem{Code: CodeRemoved, Detail: "This device was removed from the device list.", Remedy: "Turn notifications on again on it."}
+		return &agents.Problem{
+			Code: CodeRemoved, Detail: "This device was removed from the device list.",
+			Remedy: "Turn notifications on again on it.",
+		}
 	case expired:
-		return &agents.Problem{Code: CodeExpired, Detail: "The push service has dropped this subscription.", Remedy: "Subscribe again."}
+		return &agents.Problem{
+			Code: CodeExpired, Detail: "The push service has dropped this subscription.", Remedy: "Subscribe again.",
+		}
 	case others >= maxDevices:
-		return &agents.Problem{Code: agents.CodeQueueFull, Detail: "A machine pushes to at most 100 devices.", Remedy: "Remove one in the settings."}
+		return &agents.Problem{
+			Code: agents.CodeQueueFull, Detail: "A machine pushes to at most 100 devices.",
+			Remedy: "Remove one in the settings.",
+		}
 	}
 	return nil
 }
@@ -127,7 +137,8 @@ func (s *Service) Remove(ctx context.Context, id string) error {
 // subscription returns that of an active device, or store.ErrNotFound.
 func (s *Service) subscription(ctx context.Context, id string) (sub Subscription, err error) {
 	var data []byte
-	if err := s.store.QueryRow(ctx, `SELECT subscription FROM push_devices WHERE id = ? AND state = 'active'`, id).Scan(&data); err != nil {
+	if err := s.store.QueryRow(ctx, `SELECT subscription FROM push_devices WHERE id = ? AND state = 'active'`,
+		id).Scan(&data); err != nil {
 		return sub, err
 	}
 	if err := json.Unmarshal(data, &sub); err != nil {

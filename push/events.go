@@ -22,7 +22,8 @@ type note struct {
 }
 
 func (n note) endsTurn() bool {
-	return n.kind.Name == kindDone || n.kind.Name == kindFailed || n.kind.Name == kindInterrupted || n.kind.Name == kindLoop
+	return n.kind.Name == kindDone || n.kind.Name == kindFailed || n.kind.Name == kindInterrupted ||
+		n.kind.Name == kindLoop
 }
 
 // topic is shared by the notes that replace each other: a session's latest turn is news, its earlier ones are not.
@@ -103,7 +104,8 @@ func (s *Service) deserves(ctx context.Context, e store.Event) (kind, ask string
 // authored reports whether a feature began the turn that an event ends. That feature says when its work is done.
 func (s *Service) authored(ctx context.Context, end store.Event) (bool, error) {
 	start := store.Event{Kind: (*agents.TurnStarted)(nil).Kind()}
-	err := s.store.QueryRow(ctx, `SELECT id, data FROM events WHERE session = ? AND seq < ? AND kind = ? ORDER BY seq DESC LIMIT 1`,
+	err := s.store.QueryRow(ctx,
+		`SELECT id, data FROM events WHERE session = ? AND seq < ? AND kind = ? ORDER BY seq DESC LIMIT 1`,
 		end.Session, end.Seq, start.Kind).Scan(&start.ID, (*[]byte)(&start.Data))
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil

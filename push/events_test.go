@@ -25,13 +25,21 @@ func TestWhatDeservesAPush(t *testing.T) {
 		"an ask that a rule answers": {func(m *machine) { m.commit(&agents.AskOpened{Auto: true}) }, nil},
 		"a completed turn":           {func(m *machine) { m.turn("", agents.OutcomeCompleted) }, []string{finished}},
 		"a failed turn":              {func(m *machine) { m.turn("", agents.OutcomeFailed) }, []string{trouble}},
-		"an interrupted turn":        {func(m *machine) { m.turn("", agents.OutcomeInterrupted) }, []string{"An agent was interrupted"}},
-		"a stopped turn":             {func(m *machine) { m.turn("", agents.OutcomeStopped) }, nil},
-		"a loop's turn":              {func(m *machine) { m.turn("loop", agents.OutcomeCompleted) }, nil},
-		"a loop's failed turn":       {func(m *machine) { m.turn("loop", agents.OutcomeFailed) }, []string{trouble}},
-		"a failed launch":            {func(m *machine) { m.commit(&agents.Notice{Level: agents.LevelError, Problem: secret}) }, []string{trouble}},
-		"a plain notice":             {func(m *machine) { m.commit(&agents.Notice{Level: agents.LevelWarning, Problem: secret}) }, nil},
-		"a feature's notice":         {func(m *machine) { m.commit(&agents.Notice{Notify: "secret", Problem: secret}) }, []string{"Something needs a look"}},
+		"an interrupted turn": {func(m *machine) {
+			m.turn("", agents.OutcomeInterrupted)
+		}, []string{"An agent was interrupted"}},
+		"a stopped turn":       {func(m *machine) { m.turn("", agents.OutcomeStopped) }, nil},
+		"a loop's turn":        {func(m *machine) { m.turn("loop", agents.OutcomeCompleted) }, nil},
+		"a loop's failed turn": {func(m *machine) { m.turn("loop", agents.OutcomeFailed) }, []string{trouble}},
+		"a failed launch": {func(m *machine) {
+			m.commit(&agents.Notice{Level: agents.LevelError, Problem: secret})
+		}, []string{trouble}},
+		"a plain notice": {func(m *machine) {
+			m.commit(&agents.Notice{Level: agents.LevelWarning, Problem: secret})
+		}, nil},
+		"a feature's notice": {func(m *machine) {
+			m.commit(&agents.Notice{Notify: "secret", Problem: secret})
+		}, []string{"Something needs a look"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onMachine(t, func(m *machine) {

@@ -32,6 +32,7 @@ func (s *Service) WarnOfExpiry(ctx context.Context, expiry time.Time) error {
 		}
 		return tx.Announce(&agents.Notice{Level: agents.LevelWarning, Notify: kindKeyExpiry, Problem: agents.Problem{
 			Code: "key_expiring", Detail: "This machine's node key expires on " + expiry.Format(time.DateOnly) + ".",
-			Remedy: "Turn off key expiry for it in the Tailscale admin console, or run `perch login` on it after that day."}})
+			Remedy: "Turn off key expiry for it in the Tailscale admin console, or run `perch login` " +
+				"on it after that day."}})
 	})
 }

@@ -39,10 +39,19 @@ func Kinds() []Kind {
 		{kindDone, "A turn finishes", "An agent has finished", webpush.UrgencyNormal, day},
 		{kindFailed, "A turn fails", "An agent ran into trouble", webpush.UrgencyHigh, day},
 		{kindInterrupted, "A turn is interrupted", "An agent was interrupted", webpush.UrgencyHigh, day},
-		{kindKeyExpiry, "A machine's key is about to expire", "A machine's key expires within a week", webpush.UrgencyNormal, keyWarning},
+		{
+			kindKeyExpiry, "A machine's key is about to expire", "A machine's key expires within a week",
+			webpush.UrgencyNormal, keyWarning,
+		},
 		{kindLoop, "A loop ends", "A loop has ended", webpush.UrgencyNormal, day},
-		{"schedule", "A scheduled run finishes or is missed", "A scheduled run has finished", webpush.UrgencyNormal, day},
-		{"guard", "The thermal guard steps in", "A machine has cooled down and takes work again", webpush.UrgencyHigh, day},
+		{
+			"schedule", "A scheduled run finishes or is missed", "A scheduled run has finished",
+			webpush.UrgencyNormal, day,
+		},
+		{
+			"guard", "The thermal guard steps in", "A machine has cooled down and takes work again",
+			webpush.UrgencyHigh, day,
+		},
 		{"guest", "A guest asks to join", "A guest asks to join", webpush.UrgencyHigh, 15 * time.Minute},
 		{kindOther, "Anything else", "Something needs a look", webpush.UrgencyNormal, day},
 	}

@@ -47,7 +47,8 @@ func onMachine(t *testing.T, test func(*machine)) {
 }
 
 func (m *machine) must(err error) {
-	if m.t.Helper(); err != nil {
+	m.t.Helper()
+	if err != nil {
 		m.t.Fatal(err)
 	}
 }
@@ -66,7 +67,8 @@ func (m *machine) start() {
 
 func (m *machine) RoundTrip(r *http.Request) (*http.Response, error) {
 	w := httptest.NewRecorder()
-	if m.service.ServeHTTP(w, r); r.Context().Err() != nil {
+	m.service.ServeHTTP(w, r)
+	if r.Context().Err() != nil {
 		return nil, r.Context().Err()
 	}
 	return w.Result(), nil
@@ -85,7 +87,8 @@ func (m *machine) commit(payloads ...agents.Payload) {
 		data, err := json.Marshal(p)
 		m.must(err)
 		m.session.Seq++
-		events = append(events, store.Event{Session: "s1", Seq: m.session.Seq, At: time.Now(), Kind: p.Kind(), Data: data})
+		events = append(events,
+			store.Event{Session: "s1", Seq: m.session.Seq, At: time.Now(), Kind: p.Kind(), Data: data})
 	}
 	state, err := json.Marshal(m.session)
 	m.must(err)
@@ -106,7 +109,8 @@ func (m *machine) ask(id string) {
 
 func (m *machine) turn(author string, outcome agents.Outcome) {
 	m.session.Turn, m.session.Unread = &agents.Turn{Outcome: outcome}, true
-	m.commit(&agents.TurnStarted{Prompt: &agents.Prompt{Author: author}}, &agents.TurnEnded{Outcome: outcome, Problem: &agents.Problem{Detail: "secret"}})
+	m.commit(&agents.TurnStarted{Prompt: &agents.Prompt{Author: author}},
+		&agents.TurnEnded{Outcome: outcome, Problem: &agents.Problem{Detail: "secret"}})
 }
 
 func (m *machine) pass(d time.Duration) {

@@ -39,7 +39,8 @@ func (n note) timeLeft() time.Duration { return time.Until(n.at.Add(n.kind.life)
 func (s *Service) Test(ctx context.Context, device string) (Outcome, error) {
 	sub, err := s.subscription(ctx, device)
 	if errors.Is(err, store.ErrNotFound) {
-		return Outcome{}, &agents.Problem{Code: agents.CodeNotFound, Detail: "This machine does not push to that device.",
+		return Outcome{}, &agents.Problem{Code: agents.CodeNotFound,
+			Detail: "This machine does not push to that device.",
 			Remedy: "Open the app on it while this machine is on."}
 	} else if err != nil {
 		return Outcome{}, err
@@ -62,7 +63,8 @@ func record(tx *store.Tx, device string, sub Subscription, a answer) error {
 	}
 	const same = ` WHERE id = ? AND endpoint = ? AND state = 'active'`
 	if a.gone {
-		return tx.Exec(`UPDATE push_devices SET state = 'expired', subscription = x'', outcome = ?`+same, outcome, device, sub.Endpoint)
+		return tx.Exec(`UPDATE push_devices SET state = 'expired', subscription = x'', outcome = ?`+same,
+			outcome, device, sub.Endpoint)
 	}
 	return tx.Exec(`UPDATE push_devices SET outcome = ?`+same, outcome, device, sub.Endpoint)
 }

@@ -114,7 +114,8 @@ func (c *courier) round(ctx context.Context) (failed bool, retryAfter time.Durat
 		case h.reason == "":
 			a = c.sender.send(ctx, sub, n, c.config.Machine())
 		case h.lifts:
-			if c.held[n.id] = true; wasHeld[n.id] {
+			c.held[n.id] = true
+			if wasHeld[n.id] {
 				continue
 			}
 			fallthrough

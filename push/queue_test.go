@@ -22,7 +22,10 @@ func codeOf(err error) string {
 
 func TestEachAnswerOfThePushService(t *testing.T) {
 	const retried, dropped, removed = "retried", "dropped", "removed"
-	for status, want := range map[int]string{429: retried, 500: retried, 503: retried, 400: dropped, 403: dropped, 413: dropped, 307: dropped, 404: removed, 410: removed} {
+	for status, want := range map[int]string{
+		429: retried, 500: retried, 503: retried, 400: dropped, 403: dropped, 413: dropped, 307: dropped,
+		404: removed, 410: removed,
+	} {
 		onMachine(t, func(m *machine) {
 			elsewhere := m.service.NewDevice("https://push.example.com", origin)
 			m.phone.Misbehave(func(w http.ResponseWriter, r *http.Request) {
@@ -84,7 +87,8 @@ func TestAHangingServiceTimesOutAndDelaysNoOtherDevice(t *testing.T) {
 			t.Errorf("the tablet has %d pushes", n)
 		}
 		m.pass(15 * time.Second)
-		if last := m.devices()[0].Last; last.Result != push.Retrying || strings.Contains(last.Reason, m.phone.Endpoint) {
+		if last := m.devices()[0].Last; last.Result != push.Retrying ||
+			strings.Contains(last.Reason, m.phone.Endpoint) {
 			t.Errorf("after the timeout: %+v", last)
 		}
 		m.pass(25 * time.Hour)
@@ -107,7 +111,9 @@ func TestRestartLosesAndRepeatsNothing(t *testing.T) {
 
 func TestSubjectAndTokenSuitApple(t *testing.T) {
 	onMachine(t, func(m *machine) {
-		for _, from := range []string{origin, "http://localhost:7717", "https://192.168.1.4:7718", "https://desk.local", "https://desk"} {
+		for _, from := range []string{
+			origin, "http://localhost:7717", "https://192.168.1.4:7718", "https://desk.local", "https://desk",
+		} {
 			m.addDevice("other", from)
 			if outcome, err := m.Test(m.t.Context(), "other"); err != nil || outcome.Result != push.Sent {
 				t.Errorf("from %s: %+v, %v", from, outcome, err)
@@ -161,13 +167,15 @@ func TestBadSubscriptionsAreRefusedAndChangeNothing(t *testing.T) {
 			"halves of two pairs": func(s *push.Subscription) { s.VAPID.Private = other.VAPID.Private },
 		} {
 			sub := m.phone.Subscription
-			if spoil(&sub); codeOf(m.Sync(m.t.Context(), "phone", sub)) != agents.CodeInvalid {
+			spoil(&sub)
+			if codeOf(m.Sync(m.t.Context(), "phone", sub)) != agents.CodeInvalid {
 				t.Errorf("%s was taken", name)
 			}
 		}
 		m.ask("a1")
 		loose := m.phone.Subscription
-		loose.Origin, loose.VAPID.Public = strings.ToUpper(origin)+"/", strings.NewReplacer("-", "+", "_", "/").Replace(loose.VAPID.Public)+"="
+		loose.Origin, loose.VAPID.Public = strings.ToUpper(origin)+"/",
+			strings.NewReplacer("-", "+", "_", "/").Replace(loose.VAPID.Public)+"="
 		m.must(m.Sync(m.t.Context(), "phone", loose))
 		m.ask("a2")
 		m.wantTitles(needsYou, needsYou)

@@ -66,11 +66,14 @@ func (s *sender) send(ctx context.Context, sub Subscription, n note, machine str
 	response, err := webpush.SendNotificationWithContext(ctx, body,
 		&webpush.Subscription{Endpoint: sub.Endpoint, Keys: webpush.Keys{Auth: sub.Keys.Auth, P256dh: sub.Keys.P256DH}},
 		&webpush.Options{
-			HTTPClient: signedAs{s, sub}, Subscriber: subjectFor(sub.Origin), VAPIDPublicKey: sub.VAPID.Public, VAPIDPrivateKey: sub.VAPID.Private,
-			RecordSize: recordSize, Topic: n.topic(machine), Urgency: n.kind.urgency, TTL: max(1, int(n.timeLeft().Seconds())),
+			HTTPClient: signedAs{s, sub}, Subscriber: subjectFor(sub.Origin), VAPIDPublicKey: sub.VAPID.Public,
+			VAPIDPrivateKey: sub.VAPID.Private, RecordSize: recordSize, Topic: n.topic(machine),
+			Urgency: n.kind.urgency, TTL: max(1, int(n.timeLeft().Seconds())),
 		})
 	if failure, ok := errors.AsType[*url.Error](err); ok { // Its own text has the endpoint, which is a secret.
-		return answer{Outcome: n.outcome(Retrying, "The push service cannot be reached: "+oneLine(failure.Err.Error())+".")}
+		return answer{
+			Outcome: n.outcome(Retrying, "The push service cannot be reached: "+oneLine(failure.Err.Error())+"."),
+		}
 	} else if err != nil {
 		return answer{Outcome: n.outcome(Refused, "The push could not be made: "+err.Error()+".")}
 	}
@@ -84,7 +87,8 @@ func (s *sender) send(ctx context.Context, sub Subscription, n note, machine str
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= 500:
 		return answer{Outcome: n.outcome(Retrying, reason), retryAfter: retryAfter(response.Header.Get("Retry-After"))}
 	default:
-		return answer{Outcome: n.outcome(Refused, reason), gone: status == http.StatusNotFound || status == http.StatusGone}
+		return answer{Outcome: n.outcome(Refused, reason), gone: status == http.StatusNotFound ||
+			status == http.StatusGone}
 	}
 }
 
@@ -95,7 +99,8 @@ type signedAs struct {
 }
 
 func (s signedAs) Do(r *http.Request) (*http.Response, error) {
-	key, now := tokenKey{s.sub.VAPID.Public, r.URL.Host, s.sub.Origin}, time.Now().Round(0) // The wall clock runs during sleep.
+	// The wall clock runs during sleep.
+	key, now := tokenKey{s.sub.VAPID.Public, r.URL.Host, s.sub.Origin}, time.Now().Round(0)
 	s.mu.Lock()
 	for key, t := range s.tokens {
 		if now.After(t.until) {

@@ -35,10 +35,13 @@ type KeyPair struct {
 // clean checks the subscription and puts it in the one form that is stored.
 func (s *Subscription) clean() error {
 	invalid := func(detail string) error {
-		return &agents.Problem{Code: agents.CodeInvalid, Detail: detail, Remedy: "Turn notifications off and on again on that device."}
+		return &agents.Problem{
+			Code: agents.CodeInvalid, Detail: detail, Remedy: "Turn notifications off and on again on that device.",
+		}
 	}
 	s.Name, s.Endpoint = strings.Join(strings.Fields(s.Name), " "), strings.TrimSpace(s.Endpoint)
-	if endpoint, err := url.Parse(s.Endpoint); err != nil || endpoint.Scheme != "https" || endpoint.Hostname() == "" || endpoint.User != nil {
+	if endpoint, err := url.Parse(s.Endpoint); err != nil || endpoint.Scheme != "https" || endpoint.Hostname() == "" ||
+		endpoint.User != nil {
 		return invalid("The push endpoint must be an https:// address with no user name.")
 	}
 	s.Origin = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(s.Origin), "/"))

@@ -94,9 +94,11 @@ func TestMigrationsFollowABoundedBackup(t *testing.T) {
 
 func TestUnusableFilesAreRefusedUntouched(t *testing.T) {
 	dir := t.TempDir()
-	live, newer, other, text := filepath.Join(dir, "live"), filepath.Join(dir, "newer"), filepath.Join(dir, "other"), filepath.Join(dir, "text")
+	live, newer, other, text := filepath.Join(dir, "live"), filepath.Join(dir, "newer"), filepath.Join(dir, "other"),
+		filepath.Join(dir, "text")
 	s := openMarked(t, newer, "newer")
-	check(t, s.Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (?, 1)`, SchemaVersion()+1))
+	check(t,
+		s.Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (?, 1)`, SchemaVersion()+1))
 	check(t, s.Close())
 	db := connect(other, "", 1)
 	_, err := db.Exec(`CREATE TABLE sessions (id); CREATE TABLE goose_db_version AS SELECT 1 AS version_id`)
@@ -187,7 +189,8 @@ func TestRestoreKeepsADamagedDatabase(t *testing.T) {
 	if mark, _ := markAndEpoch(t, path); mark != "early" {
 		t.Errorf("restored %q", mark)
 	}
-	if kept, _ := filepath.Glob(filepath.Join(backupDir(path), "*")); len(kept) != 1 || string(contentOf(t, kept[0])) != "damaged" {
+	if kept, _ := filepath.Glob(filepath.Join(backupDir(path), "*")); len(kept) != 1 ||
+		string(contentOf(t, kept[0])) != "damaged" {
 		t.Errorf("kept %v", kept)
 	}
 }

@@ -25,7 +25,8 @@ func TestDailyBackupsKeepToAWeekAndTheBudget(t *testing.T) {
 		t.Helper()
 		check(t, daily.Make(t.Context()))
 		files, _ := filepath.Glob(filepath.Join(backupDir(s.path), "*"))
-		if slices.Reverse(files); !slices.Equal(files[1:], older) {
+		slices.Reverse(files)
+		if !slices.Equal(files[1:], older) {
 			t.Errorf("kept %v, want a new one and %v", files, older)
 		}
 		return files[0]

@@ -19,7 +19,8 @@ func fill(t *testing.T, s *Store, id, text string) {
 	check(t, s.Write(t.Context(), func(tx *Tx) error {
 		err := tx.PutSession(Session{ID: id, State: fmt.Appendf(nil, `{"title":%q}`, text), Private: []byte("{}")})
 		for seq := range int64(3000) {
-			err = errors.Join(err, tx.Append([]Event{{Session: id, Seq: seq + 1, Data: bytes.Repeat([]byte(text), 30)}}))
+			err = errors.Join(err,
+				tx.Append([]Event{{Session: id, Seq: seq + 1, Data: bytes.Repeat([]byte(text), 30)}}))
 		}
 		for i := range 8 {
 			err = errors.Join(err, tx.PutBlob(id, fmt.Sprint(i), bytes.Repeat([]byte(text), 5000*i), true))

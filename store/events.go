@@ -78,7 +78,8 @@ func (s *Store) events(ctx context.Context, budget int, where string, args ...an
 		if err := rows.Scan(&e.ID, &e.Session, &e.Seq, &e.Turn, &at, &e.Kind, (*[]byte)(&e.Data)); err != nil {
 			return false, err
 		}
-		if budget -= len(e.Data) + envelopeBytes; budget < 0 && len(events) > 0 {
+		budget -= len(e.Data) + envelopeBytes
+		if budget < 0 && len(events) > 0 {
 			return false, nil
 		}
 		e.At = time.UnixMilli(at).UTC()

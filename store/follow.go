@@ -83,7 +83,8 @@ func (f *Follower) next(ctx context.Context) (events []Event, until int64, err e
 	if len(f.kinds) > 0 {
 		where += ` AND kind IN (?` + strings.Repeat(`, ?`, len(f.kinds)-1) + `)`
 	}
-	if events, err = f.store.events(ctx, followBudget, where+` ORDER BY id`, append([]any{f.cursor, until}, f.kinds...)...); len(events) > 0 {
+	events, err = f.store.events(ctx, followBudget, where+` ORDER BY id`, append([]any{f.cursor, until}, f.kinds...)...)
+	if len(events) > 0 {
 		until = events[len(events)-1].ID
 	}
 	return events, until, err

@@ -131,5 +131,6 @@ func withRemedy(path string, cause error) error {
 		remedy = fmt.Sprintf("Bring back the newest backup, of %s, with `perch restore %s`",
 			backups[i].At.Local().Format("2 Jan 2006 15:04"), backups[i].File)
 	}
-	return fmt.Errorf("%w. Nothing was changed. %s, or start with no sessions with `perch restore --empty`", cause, remedy)
+	return fmt.Errorf("%w. Nothing was changed. %s, or start with no sessions with `perch restore --empty`", cause,
+		remedy)
 }

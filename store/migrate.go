@@ -70,7 +70,9 @@ func Schema(ctx context.Context, path string) (version int64, err error) {
 func knownSchema(ctx context.Context, path string) (int64, error) {
 	version, err := Schema(ctx, path)
 	if err == nil && version > SchemaVersion() {
-		err = fmt.Errorf("%w (its schema is %d, and this version knows %d) and is left untouched; update perch, or `perch restore` an older backup",
+		err = fmt.Errorf(
+			"%w (its schema is %d, and this version knows %d) and is left untouched; update perch, or `perch "+
+				"restore` an older backup",
 			ErrNewer, version, SchemaVersion())
 	}
 	return version, err

@@ -33,7 +33,10 @@ var tableRules = []declaration{
 	// nothing. That holds for a provider too.
 	{"accounts", []step{
 		{where: field("record", "pending")},
-		{says: "Accounts in a folder of your own removed", where: `name != '' AND ` + field("record", "own_dir") + ` IS NOT 1`},
+		{
+			says:  "Accounts in a folder of your own removed",
+			where: `name != '' AND ` + field("record", "own_dir") + ` IS NOT 1`,
+		},
 		{says: "Accounts whose program was cleared", where: field("record", "bin") + ` IS NOT NULL`,
 			set: edit("record", "json_remove", `'$.bin'`)},
 	}},
@@ -86,8 +89,9 @@ var settingRules = []declaration{
 	{"custom_agents", droppedIf("Added agents removed", `json_array_length(CAST(value AS TEXT)) > 0`)},
 	{"accounts", droppedIf("Failover between accounts turned off", field("value", "failover"))},
 	// A server that has a key is used only while the secrets hold one for it.
-	{"voice", []step{{says: "Dictation turned off", single: true, where: field("value", "engine") + ` != 'off' AND coalesce(` +
-		field("value", "has_secret") + `, ` + field("value", "key") + `) IS NULL`}}},
+	{"voice", []step{{says: "Dictation turned off", single: true,
+		where: field("value", "engine") + ` != 'off' AND coalesce(` +
+			field("value", "has_secret") + `, ` + field("value", "key") + `) IS NULL`}}},
 	{"previews", droppedIf("Previews closed", `CAST(value AS TEXT) LIKE '%"published"%'`)},
 	// The secrets decide what bot runs. Open takes an old backup's token out.
 	{"telegram:connected", kept},
@@ -120,7 +124,8 @@ var settingRules = []declaration{
 // sessionSteps narrow each spec. A state that changes gets the next seq, and then the event that says so, since a
 // session's row is what its events add up to.
 var sessionSteps = []step{
-	{says: "Sessions set back to Ask mode", where: wide("state", "spec.mode"), set: spec("json_set", `'$.spec.mode', 'ask'`)},
+	{says: "Sessions set back to Ask mode", where: wide("state", "spec.mode"), set: spec("json_set",
+		`'$.spec.mode', 'ask'`)},
 	{says: "Sessions that no longer allow all edits or all commands",
 		where: field("state", "spec.auto_approve_writes") + ` OR ` + field("state", "spec.auto_approve_commands"),
 		set: spec("json_set",

@@ -21,7 +21,8 @@ import (
 
 func TestEveryTableDeclaresWhatARestoreDoes(t *testing.T) {
 	tables, err := Column[string](t.Context(), openNew(t),
-		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sqlite_sequence', ?)`, goose.DefaultTablename)
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sqlite_sequence', ?)`,
+		goose.DefaultTablename)
 	check(t, err)
 	for _, table := range tables {
 		if !slices.ContainsFunc(tableRules, func(d declaration) bool { return d.name == table }) {
@@ -34,7 +35,8 @@ func TestARestoreKeepsLaterRefusalsAndDropsUndeclaredSettings(t *testing.T) {
 	path, backup := filepath.Join(t.TempDir(), "perch.db"), filepath.Join(t.TempDir(), "backup.db")
 	type fleet map[string]map[string]map[string]string
 	s := openAt(t, path)
-	check(t, s.SetSetting(t.Context(), "", "fleet", fleet{"machines": {"own": {}, "friend": {"decision": "confirmed"}}}))
+	check(t,
+		s.SetSetting(t.Context(), "", "fleet", fleet{"machines": {"own": {}, "friend": {"decision": "confirmed"}}}))
 	check(t, s.SetSetting(t.Context(), "", "undeclared", true))
 	check(t, Backup(t.Context(), path, backup))
 	check(t, s.SetSetting(t.Context(), "", "fleet", fleet{"machines": {"own": {"decision": "ignored"}}}))
@@ -50,7 +52,8 @@ func TestARestoreKeepsLaterRefusalsAndDropsUndeclaredSettings(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("the machines are %v: %v", got, err)
 	}
-	if ids, err := Column[string](t.Context(), s, `SELECT id FROM push_devices WHERE state = 'removed'`); len(ids) != 1 {
+	if ids, err := Column[string](t.Context(), s,
+		`SELECT id FROM push_devices WHERE state = 'removed'`); len(ids) != 1 {
 		t.Errorf("the removed devices are %v: %v", ids, err)
 	}
 	if found, err := s.Setting(t.Context(), "", "undeclared", new(bool)); found || err != nil {

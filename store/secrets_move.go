@@ -103,12 +103,14 @@ func erase(ctx context.Context, db *sql.DB, old bool, keep func(found map[string
 	rows := &oldRows{tx: tx, found: map[string]secret{}}
 	var clean bool
 	touched := rows.setting(movedKey, &clean)
-	if rows.takeAll(); rows.err != nil {
+	rows.takeAll()
+	if rows.err != nil {
 		return rows.err
 	}
 	if len(rows.found) > 0 || old && !touched {
 		rows.maskQuotes()
-		if rows.setSetting(movedKey, false); rows.err != nil {
+		rows.setSetting(movedKey, false)
+		if rows.err != nil {
 			return rows.err
 		}
 		if err := keep(rows.found, !touched); err != nil {
@@ -131,7 +133,8 @@ func erase(ctx context.Context, db *sql.DB, old bool, keep func(found map[string
 	} else if busy != 0 {
 		return errors.New("another program is reading the database; close it and start perch again")
 	}
-	_, err = db.ExecContext(ctx, `UPDATE settings SET value = CAST('true' AS BLOB) WHERE session = '' AND key = ?`, movedKey)
+	_, err = db.ExecContext(ctx, `UPDATE settings SET value = CAST('true' AS BLOB) WHERE session = '' AND key = ?`,
+		movedKey)
 	return err
 }
 
@@ -160,7 +163,8 @@ func eraseFromCopies(ctx context.Context, dir string) {
 		}
 		file := filepath.Join(dir, entry.Name())
 		if err := EraseSecrets(ctx, file); err != nil {
-			slog.Warn("an old copy of the database may still hold keys; delete it when you can", "file", file, "err", err)
+			slog.Warn("an old copy of the database may still hold keys; delete it when you can",
+				"file", file, "err", err)
 		}
 	}
 }

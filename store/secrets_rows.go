@@ -102,7 +102,8 @@ func (o *oldRows) takeVoice() {
 
 func (o *oldRows) takeBotToken() {
 	var token string
-	if o.setting("telegram:token", &token); token != "" {
+	o.setting("telegram:token", &token)
+	if token != "" {
 		o.take(SecretTelegram, "", token)
 		o.quoted = append(o.quoted, token)
 		o.exec(`DELETE FROM settings WHERE session = '' AND key = 'telegram:token'`)
@@ -179,7 +180,8 @@ func (o *oldRows) rewrite(table, column, id string, take func(id string, row obj
 			continue // A removed device has an empty one.
 		}
 		before := len(o.found)
-		if take(row[0], decoded); len(o.found) > before {
+		take(row[0], decoded)
+		if len(o.found) > before {
 			o.exec(fmt.Sprintf(`UPDATE %s SET %s = ? WHERE %s = ?`, table, column, id), encode(decoded), row[0])
 		}
 	}

@@ -110,7 +110,9 @@ func TestAnOldBackupFillsOnlyGapsThatNobodyMade(t *testing.T) {
 		want    string
 	}{
 		"a new machine": {func(path string) { botToken(t, path) }, oldToken},
-		"a newer token": {func(path string) { check(t, secretsBeside(t, path).Set(SecretTelegram, "", "newer")) }, "newer"},
+		"a newer token": {func(path string) {
+			check(t, secretsBeside(t, path).Set(SecretTelegram, "", "newer"))
+		}, "newer"},
 		"a withdrawn one": {func(path string) {
 			check(t, secretsBeside(t, path).Set(SecretTelegram, "", oldToken))
 			check(t, secretsBeside(t, path).Delete(SecretTelegram))

@@ -49,7 +49,9 @@ func (s *Store) LiveSessions(ctx context.Context) ([]string, error) {
 
 // Sessions returns up to limit states that come after a position, the most recently active first, and the position of
 // the last.
-func (s *Store) Sessions(ctx context.Context, archived bool, after Position, limit int) ([]json.RawMessage, Position, error) {
+func (s *Store) Sessions(
+	ctx context.Context, archived bool, after Position, limit int,
+) ([]json.RawMessage, Position, error) {
 	var states []json.RawMessage
 	var last Position
 	err := s.Query(ctx, func(rows *sql.Rows) (bool, error) {
@@ -77,7 +79,8 @@ func (s *Store) ProminentSessions(ctx context.Context) ([]json.RawMessage, error
 
 // ChangedSessions returns up to limit sessions whose rev is later than an event.
 func (s *Store) ChangedSessions(ctx context.Context, after int64, limit int) ([]json.RawMessage, error) {
-	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE rev > ? ORDER BY rev LIMIT ?`, after, limit)
+	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE rev > ? ORDER BY rev LIMIT ?`, after,
+		limit)
 }
 
 // Announced returns the data of the machine's events of one kind that are later than an event, the newest first.

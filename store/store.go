@@ -52,7 +52,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		path:   path,
 		writer: connect(path, writing+"&_txlock=immediate", 1),
 		reader: connect(path, "_query_only=on", 4),
-		jobs:   make(chan *job), closing: make(chan struct{}), stopped: make(chan struct{}), appended: make(chan struct{}),
+		jobs:   make(chan *job), closing: make(chan struct{}), stopped: make(chan struct{}),
+		appended: make(chan struct{}),
 	}
 	go s.writeLoop()
 	err = s.migrateWithSecrets(ctx, path)
@@ -74,7 +75,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 }
 
 func connect(path, options string, connections int) *sql.DB {
-	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_busy_timeout=" + busyTimeout + "&_stmt_cache_size=48&" + options}
+	dsn := url.URL{
+		Scheme: "file", Path: path, RawQuery: "_busy_timeout=" + busyTimeout + "&_stmt_cache_size=48&" + options,
+	}
 	db, _ := sql.Open("sqlite3", dsn.String()) // it fails only for an unknown driver
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)

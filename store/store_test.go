@@ -33,7 +33,9 @@ func openNew(t *testing.T) *Store {
 
 func appendEvent(t *testing.T, s *Store, seq int64) {
 	t.Helper()
-	if err := s.Write(t.Context(), func(tx *Tx) error { return tx.Append([]Event{{Session: "s", Seq: seq, Data: []byte("{}")}}) }); err != nil {
+	if err := s.Write(t.Context(), func(tx *Tx) error {
+		return tx.Append([]Event{{Session: "s", Seq: seq, Data: []byte("{}")}})
+	}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -67,8 +69,11 @@ func TestFailedWriteSparesThoseThatShareItsCommit(t *testing.T) {
 			if i%3 == 0 {
 				want = refused
 			}
-			err := s.Write(t.Context(), func(tx *Tx) error { return errors.Join(tx.SetSetting("", fmt.Sprint(i), i), want) })
-			if found, _ := s.Setting(t.Context(), "", fmt.Sprint(i), new(int)); !errors.Is(err, want) || found != (want == nil) {
+			err := s.Write(t.Context(), func(tx *Tx) error {
+				return errors.Join(tx.SetSetting("", fmt.Sprint(i), i), want)
+			})
+			if found, _ := s.Setting(t.Context(), "", fmt.Sprint(i), new(int)); !errors.Is(err, want) ||
+				found != (want == nil) {
 				t.Errorf("write %d: %v, stored: %v", i, err, found)
 			}
 		})
@@ -128,7 +133,8 @@ func TestFollowerOutlivesAPanic(t *testing.T) {
 	appendEvent(t, s, 1)
 	var seen []int64
 	f.Run(ctx, func(events []Event) (func(*Tx) error, error) {
-		if seen = append(seen, events[0].Seq); len(seen) == 1 {
+		seen = append(seen, events[0].Seq)
+		if len(seen) == 1 {
 			panic("odd event")
 		}
 		cancel()
@@ -155,7 +161,8 @@ func TestFollowerOfSomeKindsSeesOnlyThose(t *testing.T) {
 	var seen []int64
 	f.Run(ctx, func(events []Event) (func(*Tx) error, error) {
 		for _, e := range events {
-			if seen = append(seen, e.Seq); e.Kind == "c" {
+			seen = append(seen, e.Seq)
+			if e.Kind == "c" {
 				cancel()
 			}
 		}

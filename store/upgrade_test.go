@@ -47,7 +47,8 @@ func TestUpgradeKeepsVoidWhatAnEarlierRestoreVoided(t *testing.T) {
 			UNION ALL SELECT 'plan' FROM account_plans
 			UNION ALL SELECT 'person' FROM channel_people WHERE scope = '42'
 			UNION ALL SELECT 'preview' FROM settings WHERE key = 'previews'
-			UNION ALL SELECT key FROM settings WHERE `+field("value", "pin")+` IS NOT NULL OR `+field("value", "lid_shut")+`
+			UNION ALL SELECT key FROM settings WHERE `+field("value", "pin")+` IS NOT NULL OR `+
+			field("value", "lid_shut")+`
 				OR `+field("value", "machines.m.decision")+` != '' OR `+field("value", "expires")+` > '2001'
 			ORDER BY 1`)
 		if !slices.Equal(holding, want) {

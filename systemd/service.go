@@ -31,7 +31,10 @@ func Find(ctx context.Context, name, home string) (*Service, error) {
 	} else if err != nil && s.system {
 		return nil, errors.New("systemd is not running")
 	} else if err != nil {
-		return nil, errors.New("no systemd user manager is running (`sudo loginctl enable-linger $USER` starts one, where there is systemd)")
+		return nil,
+			errors.New(
+				"no systemd user manager is running (`sudo loginctl enable-linger $USER` starts one, " +
+					"where there is systemd)")
 	} else if s.system {
 		return s, nil
 	}

@@ -39,7 +39,8 @@ func (s *Service) unit(command []string) string {
 	for i, word := range command {
 		words[i] = `"` + quoter.Replace(word) + `"`
 	}
-	return fmt.Sprintf(unitFormat, s.name, order, strings.Join(words, " "), strings.ReplaceAll(s.envPath(), "%", "%%"), target)
+	return fmt.Sprintf(unitFormat, s.name, order, strings.Join(words, " "),
+		strings.ReplaceAll(s.envPath(), "%", "%%"), target)
 }
 
 // environmentFile is apart from the unit, whose settings every user can read with systemctl.

@@ -19,7 +19,8 @@ func TestUnitsPassSystemdAnalyze(t *testing.T) {
 				t.Fatal(err)
 			}
 			for path, content := range map[string]string{program: "#!/bin/sh\n", s.Path(): unit} {
-				if err := os.WriteFile(path, []byte(content), map[bool]os.FileMode{true: 0o700, false: 0o644}[path == program]); err != nil {
+				if err := os.WriteFile(path, []byte(content),
+					map[bool]os.FileMode{true: 0o700, false: 0o644}[path == program]); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -20,7 +20,10 @@ var dist embed.FS
 
 // Patterns are the routes of Handler. Every place but Home is under /app/, so none can collide with an API.
 func Patterns() []string {
-	return []string{"GET /{$}", "GET /app/", "GET /index.html", "GET /assets/", "GET /icons/", "GET /sw.js", "GET /manifest.webmanifest"}
+	return []string{
+		"GET /{$}", "GET /app/", "GET /index.html", "GET /assets/", "GET /icons/", "GET /sw.js",
+		"GET /manifest.webmanifest",
+	}
 }
 
 // Handler serves the app's files, which the build has compressed.

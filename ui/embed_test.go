@@ -17,7 +17,9 @@ import (
 func TestDistIsBuiltFromTheseSources(t *testing.T) {
 	ignored := regexp.MustCompile(`(^|/)\.|\.d\.ts$|\.test\.ts$`)
 	var names []string
-	for _, source := range []string{"build", "index.html", "package-lock.json", "public", "src", "svelte.config.js", "vite.config.ts"} {
+	for _, source := range []string{
+		"build", "index.html", "package-lock.json", "public", "src", "svelte.config.js", "vite.config.ts",
+	} {
 		err := fs.WalkDir(os.DirFS("."), source, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && !ignored.MatchString(name) {
 				names = append(names, name)
@@ -82,7 +84,8 @@ func TestOnlyFingerprintedFilesAreCachedForGood(t *testing.T) {
 	} {
 		w := get(c.path, "Accept-Encoding", c.accept)
 		h := w.Header()
-		if w.Code != c.status || h.Get("Content-Encoding") != c.encoding || !strings.HasPrefix(h.Get("Content-Type"), c.mediaType) ||
+		if w.Code != c.status || h.Get("Content-Encoding") != c.encoding ||
+			!strings.HasPrefix(h.Get("Content-Type"), c.mediaType) ||
 			strings.Contains(h.Get("Cache-Control"), "immutable") != c.immutable {
 			t.Errorf("%s: got %d %v, want %+v", c.path, w.Code, h, c)
 		}

@@ -38,7 +38,8 @@ func TestCodexKeepsItsConversation(t *testing.T) {
 	if _, err := model.CodexEnv(other); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := server.Run("account", "add", "other", "--agent", "Codex", "--dir", other, "--env", "SCRIPTED_API_KEY=other"); err != nil {
+	if out, err := server.Run("account", "add", "other", "--agent", "Codex", "--dir", other, "--env",
+		"SCRIPTED_API_KEY=other"); err != nil {
 		t.Fatal(out, err)
 	}
 	visits(t, server, model, "codex", "default", "other", "default")
@@ -52,11 +53,13 @@ func TestOpenCodeKeepsItsConversation(t *testing.T) {
 	// Without a key in its config, OpenCode takes the one that its login has stored in the account's folder.
 	config := strings.Replace(agents.Getenv(env, "OPENCODE_CONFIG_CONTENT"), `, "apiKey": "dummy"`, "", 1)
 	var other account.Account
-	server.Call("POST", route, object{"agent": "opencode", "name": "other", "env": object{"OPENCODE_CONFIG_CONTENT": config}}, &other)
+	server.Call("POST", route,
+		object{"agent": "opencode", "name": "other", "env": object{"OPENCODE_CONFIG_CONTENT": config}}, &other)
 	if err := os.Mkdir(other.Dir+"/opencode", 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(other.Dir+"/opencode/auth.json", []byte(`{"scripted": {"type": "api", "key": "other"}}`), 0o600); err != nil {
+	if err := os.WriteFile(other.Dir+"/opencode/auth.json", []byte(`{"scripted": {"type": "api", "key": "other"}}`),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	visits(t, server, model, "opencode", "default", "other")

@@ -41,12 +41,13 @@ func carry(pattern, conversation string, others []string, to string) error {
 		}
 	}
 	// The transcript goes last, so that a copy which is cut short is made again.
-	err := fs.WalkDir(os.DirFS(from), strings.TrimSuffix(name, filepath.Ext(name)), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		return copyFile(filepath.Join(from, path), filepath.Join(to, path))
-	})
+	err := fs.WalkDir(os.DirFS(from), strings.TrimSuffix(name, filepath.Ext(name)),
+		func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			return copyFile(filepath.Join(from, path), filepath.Join(to, path))
+		})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -70,7 +71,8 @@ func copyFile(from, to string) error {
 	}
 	defer os.Remove(target.Name())
 	_, err = io.Copy(target, source)
-	if err = errors.Join(err, target.Sync(), target.Close(), os.Chtimes(target.Name(), info.ModTime(), info.ModTime())); err != nil {
+	if err = errors.Join(err, target.Sync(), target.Close(),
+		os.Chtimes(target.Name(), info.ModTime(), info.ModTime())); err != nil {
 		return err
 	}
 	return os.Rename(target.Name(), to)

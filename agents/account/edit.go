@@ -31,9 +31,13 @@ func (s *Service) Add(ctx context.Context, key string, request NewAccount) (Acco
 	if err != nil {
 		return Account{}, err
 	}
-	r := record{id: id{a.info.Name, tidy(request.Name)}, Key: key, Pending: request.SignIn != "", Provider: request.Backing, Metered: request.Backing != nil}
+	r := record{
+		id: id{a.info.Name, tidy(request.Name)}, Key: key, Pending: request.SignIn != "", Provider: request.Backing,
+		Metered: request.Backing != nil,
+	}
 	if utf8.RuneCountInString(r.Name) > 40 || !namePattern.MatchString(r.Name) {
-		return Account{}, problem(agents.CodeInvalid, "Use up to 40 letters, digits, spaces and . _ @ + -, starting with a letter or digit.", "%.80q cannot be an account's name.", r.Name)
+		return Account{}, agents.Problemf(agents.CodeInvalid, "%.80q cannot be an account's name.", r.Name).
+			WithRemedy("Use up to 40 letters, digits, spaces and . _ @ + -, starting with a letter or digit.")
 	}
 	if r.Pending {
 		if _, err := a.method(request.SignIn); err != nil {
@@ -65,14 +69,18 @@ func (s *Service) insert(ctx context.Context, a agent, r record, dir string) err
 	case err != nil, i >= 0 && r.Key != "" && all[i].Key == r.Key:
 		return err
 	case i >= 0:
-		return problem(agents.CodeInvalid, "Choose another name.", "%s already has an account %q.", a.info.Title, all[i].shown())
+		return agents.Problemf(agents.CodeInvalid, "%s already has an account %q.", a.info.Title, all[i].shown()).
+			WithRemedy("Choose another name.")
 	case len(all) > maxPerAgent:
-		return problem(agents.CodeTooLarge, "Remove one first.", "%s has %d named accounts, which is the limit.", a.info.Title, maxPerAgent)
+		return agents.Problemf(agents.CodeTooLarge, "%s has %d named accounts, which is the limit.", a.info.Title,
+			maxPerAgent).WithRemedy("Remove one first.")
 	}
-	if r.OwnDir = strings.TrimSpace(dir) == ""; r.OwnDir {
+	r.OwnDir = strings.TrimSpace(dir) == ""
+	if r.OwnDir {
 		r.Dir, err = s.makeFolder(a)
 	} else if r.Dir, err = folder.Existing(dir); err == nil && strings.HasPrefix(r.Dir+"/", s.config.Dir+"/") {
-		err = problem(agents.CodeBadFolder, "Leave the folder out to get a new one.", "%s belongs to another account, and is removed with it.", r.Dir)
+		err = agents.Problemf(agents.CodeBadFolder, "%s belongs to another account, and is removed with it.", r.Dir).
+			WithRemedy("Leave the folder out to get a new one.")
 	}
 	if err != nil {
 		return err
@@ -122,7 +130,9 @@ func (s *Service) Change(ctx context.Context, agent, name string, changes Accoun
 func (s *Service) findNamed(ctx context.Context, agent, name string) (agent, record, error) {
 	a, r, err := s.find(ctx, agent, name)
 	if err == nil && r.Name == "" {
-		err = problem(agents.CodeInvalid, "Add a named account instead.", "The default account is %s's own, and cannot be changed or removed here.", a.info.Title)
+		err = agents.Problemf(agents.CodeInvalid,
+			"The default account is %s's own, and cannot be changed or removed here.", a.info.Title).
+			WithRemedy("Add a named account instead.")
 	}
 	return a, r, err
 }
@@ -131,7 +141,8 @@ func (s *Service) apply(a agent, r *record, changes AccountChanges) error {
 	if changes.Bin != nil {
 		r.Bin = strings.TrimSpace(*changes.Bin)
 		if strings.Contains(r.Bin, "/") && !filepath.IsAbs(r.Bin) && !strings.HasPrefix(r.Bin, "~/") {
-			return problem(agents.CodeInvalid, "Give a name on PATH, or a path that starts with / or ~/.", "The program %.200q is a relative path.", r.Bin)
+			return agents.Problemf(agents.CodeInvalid, "The program %.200q is a relative path.", r.Bin).
+				WithRemedy("Give a name on PATH, or a path that starts with / or ~/.")
 		}
 	}
 	env := map[string]string{}
@@ -140,11 +151,13 @@ func (s *Service) apply(a agent, r *record, changes AccountChanges) error {
 		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); {
 		case !variablePattern.MatchString(name):
 			// The name is left out, in case it is a key in the wrong place.
-			return problem(agents.CodeInvalid, "Write each as NAME=VALUE.", "A variable's name may have only letters, digits and _.")
+			return agents.Problemf(agents.CodeInvalid, "A variable's name may have only letters, digits and _.").
+				WithRemedy("Write each as NAME=VALUE.")
 		case strings.ContainsRune(value, 0) || len(value) > 64<<10:
-			return problem(agents.CodeInvalid, "", "The value of %s is over 64 KiB, or holds a NUL.", name)
+			return agents.Problemf(agents.CodeInvalid, "The value of %s is over 64 KiB, or holds a NUL.", name)
 		case name == a.DirVar:
-			return problem(agents.CodeInvalid, "Give it as the account's folder instead.", "%s is set by the account itself.", name)
+			return agents.Problemf(agents.CodeInvalid, "%s is set by the account itself.", name).
+				WithRemedy("Give it as the account's folder instead.")
 		case value == "":
 			delete(env, name)
 			r.EnvNames = slices.DeleteFunc(r.EnvNames, func(known string) bool { return known == name })
@@ -181,22 +194,26 @@ func (s *Service) Remove(ctx context.Context, agent, name string) error {
 	if err := s.forgetSecrets(r.id); err != nil {
 		return err
 	}
-	if err := s.store.Exec(ctx, `DELETE FROM accounts WHERE agent = ? AND name = ?`, r.Agent, r.Name); err != nil || !r.OwnDir {
+	if err := s.store.Exec(ctx, `DELETE FROM accounts WHERE agent = ? AND name = ?`, r.Agent, r.Name); err != nil ||
+		!r.OwnDir {
 		return err
 	}
 	return os.RemoveAll(r.Dir)
 }
 
-// vacate parks the sessions on an account, and copies to the default folder each conversation that it has the latest of.
+// vacate parks the sessions on an account, and copies to the default folder each conversation that it has the latest
+// of.
 func (s *Service) vacate(ctx context.Context, a agent, r record) error {
 	list, err := s.sessionsOf(ctx, r.Agent)
 	if err != nil {
 		return err
 	}
 	for _, state := range list {
-		if state.Spec.Account == r.Name && (state.Process != agents.ProcessParked || state.Status == agents.StatusWorking) {
+		if state.Spec.Account == r.Name &&
+			(state.Process != agents.ProcessParked || state.Status == agents.StatusWorking) {
 			if len(state.Tasks) > 0 || s.config.Sessions().Park(ctx, state.ID) != nil {
-				return problem(agents.CodeBusy, "Stop it, or move it to another account.", "The session %q is at work on this account.", state.Title)
+				return agents.Problemf(agents.CodeBusy, "The session %q is at work on this account.", state.Title).
+					WithRemedy("Stop it, or move it to another account.")
 			}
 		}
 	}

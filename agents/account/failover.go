@@ -25,7 +25,8 @@ const (
 // failOver meets the end of a turn that was refused for quota. If failover is on, it announces and plans a move.
 func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	state, err := s.config.Sessions().Get(ctx, ended.Session)
-	if _, gone := errors.AsType[*agents.Problem](err); gone || err == nil && (!atWall(state) || state.Turn.Number != ended.Turn) {
+	if _, gone := errors.AsType[*agents.Problem](err); gone ||
+		err == nil && (!atWall(state) || state.Turn.Number != ended.Turn) {
 		return nil
 	} else if err != nil {
 		return err
@@ -57,19 +58,23 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	}
 
 	var write func(*store.Tx) error
-	notice := info("failover_declined", "This session stays where it is: no other account of %s has quota left.", a.info.Title)
+	notice := info("failover_declined", "This session stays where it is: no other account of %s has quota left.",
+		a.info.Title)
 	if started.Prompt != nil && strings.HasPrefix(started.Prompt.Key, failoverKey) {
 		notice = info("failover_declined", "This session stays where it is: its prompt has been moved once already.")
 	} else if to, found := s.refuge(a, all, from); found {
 		p := s.newPlan(state, to.Name, time.Now().Add(failoverAfter))
 		p.Failover = true
-		notice, write = info("failover", "The quota of %q is spent. This session moves to %q in %.0f seconds, unless you choose otherwise.",
+		notice, write = info("failover",
+			"The quota of %q is spent. This session moves to %q in %.0f seconds, unless you choose otherwise.",
 			from.shown(), to.shown(), failoverAfter.Seconds()), p.put
 	}
 	defer s.config.Changed()
 	defer s.planAgain()
-	_, err = s.config.Sessions().Record(ctx, session.Caller{Key: fmt.Sprint("wall:", state.ID, ":", ended.Turn)}, state.ID, notice, write)
-	if refusal, ok := errors.AsType[*agents.Problem](err); ok && (refusal.Code == agents.CodeKeyReused || refusal.Code == agents.CodeNotFound) {
+	_, err = s.config.Sessions().Record(ctx, session.Caller{Key: fmt.Sprint("wall:", state.ID, ":", ended.Turn)},
+		state.ID, notice, write)
+	if refusal, ok := errors.AsType[*agents.Problem](err); ok &&
+		(refusal.Code == agents.CodeKeyReused || refusal.Code == agents.CodeNotFound) {
 		return nil
 	}
 	return err
@@ -78,7 +83,8 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 // lastInTurn reads the last event of a kind in a session's latest turn, and leaves into alone if there is none.
 func (s *Service) lastInTurn(ctx context.Context, state agents.Session, into agents.Payload) error {
 	var data []byte
-	err := s.store.QueryRow(ctx, `SELECT data FROM events WHERE session = ? AND seq >= ? AND kind = ? ORDER BY seq DESC LIMIT 1`,
+	err := s.store.QueryRow(ctx,
+		`SELECT data FROM events WHERE session = ? AND seq >= ? AND kind = ? ORDER BY seq DESC LIMIT 1`,
 		state.ID, state.Turn.Seq, into.Kind()).Scan(&data)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -115,7 +121,9 @@ func ranked(all []record, from record, now time.Time) []record {
 		}
 		return cost
 	}
-	usable := slices.DeleteFunc(slices.Clone(all), func(r record) bool { return r.id == from.id || r.Pending || r.signedOut() || r.spent(now) })
+	usable := slices.DeleteFunc(slices.Clone(all), func(r record) bool {
+		return r.id == from.id || r.Pending || r.signedOut() || r.spent(now)
+	})
 	slices.SortStableFunc(usable, func(a, b record) int { return cmp.Compare(cost(a), cost(b)) })
 	return usable
 }

@@ -21,7 +21,8 @@ func (a agent) linkShared(dir string) error {
 		if _, err := os.Stat(filepath.Join(a.Dir, name)); err != nil {
 			continue
 		}
-		if err := os.Symlink(filepath.Join(a.Dir, name), filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Symlink(filepath.Join(a.Dir, name), filepath.Join(dir, name)); err != nil &&
+			!errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -38,7 +39,8 @@ func (s *Service) inherit(a agent, dir string) error {
 	}
 	ownFile, lastFile := filepath.Join(dir, a.Settings), filepath.Join(dir, ".inherited-"+a.Settings)
 	// Codex trusts a hook by the path of its file, which is another in this folder.
-	source, sourceErr := readSettings(filepath.Join(a.Dir, a.Settings), `"`+a.Dir+"/hooks.json:", `"`+dir+"/hooks.json:",
+	source, sourceErr := readSettings(filepath.Join(a.Dir, a.Settings), `"`+a.Dir+"/hooks.json:",
+		`"`+dir+"/hooks.json:",
 		`"`+a.Dir+"/config.toml:", `"`+dir+"/config.toml:")
 	own, ownErr := readSettings(ownFile)
 	last, lastErr := readSettings(lastFile)

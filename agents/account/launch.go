@@ -11,12 +11,14 @@ import (
 
 // Resolve returns the name that a spec stores for a typed one.
 func (s *Service) Resolve(ctx context.Context, agent, name string) (string, error) {
-	if name = tidy(name); name == "" || strings.EqualFold(name, Default) {
+	name = tidy(name)
+	if name == "" || strings.EqualFold(name, Default) {
 		return "", nil
 	}
 	a, r, err := s.find(ctx, agent, name)
 	if err == nil && r.Pending {
-		err = problem(agents.CodeSignedOut, "Finish its sign-in first.", "%s's account %q is not signed in yet.", a.info.Title, r.Name)
+		err = agents.Problemf(agents.CodeSignedOut, "%s's account %q is not signed in yet.", a.info.Title, r.Name).
+			WithRemedy("Finish its sign-in first.")
 	}
 	return r.Name, err
 }
@@ -36,7 +38,8 @@ func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string
 	}
 	i := indexOf(all, spec.Account)
 	if i < 0 {
-		return "", nil, problem("account_missing", "Choose another account for this session, then try again. Your prompt is kept.", "The account %q has been removed.", spec.Account)
+		return "", nil, agents.Problemf("account_missing", "The account %q has been removed.", spec.Account).
+			WithRemedy("Choose another account for this session, then try again. Your prompt is kept.")
 	}
 	if missing := all[i].missingSecret(); missing != nil {
 		return "", nil, missing
@@ -48,13 +51,15 @@ func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string
 		}
 	}
 	if err := carry(a.Transcripts, launch.Resume, others, all[i].Dir); err != nil {
-		return "", nil, problem(agents.CodeAgentFailed, "Your prompt is kept. Try again once the cause is gone.",
-			"The conversation could not be copied to the account %q: %v.", all[i].shown(), err)
+		return "", nil, agents.Problemf(agents.CodeAgentFailed,
+			"The conversation could not be copied to the account %q: %v.", all[i].shown(), err).
+			WithRemedy("Your prompt is kept. Try again once the cause is gone.")
 	}
 	if all[i].OwnDir && launch.Run != "" {
 		if err := s.inherit(a, all[i].Dir); err != nil {
-			return "", nil, problem(agents.CodeAgentFailed, "Your prompt is kept. Repair the file, then try again.",
-				"Your own rules could not be given to the account %q: %v.", all[i].shown(), err)
+			return "", nil, agents.Problemf(agents.CodeAgentFailed,
+				"Your own rules could not be given to the account %q: %v.", all[i].shown(), err).
+				WithRemedy("Your prompt is kept. Repair the file, then try again.")
 		}
 	}
 	env = a.folderEnv(all[i])

@@ -45,13 +45,15 @@ func (s *Service) Get(ctx context.Context, agent, name string) (Account, error) 
 }
 
 func (s *Service) describe(a agent, r record) Account {
-	account := Account{Agent: r.Agent, Name: r.shown(), Dir: r.Dir, OwnDir: r.OwnDir, Bin: r.Bin, EnvNames: r.envNames(),
-		Pending: r.Pending, SignedIn: r.SignedIn, Methods: a.Logins, Login: s.loginOf(r.id).report()}
+	account := Account{Agent: r.Agent, Name: r.shown(), Dir: r.Dir, OwnDir: r.OwnDir, Bin: r.Bin,
+		EnvNames: r.envNames(), Pending: r.Pending, SignedIn: r.SignedIn, Methods: a.Logins,
+		Login: s.loginOf(r.id).report()}
 	_, _, err := s.config.Sessions().Program(r.Agent, r.Name)
 	account.Problem, _ = errors.AsType[*agents.Problem](err)
 	switch {
 	case r.Provider != nil:
-		account.Models, account.Methods, account.NoQuota = r.Provider.Models, nil, "A provider, with "+r.Provider.Models[0].Title+"."
+		account.Models, account.Methods, account.NoQuota = r.Provider.Models, nil,
+			"A provider, with "+r.Provider.Models[0].Title+"."
 	case r.Metered:
 		account.NoQuota = "Billed by use, so it has no quota."
 	case r.signedOut():

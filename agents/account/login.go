@@ -58,7 +58,8 @@ type login struct {
 }
 
 func startLogin(method agents.LoginMethod, path string, environ []string, changed func()) (*login, error) {
-	l := &login{method: method, changed: changed, exited: make(chan error, 1), closed: make(chan struct{}), state: AccountLogin{State: loginStarting}}
+	l := &login{method: method, changed: changed, exited: make(chan error,
+		1), closed: make(chan struct{}), state: AccountLogin{State: loginStarting}}
 	cmd := exec.Command("/bin/sh", append([]string{"-c", watchdog, "sh", path}, method.Args...)...)
 	// The person is elsewhere, so no browser is to open here.
 	cmd.Env, cmd.Dir, cmd.WaitDelay = append(environ, "BROWSER=true"), "/", time.Second
@@ -140,8 +141,9 @@ func (l *login) fail(cause string) {
 		return
 	}
 	l.end()
-	failure := problem(codeLoginFailed, "Try again, or sign in at the machine with `perch account login`.",
-		"%s The command printed nothing, so it may be waiting at the machine, as for a locked keychain.", cause)
+	failure := agents.Problemf(codeLoginFailed,
+		"%s The command printed nothing, so it may be waiting at the machine, as for a locked keychain.", cause).
+		WithRemedy("Try again, or sign in at the machine with `perch account login`.")
 	if printed := redact(string(l.output), l.pasted); printed != "" {
 		failure.Detail = cause + " The command printed:\n" + printed
 	}

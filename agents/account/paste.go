@@ -20,7 +20,9 @@ import (
 // parsePaste reads a bare code, code#state, or a callback's address or query. state is the one that the login sent.
 func parsePaste(text, state string) (url.Values, error) {
 	// A terminal or a message may have wrapped it.
-	text = strings.Trim(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), ""), `"'<>`)
+	text = strings.Trim(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || !unicode.IsGraphic(r)
+	}), ""), `"'<>`)
 	code, given, _ := strings.Cut(text, "#")
 	values := url.Values{"code": {code}, "state": {given}}
 	if _, query, found := strings.Cut(code, "?"); found || strings.Contains(code, "://") {
@@ -31,13 +33,17 @@ func parsePaste(text, state string) (url.Values, error) {
 	code, given = values.Get("code"), values.Get("state")
 	switch {
 	case values.Has("error"):
-		return nil, problem(agents.CodeInvalid, "Open the link again.", "The sign-in page refused: %.200s.", cmp.Or(values.Get("error_description"), values.Get("error")))
+		return nil, agents.Problemf(agents.CodeInvalid, "The sign-in page refused: %.200s.",
+			cmp.Or(values.Get("error_description"), values.Get("error"))).WithRemedy("Open the link again.")
 	case values.Has("code_challenge"):
-		return nil, problem(agents.CodeInvalid, "Open it, sign in, and paste what you get at the end.", "That is the link to the sign-in page.")
+		return nil, agents.Problemf(agents.CodeInvalid, "That is the link to the sign-in page.").
+			WithRemedy("Open it, sign in, and paste what you get at the end.")
 	case code == "" || strings.ContainsFunc(code+given, unicode.IsControl):
-		return nil, problem(agents.CodeInvalid, "Paste the code that the page shows, or the whole address of the last page.", "There is no code in that.")
+		return nil, agents.Problemf(agents.CodeInvalid, "There is no code in that.").
+			WithRemedy("Paste the code that the page shows, or the whole address of the last page.")
 	case given != "" && state != "" && given != state:
-		return nil, problem(agents.CodeInvalid, "Open the link again, and paste all of what it gives.", "That code is cut short, or belongs to another sign-in.")
+		return nil, agents.Problemf(agents.CodeInvalid, "That code is cut short, or belongs to another sign-in.").
+			WithRemedy("Open the link again, and paste all of what it gives.")
 	}
 	values.Set("state", cmp.Or(given, state))
 	return values, nil
@@ -62,20 +68,24 @@ func (l *login) paste(ctx context.Context, text string) error {
 		return nil
 	}
 	if l.state.State != loginWaiting || l.state.Paste == "" {
-		return problem(agents.CodeInvalid, "Follow the steps that it shows, or start it again.", "This sign-in is not waiting for a code.")
+		return agents.Problemf(agents.CodeInvalid, "This sign-in is not waiting for a code.").
+			WithRemedy("Follow the steps that it shows, or start it again.")
 	}
 	values, err := parsePaste(text, l.link.Query().Get("state"))
 	if err != nil {
 		return err
 	}
 	if callback := loopbackCallback(l.link); callback != nil {
-		if callback.Host = listenerOf(l.group, callback.Port()); callback.Host == "" {
-			return problem(codeLoginFailed, "Start the sign-in again.", "The login command is not listening for its callback.")
+		callback.Host = listenerOf(l.group, callback.Port())
+		if callback.Host == "" {
+			return agents.Problemf(codeLoginFailed, "The login command is not listening for its callback.").
+				WithRemedy("Start the sign-in again.")
 		}
 		callback.RawQuery = values.Encode()
 		go relay(ctx, callback)
-	} else if _, err := l.stdin.WriteString(strings.TrimSuffix(values.Get("code")+"#"+values.Get("state"), "#") + "\n"); err != nil {
-		return problem(codeLoginFailed, "Start the sign-in again.", "The login command has ended.")
+	} else if _, err := l.stdin.WriteString(strings.TrimSuffix(values.Get("code")+"#"+values.Get("state"),
+		"#") + "\n"); err != nil {
+		return agents.Problemf(codeLoginFailed, "The login command has ended.").WithRemedy("Start the sign-in again.")
 	}
 	l.pasted, l.state.State = []string{values.Get("code")}, loginFinishing
 	l.stuck.Reset(stuckAfter)

@@ -14,7 +14,8 @@ func (s *Service) Places(ctx context.Context) (places []archive.Place, err error
 			return nil, err
 		}
 		for _, r := range all {
-			if a.Dir = r.Dir; r.Name == "" || a.Transcripts != "" {
+			a.Dir = r.Dir
+			if r.Name == "" || a.Transcripts != "" {
 				places = append(places, archive.Place{Agent: a.info.Name, Account: r.Name, Home: a.Home})
 			}
 		}

@@ -14,8 +14,8 @@ type Backing struct {
 	Models   []agents.Model  `json:"models"`
 	// KeyFor is the server that Key may be sent to.
 	KeyFor string `json:"key_for"`
-	// Key is kept among the secrets, and is nil if it is missing there. So is the empty key of a server that needs none,
-	// so that a restore never brings a removed provider back into use.
+	// Key is kept among the secrets, and is nil if it is missing there. So is the empty key of a server that needs
+	// none, so that a restore never brings a removed provider back into use.
 	Key *string `json:"-"`
 }
 
@@ -76,5 +76,6 @@ func (r record) needsLogin() error {
 	if r.Provider == nil {
 		return nil
 	}
-	return problem(agents.CodeUnsupported, "Choose another account, or change its key in Settings, Providers.", "%q is a provider, which has no login and works only through perch.", r.Name)
+	return agents.Problemf(agents.CodeUnsupported, "%q is a provider, which has no login and works only through perch.",
+		r.Name).WithRemedy("Choose another account, or change its key in Settings, Providers.")
 }

@@ -27,10 +27,12 @@ func (s *Service) follow(ctx context.Context, events []store.Event) (func(*store
 				err = s.update(ctx, id{report.Agent, report.Account}, func(r *record) { r.take(report, e.At) })
 			}
 		case ended.Kind():
-			if json.Unmarshal(e.Data, &ended) == nil && ended.Problem != nil && ended.Problem.Code == agents.CodeQuotaSpent {
+			if json.Unmarshal(e.Data, &ended) == nil && ended.Problem != nil &&
+				ended.Problem.Code == agents.CodeQuotaSpent {
 				err, saveCursor = s.failOver(ctx, e), func(*store.Tx) error { return nil }
 			}
-		case (*agents.PausesChanged)(nil).Kind(), (*agents.SpecChanged)(nil).Kind(), (*agents.SessionDeleted)(nil).Kind():
+		case (*agents.PausesChanged)(nil).Kind(), (*agents.SpecChanged)(nil).Kind(),
+			(*agents.SessionDeleted)(nil).Kind():
 			s.planAgain()
 		}
 		if err != nil {
@@ -48,10 +50,15 @@ func (r *record) take(report agents.LimitsReported, at time.Time) {
 			return
 		}
 		quota.Windows = slices.Concat(report.Windows, r.Quota.Windows)
-		slices.SortStableFunc(quota.Windows, func(a, b agents.QuotaWindow) int { return cmp.Compare(a.Minutes, b.Minutes) })
-		quota.Windows = slices.CompactFunc(quota.Windows, func(a, b agents.QuotaWindow) bool { return a.Minutes == b.Minutes })
+		slices.SortStableFunc(quota.Windows, func(a, b agents.QuotaWindow) int {
+			return cmp.Compare(a.Minutes, b.Minutes)
+		})
+		quota.Windows = slices.CompactFunc(quota.Windows, func(a, b agents.QuotaWindow) bool {
+			return a.Minutes == b.Minutes
+		})
 	}
-	if r.Quota = &quota; r.signedOut() {
+	r.Quota = &quota
+	if r.signedOut() {
 		r.SignedIn = nil
 	}
 }

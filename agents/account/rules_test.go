@@ -33,7 +33,8 @@ func TestPastedFormsGiveOneCode(t *testing.T) {
 }
 
 func TestRedact(t *testing.T) {
-	const output = "\x1b[1mOpen\x1b[0m https://example.com/a?state=x\nsk-ant-1 eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTY3ODkwIn0 short\n  ABCD-1234\nKeychain is locked."
+	const output = "\x1b[1mOpen\x1b[0m https://example.com/a?state=x\nsk-ant-1 " +
+		"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTY3ODkwIn0 short\n  ABCD-1234\nKeychain is locked."
 	const want = "Open https://example.com/a\n[hidden] [hidden].[hidden] [hidden]\n  [hidden]\nKeychain is locked."
 	if got := redact(output, []string{"short"}); got != want {
 		t.Errorf("got %q", got)
@@ -41,7 +42,9 @@ func TestRedact(t *testing.T) {
 }
 
 func TestAStuckLoginSaysWhatItPrinted(t *testing.T) {
-	for script, want := range map[string]string{"echo Unlock the keychain.; sleep 600": "Unlock the keychain.", "sleep 600": "printed nothing"} {
+	for script, want := range map[string]string{
+		"echo Unlock the keychain.; sleep 600": "Unlock the keychain.", "sleep 600": "printed nothing",
+	} {
 		l, err := startLogin(agents.LoginMethod{Args: []string{"-c", script}}, "/bin/sh", os.Environ(), func() {})
 		if err != nil {
 			t.Fatal(err)
@@ -66,7 +69,8 @@ func TestOnlyTheLoginsOwnPortIsFound(t *testing.T) {
 	}
 	defer listener.Close()
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	if own, other := listenerOf(syscall.Getpgrp(), port), listenerOf(syscall.Getpgrp()+1, port); own != listener.Addr().String() || other != "" {
+	if own, other := listenerOf(syscall.Getpgrp(), port), listenerOf(syscall.Getpgrp()+1,
+		port); own != listener.Addr().String() || other != "" {
 		t.Errorf("its own group found %q, and another %q", own, other)
 	}
 }
@@ -79,7 +83,8 @@ func TestFailoverRanksTheSameModelThenRoomThenCost(t *testing.T) {
 	}
 	all := []record{
 		{id: id{Name: "current"}},
-		{id: id{Name: "gateway"}, Env: map[string]string{"ANTHROPIC_BASE_URL": "https://example.com"}, Quota: used(0, time.Hour)},
+		{id: id{Name: "gateway"}, Env: map[string]string{"ANTHROPIC_BASE_URL": "https://example.com"}, Quota: used(0,
+			time.Hour)},
 		{id: id{Name: "key"}, Metered: true, Quota: used(1, time.Hour)},
 		{id: id{Name: "nearly"}, Quota: used(0.99, time.Hour)},
 		{id: id{Name: "unknown"}},

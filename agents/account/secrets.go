@@ -64,16 +64,18 @@ func (r record) missingSecret() *agents.Problem {
 		return nil
 	}
 	command := "perch account set " + quote(r.Name) + " --agent " + r.Agent + " --env " + strings.Join(names, " --env ")
-	return problem(agents.CodeSecretMissing, "Give each again with `"+command+"`, or remove it with `--env NAME=`.",
-		"The account %q lacks the value of %s, which backups do not hold.", r.Name, strings.Join(names, " and "))
+	return agents.Problemf(agents.CodeSecretMissing, "The account %q lacks the value of %s, which backups do not hold.",
+		r.Name, strings.Join(names, " and ")).
+		WithRemedy("Give each again with `" + command + "`, or remove it with `--env NAME=`.")
 }
 
 // KeyMissing is the problem of a provider that a restore has brought back without its key.
 func KeyMissing(provider string) *agents.Problem {
-	return problem(agents.CodeSecretMissing,
-		"Give it again in Settings, Providers, or with `perch provider set "+quote(provider)+" --key`. "+
-			"Give an empty one if it needs none.",
-		"The provider %q lacks its key, which backups do not hold.", provider)
+	return agents.Problemf(agents.CodeSecretMissing, "The provider %q lacks its key, which backups do not hold.",
+		provider).
+		WithRemedy("Give it again in Settings, Providers, or with `perch provider set " + quote(provider) +
+			" --key`. " +
+			"Give an empty one if it needs none.")
 }
 
 // quote makes an account's name one word of a shell.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -73,7 +72,8 @@ type record struct {
 func New(ctx context.Context, config Config) (s *Service, err error) {
 	s = &Service{config: config, store: config.Store, replan: make(chan struct{}, 1), logins: map[id]*login{}}
 	if s.follower, err = s.store.Follower(ctx, "accounts",
-		&agents.LimitsReported{}, &agents.TurnEnded{}, &agents.PausesChanged{}, &agents.SpecChanged{}, &agents.SessionDeleted{}); err != nil {
+		&agents.LimitsReported{}, &agents.TurnEnded{}, &agents.PausesChanged{}, &agents.SpecChanged{},
+		&agents.SessionDeleted{}); err != nil {
 		return nil, err
 	}
 	s.abandoned, err = s.pending(ctx)
@@ -130,7 +130,8 @@ func (s *Service) agent(typed string) (agent, error) {
 		}
 		names = append(names, a.info.Name)
 	}
-	return agent{}, problem(agents.CodeInvalid, "These have: "+strings.Join(names, ", ")+".", "The agent %.80q has no accounts.", typed)
+	return agent{}, agents.Problemf(agents.CodeInvalid, "The agent %.80q has no accounts.", typed).
+		WithRemedy("These have: " + strings.Join(names, ", ") + ".")
 }
 
 // records lists an agent's accounts, its default first.
@@ -172,7 +173,8 @@ func (s *Service) find(ctx context.Context, agentName, name string) (agent, reco
 	for _, r := range all {
 		names = append(names, r.shown())
 	}
-	return a, record{}, problem(agents.CodeNotFound, "Choose one of: "+strings.Join(names, ", ")+".", "%s has no account %.80q.", a.info.Title, name)
+	return a, record{}, agents.Problemf(agents.CodeNotFound, "%s has no account %.80q.", a.info.Title, name).
+		WithRemedy("Choose one of: " + strings.Join(names, ", ") + ".")
 }
 
 func indexOf(all []record, typed string) int {
@@ -196,7 +198,8 @@ func (s *Service) update(ctx context.Context, account id, change func(*record)) 
 	return s.store.Write(ctx, func(tx *store.Tx) error {
 		r := record{id: account}
 		var data []byte
-		err := tx.QueryRow(`SELECT coalesce((SELECT record FROM accounts WHERE agent = ? AND name = ?), x'')`, r.Agent, r.Name).Scan(&data)
+		err := tx.QueryRow(`SELECT coalesce((SELECT record FROM accounts WHERE agent = ? AND name = ?), x'')`,
+			r.Agent, r.Name).Scan(&data)
 		if err != nil || len(data) == 0 && r.Name != "" {
 			return err
 		}
@@ -208,8 +211,4 @@ func (s *Service) update(ctx context.Context, account id, change func(*record)) 
 		change(&r)
 		return put(tx, r)
 	})
-}
-
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
 }

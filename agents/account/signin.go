@@ -24,9 +24,11 @@ func (a agent) method(name string) (agents.LoginMethod, error) {
 		names = append(names, method.Name)
 	}
 	if names == nil {
-		return agents.LoginMethod{}, problem(agents.CodeUnsupported, "Run `perch account add` or `perch account login` on the machine.", "%s signs in only at a terminal.", a.info.Title)
+		return agents.LoginMethod{}, agents.Problemf(agents.CodeUnsupported, "%s signs in only at a terminal.",
+			a.info.Title).WithRemedy("Run `perch account add` or `perch account login` on the machine.")
 	}
-	return agents.LoginMethod{}, problem(agents.CodeInvalid, "Choose one of: "+strings.Join(names, ", ")+".", "%s has no sign-in %.80q.", a.info.Title, name)
+	return agents.LoginMethod{}, agents.Problemf(agents.CodeInvalid, "%s has no sign-in %.80q.", a.info.Title, name).
+		WithRemedy("Choose one of: " + strings.Join(names, ", ") + ".")
 }
 
 // TerminalLogin returns the command that signs an account in at the machine.
@@ -71,7 +73,9 @@ func (s *Service) SignIn(ctx context.Context, agent, name, methodName string) (A
 	return s.describe(a, r), nil
 }
 
-func (s *Service) begin(ctx context.Context, a agent, r record, method agents.LoginMethod, path string, environ []string) error {
+func (s *Service) begin(
+	ctx context.Context, a agent, r record, method agents.LoginMethod, path string, environ []string,
+) error {
 	stage, err := s.stageOf(ctx, a, r)
 	if err != nil {
 		return err
@@ -118,7 +122,8 @@ func (s *Service) attend(ctx context.Context, a agent, r record, l *login, commi
 			}
 			return
 		case err := <-exited:
-			if exited = nil; err != nil {
+			exited = nil
+			if err != nil {
 				l.fail("The sign-in failed.")
 			} else if err := commit(); err != nil {
 				l.fail("The sign-in ended, but " + err.Error() + ".")
@@ -147,7 +152,8 @@ func (s *Service) Paste(ctx context.Context, agent, name, text string) (Account,
 	}
 	l := s.loginOf(r.id)
 	if l == nil {
-		return Account{}, problem(agents.CodeNotFound, "Start it again.", "No sign-in is under way for this account.")
+		return Account{}, agents.Problemf(agents.CodeNotFound, "No sign-in is under way for this account.").
+			WithRemedy("Start it again.")
 	}
 	if err := l.paste(context.WithoutCancel(ctx), text); err != nil {
 		return Account{}, err
@@ -176,7 +182,9 @@ func (s *Service) CancelSignIn(ctx context.Context, agent, name string) error {
 func (s *Service) pending(ctx context.Context) (list []record, err error) {
 	for _, a := range s.agents() {
 		all, failure := s.records(ctx, a)
-		list, err = append(list, slices.DeleteFunc(all, func(r record) bool { return !r.Pending })...), errors.Join(err, failure)
+		list, err = append(list, slices.DeleteFunc(all, func(r record) bool {
+			return !r.Pending
+		})...), errors.Join(err, failure)
 	}
 	return list, err
 }

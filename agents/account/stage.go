@@ -40,8 +40,9 @@ func (s *Service) stageOf(ctx context.Context, a agent, r record) (*LoginStage, 
 	if _, err := s.runProgram(ctx, r.id, a.info.LoginCheck); err != nil {
 		return nil, nil //nolint:nilerr // It is signed out, so there is nothing to lose.
 	}
-	return nil, problem(agents.CodeBusy, "Add another account, or sign this one out at the machine first.",
-		"%s would drop this login before it has a new one, and keeps it in a keychain, where perch cannot save it.", a.info.Title)
+	return nil, agents.Problemf(agents.CodeBusy,
+		"%s would drop this login before it has a new one, and keeps it in a keychain, where perch cannot save it.",
+		a.info.Title).WithRemedy("Add another account, or sign this one out at the machine first.")
 }
 
 // Scratch is the folder of one staged sign-in. A nil Scratch stands for a sign-in in the account's own folder.

@@ -99,7 +99,9 @@ func TestANewLoginReplacesTheOldOnceItWorks(t *testing.T) {
 	perchtest.Await(t, "the sign-in to end", func() bool { return find(server, "codex", "default").Login == nil })
 	wantFile(t, file, "phone-works\n", "after a sign-in")
 
-	for _, c := range [][2]string{{"", "phone-works\n"}, {"broken\n", "phone-works\n"}, {"desk-works\n", "desk-works\n"}} {
+	for _, c := range [][2]string{
+		{"", "phone-works\n"}, {"broken\n", "phone-works\n"}, {"desk-works\n", "desk-works\n"},
+	} {
 		terminal := server.Command(t.Context(), "account", "login", "default", "--agent", "codex")
 		terminal.Stdin = strings.NewReader(c[0])
 		if out, err := terminal.CombinedOutput(); (err == nil) != (c[0] == c[1]) {
@@ -115,7 +117,8 @@ func TestANewLoginReplacesTheOldOnceItWorks(t *testing.T) {
 	if err := os.Rename(file, filepath.Join(home, "keychain")); err != nil {
 		t.Fatal(err)
 	}
-	if got := server.Do("POST", path, object{}); got.Code() != agents.CodeBusy || !exists(filepath.Join(home, "keychain")) {
+	if got := server.Do("POST", path, object{}); got.Code() != agents.CodeBusy ||
+		!exists(filepath.Join(home, "keychain")) {
 		t.Errorf("a login in a keychain: %d %s", got.Status, got.Body)
 	}
 }

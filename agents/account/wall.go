@@ -56,7 +56,7 @@ func (s *Service) Choose(ctx context.Context, caller session.Caller, sessionID s
 	case choice.Action == "cancel":
 		return s.store.Write(ctx, plan{Session: sessionID}.drop)
 	case state.Turn == nil, choice.Action == "wait" && !atWall(state):
-		return problem(agents.CodeAnswered, "", "This session is not waiting for quota.")
+		return agents.Problemf(agents.CodeAnswered, "This session is not waiting for quota.")
 	case choice.Action == "move":
 		to, err := s.Resolve(ctx, state.Spec.Agent, choice.Account)
 		if err != nil {
@@ -69,7 +69,8 @@ func (s *Service) Choose(ctx context.Context, caller session.Caller, sessionID s
 		return err
 	}
 	if r.Metered || r.Quota == nil || r.Quota.Resets.IsZero() {
-		return problem(agents.CodeUnsupported, "Try again later, or choose another account.", "The agent did not say when this account's quota resets.")
+		return agents.Problemf(agents.CodeUnsupported, "The agent did not say when this account's quota resets.").
+			WithRemedy("Try again later, or choose another account.")
 	}
 	defer s.planAgain()
 	return s.store.Write(ctx, s.newPlan(state, r.Name, r.Quota.Resets.Add(pastReset)).put)
@@ -87,12 +88,13 @@ func (s *Service) carryOut(ctx context.Context, caller session.Caller, p plan, s
 	if p.To == p.From {
 		notice = info("quota_reset", "Going on with the same account.")
 	}
-	_, err = s.config.Sessions().Move(ctx, caller, state.ID, session.Move{If: p.holds, To: p.To, Retry: !begun, Notice: notice, Write: p.drop})
+	_, err = s.config.Sessions().Move(ctx, caller, state.ID,
+		session.Move{If: p.holds, To: p.To, Retry: !begun, Notice: notice, Write: p.drop})
 	return err
 }
 
 func info(code, format string, args ...any) *agents.Notice {
-	return &agents.Notice{Level: agents.LevelInfo, Problem: *problem(code, "", format, args...)}
+	return &agents.Notice{Level: agents.LevelInfo, Problem: *agents.Problemf(code, format, args...)}
 }
 
 func (s *Service) planAgain() {
@@ -185,5 +187,6 @@ func (p plan) drop(tx *store.Tx) error {
 
 // dropIfUnchanged spares a plan that has replaced this one since it was read.
 func (p plan) dropIfUnchanged(tx *store.Tx) error {
-	return tx.Exec(`DELETE FROM account_plans WHERE session = ? AND CAST(plan AS TEXT) ->> 'at' = ?`, p.Session, p.At.Format(time.RFC3339Nano))
+	return tx.Exec(`DELETE FROM account_plans WHERE session = ? AND CAST(plan AS TEXT) ->> 'at' = ?`, p.Session,
+		p.At.Format(time.RFC3339Nano))
 }

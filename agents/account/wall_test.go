@@ -42,7 +42,8 @@ func find(s *perchtest.Server, agent, name string) account.Account {
 // whose token is their name.
 func subscriptions(t *testing.T) (*perchtest.Server, *agenttest.Model) {
 	model := agenttest.Start(t)
-	server := perchtest.Start(t, perchtest.Options{Env: append(model.Claude(t), "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=default")})
+	server := perchtest.Start(t,
+		perchtest.Options{Env: append(model.Claude(t), "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=default")})
 	server.Call("POST", route, object{"name": "work", "env": object{"CLAUDE_CODE_OAUTH_TOKEN": "work"}}, nil)
 	return server, model
 }
@@ -86,21 +87,27 @@ func TestASessionMovesWithItsConversation(t *testing.T) {
 	s := server.NewSession(nil)
 	s.Run(agenttest.Prompt("The password is marzipan.", step{Quota: &agenttest.Quota{Used: 0.97, WeekUsed: 0.25}}))
 	perchtest.Await(t, "a quota", func() bool { return find(server, "claude-code", "default").Quota != nil })
-	if q := find(server, "claude-code", "default").Quota; q.Spent || len(q.Windows) != 2 || q.Windows[0].Used != 0.97 || q.Windows[1].Resets.IsZero() {
+	if q := find(server, "claude-code", "default").Quota; q.Spent || len(q.Windows) != 2 || q.Windows[0].Used != 0.97 ||
+		q.Windows[1].Resets.IsZero() {
 		t.Errorf("a warning is not a wall: %+v", q)
 	}
-	if work := find(server, "claude-code", "work"); work.Quota != nil || !strings.HasPrefix(work.NoQuota, "No report yet") {
+	if work := find(server, "claude-code", "work"); work.Quota != nil ||
+		!strings.HasPrefix(work.NoQuota, "No report yet") {
 		t.Errorf("work is %+v", work)
 	}
 
 	s.Send(agenttest.Prompt("The colour is teal.", spent("default")))
 	awaitWall(s, 2)
-	perchtest.Await(t, "the quota to be spent", func() bool { return find(server, "claude-code", "default").Quota.Spent })
-	if all := list(server); all.Failover || len(all.Plans) > 0 || time.Until(all.Accounts[0].Quota.Resets) < 50*time.Minute {
+	perchtest.Await(t, "the quota to be spent", func() bool {
+		return find(server, "claude-code", "default").Quota.Spent
+	})
+	if all := list(server); all.Failover || len(all.Plans) > 0 ||
+		time.Until(all.Accounts[0].Quota.Resets) < 50*time.Minute {
 		t.Errorf("failover must be off, and the reset known: %+v", all)
 	}
 	s.Call("POST", s.Path+"/wall", object{"action": "move", "account": " WORK "}, nil)
-	if again := s.Do("POST", s.Path+"/wall", object{"action": "move", "account": "work"}); again.Code() != agents.CodeAnswered {
+	if again := s.Do("POST", s.Path+"/wall",
+		object{"action": "move", "account": "work"}); again.Code() != agents.CodeAnswered {
 		t.Errorf("a second device got %d %s", again.Status, again.Body)
 	}
 	moved, requests := awaitCompleted(s, 3), model.Requests("teal")
@@ -118,7 +125,8 @@ func TestASessionMovesWithItsConversation(t *testing.T) {
 	s.Change(object{"account": "default"})
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
 	awaitCompleted(s, 5)
-	if last := model.Requests("What do you know?")[0]; last.Key != "default" || !last.Says("marzipan") || !last.Says("heron") {
+	if last := model.Requests("What do you know?")[0]; last.Key != "default" || !last.Says("marzipan") ||
+		!last.Says("heron") {
 		t.Errorf("back on the default, the model got %+v", last)
 	}
 }
@@ -127,7 +135,8 @@ func TestWaitingForTheResetOutlastsACrash(t *testing.T) {
 	t.Parallel()
 	server, model := subscriptions(t)
 	s := server.NewSession(object{"mode": "yolo", "prompt": agenttest.Prompt("Work.",
-		step{Call: agenttest.Call{Run: "touch begun"}}, step{Times: 1, Quota: &agenttest.Quota{Spent: true, ResetsIn: 2}})})
+		step{Call: agenttest.Call{Run: "touch begun"}},
+		step{Times: 1, Quota: &agenttest.Quota{Spent: true, ResetsIn: 2}})})
 	awaitWall(s, 1)
 	perchtest.Await(t, "a quota", func() bool { return find(server, "claude-code", "default").Quota != nil })
 	s.Call("POST", s.Path+"/wall", object{"action": "wait"}, nil)
@@ -151,7 +160,8 @@ func TestFailover(t *testing.T) {
 	}
 
 	// A switch by hand during the turn is left alone.
-	byHand := server.NewSession(object{"mode": "yolo", "prompt": agenttest.Prompt("By hand.", step{Gate: "switched", Call: agenttest.Call{Run: "true"}}, spent("default"))})
+	byHand := server.NewSession(object{"mode": "yolo", "prompt": agenttest.Prompt("By hand.",
+		step{Gate: "switched", Call: agenttest.Call{Run: "true"}}, spent("default"))})
 	perchtest.Await(t, "the gate", func() bool { return model.Reached("switched") })
 	byHand.Change(object{"account": "a key"})
 	model.Release("switched")
@@ -162,7 +172,8 @@ func TestFailover(t *testing.T) {
 	if state := awaitCompleted(s, 2); state.Spec.Account != "work" || notices(s) != "failover account_moved" {
 		t.Errorf("moved to %q with the notices %q", state.Spec.Account, notices(s))
 	}
-	if got := keys(model, "First."); !slices.Equal(got, []string{"default", "work"}) || !strings.Contains(model.Requests("First.")[1].Model, "haiku") {
+	if got := keys(model, "First."); !slices.Equal(got, []string{"default", "work"}) ||
+		!strings.Contains(model.Requests("First.")[1].Model, "haiku") {
 		t.Errorf("the prompt went to %q", got)
 	}
 

@@ -27,14 +27,16 @@ func (c *conversation) permissionRequested(id, params json.RawMessage, out agent
 		Options  []struct{ OptionID, Name, Kind string }
 	}](params)
 	// OpenCode settles a call's queued ask along with the one before it, and still sends it.
-	if c.Turn == nil || c.Turn.Stopping || c.OpenCode != nil && slices.Contains(c.Finished, request.ToolCall.ToolCallID) {
+	if c.Turn == nil || c.Turn.Stopping ||
+		c.OpenCode != nil && slices.Contains(c.Finished, request.ToolCall.ToolCallID) {
 		choose(id, "", out)
 		return
 	}
 	var record ask
 	for _, option := range request.Options {
-		record.Options = append(record.Options, agents.AskOption{ID: option.OptionID, Label: cmp.Or(option.Name, option.OptionID),
-			Allows: strings.HasPrefix(option.Kind, "allow"), Lasts: strings.HasSuffix(option.Kind, "_always")})
+		record.Options = append(record.Options,
+			agents.AskOption{ID: option.OptionID, Label: cmp.Or(option.Name, option.OptionID),
+				Allows: strings.HasPrefix(option.Kind, "allow"), Lasts: strings.HasSuffix(option.Kind, "_always")})
 	}
 	// What an agent remembers is as wide as it likes, and outranks the person's own rules.
 	if slices.ContainsFunc(record.Options, allowsOnce) {
@@ -142,7 +144,8 @@ func (c *conversation) withdraw(out agents.Output, matches func(ask) bool) {
 		if !matches(a) {
 			continue
 		}
-		if delete(c.Asks, name); a.Relayed {
+		delete(c.Asks, name)
+		if a.Relayed {
 			c.answerRelayed(name, a, agents.Answer{}, out)
 		} else {
 			choose(json.RawMessage(name), "", out)

@@ -33,7 +33,8 @@ type choice struct {
 
 func flatten(choices []choice) (flat []choice) {
 	for _, ch := range choices {
-		if ch.Value = cmp.Or(ch.Value, ch.ID, ch.ModelID); ch.Value != "" {
+		ch.Value = cmp.Or(ch.Value, ch.ID, ch.ModelID)
+		if ch.Value != "" {
 			flat = append(flat, ch)
 		}
 		flat = append(flat, flatten(ch.Options)...)
@@ -57,7 +58,9 @@ func (c *conversation) learn(o offered) {
 	if effort := c.Settings[categoryEffort]; effort != nil && !c.Ready {
 		// The protocol names the efforts of the current model alone. The others most likely share them.
 		for i := range c.Catalog.Models {
-			c.Catalog.Models[i].Efforts = slices.DeleteFunc(slices.Clone(effort.Values), func(v string) bool { return v == "default" })
+			c.Catalog.Models[i].Efforts = slices.DeleteFunc(slices.Clone(effort.Values), func(v string) bool {
+				return v == "default"
+			})
 		}
 	}
 }
@@ -82,7 +85,8 @@ func (c *conversation) learnSetting(category, option, current string, choices []
 		s.Default = "default"
 	} else if !slices.Contains(s.Values, s.Default) {
 		s.Default = current
-	} else if i := slices.IndexFunc(s.Values, func(v string) bool { return v != planMode }); s.Default == planMode && i >= 0 {
+	} else if i := slices.IndexFunc(s.Values, func(v string) bool { return v != planMode }); s.Default == planMode &&
+		i >= 0 {
 		s.Default = s.Values[i]
 	}
 }
@@ -90,7 +94,8 @@ func (c *conversation) learnSetting(category, option, current string, choices []
 func (c *conversation) listModels(choices []choice, current string) {
 	c.Catalog.Models = []agents.Model{{Title: "Default", Description: current}}
 	for _, ch := range choices {
-		c.Catalog.Models = append(c.Catalog.Models, agents.Model{ID: ch.Value, Title: cmp.Or(ch.Name, ch.Value), Description: ch.Description})
+		c.Catalog.Models = append(c.Catalog.Models,
+			agents.Model{ID: ch.Value, Title: cmp.Or(ch.Name, ch.Value), Description: ch.Description})
 	}
 }
 
@@ -103,14 +108,16 @@ func (c *conversation) listCommands(commands []command, out agents.Output) {
 	list := slices.Clone(c.info.Commands)
 	for _, listed := range commands {
 		if !slices.ContainsFunc(list, func(own agents.SlashCommand) bool { return own.Name == listed.Name }) {
-			list = append(list, agents.SlashCommand{Name: listed.Name, Description: listed.Description, Hint: listed.Input.Hint})
+			list = append(list,
+				agents.SlashCommand{Name: listed.Name, Description: listed.Description, Hint: listed.Input.Hint})
 		}
 	}
 	if c.OpenCode != nil {
 		c.OpenCode.nameCommands(list)
 	}
 	if c.Catalog != nil {
-		if c.Catalog.Commands = list; c.Ready {
+		c.Catalog.Commands = list
+		if c.Ready {
 			out.Offer(*c.Catalog)
 		}
 	}

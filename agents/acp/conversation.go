@@ -44,7 +44,8 @@ type state struct {
 
 func newConversation(info agents.Info, l agents.Launch, extra *openCode, saved []byte) (agents.Conversation, error) {
 	c := &conversation{launch: l, info: info, state: state{
-		Wanted: wantedBy(l.Spec), Settings: map[string]*setting{}, Calls: map[string]*call{}, Asks: map[string]ask{}, OpenCode: extra,
+		Wanted: wantedBy(l.Spec), Settings: map[string]*setting{}, Calls: map[string]*call{},
+		Asks: map[string]ask{}, OpenCode: extra,
 	}}
 	if saved == nil {
 		return c, nil

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -30,8 +29,10 @@ func Presets() []CustomAgent {
 
 func (a CustomAgent) Info() agents.Info {
 	info := agents.Info{
-		Name: a.Name, Title: a.Title, Images: true, Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModeYolo},
-		Install: "Install it, or correct its command in the settings.", SignIn: "Run it once at the machine, and sign in there.",
+		Name: a.Name, Title: a.Title, Images: true,
+		Modes:   []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModeYolo},
+		Install: "Install it, or correct its command in the settings.",
+		SignIn:  "Run it once at the machine, and sign in there.",
 	}
 	if words, err := split(a.Line); err == nil {
 		info.Executable = words[0]
@@ -41,11 +42,13 @@ func (a CustomAgent) Info() agents.Info {
 
 func (a CustomAgent) Command(l agents.Launch) (agents.Command, error) {
 	if !l.Trusted {
-		return agents.Command{}, &agents.Problem{Code: agents.CodeUntrusted, Remedy: "Your prompt is kept. Try again to confirm the folder, or use another agent.",
+		return agents.Command{}, &agents.Problem{Code: agents.CodeUntrusted,
+			Remedy: "Your prompt is kept. Try again to confirm the folder, or use another agent.",
 			Detail: a.Title + " cannot be told to leave out this folder's own config, so it was not started."}
 	}
 	if l.Spec.Guarded() {
-		return agents.Command{}, &agents.Problem{Code: agents.CodeUnsupported, Remedy: "Lift the rules, or use another agent.",
+		return agents.Command{}, &agents.Problem{Code: agents.CodeUnsupported,
+			Remedy: "Lift the rules, or use another agent.",
 			Detail: a.Title + " does not ask about every call, so this session's rules could not hold."}
 	}
 	words, err := split(a.Line)
@@ -60,7 +63,8 @@ func (a CustomAgent) Conversation(l agents.Launch, saved []byte) (agents.Convers
 }
 
 // straightQuotes undoes what a phone's keyboard does to quotes and double dashes.
-var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", " —", " --", "\u00a0", " ", "\ufeff", "", "\r", "")
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", " —", " --", "\u00a0", " ",
+	"\ufeff", "", "\r", "")
 
 var assignment = regexp.MustCompile(`^\w+=`)
 
@@ -79,21 +83,20 @@ func split(line string) ([]string, error) {
 	})
 	switch {
 	case err != nil:
-		return nil, invalid(plain, "The command cannot be read: %v.", err)
+		return nil, agents.Problemf(agents.CodeInvalid, "The command cannot be read: %v.", err).WithRemedy(plain)
 	case variable != "":
-		return nil, invalid(plain, "The command uses the variable %s.", variable)
+		return nil, agents.Problemf(agents.CodeInvalid, "The command uses the variable %s.", variable).WithRemedy(plain)
 	case len(words) == 0 || words[0] == "":
-		return nil, invalid("Give the command that starts the agent in ACP mode.", "The command is empty.")
+		return nil, agents.Problemf(agents.CodeInvalid, "The command is empty.").
+			WithRemedy("Give the command that starts the agent in ACP mode.")
 	case strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
-		return nil, invalid(plain, "The command has more than one line, or a control character.")
+		return nil, agents.Problemf(agents.CodeInvalid, "The command has more than one line, or a control character.").
+			WithRemedy(plain)
 	case assignment.MatchString(words[0]):
-		return nil, invalid(plain, "The command begins by setting a variable.")
+		return nil, agents.Problemf(agents.CodeInvalid, "The command begins by setting a variable.").WithRemedy(plain)
 	case strings.Contains(words[0], "/") && words[0][0] != '/':
-		return nil, invalid("Give its whole path, or just its name if it is on PATH.", "The program's path is relative.")
+		return nil, agents.Problemf(agents.CodeInvalid, "The program's path is relative.").
+			WithRemedy("Give its whole path, or just its name if it is on PATH.")
 	}
 	return words, nil
-}
-
-func invalid(remedy, format string, args ...any) error {
-	return &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
 }

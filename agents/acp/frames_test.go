@@ -35,8 +35,10 @@ var plain = CustomAgent{"plain", "Plain", "plain"}
 func TestLoadedHistoryIsNotLoggedAgain(t *testing.T) {
 	r := opened(t, plain, agents.Launch{Resume: "S"}, `"loadSession":true`)
 	prompt(r, agents.Input{Text: "Go."})
-	r.Read(notice(`"sessionUpdate":"agent_message_chunk","content":{"text":"New "}`), notice(`"sessionUpdate":"agent_message_chunk","content":{"text":"words."}`),
-		notice(`"sessionUpdate":"usage_update","cost":{"amount":5,"currency":"USD"}`), `{"id":3,"result":{"stopReason":"end_turn"}}`)
+	r.Read(notice(`"sessionUpdate":"agent_message_chunk","content":{"text":"New "}`),
+		notice(`"sessionUpdate":"agent_message_chunk","content":{"text":"words."}`),
+		notice(`"sessionUpdate":"usage_update","cost":{"amount":5,"currency":"USD"}`),
+		`{"id":3,"result":{"stopReason":"end_turn"}}`)
 	messages := agenttest.Emitted[*agents.Message](r)
 	if !strings.Contains(r.Frames[1], "session/load") || len(messages) != 1 || messages[0].Text.Text != "New words." {
 		t.Errorf("sent %s, messages %+v", r.Frames[1], messages)
@@ -54,7 +56,8 @@ func TestWhatAnAgentLacksIsSaid(t *testing.T) {
 	r = opened(t, plain, agents.Launch{}, "")
 	prompt(r, agents.Input{Text: "Look.", Images: []agents.Image{{MediaType: "image/png", Data: []byte("png")}}})
 	notices := agenttest.Emitted[*agents.Notice](r)
-	if len(notices) != 1 || !strings.Contains(notices[0].Detail, "no pictures") || strings.Contains(r.LastFrame(), "image") {
+	if len(notices) != 1 || !strings.Contains(notices[0].Detail, "no pictures") ||
+		strings.Contains(r.LastFrame(), "image") {
 		t.Errorf("notices %+v, sent %s", notices, r.LastFrame())
 	}
 }
@@ -63,7 +66,8 @@ func TestRefusedModelSendsNoPrompt(t *testing.T) {
 	r := opened(t, plain, agents.Launch{Spec: agents.Spec{Model: "gone"}}, "")
 	prompt(r, agents.Input{Text: "Go."})
 	r.Read(`{"id":3,"error":{"code":-32602,"message":"model not found"}}`)
-	if ended := agenttest.Emitted[*agents.TurnEnded](r)[0]; ended.Outcome != agents.OutcomeFailed || !strings.Contains(r.LastFrame(), setOption) {
+	if ended := agenttest.Emitted[*agents.TurnEnded](r)[0]; ended.Outcome != agents.OutcomeFailed ||
+		!strings.Contains(r.LastFrame(), setOption) {
 		t.Errorf("ended %+v, last sent %s", ended, r.LastFrame())
 	}
 }
@@ -84,7 +88,8 @@ func TestPlainAnswersHoldForOneCall(t *testing.T) {
 	} {
 		r := opened(t, plain, agents.Launch{}, "")
 		prompt(r, agents.Input{Text: "Go."})
-		r.Read(`{"id":"a","method":"session/request_permission","params":{"toolCall":{"toolCallId":"t","title":"Something"},"options":[` + c.options + `]}}`)
+		r.Read(
+			`{"id":"a","method":"session/request_permission","params":{"toolCall":{"toolCallId":"t","title":"Something"},"options":[` + c.options + `]}}`)
 		ask := agenttest.Emitted[*agents.AskOpened](r)[0].Ask
 		r.Do(func(conversation agents.Conversation) { conversation.Answer(ask.ID, c.answer, r) })
 		if ask.Personal != (c.options != all) || c.options == all && len(ask.Options) != 3 {
@@ -110,7 +115,8 @@ func TestOpenCodeUsesAHostedModelOnlyByName(t *testing.T) {
 	} {
 		r := opened(t, OpenCode{}, agents.Launch{Spec: agents.Spec{Model: c.chosen}}, "")
 		r.Read(`{"id":3,"result":{` + c.setup + `,` + efforts + `}}`)
-		if refused := r.Failure != nil; refused != c.refused || len(r.Catalog.Models) != 3 || !slices.Equal(r.Catalog.Models[2].Efforts, []string{"low"}) {
+		if refused := r.Failure != nil; refused != c.refused || len(r.Catalog.Models) != 3 ||
+			!slices.Equal(r.Catalog.Models[2].Efforts, []string{"low"}) {
 			t.Errorf("%s: failure %+v, models %+v", c.name, r.Failure, r.Catalog.Models)
 		}
 	}
@@ -118,14 +124,17 @@ func TestOpenCodeUsesAHostedModelOnlyByName(t *testing.T) {
 
 func TestOpenCodeTurnWaitsForItsLateEvents(t *testing.T) {
 	event := func(kind, properties string) string {
-		return `{"method":"_opencode/event","params":{"type":"` + kind + `","properties":{"sessionID":"S",` + properties + `}}}`
+		return `{"method":"_opencode/event","params":{"type":"` + kind + `","properties":{"sessionID":"S",` +
+			properties + `}}}`
 	}
 	r := opened(t, OpenCode{}, agents.Launch{}, "")
 	r.Read(`{"id":3,"result":{}}`)
 	prompt(r, agents.Input{Text: "Go."})
 	r.Read(event("session.status", `"status":{"type":"busy"}`), `{"id":4,"result":{"stopReason":"end_turn"}}`,
-		event("message.part.updated", `"part":{"type":"step-finish","tokens":{"input":7}}`), event("session.status", `"status":{"type":"idle"}`))
-	if ended := agenttest.Emitted[*agents.TurnEnded](r); len(ended) != 1 || len(ended[0].Usage) != 1 || ended[0].Usage[0].Input != 7 {
+		event("message.part.updated", `"part":{"type":"step-finish","tokens":{"input":7}}`),
+		event("session.status", `"status":{"type":"idle"}`))
+	if ended := agenttest.Emitted[*agents.TurnEnded](r); len(ended) != 1 || len(ended[0].Usage) != 1 ||
+		ended[0].Usage[0].Input != 7 {
 		t.Errorf("ended %+v", ended)
 	}
 }

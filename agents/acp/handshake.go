@@ -15,7 +15,8 @@ const protocolVersion = 1
 func (c *conversation) Start(out agents.Output) {
 	c.Catalog = &agents.Catalog{Commands: c.info.Commands}
 	c.request(out, "initialize", "", object{
-		"protocolVersion": protocolVersion, "clientCapabilities": object{}, "clientInfo": object{"name": "perch", "version": "1"},
+		"protocolVersion": protocolVersion, "clientCapabilities": object{},
+		"clientInfo": object{"name": "perch", "version": "1"},
 	})
 }
 
@@ -29,7 +30,8 @@ func (c *conversation) handshake(method string, result json.RawMessage, failure 
 		c.request(out, relay.Fork, "", relay.Forking{Session: c.launch.Resume, Through: c.launch.ForkAt})
 	case method == relay.Fork:
 		c.Session = jsonrpc.Decode[string](result)
-		c.request(out, "session/resume", "", object{"cwd": c.launch.Spec.Dir, "mcpServers": []object{}, "sessionId": c.Session})
+		c.request(out, "session/resume", "",
+			object{"cwd": c.launch.Spec.Dir, "mcpServers": []object{}, "sessionId": c.Session})
 	case method == "initialize":
 		c.openSession(result, out)
 	case method == relay.Attach:
@@ -64,7 +66,8 @@ func (c *conversation) openSession(result json.RawMessage, out agents.Output) {
 	}](result)
 	if agent.ProtocolVersion != protocolVersion {
 		out.Fail(&agents.Problem{Code: agents.CodeUnsupported, Remedy: "Update perch or the agent.",
-			Detail: fmt.Sprintf("%s speaks version %d of ACP, and perch speaks version %d.", c.info.Title, agent.ProtocolVersion, protocolVersion)})
+			Detail: fmt.Sprintf("%s speaks version %d of ACP, and perch speaks version %d.", c.info.Title,
+				agent.ProtocolVersion, protocolVersion)})
 		return
 	}
 	can := agent.AgentCapabilities
@@ -78,7 +81,8 @@ func (c *conversation) openSession(result json.RawMessage, out agents.Output) {
 	case can.LoadSession:
 		method = "session/load"
 	default:
-		out.Fail(&agents.Problem{Code: agents.CodeResumeFailed, Detail: c.info.Title + " cannot resume a conversation once its process has ended.",
+		out.Fail(&agents.Problem{Code: agents.CodeResumeFailed,
+			Detail: c.info.Title + " cannot resume a conversation once its process has ended.",
 			Remedy: "Your prompt is kept. Go on in a new conversation, without the agent's memory."})
 		return
 	}

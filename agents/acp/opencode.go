@@ -20,10 +20,15 @@ const compactCommand = "compact"
 func (OpenCode) Info() agents.Info {
 	return agents.Info{
 		Name: "opencode", Title: "OpenCode", Images: true, Steer: true, HoldsConfig: true,
-		Modes:      []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeYolo},
-		Catalog:    agents.Catalog{Commands: []agents.SlashCommand{{Name: compactCommand, Description: "Replace the conversation with a summary"}}},
-		Executable: "opencode", BinVar: "OPENCODE_BIN", Install: "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
-		SignIn: "Run `opencode auth login` on this machine.",
+		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeYolo},
+		Catalog: agents.Catalog{
+			Commands: []agents.SlashCommand{
+				{Name: compactCommand, Description: "Replace the conversation with a summary"},
+			},
+		},
+		Executable: "opencode", BinVar: "OPENCODE_BIN",
+		Install: "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
+		SignIn:  "Run `opencode auth login` on this machine.",
 	}
 }
 
@@ -54,7 +59,9 @@ func openCodeConfig(l agents.Launch) object {
 	}
 	if l.Spec.Guarded() {
 		// A rule sees only what OpenCode asks about. Tools from MCP servers have an underscore in their names.
-		for _, tool := range []string{"bash**", "edit**", "webfetch**", "websearch**", "read**", "grep**", "glob**", "*_*"} {
+		for _, tool := range []string{
+			"bash**", "edit**", "webfetch**", "websearch**", "read**", "grep**", "glob**", "*_*",
+		} {
 			permission[tool] = "ask"
 		}
 	}

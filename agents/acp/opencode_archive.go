@@ -49,7 +49,9 @@ func (OpenCode) Entry(record []byte, dir string) archive.Entry {
 		case m.Info.Role == "user" && p.Type == "text":
 			typed = append(typed, strings.TrimPrefix(p.Text, "\u200b"))
 		case (p.Type == "text" || p.Type == "reasoning") && p.Text != "":
-			e.Events = append(e.Events, &agents.Message{Item: m.ID + "-" + strconv.Itoa(i), Thinking: p.Type == "reasoning", Text: agents.Text{Text: p.Text}})
+			e.Events = append(e.Events, &agents.Message{
+				Item: m.ID + "-" + strconv.Itoa(i), Thinking: p.Type == "reasoning", Text: agents.Text{Text: p.Text},
+			})
 		case p.Type == "tool" && p.State.Status != "pending":
 			e.Events = append(e.Events, p.toolEvents(dir)...)
 		}
@@ -65,11 +67,14 @@ func (p storedPart) toolEvents(dir string) []agents.Payload {
 	c := &conversation{launch: agents.Launch{Spec: agents.Spec{Dir: dir}}}
 	c.OpenCode = &openCode{}
 	c.merge(&k, toolUpdate{Kind: openCodeKinds[p.Tool], RawInput: p.State.Input})
-	if edit := jsonrpc.Decode[struct{ OldString, NewString, Content string }](p.State.Input); k.Kind == agents.ToolEdit && len(k.Paths) == 1 {
+	if edit := jsonrpc.Decode[struct{ OldString, NewString, Content string }](
+		p.State.Input); k.Kind == agents.ToolEdit && len(k.Paths) == 1 {
 		k.Diffs = []agents.Diff{patch.Between(k.Paths[0], edit.OldString, edit.NewString+edit.Content)}
 	}
 	events := []agents.Payload{&agents.ToolCalled{Call: k.shown()}}
-	result := &agents.ToolFinished{ID: k.ID, Failed: p.State.Status == "error", Output: agents.Text{Text: p.State.Output + p.State.Error}}
+	result := &agents.ToolFinished{
+		ID: k.ID, Failed: p.State.Status == "error", Output: agents.Text{Text: p.State.Output + p.State.Error},
+	}
 	if !result.Failed {
 		result.Diffs = k.Diffs
 	}

@@ -37,7 +37,9 @@ func (c *conversation) describeOpenCodeAsk(opened *agents.Ask, k *call, u toolUp
 	if !c.launch.Spec.Guarded() {
 		return true
 	}
-	secret := slices.ContainsFunc(k.Paths, func(path string) bool { return strings.Contains(filepath.Base(path), ".env") })
+	secret := slices.ContainsFunc(k.Paths, func(path string) bool {
+		return strings.Contains(filepath.Base(path), ".env")
+	})
 	askedForRulesAlone := (u.Kind == "read" || u.Kind == "search") && !secret && !c.OpenCode.OwnRules
 	return !askedForRulesAlone || out.Check(k.shown()).Effect != ""
 }
@@ -54,9 +56,11 @@ func proposed(args arguments, dir string) (diffs []agents.Diff) {
 
 func (c *conversation) subagentAsked(e event, out agents.Output) {
 	p := e.Properties
-	u := toolUpdate{ToolCallID: cmp.Or(p.Tool.CallID, p.ID), Title: p.Permission, Kind: openCodeKinds[p.Permission], RawInput: p.Metadata}
+	u := toolUpdate{ToolCallID: cmp.Or(p.Tool.CallID,
+		p.ID), Title: p.Permission, Kind: openCodeKinds[p.Permission], RawInput: p.Metadata}
 	k := c.track(u)
-	if k.Parent = cmp.Or(k.Parent, c.OpenCode.Parents[p.SessionID], p.SessionID); u.Kind != "" {
+	k.Parent = cmp.Or(k.Parent, c.OpenCode.Parents[p.SessionID], p.SessionID)
+	if u.Kind != "" {
 		u.Title = ""
 	}
 	c.openAsk(p.ID, ask{Relayed: true, Options: openCodeOptions}, u, out)
@@ -72,7 +76,8 @@ func (c *conversation) questionAsked(e event, out agents.Output) {
 	p := e.Properties
 	opened := agents.Ask{ID: p.ID, Type: agents.AskQuestion}
 	for _, q := range p.Questions {
-		opened.Questions = append(opened.Questions, agents.Question{Text: q.Question, Header: q.Header, Multiple: q.Multiple, Choices: q.Options})
+		opened.Questions = append(opened.Questions,
+			agents.Question{Text: q.Question, Header: q.Header, Multiple: q.Multiple, Choices: q.Options})
 	}
 	c.Asks[p.ID] = ask{Relayed: true, Call: p.Tool.CallID, Questions: max(1, len(p.Questions))}
 	out.Emit(&agents.AskOpened{Ask: opened})
@@ -89,7 +94,9 @@ func (c *conversation) answerRelayed(id string, a ask, answer agents.Answer, out
 	case answer.Allow:
 		post.Body = object{"answers": answer.Answers}
 	case answer.Reason != "":
-		post.Body = object{"answers": slices.Repeat([][]string{{"I will not answer, because: " + answer.Reason}}, a.Questions)}
+		post.Body = object{
+			"answers": slices.Repeat([][]string{{"I will not answer, because: " + answer.Reason}}, a.Questions),
+		}
 	default:
 		post.Path, post.Body = "/question/"+id+"/reject", object{}
 	}

@@ -68,7 +68,8 @@ func (c *conversation) openCodeEvent(raw json.RawMessage, out agents.Output) {
 		}
 	case "session.error":
 		// The reply to the prompt has no status, and a call that overflows the context is no failure yet.
-		if problem := c.modelProblem(p.Error.Data.StatusCode, p.Error.Data.Message); main && problem.Code != agents.CodeModelFailed {
+		if problem := c.modelProblem(p.Error.Data.StatusCode, p.Error.Data.Message); main &&
+			problem.Code != agents.CodeModelFailed {
 			c.Turn.Problem = problem
 		}
 	case "session.compacted":
@@ -100,7 +101,8 @@ func (c *conversation) busyChanged(busy bool, out agents.Output) {
 	if busy && !c.OpenCode.Busy && c.Turn.Stopping {
 		c.cancel(out)
 	}
-	if c.OpenCode.Busy = busy; !busy {
+	c.OpenCode.Busy = busy
+	if !busy {
 		clear(c.OpenCode.Parents)
 		clear(c.OpenCode.Models)
 		c.advance(out)
@@ -114,26 +116,31 @@ func (c *conversation) partUpdated(p part, out agents.Output) {
 	switch parent := c.OpenCode.Parents[p.SessionID]; {
 	case p.Type == "step-finish":
 		c.Turn.charge(p.Cost)
-		c.Turn.count(agents.Usage{Model: cmp.Or(c.OpenCode.Models[p.SessionID], c.current(categoryModel)), Input: p.Tokens.Input,
-			Output: p.Tokens.Output + p.Tokens.Reasoning, CacheRead: p.Tokens.Cache.Read, CacheWrite: p.Tokens.Cache.Write})
+		c.Turn.count(agents.Usage{Model: cmp.Or(c.OpenCode.Models[p.SessionID], c.current(categoryModel)),
+			Input: p.Tokens.Input, Output: p.Tokens.Output + p.Tokens.Reasoning, CacheRead: p.Tokens.Cache.Read,
+			CacheWrite: p.Tokens.Cache.Write})
 	case parent == "":
 	case p.Type == "tool":
 		c.subagentTool(p, parent, out)
 	case (p.Type == "text" || p.Type == "reasoning") && p.Time.End > 0 && p.Text != "":
-		out.Emit(&agents.Message{Item: p.ID, Thinking: p.Type == "reasoning", Parent: parent, Text: agents.Text{Text: p.Text}})
+		out.Emit(&agents.Message{
+			Item: p.ID, Thinking: p.Type == "reasoning", Parent: parent, Text: agents.Text{Text: p.Text},
+		})
 	}
 }
 
 // openCodeKinds are the protocol's kinds for OpenCode's tools and permissions.
 var openCodeKinds = map[string]string{
-	"bash": "execute", "edit": "edit", "write": "edit", "apply_patch": "edit", "read": "read", "grep": "search", "glob": "search", "webfetch": "fetch",
+	"bash": "execute", "edit": "edit", "write": "edit", "apply_patch": "edit", "read": "read", "grep": "search",
+	"glob": "search", "webfetch": "fetch",
 }
 
 // subagentTool words a subagent's call as the protocol would have.
 func (c *conversation) subagentTool(p part, parent string, out agents.Output) {
 	statuses := map[string]string{"running": "in_progress", "error": "failed"}
-	u := toolUpdate{ToolCallID: p.CallID, Title: p.Tool, Kind: openCodeKinds[p.Tool], Status: cmp.Or(statuses[p.State.Status], p.State.Status),
-		RawInput: p.State.Input, Content: []toolContent{{Content: block{Text: p.State.Output + p.State.Error}}}}
+	u := toolUpdate{ToolCallID: p.CallID, Title: p.Tool, Kind: openCodeKinds[p.Tool],
+		Status: cmp.Or(statuses[p.State.Status], p.State.Status), RawInput: p.State.Input,
+		Content: []toolContent{{Content: block{Text: p.State.Output + p.State.Error}}}}
 	c.track(u).Parent = parent
 	c.toolUpdated(u, out)
 }

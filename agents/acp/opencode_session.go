@@ -11,14 +11,15 @@ import (
 
 // openCode is the state that only OpenCode has.
 type openCode struct {
-	NoDefault *agents.Problem   `json:"no_default,omitempty"` // why a model must be chosen
-	Commands  []string          `json:"commands,omitempty"`
-	Compacts  bool              `json:"compacts,omitempty"`  // the last prompt was /compact
-	Busy      bool              `json:"busy,omitempty"`      // by the relay's events, which may lag behind the protocol's
-	Parents   map[string]string `json:"parents,omitempty"`   // the call that runs each subagent's session
-	Models    map[string]string `json:"models,omitempty"`    // by session
-	OwnRules  bool              `json:"own_rules,omitempty"` // an ask may come from the person's own config
-	Explains  bool              `json:"explains,omitempty"`  // as in relay.Setup
+	NoDefault *agents.Problem `json:"no_default,omitempty"` // why a model must be chosen
+	Commands  []string        `json:"commands,omitempty"`
+	Compacts  bool            `json:"compacts,omitempty"` // the last prompt was /compact
+	// by the relay's events, which may lag behind the protocol's
+	Busy     bool              `json:"busy,omitempty"`
+	Parents  map[string]string `json:"parents,omitempty"`   // the call that runs each subagent's session
+	Models   map[string]string `json:"models,omitempty"`    // by session
+	OwnRules bool              `json:"own_rules,omitempty"` // an ask may come from the person's own config
+	Explains bool              `json:"explains,omitempty"`  // as in relay.Setup
 }
 
 // attached ends the handshake. Where its config names no model, OpenCode takes a free one on its makers' servers,
@@ -29,11 +30,14 @@ func (c *conversation) attached(setup relay.Setup, out agents.Output) {
 	if _, known := setup.Efforts[setup.Model]; known {
 		model.Default = setup.Model
 	}
-	own := slices.ContainsFunc(c.Catalog.Models, func(m agents.Model) bool { return m.ID != "" && !setup.Anonymous(m.ID) })
+	own := slices.ContainsFunc(c.Catalog.Models, func(m agents.Model) bool {
+		return m.ID != "" && !setup.Anonymous(m.ID)
+	})
 	switch {
 	case model.Default == setup.Model && setup.Model != "":
 	case !own:
-		c.OpenCode.NoDefault = &agents.Problem{Code: agents.CodeSignedOut, Detail: "OpenCode has no provider configured, so nothing was sent.",
+		c.OpenCode.NoDefault = &agents.Problem{Code: agents.CodeSignedOut,
+			Detail: "OpenCode has no provider configured, so nothing was sent.",
 			Remedy: c.info.SignIn + " To use one of OpenCode's free hosted models instead, choose it by name."}
 	case setup.Anonymous(model.Default):
 		c.OpenCode.NoDefault = &agents.Problem{Code: agents.CodeInvalid,
@@ -41,7 +45,8 @@ func (c *conversation) attached(setup relay.Setup, out agents.Output) {
 			Remedy: "Choose a model for this session, or set \"model\" in OpenCode's config."}
 	}
 	for i, m := range c.Catalog.Models {
-		if c.Catalog.Models[i].Efforts = setup.Efforts[cmp.Or(m.ID, model.Default)]; m.ID == "" {
+		c.Catalog.Models[i].Efforts = setup.Efforts[cmp.Or(m.ID, model.Default)]
+		if m.ID == "" {
 			c.Catalog.Models[i].Description = model.Default
 		}
 	}
@@ -76,7 +81,8 @@ func (o *openCode) prepare(text string) string {
 		break
 	}
 	name, slashed := strings.CutPrefix(first, "/")
-	if o.Compacts = slashed && name == compactCommand; slashed && !o.Compacts && !slices.Contains(o.Commands, name) {
+	o.Compacts = slashed && name == compactCommand
+	if slashed && !o.Compacts && !slices.Contains(o.Commands, name) {
 		return "\u200b" + text
 	}
 	return text

@@ -29,7 +29,8 @@ func (c *conversation) startProblem(method string, failure *jsonrpc.Error) *agen
 	case failure.Code == authRequired:
 		return c.promptProblem(failure)
 	case method == "session/resume" || method == "session/load" || method == relay.Fork:
-		return &agents.Problem{Code: agents.CodeResumeFailed, Detail: c.info.Title + " could not resume the conversation: " + said(failure),
+		return &agents.Problem{Code: agents.CodeResumeFailed,
+			Detail: c.info.Title + " could not resume the conversation: " + said(failure),
 			Remedy: "Try again, or start afresh."}
 	}
 	return &agents.Problem{Code: agents.CodeAgentFailed, Detail: c.info.Title + " could not start: " + said(failure),
@@ -47,7 +48,9 @@ func (c *conversation) promptProblem(failure *jsonrpc.Error) *agents.Problem {
 func (c *conversation) modelProblem(status int, message string) *agents.Problem {
 	switch status {
 	case http.StatusUnauthorized:
-		return &agents.Problem{Code: agents.CodeSignedOut, Detail: c.info.Title + " is not signed in: " + message, Remedy: c.info.SignIn}
+		return &agents.Problem{
+			Code: agents.CodeSignedOut, Detail: c.info.Title + " is not signed in: " + message, Remedy: c.info.SignIn,
+		}
 	case http.StatusTooManyRequests:
 		return &agents.Problem{Code: agents.CodeRateLimited, Detail: message, Remedy: "Wait a little, then try again."}
 	}
@@ -55,5 +58,7 @@ func (c *conversation) modelProblem(status int, message string) *agents.Problem 
 }
 
 func (*conversation) warn(out agents.Output, code, format string, args ...any) {
-	out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...)}})
+	out.Emit(&agents.Notice{
+		Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...)},
+	})
 }

@@ -42,16 +42,17 @@ func isOwnManifest(path string) bool {
 
 var (
 	// notForAgents are the hidden entries of version control, editors, formatters and builds.
-	notForAgents = regexp.MustCompile(`^\.(git(hub|lab|lab-ci|ignore|attributes|modules|keep|ea|hooks)?|git-.*|hg|svn|jj|` +
-		`idea|DS_Store|editorconfig|mailmap|husky|ci|circleci|changeset|devcontainer|\w+ignore|[\w-]*cache|venv|` +
-		`tox|nox|next|angular|pnpm-store|nuxt|svelte-kit|turbo|vercel|gradle|terraform|yarn|build|dart_tool|coverage|[\w-]+-versions?|nvmrc|` +
-		`(eslint|prettier|stylelint|babel|browserslist|pylint)rc|golangci|goreleaser|clang-\w+|rubocop|flake8|` +
-		`pre-commit-config)(\.\w+)?$`)
+	notForAgents = regexp.MustCompile(
+		`^\.(git(hub|lab|lab-ci|ignore|attributes|modules|keep|ea|hooks)?|git-.*|hg|svn|jj|` +
+			`idea|DS_Store|editorconfig|mailmap|husky|ci|circleci|changeset|devcontainer|\w+ignore|[\w-]*cache|venv|` +
+			`tox|nox|next|angular|pnpm-store|nuxt|svelte-kit|turbo|vercel|gradle|terraform|yarn|build|dart_tool|coverage|[\w-]+-versions?|nvmrc|` +
+			`(eslint|prettier|stylelint|babel|browserslist|pylint)rc|golangci|goreleaser|clang-\w+|rubocop|flake8|` +
+			`pre-commit-config)(\.\w+)?$`)
 	forAgents = regexp.MustCompile(`(?i)agent|acp|mcp|hook|plugin|skill`)
 )
 
-// ProjectConfig cannot ask, since the protocol has no way to learn of an agent's project files. So it takes every hidden
-// entry that is not known to serve another tool, and every settings file that is named after an agent.
+// ProjectConfig cannot ask, since the protocol has no way to learn of an agent's project files. So it takes every
+// hidden entry that is not known to serve another tool, and every settings file that is named after an agent.
 func (a CustomAgent) ProjectConfig(dir string) []string {
 	words := strings.FieldsFunc(strings.ToLower(a.Name+"-"+filepath.Base(a.Info().Executable)), func(r rune) bool {
 		return r == '-' || r == '.' || r == '_'

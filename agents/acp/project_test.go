@@ -21,9 +21,9 @@ func folderWith(t *testing.T, files map[string]string) string {
 func TestAnAddedAgentsConfigIsFoundUnderAnyName(t *testing.T) {
 	want := []string{".env", ".unheard-of", ".vendorrc", "agent.config.js", "crush.json", "mcp.yaml"}
 	dir := folderWith(t, map[string]string{
-		".env": "", ".unheard-of/hooks.json": "", ".vendorrc": "", "agent.config.js": "", "crush.json": "", "mcp.yaml": "",
-		".git/HEAD": "ref: refs/heads/main", ".git/objects/x": "", ".git/refs/x": "",
- ".github/x.yml": "", ".gitignore": "", ".prettierrc.json": "", ".pytest_cache/x": "",
+		".env": "", ".unheard-of/hooks.json": "", ".vendorrc": "", "agent.config.js": "",
+		"crush.json": "", "mcp.yaml": "", ".git/HEAD": "ref: refs/heads/main", ".git/objects/x": "", ".git/refs/x": "",
+		".github/x.yml": "", ".gitignore": "", ".prettierrc.json": "", ".pytest_cache/x": "",
 		".chat.history.md": "", "package.json": "", "agent.go": "", "AGENTS.md": "", "sub/file": "",
 	})
 	agent := CustomAgent{Name: "my-helper", Line: "/opt/crush acp"}

@@ -59,12 +59,16 @@ func nameFor(title string) string {
 
 // Put adds an agent, or replaces the one whose title gives the same name. Agents that are running carry on as they are.
 func (r *Roster) Put(ctx context.Context, title, command string) (CustomAgent, error) {
-	agent := CustomAgent{nameFor(title), strings.Join(strings.Fields(title), " "), strings.TrimSpace(straightQuotes.Replace(command))}
+	agent := CustomAgent{
+		nameFor(title), strings.Join(strings.Fields(title), " "), strings.TrimSpace(straightQuotes.Replace(command)),
+	}
 	if agent.Name == "" {
-		return agent, invalid("Give it a name such as Gemini CLI.", "The name has no letter or digit.")
+		return agent, agents.Problemf(agents.CodeInvalid, "The name has no letter or digit.").
+			WithRemedy("Give it a name such as Gemini CLI.")
 	}
 	if slices.ContainsFunc(r.builtIn, func(d agents.Driver) bool { return d.Info().Name == agent.Name }) {
-		return agent, invalid("Choose another name.", "%s is a built-in agent.", agent.Title)
+		return agent, agents.Problemf(agents.CodeInvalid, "%s is a built-in agent.", agent.Title).
+			WithRemedy("Choose another name.")
 	}
 	if _, err := split(agent.Line); err != nil {
 		return agent, err
@@ -89,7 +93,8 @@ func (r *Roster) change(ctx context.Context, edit func([]CustomAgent) []CustomAg
 	defer r.changing.Unlock()
 	custom := edit(r.Custom())
 	if len(custom) > maxCustom {
-		return invalid("Remove one first.", "The limit is %d added agents.", maxCustom)
+		return agents.Problemf(agents.CodeInvalid, "The limit is %d added agents.", maxCustom).
+			WithRemedy("Remove one first.")
 	}
 	if err := r.save(context.WithoutCancel(ctx), custom); err != nil {
 		return err

@@ -30,7 +30,8 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 	} {
 		agent, err := roster.Put(t.Context(), " My  Agent! ", typed)
 		command, _ := agent.Command(agents.Launch{Trusted: true})
-		if got := append([]string{agent.Info().Executable}, command.Args...); err != nil || agent.Name != "my-agent" || !slices.Equal(got, want) {
+		if got := append([]string{agent.Info().Executable}, command.Args...); err != nil || agent.Name != "my-agent" ||
+			!slices.Equal(got, want) {
 			t.Errorf("%q gives %+v, %q, %v", typed, agent, got, err)
 		}
 	}
@@ -47,17 +48,21 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 		{"A", "./agent", "relative"},
 	} {
 		_, err := roster.Put(t.Context(), c.title, c.command)
-		if problem, ok := errors.AsType[*agents.Problem](err); !ok || !strings.Contains(problem.Detail, c.cause) || problem.Remedy == "" {
+		if problem, ok := errors.AsType[*agents.Problem](err); !ok || !strings.Contains(problem.Detail, c.cause) ||
+			problem.Remedy == "" {
 			t.Errorf("%q as %q gives %v", c.command, c.title, err)
 		}
 	}
-	if again, err := LoadRoster(t.Context(), db); err != nil || len(again.Custom()) != 1 || !slices.Equal(again.Custom(), roster.Custom()) {
+	if again, err := LoadRoster(t.Context(), db); err != nil || len(again.Custom()) != 1 ||
+		!slices.Equal(again.Custom(), roster.Custom()) {
 		t.Errorf("stored %+v, %v", again.Custom(), err)
 	}
 }
 
 func TestAddedAgentDoesNotRunUnderRulesThatItCouldPass(t *testing.T) {
-	if _, err := plain.Command(agents.Launch{Spec: agents.Spec{Rules: []agents.Rule{{Effect: agents.EffectDeny}}}}); err == nil {
+	if _, err := plain.Command(agents.Launch{
+		Spec: agents.Spec{Rules: []agents.Rule{{Effect: agents.EffectDeny}}},
+	}); err == nil {
 		t.Error("it was started")
 	}
 }

@@ -46,7 +46,8 @@ type setting struct {
 
 func (c *conversation) Configure(spec agents.Spec, _ agents.Output) (relaunch bool) {
 	c.Wanted = wantedBy(spec)
-	return spec.Guarded() != c.launch.Spec.Guarded() || c.OpenCode != nil && !slices.Equal(spec.ExtraDirs, c.launch.Spec.ExtraDirs)
+	return spec.Guarded() != c.launch.Spec.Guarded() ||
+		c.OpenCode != nil && !slices.Equal(spec.ExtraDirs, c.launch.Spec.ExtraDirs)
 }
 
 func (c *conversation) current(category string) string {
@@ -96,8 +97,10 @@ type change struct{ Category, Value string }
 func (c *conversation) settingApplied(note string, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
 	applied := jsonrpc.Decode[change]([]byte(note))
 	if failure != nil {
-		c.Turn.Held, c.Turn.Problem = nil, &agents.Problem{Code: agents.CodeInvalid, Remedy: "Choose another, then try again.",
-			Detail: fmt.Sprintf("%s did not take the %s %q: %s", c.info.Title, applied.Category, applied.Value, said(failure))}
+		c.Turn.Held, c.Turn.Problem = nil,
+			&agents.Problem{Code: agents.CodeInvalid, Remedy: "Choose another, then try again.",
+				Detail: fmt.Sprintf("%s did not take the %s %q: %s", c.info.Title, applied.Category,
+					applied.Value, said(failure))}
 	} else if s := c.Settings[applied.Category]; s != nil {
 		s.Current = applied.Value
 		c.learn(jsonrpc.Decode[offered](result))

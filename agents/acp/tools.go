@@ -59,12 +59,14 @@ func (c *conversation) track(u toolUpdate) *call {
 	if c.Calls[u.ToolCallID] == nil {
 		name := cmp.Or(u.Kind, "other")
 		if c.OpenCode != nil {
-			if name = u.Title; u.Kind == "execute" {
+			name = u.Title
+			if u.Kind == "execute" {
 				name = "bash"
 			}
 		}
 		c.Calls[u.ToolCallID] = &call{ToolCall: agents.ToolCall{
-			ID: u.ToolCallID, Name: name, Kind: cmp.Or(toolKinds[u.Kind], agents.ToolOther), Subagent: c.OpenCode != nil && name == "task",
+			ID: u.ToolCallID, Name: name, Kind: cmp.Or(toolKinds[u.Kind], agents.ToolOther),
+			Subagent: c.OpenCode != nil && name == "task",
 		}}
 	}
 	return c.Calls[u.ToolCallID]
@@ -74,7 +76,8 @@ func (c *conversation) merge(k *call, u toolUpdate) {
 	dir := c.launch.Spec.Dir
 	k.Kind = cmp.Or(toolKinds[u.Kind], k.Kind)
 	args := jsonrpc.Decode[arguments](u.RawInput)
-	if raw := string(u.RawInput); raw != "" && raw != "null" && raw != "{}" && (k.Kind != agents.ToolExecute || args.Command != "" || u.Status != "pending") {
+	if raw := string(u.RawInput); raw != "" && raw != "null" && raw != "{}" &&
+		(k.Kind != agents.ToolExecute || args.Command != "" || u.Status != "pending") {
 		k.Input.Text = raw
 	}
 	if u.Title != k.Name {
@@ -178,13 +181,16 @@ func (c *conversation) toolUpdated(u toolUpdate, out agents.Output) {
 }
 
 func (c *conversation) finishCall(k *call, u toolUpdate, out agents.Output) {
-	result := &agents.ToolFinished{ID: k.ID, Parent: k.Parent, Failed: u.Status == "failed", Output: agents.Text{Text: k.Output}}
+	result := &agents.ToolFinished{
+		ID: k.ID, Parent: k.Parent, Failed: u.Status == "failed", Output: agents.Text{Text: k.Output},
+	}
 	if !result.Failed {
 		result.Diffs = k.Diffs
 	}
 	for _, content := range u.Content {
 		if content.Content.Type == "image" {
-			result.Images = append(result.Images, agents.Image{MediaType: content.Content.MimeType, Data: content.Content.Data})
+			result.Images = append(result.Images,
+				agents.Image{MediaType: content.Content.MimeType, Data: content.Content.Data})
 		}
 	}
 	delete(c.Calls, k.ID)

@@ -60,7 +60,10 @@ func (c *conversation) updated(raw json.RawMessage, out agents.Output) {
 		c.toolUpdated(jsonrpc.Decode[toolUpdate](raw), out)
 	case "plan":
 		c.finishMessage(out)
-		list := agents.ToolCall{ID: c.newID(), Name: "plan", Kind: agents.ToolOther, Title: todoTitle, Input: agents.Text{Text: "{}"}, Todos: todos(u.Entries)}
+		list := agents.ToolCall{
+			ID: c.newID(), Name: "plan", Kind: agents.ToolOther, Title: todoTitle, Input: agents.Text{Text: "{}"},
+			Todos: todos(u.Entries),
+		}
 		out.Emit(&agents.ToolCalled{Call: list})
 		out.Emit(&agents.ToolFinished{ID: list.ID})
 	}

@@ -71,13 +71,17 @@ func (m *Model) serveAnthropic(w http.ResponseWriter, r *http.Request) {
 	}
 	usage := object{"input_tokens": reply.Usage.Input, "cache_read_input_tokens": reply.Usage.CacheRead,
 		"cache_creation_input_tokens": 0, "output_tokens": 1}
-	message := object{"id": newID("msg_"), "type": "message", "role": "assistant", "model": body.Model, "content": []object{}, "usage": usage}
+	message := object{
+		"id": newID("msg_"), "type": "message", "role": "assistant", "model": body.Model,
+		"content": []object{}, "usage": usage,
+	}
 	stop := "end_turn"
 	if len(reply.Uses) > 0 {
 		stop = "tool_use"
 	}
 	if !body.Stream {
-		message["content"], message["stop_reason"], usage["output_tokens"] = m.anthropicBlocks(r.Context(), reply), stop, reply.Usage.Output
+		message["content"], message["stop_reason"], usage["output_tokens"] = m.anthropicBlocks(r.Context(), reply),
+			stop, reply.Usage.Output
 		m.count(reply)
 		writeJSON(w, http.StatusOK, message)
 		return
@@ -87,7 +91,8 @@ func (m *Model) serveAnthropic(w http.ResponseWriter, r *http.Request) {
 	m.streamAnthropicBlocks(r.Context(), reply, send)
 	if r.Context().Err() == nil {
 		m.count(reply)
-		send("message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.Usage.Output}})
+		send("message_delta",
+			object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.Usage.Output}})
 		send("message_stop", object{})
 	}
 }
@@ -167,7 +172,8 @@ func (m *Model) streamAnthropicBlocks(ctx context.Context, r reply, send func(st
 func anthropicError(w http.ResponseWriter, status int, message string) {
 	kinds := map[int]string{400: "invalid_request_error", 401: "authentication_error", 403: "permission_error",
 		404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error"}
-	writeJSON(w, status, object{"type": "error", "error": object{"type": cmp.Or(kinds[status], "api_error"), "message": message}})
+	writeJSON(w, status,
+		object{"type": "error", "error": object{"type": cmp.Or(kinds[status], "api_error"), "message": message}})
 }
 
 // anthropicQuota sets the headers of a subscription. Claude Code reads them only when it has a subscription's token.
@@ -178,7 +184,8 @@ func anthropicQuota(header http.Header, quota Quota) {
 	}
 	resets := now + cmp.Or(quota.ResetsIn, 3600)
 	for name, value := range (object{"status": status, "reset": resets, "representative-claim": "five_hour",
-		"5h-utilization": quota.Used, "5h-reset": resets, "7d-utilization": quota.WeekUsed, "7d-reset": now + 3*24*3600}) {
+		"5h-utilization": quota.Used, "5h-reset": resets, "7d-utilization": quota.WeekUsed,
+		"7d-reset": now + 3*24*3600}) {
 		header.Set("anthropic-ratelimit-unified-"+name, fmt.Sprint(value))
 	}
 }

@@ -82,7 +82,10 @@ func claudeTools(call Call, request Request) (first *toolUse, use toolUse) {
 		}
 		return nil, toolUse{"TodoWrite", object{"todos": todos}}
 	}
-	return nil, toolUse{"Agent", object{"description": call.Subagent, "prompt": Prompt(call.Subagent, call.Steps...), "run_in_background": call.Background}}
+	return nil, toolUse{
+		"Agent", object{"description": call.Subagent, "prompt": Prompt(call.Subagent,
+			call.Steps...), "run_in_background": call.Background},
+	}
 }
 
 func claudeQuestions(questions []Question) (list []object) {

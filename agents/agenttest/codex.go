@@ -62,7 +62,9 @@ const codexPlan = "proposed_plan"
 
 func codexTools(call Call, _ Request) (*toolUse, toolUse) {
 	patch := func(header, lines string) toolUse {
-		return toolUse{"exec_command", object{"cmd": "apply_patch <<'EOF'\n*** Begin Patch\n*** " + header + "\n" + lines + "*** End Patch\nEOF"}}
+		return toolUse{"exec_command", object{
+			"cmd": "apply_patch <<'EOF'\n*** Begin Patch\n*** " + header + "\n" + lines + "*** End Patch\nEOF",
+		}}
 	}
 	switch {
 	case call.Run != "" && call.Background:
@@ -97,7 +99,9 @@ func codexTools(call Call, _ Request) (*toolUse, toolUse) {
 // codexCodeTools are those of the models that Codex knows, which call most tools from JavaScript.
 func codexCodeTools(call Call, request Request) (*toolUse, toolUse) {
 	if call.Subagent != "" {
-		return nil, toolUse{"collaboration.spawn_agent", object{"task_name": "helper", "message": Prompt(call.Subagent, call.Steps...), "fork_turns": "none"}}
+		return nil, toolUse{"collaboration.spawn_agent", object{
+			"task_name": "helper", "message": Prompt(call.Subagent, call.Steps...), "fork_turns": "none",
+		}}
 	}
 	_, use := codexTools(call, request)
 	if use.Name == "exec_command" || use.Name == "update_plan" {

@@ -82,7 +82,8 @@ func (m *Model) answer(request Request) reply {
 	r.Text = strings.Repeat(r.Text, max(1, r.Repeat))
 	results := strings.NewReplacer("{{result}}", lastResults(request.Messages))
 	r.Text, r.More = results.Replace(r.Text), results.Replace(r.More)
-	r.Usage = agents.Usage{Model: request.Model, Input: cmp.Or(r.InputTokens, InputTokens), CacheRead: CacheReadTokens, Output: OutputTokens}
+	r.Usage = agents.Usage{Model: request.Model, Input: cmp.Or(r.InputTokens,
+		InputTokens), CacheRead: CacheReadTokens, Output: OutputTokens}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -138,7 +139,8 @@ func compacts(text string) bool {
 // steers reports whether a message is words that came with a tool's result, which leave the script running.
 func steers(messages []Message, i int) bool {
 	m := messages[i]
-	return m.Role == RoleUser && i > 0 && messages[i-1].Role == RoleResult && !strings.Contains(m.Text, scriptMark) && !compacts(m.Text)
+	return m.Role == RoleUser && i > 0 && messages[i-1].Role == RoleResult && !strings.Contains(m.Text, scriptMark) &&
+		!compacts(m.Text)
 }
 
 func addedByAgent(text string) bool {
@@ -157,7 +159,8 @@ func expand(steps []Step, request Request) (replies []reply) {
 			if call.Tool == "" {
 				first, use = translate(call, request)
 			}
-			if uses = append(uses, use); first != nil {
+			uses = append(uses, use)
+			if first != nil {
 				firsts = append(firsts, *first)
 			}
 		}

@@ -79,10 +79,12 @@ func (p *player) step(c agents.Conversation, line string) {
 	case line == "!task" && len(p.tasks) > 0:
 		c.StopTask(p.tasks[0].ID, p)
 	case line == "!configure":
-		p.note("relaunch", c.Configure(agents.Spec{Dir: "/project", Model: "other", Effort: "low", Mode: agents.ModePlan}, p))
+		p.note("relaunch",
+			c.Configure(agents.Spec{Dir: "/project", Model: "other", Effort: "low", Mode: agents.ModePlan}, p))
 	case (line == "!allow" || line == "!deny") && len(p.asks) > 0:
 		ask, answer := p.asks[0], agents.Answer{Reason: "No."}
-		if p.asks = p.asks[1:]; line == "!allow" {
+		p.asks = p.asks[1:]
+		if line == "!allow" {
 			answer = agents.Answer{Allow: true, Answers: slices.Repeat([][]string{{"A"}}, len(ask.Questions))}
 		}
 		c.Answer(ask.ID, answer, p)

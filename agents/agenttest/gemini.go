@@ -68,7 +68,8 @@ func (m *Model) serveGemini(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, status, object{"error": object{"code": status, "message": message}})
 	}
 	var body geminiRequest
-	if err := json.NewDecoder(r.Body).Decode(&body); err != nil || !strings.HasSuffix(r.URL.Path, ":streamGenerateContent") {
+	if err := json.NewDecoder(r.Body).Decode(&body); err != nil ||
+		!strings.HasSuffix(r.URL.Path, ":streamGenerateContent") {
 		refuse(http.StatusBadRequest, "Only streamed content is scripted.")
 		return
 	}
@@ -94,7 +95,8 @@ func (m *Model) serveGemini(w http.ResponseWriter, r *http.Request) {
 	if r.Context().Err() == nil {
 		m.count(reply)
 		send(object{"usageMetadata": object{"promptTokenCount": reply.Usage.Input + reply.Usage.CacheRead,
-			"cachedContentTokenCount": reply.Usage.CacheRead, "candidatesTokenCount": reply.Usage.Output}}, object{"finishReason": "STOP"}, parts...)
+			"cachedContentTokenCount": reply.Usage.CacheRead, "candidatesTokenCount": reply.Usage.Output}},
+			object{"finishReason": "STOP"}, parts...)
 	}
 }
 

@@ -69,11 +69,15 @@ func Listen(unscripted Improviser) (*Model, error) {
 	mux.HandleFunc("GET /script/requests", func(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusOK, m.Requests(r.FormValue("says")))
 	})
-	mux.HandleFunc("GET /script/usage", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, m.Usage()) })
+	mux.HandleFunc("GET /script/usage", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, m.Usage())
+	})
 	mux.HandleFunc("GET /script/gates/{name}", func(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusOK, object{"reached": m.Reached(r.PathValue("name"))})
 	})
-	mux.HandleFunc("POST /script/gates/{name}", func(_ http.ResponseWriter, r *http.Request) { m.Release(r.PathValue("name")) })
+	mux.HandleFunc("POST /script/gates/{name}", func(_ http.ResponseWriter, r *http.Request) {
+		m.Release(r.PathValue("name"))
+	})
 	go func() { _ = m.server.Serve(listener) }()
 	return m, nil
 }

@@ -62,5 +62,7 @@ func openCodeTools(call Call, _ Request) (first *toolUse, use toolUse) {
 		}
 		return nil, toolUse{"todowrite", object{"todos": todos}}
 	}
-	return nil, toolUse{"task", object{"description": call.Subagent, "prompt": Prompt(call.Subagent, call.Steps...), "subagent_type": "general"}}
+	return nil, toolUse{"task", object{
+		"description": call.Subagent, "prompt": Prompt(call.Subagent, call.Steps...), "subagent_type": "general",
+	}}
 }

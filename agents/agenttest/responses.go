@@ -27,7 +27,10 @@ type responsesRequest struct {
 }
 
 func (body responsesRequest) neutral(header http.Header) Request {
-	request := Request{Model: body.Model, Effort: body.Reasoning.Effort, Key: strings.TrimPrefix(header.Get("Authorization"), "Bearer ")}
+	request := Request{
+		Model: body.Model, Effort: body.Reasoning.Effort,
+		Key: strings.TrimPrefix(header.Get("Authorization"), "Bearer "),
+	}
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, tool.Name)
 	}
@@ -57,7 +60,8 @@ func (body responsesRequest) neutral(header http.Header) Request {
 			for _, block := range item.Content {
 				if block.Type == "input_image" {
 					request.Images++
-				} else if item.Role == "user" && !strings.HasPrefix(block.Text, "<") { // Codex's own additions are in tags
+					// Codex's own additions are in tags
+				} else if item.Role == "user" && !strings.HasPrefix(block.Text, "<") {
 					request.Messages = append(request.Messages, Message{RoleUser, block.Text})
 				} else {
 					request.Messages = append(request.Messages, Message{RoleSystem, block.Text})
@@ -77,7 +81,8 @@ func (m *Model) serveResponses(w http.ResponseWriter, r *http.Request) {
 	reply := m.answer(body.neutral(r.Header))
 	failure := object{"type": "api_error", "message": reply.Error}
 	if reply.Quota != nil {
-		if codexQuota(w.Header(), *reply.Quota); reply.Quota.Spent {
+		codexQuota(w.Header(), *reply.Quota)
+		if reply.Quota.Spent {
 			failure["type"] = "usage_limit_reached"
 		}
 	}
@@ -103,7 +108,8 @@ func (m *Model) streamResponseItems(ctx context.Context, r reply, send func(stri
 		item := object{"type": "reasoning", "id": newID("rs_"), "summary": []object{}}
 		send("response.output_item.added", object{"item": item})
 		for word := range paced(ctx, r.Think, r.PaceMS) {
-			send("response.reasoning_summary_text.delta", object{"item_id": item["id"], "summary_index": 0, "delta": word})
+			send("response.reasoning_summary_text.delta",
+				object{"item_id": item["id"], "summary_index": 0, "delta": word})
 		}
 		item["summary"] = []object{{"type": "summary_text", "text": r.Think}}
 		send("response.output_item.done", object{"item": item})
@@ -117,19 +123,23 @@ func (m *Model) streamResponseItems(ctx context.Context, r reply, send func(stri
 			calls = append(calls, use)
 		}
 	}
-	item, text := object{"type": "message", "id": newID("msg_"), "role": "assistant", "content": []object{}}, r.Text+r.More
+	item, text := object{"type": "message", "id": newID("msg_"), "role": "assistant", "content": []object{}},
+		r.Text+r.More
 	if text != "" {
 		send("response.output_item.added", object{"item": item})
 	}
 	for word := range m.words(ctx, r) {
 		send("response.output_text.delta", object{"item_id": item["id"], "content_index": 0, "delta": word})
 	}
-	if item["content"] = []object{{"type": "output_text", "text": text}}; text != "" {
+	item["content"] = []object{{"type": "output_text", "text": text}}
+	if text != "" {
 		send("response.output_item.done", object{"item": item})
 	}
 	for _, use := range calls {
 		arguments, _ := json.Marshal(use.Input)
-		call := object{"type": "function_call", "call_id": newID("call_"), "name": use.Name, "arguments": string(arguments)}
+		call := object{
+			"type": "function_call", "call_id": newID("call_"), "name": use.Name, "arguments": string(arguments),
+		}
 		if code, isCode := use.Input.(string); isCode {
 			call = object{"type": "custom_tool_call", "call_id": call["call_id"], "name": use.Name, "input": code}
 		}
@@ -146,8 +156,9 @@ func codexQuota(header http.Header, quota Quota) {
 	}
 	now := time.Now().Unix()
 	for name, value := range (object{
-		"primary-used-percent": quota.Used * 100, "primary-window-minutes": 5 * 60, "primary-reset-at": now + cmp.Or(quota.ResetsIn, 3600),
-		"secondary-used-percent": quota.WeekUsed * 100, "secondary-window-minutes": 7 * 24 * 60, "secondary-reset-at": now + 3*24*3600,
+		"primary-used-percent": quota.Used * 100, "primary-window-minutes": 5 * 60,
+		"primary-reset-at": now + cmp.Or(quota.ResetsIn, 3600), "secondary-used-percent": quota.WeekUsed * 100,
+		"secondary-window-minutes": 7 * 24 * 60, "secondary-reset-at": now + 3*24*3600,
 	}) {
 		header.Set("x-codex-"+name, fmt.Sprint(value))
 	}

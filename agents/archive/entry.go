@@ -9,8 +9,8 @@ import (
 // Entry is what one record of a stored conversation says. Most fields are empty in most records.
 type Entry struct {
 	At time.Time
-	// ID and Parent link the records of an agent that keeps abandoned branches in its file. Parent is set where a branch
-	// may begin, and Root where one begins that has nothing before it.
+	// ID and Parent link the records of an agent that keeps abandoned branches in its file. Parent is set where a
+	// branch may begin, and Root where one begins that has nothing before it.
 	ID, Parent string
 	Root       bool
 	// Leaf is the ID of the record from which the agent will resume, unless a later one says otherwise.

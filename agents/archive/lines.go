@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// In a line of more than wholeLine bytes, strings are cut at longString. If maxLine still remain, it is passed over.
+	// In a line of more than wholeLine bytes, strings are cut at longString. If maxLine still remain, it is passed
+	// over.
 	wholeLine  = 2 << 20
 	longString = 256 << 10
 	maxLine    = 8 << 20
@@ -67,7 +68,8 @@ func Backward(file io.ReaderAt, until int64, each func(at int64, line []byte) bo
 			} else if line, err = span(file, start, lineEnd); err != nil {
 				return end, err
 			}
-			if lineEnd = start; len(line) > 0 && !each(start, line) {
+			lineEnd = start
+			if len(line) > 0 && !each(start, line) {
 				return end, nil
 			}
 		}
@@ -102,7 +104,8 @@ func abridged(source io.Reader) (line []byte, err error) {
 					length = 0
 				}
 			case escaped:
-				if escaped = false; b == 'u' {
+				escaped = false
+				if b == 'u' {
 					hex = 4
 				}
 			case b == '"':
@@ -110,7 +113,8 @@ func abridged(source io.Reader) (line []byte, err error) {
 			case hex > 0:
 				hex--
 			default:
-				if length++; length > longString && !cut && utf8.RuneStart(b) {
+				length++
+				if length > longString && !cut && utf8.RuneStart(b) {
 					line, cut = append(line, "… [cut]"...), true
 				}
 				escaped = b == '\\'

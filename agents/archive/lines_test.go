@@ -22,12 +22,14 @@ func FuzzBothDirectionsGiveTheWholeLines(f *testing.F) {
 			got = append(got, string(line))
 			return true
 		}
-		if end, err := Forward(strings.NewReader(text), 0, take); err != nil || end != int64(len(whole)) || !slices.Equal(got, want) {
+		if end, err := Forward(strings.NewReader(text), 0, take); err != nil || end != int64(len(whole)) ||
+			!slices.Equal(got, want) {
 			t.Errorf("forward: %d lines to %d, %v; want %d to %d", len(got), end, err, len(want), len(whole))
 		}
 		got = nil
 		end, err := Backward(strings.NewReader(text), int64(len(text)), take)
-		if slices.Reverse(got); err != nil || end != int64(len(whole)) || !slices.Equal(got, want) {
+		slices.Reverse(got)
+		if err != nil || end != int64(len(whole)) || !slices.Equal(got, want) {
 			t.Errorf("backward: %d lines to %d, %v; want %d to %d", len(got), end, err, len(want), len(whole))
 		}
 	})

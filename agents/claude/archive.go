@@ -52,20 +52,24 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 	case "last-prompt":
 		e.Leaf = line.LeafUUID
 	case "assistant":
-		if e.Point = line.UUID; line.IsAPIErrorMessage {
+		e.Point = line.UUID
+		if line.IsAPIErrorMessage {
 			notify(out, agents.LevelError, agents.CodeModelFailed, frame.Message.Content.text(), "")
 		} else if line.Message.Model != "<synthetic>" {
 			c.assistant("", frame, out)
 		}
 	case "user":
-		if c.toolResults("", frame, out); len(e.Events) > 0 {
+		c.toolResults("", frame, out)
+		if len(e.Events) > 0 {
 			e.Point = line.UUID
-		} else if text := typed(frame.Message.Content); text != "" && !line.IsMeta && !line.IsCompactSummary && cmp.Or(line.Origin.Kind, "human") == "human" {
+		} else if text := typed(frame.Message.Content); text != "" && !line.IsMeta && !line.IsCompactSummary &&
+			cmp.Or(line.Origin.Kind, "human") == "human" {
 			e.Point = line.UUID
 			e.Start(text)
 		}
 	case "attachment":
-		if a := line.Attachment; a.Type == "queued_command" && a.CommandMode == "prompt" && a.Prompt != "" && !ownNote.MatchString(a.Prompt) {
+		if a := line.Attachment; a.Type == "queued_command" && a.CommandMode == "prompt" && a.Prompt != "" &&
+			!ownNote.MatchString(a.Prompt) {
 			e.Start(a.Prompt)
 		}
 	case "system":
@@ -106,7 +110,8 @@ func (driver) Pin(conversation, leaf string) []byte {
 
 var (
 	// ownNote begins what Claude Code, an editor or a loop says in the person's name.
-	ownNote = regexp.MustCompile(`^\s*(<(local-command-\w+|bash-std\w+|task-notification|ide_\w+|loop-iteration|user-prompt-submit-hook)\b|\[Request interrupted by user)`)
+	ownNote = regexp.MustCompile(
+		`^\s*(<(local-command-\w+|bash-std\w+|task-notification|ide_\w+|loop-iteration|user-prompt-submit-hook)\b|\[Request interrupted by user)`)
 	// loopRepeat follows a task that one of perch's loops gives again.
 	loopRepeat = regexp.MustCompile(`\n\nThis is turn ([2-9]|\d\d+) of at most \d+ in a loop `)
 	// reminders are wrapped around or beside a prompt.

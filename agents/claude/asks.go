@@ -45,12 +45,15 @@ func (c *conversation) requested(frame requestFrame, out agents.Output) {
 		out.Write(encode(object{"type": "control_response", "response": object{
 			"subtype": "error", "request_id": frame.ID, "error": "perch does not support this request"}}))
 		notify(out, agents.LevelWarning, agents.CodeUnsupported,
-			fmt.Sprintf("Claude Code made a %q request, which perch cannot answer and has declined.", excerpt(subtype)), "")
+			fmt.Sprintf("Claude Code made a %q request, which perch cannot answer and has declined.", excerpt(subtype)),
+			"")
 	}
 }
 
 func respond(out agents.Output, id string, body object) {
-	out.Write(encode(object{"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": body}}))
+	out.Write(encode(object{
+		"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": body},
+	}))
 }
 
 func (c *conversation) ask(frame requestFrame, out agents.Output) {
@@ -67,7 +70,8 @@ func (c *conversation) ask(frame requestFrame, out agents.Output) {
 	case "AskUserQuestion":
 		ask.Type, ask.Questions, open.Input = agents.AskQuestion, questions(r.Input), r.Input
 	case "ExitPlanMode":
-		ask.Type, ask.Plan = agents.AskPlan, &agents.Text{Text: cmp.Or(r.Input.text("plan"), c.Plan, "The agent wrote no plan.")}
+		ask.Type, ask.Plan = agents.AskPlan,
+			&agents.Text{Text: cmp.Or(r.Input.text("plan"), c.Plan, "The agent wrote no plan.")}
 		c.Plan = ""
 	case "Write", "Edit":
 		call.Diffs = diffsOnDisk(call, r.Input, append([]string{c.launch.Spec.Dir}, c.Applied.Dirs...))
@@ -92,7 +96,8 @@ func questions(input arguments) (list []agents.Question) {
 		MultiSelect      bool
 		Options          []agents.Choice
 	}](input["questions"]) {
-		list = append(list, agents.Question{Text: q.Question, Header: q.Header, Multiple: q.MultiSelect, Choices: q.Options})
+		list = append(list,
+			agents.Question{Text: q.Question, Header: q.Header, Multiple: q.MultiSelect, Choices: q.Options})
 	}
 	return list
 }

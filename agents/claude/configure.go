@@ -20,7 +20,8 @@ type applied struct {
 const askMode = "default"
 
 func modeName(mode agents.Mode) string {
-	if mode = mode.ForAgent(); mode != agents.ModeAsk {
+	mode = mode.ForAgent()
+	if mode != agents.ModeAsk {
 		return string(mode)
 	}
 	return askMode
@@ -28,7 +29,8 @@ func modeName(mode agents.Mode) string {
 
 func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
 	was, guarded := c.Applied, c.launch.Confined || spec.Guarded()
-	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs, c.Applied.Guarded = spec.Model, spec.Effort, spec.ExtraDirs, guarded
+	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs, c.Applied.Guarded = spec.Model, spec.Effort,
+		spec.ExtraDirs, guarded
 	if guarded && !was.Guarded {
 		c.initialize(out)
 	}
@@ -48,7 +50,8 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 		c.send(out, change("apply_flag_settings", "effort", was.Effort, spec.Effort), object{"settings": settings})
 	}
 	if newDirs && !held {
-		c.send(out, request{Subtype: "apply_flag_settings", Setting: "folders"}, object{"settings": object{"permissions": folderAccess(c.launch.FilesDir, spec)}})
+		c.send(out, request{Subtype: "apply_flag_settings", Setting: "folders"},
+			object{"settings": object{"permissions": folderAccess(c.launch.FilesDir, spec)}})
 	}
 	c.setMode(modeName(spec.Mode), out)
 
@@ -95,10 +98,12 @@ func (c *conversation) modeReported(mode string, out agents.Output) {
 // refused tells of a request that failed, and undoes what perch assumed of it.
 func (c *conversation) refused(r request, cause string, out agents.Output) {
 	if r.Setting == "" {
-		notify(out, agents.LevelWarning, agents.CodeAgentFailed, fmt.Sprintf("Claude Code refused %s: %s", r.Subtype, cause), "")
+		notify(out, agents.LevelWarning, agents.CodeAgentFailed,
+			fmt.Sprintf("Claude Code refused %s: %s", r.Subtype, cause), "")
 		return
 	}
-	notify(out, agents.LevelWarning, agents.CodeUnsupported, fmt.Sprintf("Claude Code keeps its %s: %s", r.Setting, cause), "Choose another.")
+	notify(out, agents.LevelWarning, agents.CodeUnsupported,
+		fmt.Sprintf("Claude Code keeps its %s: %s", r.Setting, cause), "Choose another.")
 	if i := slices.Index(c.Echoes, r.To); r.Setting == "mode" && i >= 0 {
 		c.Echoes = slices.Delete(c.Echoes, i, i+1)
 	}

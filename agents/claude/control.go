@@ -82,11 +82,15 @@ func (c *conversation) responded(frame responseFrame, out agents.Output) {
 		c.publishTasks(out)
 	case r.Subtype == "initialize" && c.Ready:
 		if applied := as[handshake](response.Response).HooksApplied; failed || applied != nil && !*applied {
-			out.Fail(&agents.Problem{Code: agents.CodeAgentFailed, Detail: "Claude Code would not take this session's new rules while it ran, so it was stopped.",
+			out.Fail(&agents.Problem{Code: agents.CodeAgentFailed,
+				Detail: "Claude Code would not take this session's new rules while it ran, so it was stopped.",
 				Remedy: "Continue, and it starts again with them."})
 		}
 	case r.Subtype == "initialize" && failed:
-		out.Fail(&agents.Problem{Code: agents.CodeAgentFailed, Detail: "Claude Code refused the handshake: " + response.Error, Remedy: "Update it, then try again."})
+		out.Fail(&agents.Problem{
+			Code: agents.CodeAgentFailed, Detail: "Claude Code refused the handshake: " + response.Error,
+			Remedy: "Update it, then try again.",
+		})
 	case r.Subtype == "initialize":
 		c.greeted(as[handshake](response.Response), out)
 	case failed:
@@ -98,8 +102,12 @@ func (c *conversation) greeted(h handshake, out agents.Output) {
 	if len(h.Models) > 0 {
 		out.Offer(h.catalog())
 	}
-	if a := h.Account; a.TokenSource == "none" && a.APIProvider == "firstParty" && a.APIKeySource+a.Email+a.SubscriptionType == "" {
-		out.Fail(&agents.Problem{Code: agents.CodeSignedOut, Detail: "Claude Code is not signed in.", Remedy: signIn + " Your prompt is kept."})
+	if a := h.Account; a.TokenSource == "none" && a.APIProvider == "firstParty" &&
+		a.APIKeySource+a.Email+a.SubscriptionType == "" {
+		out.Fail(&agents.Problem{
+			Code: agents.CodeSignedOut, Detail: "Claude Code is not signed in.",
+			Remedy: signIn + " Your prompt is kept.",
+		})
 		return
 	}
 	if h.Mode != "" && len(c.Echoes) == 0 {
@@ -111,17 +119,22 @@ func (c *conversation) greeted(h handshake, out agents.Output) {
 
 func (h handshake) catalog() (catalog agents.Catalog) {
 	for _, m := range h.Models {
-		model := agents.Model{ID: m.Value, Title: cmp.Or(m.DisplayName, m.Value), Description: m.Description, Efforts: m.SupportedEffortLevels, NoAuto: !m.SupportsAutoMode}
+		model := agents.Model{ID: m.Value, Title: cmp.Or(m.DisplayName,
+			m.Value), Description: m.Description, Efforts: m.SupportedEffortLevels, NoAuto: !m.SupportsAutoMode}
 		if m.Value == "default" {
 			model.ID, model.Title = "", "Default"
 		}
 		catalog.Models = append(catalog.Models, model)
 	}
 	// These need a terminal, or change what the session's own controls stand for.
-	hidden := []string{"color", "doctor", "effort", "focus", "heapdump", "model", "reload-plugins", "rename", "workflow-launch-exec"}
+	hidden := []string{
+		"color", "doctor", "effort", "focus", "heapdump", "model", "reload-plugins", "rename", "workflow-launch-exec",
+	}
 	for _, command := range h.Commands {
 		if !strings.HasPrefix(command.Name, "__") && !slices.Contains(hidden, command.Name) {
-			catalog.Commands = append(catalog.Commands, agents.SlashCommand{Name: command.Name, Description: excerpt(command.Description), Hint: command.ArgumentHint})
+			catalog.Commands = append(catalog.Commands, agents.SlashCommand{
+				Name: command.Name, Description: excerpt(command.Description), Hint: command.ArgumentHint,
+			})
 		}
 	}
 	return catalog

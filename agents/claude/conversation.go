@@ -47,12 +47,14 @@ type state struct {
 func (c *conversation) Save() []byte { return encode(c.state) }
 
 func (c *conversation) Read(line []byte, out agents.Output) {
-	if line = bytes.TrimSpace(line); len(line) == 0 {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 {
 		return
 	}
 	var frame envelope
 	if decode(line, &frame) != nil || frame.Type == "" {
-		c.oddity(out, "not_json", "Claude Code printed a line that is not part of its protocol: %s", excerpt(string(line[:min(len(line), 400)])))
+		c.oddity(out, "not_json", "Claude Code printed a line that is not part of its protocol: %s",
+			excerpt(string(line[:min(len(line), 400)])))
 		return
 	}
 	switch frame.Type {

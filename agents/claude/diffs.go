@@ -18,7 +18,9 @@ func proposedDiffs(call agents.ToolCall, input arguments) []agents.Diff {
 	if call.Name == "Write" {
 		return []agents.Diff{patch.Between(call.Paths[0], "", input.text("content"))}
 	}
-	return []agents.Diff{patch.Between(call.Paths[0], wholeLines(input.text("old_string")), wholeLines(input.text("new_string")))}
+	return []agents.Diff{
+		patch.Between(call.Paths[0], wholeLines(input.text("old_string")), wholeLines(input.text("new_string"))),
+	}
 }
 
 func wholeLines(text string) string {
@@ -64,7 +66,8 @@ func (r toolResult) diffs(dir string) []agents.Diff {
 	}
 	var hunks strings.Builder
 	for _, hunk := range r.StructuredPatch {
-		fmt.Fprintf(&hunks, "@@ -%d,%d +%d,%d @@\n%s\n", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines, strings.Join(hunk.Lines, "\n"))
+		fmt.Fprintf(&hunks, "@@ -%d,%d +%d,%d @@\n%s\n", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines,
+			strings.Join(hunk.Lines, "\n"))
 	}
 	if hunks.Len() == 0 {
 		return nil

@@ -47,11 +47,14 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 		settings["disableAutoMode"] = "disable"
 	}
 	args := []string{
-		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
-		"--forward-subagent-text", "--permission-prompt-tool", "stdio", "--permission-mode", modeName(l.Spec.Mode),
+		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+		"--include-partial-messages", "--forward-subagent-text", "--permission-prompt-tool", "stdio",
+		"--permission-mode", modeName(l.Spec.Mode),
 	}
 	// A value is joined to its flag, so that one with a leading dash stays a value.
-	for _, option := range [][2]string{{"--resume", l.Resume}, {"--model", launchModel(l)}, {"--effort", l.Spec.Effort}} {
+	for _, option := range [][2]string{
+		{"--resume", l.Resume}, {"--model", launchModel(l)}, {"--effort", l.Spec.Effort},
+	} {
 		if option[1] != "" {
 			args = append(args, option[0]+"="+option[1])
 		}
@@ -61,7 +64,8 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 	}
 	if l.Confined {
 		// With a snapshot, the first run of a conversation would decide what the model is told in all later ones.
-		args = append(args, "--tools=Read,Grep,Glob,Edit,Write", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--system-prompt-snapshot=off")
+		args = append(args, "--tools=Read,Grep,Glob,Edit,Write", "--safe-mode", "--strict-mcp-config",
+			"--disable-slash-commands", "--system-prompt-snapshot=off")
 	}
 	if !l.Trusted {
 		args = append(args, "--setting-sources", "user")
@@ -80,8 +84,12 @@ func folderAccess(filesDir string, spec agents.Spec) object {
 
 func (driver) Conversation(l agents.Launch, saved []byte) (agents.Conversation, error) {
 	c := &conversation{launch: l, state: state{
-		Applied:  applied{Model: l.Spec.Model, Effort: l.Spec.Effort, Mode: modeName(l.Spec.Mode), Dirs: slices.Clone(l.Spec.ExtraDirs), Guarded: l.Confined || l.Spec.Guarded()},
-		Requests: map[string]request{}, Asks: map[string]openAsk{}, Started: map[string]string{}, Watched: map[string]agents.ToolCall{},
+		Applied: applied{
+			Model: l.Spec.Model, Effort: l.Spec.Effort, Mode: modeName(l.Spec.Mode),
+			Dirs: slices.Clone(l.Spec.ExtraDirs), Guarded: l.Confined || l.Spec.Guarded(),
+		},
+		Requests: map[string]request{}, Asks: map[string]openAsk{}, Started: map[string]string{},
+		Watched: map[string]agents.ToolCall{},
 	}}
 	if len(saved) == 0 {
 		return c, nil

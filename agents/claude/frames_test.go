@@ -48,7 +48,8 @@ func TestOddOutputGivesANoticeAndTheTurnGoesOn(t *testing.T) {
 		for _, notice := range emitted[*agents.Notice](r) {
 			codes = append(codes, notice.Code)
 		}
-		if ended := emitted[*agents.TurnEnded](r); strings.Join(codes, " ") != want || len(ended) != 1 || ended[0].Outcome != agents.OutcomeCompleted {
+		if ended := emitted[*agents.TurnEnded](r); strings.Join(codes, " ") != want || len(ended) != 1 ||
+			ended[0].Outcome != agents.OutcomeCompleted {
 			t.Errorf("%q: notices %q, ended %+v", line, codes, ended)
 		}
 	}
@@ -69,7 +70,8 @@ func TestRequestsAlwaysGetAReply(t *testing.T) {
 	} {
 		r := prompted(t)
 		r.read(`{"type":"control_request","request_id":"X","request":` + request + `}`)
-		if len(r.frames) != 1 || !strings.Contains(r.frames[0], want) || !strings.Contains(r.frames[0], `"request_id":"X"`) {
+		if len(r.frames) != 1 || !strings.Contains(r.frames[0], want) ||
+			!strings.Contains(r.frames[0], `"request_id":"X"`) {
 			t.Errorf("%s: wrote %q", request, r.frames)
 		}
 	}
@@ -77,7 +79,8 @@ func TestRequestsAlwaysGetAReply(t *testing.T) {
 
 func TestAskShowsTheKeyThatTheToolReads(t *testing.T) {
 	r := prompted(t)
-	r.read(`{"type":"control_request","request_id":"X","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{"command":"rm x","Command":"ls"}}}`)
+	r.read(
+		`{"type":"control_request","request_id":"X","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{"command":"rm x","Command":"ls"}}}`)
 	if command := emitted[*agents.AskOpened](r)[0].Ask.Call.Command.Text; command != "rm x" {
 		t.Errorf("shown %q", command)
 	}
@@ -85,7 +88,8 @@ func TestAskShowsTheKeyThatTheToolReads(t *testing.T) {
 
 func TestEveryPromptEndsExactlyOnce(t *testing.T) {
 	failure := func(cause, fields string) []string {
-		return []string{initFrame, `{"type":"assistant","error":"` + cause + `","message":{"content":[{"type":"text","text":"No."}]}}`,
+		return []string{initFrame,
+			`{"type":"assistant","error":"` + cause + `","message":{"content":[{"type":"text","text":"No."}]}}`,
 			`{"type":"result","subtype":"success","is_error":true,"result":"No.",` + fields + `}`}
 	}
 	for name, test := range map[string]struct {
@@ -93,13 +97,21 @@ func TestEveryPromptEndsExactlyOnce(t *testing.T) {
 		lines     []string
 		want      string
 	}{
-		"behind a turn of its own": {false, []string{initFrame, lifecycle("P", "queued"), success, lifecycle("P", "started"), initFrame, success}, "completed 10"},
-		"stopped while queued":     {true, []string{lifecycle("P", "queued"), lifecycle("P", "cancelled")}, "stopped 0"},
-		"dropped":                  {false, []string{lifecycle("P", "completed")}, "failed 0 agent_failed"},
-		"signed out":               {false, failure("authentication_failed", `"api_error_status":401`), "failed 0 signed_out"},
-		"throttled":                {false, failure("rate_limit", `"api_error_status":429`), "failed 0 rate_limited"},
-		"spent":                    {false, failure("rate_limit", `"api_error":"usage_limit_reached"`), "failed 0 quota_spent"},
-		"overloaded":               {false, failure("server_error", `"api_error_status":529`), "failed 0 model_failed"},
+		"behind a turn of its own": {false, []string{
+			initFrame, lifecycle("P", "queued"), success, lifecycle("P", "started"), initFrame, success,
+		}, "completed 10"},
+		"stopped while queued": {
+			true, []string{lifecycle("P", "queued"), lifecycle("P", "cancelled")}, "stopped 0",
+		},
+		"dropped": {false, []string{lifecycle("P", "completed")}, "failed 0 agent_failed"},
+		"signed out": {
+			false, failure("authentication_failed", `"api_error_status":401`), "failed 0 signed_out",
+		},
+		"throttled": {false, failure("rate_limit", `"api_error_status":429`), "failed 0 rate_limited"},
+		"spent": {
+			false, failure("rate_limit", `"api_error":"usage_limit_reached"`), "failed 0 quota_spent",
+		},
+		"overloaded": {false, failure("server_error", `"api_error_status":529`), "failed 0 model_failed"},
 	} {
 		r := prompted(t)
 		if test.interrupt {
@@ -122,9 +134,11 @@ func TestEveryPromptEndsExactlyOnce(t *testing.T) {
 func TestOnlyARejectionIsAWall(t *testing.T) {
 	resets := time.Unix(1800000000, 0).UTC()
 	for info, want := range map[string]agents.LimitsReported{
-		`"status":"allowed_warning","rateLimitType":"seven_day","utilization":0.9`: {Windows: []agents.QuotaWindow{{Minutes: 10080, Used: 0.9, Resets: resets}}},
-		`"status":"rejected","isUsingOverage":true`:                                {},
-		`"status":"rejected"`: {Spent: true, Resets: resets},
+		`"status":"allowed_warning","rateLimitType":"seven_day","utilization":0.9`: {
+			Windows: []agents.QuotaWindow{{Minutes: 10080, Used: 0.9, Resets: resets}},
+		},
+		`"status":"rejected","isUsingOverage":true`: {},
+		`"status":"rejected"`:                       {Spent: true, Resets: resets},
 	} {
 		r := prompted(t)
 		r.read(`{"type":"rate_limit_event","rate_limit_info":{"resetsAt":1800000000,` + info + `}}`)
@@ -136,9 +150,13 @@ func TestOnlyARejectionIsAWall(t *testing.T) {
 
 func TestAWakeupCountsAsWorkUntilItFires(t *testing.T) {
 	r := prompted(t)
-	for id, fields := range map[string]string{"due": `"nextFireAt":` + fmt.Sprint(time.Now().UnixMilli()), "hourly": `"recurring":true`} {
-		r.read(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"T","name":"CronCreate","input":{}}]}}`,
-			`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"T"}]},"tool_use_result":{"id":"`+id+`",`+fields+`}}`)
+	for id, fields := range map[string]string{
+		"due": `"nextFireAt":` + fmt.Sprint(time.Now().UnixMilli()), "hourly": `"recurring":true`,
+	} {
+		r.read(
+			`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"T","name":"CronCreate","input":{}}]}}`,
+			`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"T"}]},"tool_use_result":{"id":"`+
+				id+`",`+fields+`}}`)
 	}
 	for _, want := range [][]string{{"due", "hourly"}, {"hourly"}, {"hourly"}} {
 		var ids []string
@@ -149,7 +167,8 @@ func TestAWakeupCountsAsWorkUntilItFires(t *testing.T) {
 		if !slices.Equal(ids, want) {
 			t.Errorf("tasks %q, want %q", ids, want)
 		}
-		r.read(success, `{"type":"command_lifecycle","command_uuid":"W","state":"started","wakeup_source":"schedule_wakeup"}`)
+		r.read(success,
+			`{"type":"command_lifecycle","command_uuid":"W","state":"started","wakeup_source":"schedule_wakeup"}`)
 	}
 }
 
@@ -164,7 +183,8 @@ func TestItsOwnWaysOfNotAskingAreSwitchedOff(t *testing.T) {
 func TestARefusedModeIsTakenBack(t *testing.T) {
 	r := prompted(t)
 	r.do(func(c agents.Conversation) { c.Configure(agents.Spec{Mode: agents.ModeAuto}, r) })
-	r.read(`{"type":"control_response","response":{"subtype":"error","request_id":"perch-2","error":"Not with this model."}}`)
+	r.read(
+		`{"type":"control_response","response":{"subtype":"error","request_id":"perch-2","error":"Not with this model."}}`)
 	if !slices.Equal(r.modes, []agents.Mode{agents.ModeAsk}) || len(emitted[*agents.Notice](r)) != 1 {
 		t.Errorf("modes %q, events %+v", r.modes, r.events)
 	}
@@ -176,7 +196,8 @@ func TestARefusedModelIsTakenBack(t *testing.T) {
 		r.do(func(c agents.Conversation) { c.Configure(agents.Spec{Model: model}, r) })
 	}
 	for i, subtype := range []string{"success", "error", "error"} {
-		r.read(fmt.Sprintf(`{"type":"control_response","response":{"subtype":%q,"request_id":"perch-%d"}}`, subtype, i+2))
+		r.read(fmt.Sprintf(`{"type":"control_response","response":{"subtype":%q,"request_id":"perch-%d"}}`, subtype,
+			i+2))
 	}
 	if r.kept != "sonnet " {
 		t.Errorf("kept %q", r.kept)

@@ -21,7 +21,9 @@ func FuzzConversation(f *testing.F) {
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"T","content":"ok"}]},"tool_use_result":{"filePath":"a","structuredPatch":[{"lines":["-x","","+y"]}]}}
 !steer
 !stop
-`+success, begin+`{"type":"control_request","request_id":"X","request":{"subtype":"can_use_tool","tool_name":"AskUserQuestion","input":{"questions":[{"question":"<?>"}]}}}
+`+success,
+		begin+
+			`{"type":"control_request","request_id":"X","request":{"subtype":"can_use_tool","tool_name":"AskUserQuestion","input":{"questions":[{"question":"<?>"}]}}}
 !allow
 {"type":"control_request","request_id":"Y","request":{"subtype":"can_use_tool","tool_name":"ExitPlanMode","input":{"plan":"p"}}}
 !deny
@@ -31,7 +33,9 @@ func FuzzConversation(f *testing.F) {
 {"type":"system","subtype":"status","permissionMode":"plan"}
 {"type":"system","subtype":"background_tasks_changed","tasks":[{"task_id":"b"}]}
 {"type":"system","subtype":"task_started","task_id":"b","tool_use_id":"T"}
-!task`, begin+`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"T","name":"CronCreate","input":{}},{"type":"tool_use","id":"U","name":"TaskCreate","input":{"subject":"s"}}]}}
+!task`,
+		begin+
+			`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"T","name":"CronCreate","input":{}},{"type":"tool_use","id":"U","name":"TaskCreate","input":{"subject":"s"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"T"},{"type":"tool_result","tool_use_id":"U"}]},"tool_use_result":{"id":"c","nextFireAt":9000000000000000000,"task":{"id":"1"}}}
 {"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":9000000000000000000}}
 {"type":"result","is_error":true,"model_usage_since_last_result":{"m":{"costUSD":1e308},"n":{"costUSD":1e308}}}`)

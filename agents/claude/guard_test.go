@@ -28,7 +28,8 @@ func startDirect(t *testing.T, r *recorder, model *agenttest.Model) (until func(
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	env := slices.Concat(isolate.Env(), model.Claude(t), []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CLAUDE_CODE_ENABLE_TASKS=1"})
+	env := slices.Concat(isolate.Env(), model.Claude(t),
+		[]string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CLAUDE_CODE_ENABLE_TASKS=1"})
 	cmd := exec.CommandContext(ctx, agents.Getenv(env, "CLAUDE_BIN"), command.Args...)
 	cmd.Env, cmd.Dir = env, r.launch.Spec.Dir
 	stdin, _ := cmd.StdinPipe()
@@ -44,7 +45,8 @@ func startDirect(t *testing.T, r *recorder, model *agenttest.Model) (until func(
 				fmt.Fprintln(stdin, r.frames[0])
 			}
 			line, err := lines.ReadString('\n')
-			if r.read(line); err != nil || r.failure != nil {
+			r.read(line)
+			if err != nil || r.failure != nil {
 				t.Fatal(err, r.failure)
 			}
 		}
@@ -71,7 +73,8 @@ func TestRulesSeeCallsThatNeverAsk(t *testing.T) {
 		step{Call: call{Tool: "TaskCreate", Input: object{"subject": "Two", "description": "-"}}},
 		step{Call: call{Tool: "TaskUpdate", Input: object{"taskId": "1", "status": "completed"}}}))
 	calls := emitted[*agents.ToolCalled](r)
-	if todos := calls[len(calls)-1].Call.Todos; !slices.Equal(todos, []agents.Todo{{Text: "One", Status: "done"}, {Text: "Two", Status: "pending"}}) {
+	if todos := calls[len(calls)-1].Call.Todos; !slices.Equal(todos,
+		[]agents.Todo{{Text: "One", Status: "done"}, {Text: "Two", Status: "pending"}}) {
 		t.Errorf("to-dos %+v", todos)
 	}
 
@@ -90,7 +93,8 @@ func TestRulesSeeCallsThatNeverAsk(t *testing.T) {
 		}
 	})
 	read := step{Call: call{Read: "secret.txt"}}
-	ended := prompt("See @secret.txt now.", read, step{Call: call{Subagent: "Peek", Steps: []step{read}}}, step{Call: call{Run: "ls"}})
+	ended := prompt("See @secret.txt now.", read, step{Call: call{Subagent: "Peek", Steps: []step{read}}},
+		step{Call: call{Run: "ls"}})
 	until(func() bool { return len(emitted[*agents.AskOpened](r)) > 0 || ended() })
 	asks := emitted[*agents.AskOpened](r)
 	if len(asks) != 1 || asks[0].Ask.Call.Title != "ls" {
@@ -98,8 +102,11 @@ func TestRulesSeeCallsThatNeverAsk(t *testing.T) {
 	}
 	r.do(func(c agents.Conversation) { c.Answer(asks[0].Ask.ID, agents.Answer{Allow: true}, r) })
 	until(ended)
-	denied := slices.DeleteFunc(emitted[*agents.ToolFinished](r), func(f *agents.ToolFinished) bool { return !strings.Contains(f.Output.Text, "Not for guests.") })
+	denied := slices.DeleteFunc(emitted[*agents.ToolFinished](r), func(f *agents.ToolFinished) bool {
+		return !strings.Contains(f.Output.Text, "Not for guests.")
+	})
 	if len(denied) != 2 || len(model.Requests("swordfish")) > 0 {
-		t.Errorf("%d reads were denied, and the secret is in %d requests", len(denied), len(model.Requests("swordfish")))
+		t.Errorf("%d reads were denied, and the secret is in %d requests", len(denied),
+			len(model.Requests("swordfish")))
 	}
 }

@@ -42,8 +42,12 @@ func (c *conversation) assistant(parent string, frame messageFrame, out agents.O
 	for _, b := range frame.Message.Content {
 		switch b.Type {
 		case "text", "thinking":
-			message := &agents.Message{Thinking: b.Type == "thinking", Parent: parent, Partial: frame.Aborted, Text: agents.Text{Text: b.Text + b.Thinking}}
-			if message.Item = c.itemFor(message); message.Text.Text == "" {
+			message := &agents.Message{
+				Thinking: b.Type == "thinking", Parent: parent, Partial: frame.Aborted,
+				Text: agents.Text{Text: b.Text + b.Thinking},
+			}
+			message.Item = c.itemFor(message)
+			if message.Text.Text == "" {
 				out.Finish(message.Item)
 			} else {
 				out.Emit(message)

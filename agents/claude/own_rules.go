@@ -144,7 +144,8 @@ func hasHookFor(tool string, reply json.RawMessage) bool {
 	for _, hook := range as[struct {
 		Hooks []struct{ Event, Matcher string }
 	}](reply).Hooks {
-		matched, err := regexp.MatchString(strings.ReplaceAll(strings.ReplaceAll(hook.Matcher, " ", ""), ",", "|"), tool)
+		matched, err := regexp.MatchString(strings.ReplaceAll(strings.ReplaceAll(hook.Matcher, " ", ""), ",", "|"),
+			tool)
 		if hook.Event == "PreToolUse" && (matched || err != nil) {
 			return true
 		}

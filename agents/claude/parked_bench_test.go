@@ -55,7 +55,8 @@ func memoryOf(b *testing.B, server *perchtest.Server) (residentMiB, holderPrivat
 			continue
 		}
 		resident, private := rollup(p.Pid)
-		if residentMiB += resident; isHolderOf(p, server) {
+		residentMiB += resident
+		if isHolderOf(p, server) {
 			holderPrivateMiB = max(holderPrivateMiB, private)
 		}
 	}

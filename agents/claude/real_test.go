@@ -70,9 +70,11 @@ func TestOneProcessDoesEverything(t *testing.T) {
 		name string
 		run  func(*testing.T, chat)
 	}{
-		{"tools", showsTools}, {"pictures", passesPictures}, {"several asks", opensSeveralAsks}, {"questions", answersQuestions},
-		{"plan", approvesPlan}, {"settings", changesSettingsLive}, {"steer", steers}, {"stop", stopsMidReply}, {"retry", showsRetries},
-		{"subagent", runsSubagent}, {"background", stopsBackgroundShell}, {"wake-up", tracksWakeups}, {"commands", runsSlashCommands},
+		{"tools", showsTools}, {"pictures", passesPictures}, {"several asks", opensSeveralAsks},
+		{"questions", answersQuestions}, {"plan", approvesPlan}, {"settings", changesSettingsLive}, {"steer", steers},
+		{"stop", stopsMidReply}, {"retry", showsRetries}, {"subagent", runsSubagent},
+		{"background", stopsBackgroundShell}, {"wake-up", tracksWakeups},
+		{"commands", runsSlashCommands},
 	} {
 		if !t.Run(scenario.name, func(t *testing.T) {
 			own := shared
@@ -121,10 +123,12 @@ func showsTools(t *testing.T, c chat) {
 	if diffs := last[agents.ToolFinished](c).Diffs; !slices.Equal(diffs, want) {
 		t.Errorf("changed %+v", diffs)
 	}
-	if thought := perchtest.Payloads[agents.Message](c.Session)[0]; !thought.Thinking || thought.Text.Text != "Let me see." {
+	if thought := perchtest.Payloads[agents.Message](c.Session)[0]; !thought.Thinking ||
+		thought.Text.Text != "Let me see." {
 		t.Errorf("thought %+v", thought)
 	}
-	if todos := perchtest.Payloads[agents.ToolCalled](c.Session)[0].Call.Todos; !slices.Equal(todos, []agents.Todo{{Text: "Edit", Status: "active"}}) {
+	if todos := perchtest.Payloads[agents.ToolCalled](c.Session)[0].Call.Todos; !slices.Equal(todos,
+		[]agents.Todo{{Text: "Edit", Status: "active"}}) {
 		t.Errorf("to-dos %+v", todos)
 	}
 	// Four replies at $4 for input, $0.20 for cached input and $20 for output, per million tokens.
@@ -141,9 +145,12 @@ func passesPictures(t *testing.T, c chat) {
 	write(t, filepath.Join(c.Dir, "dot.png"), picture.String())
 	var upload agents.Attachment
 	c.Call("POST", c.Path+"/uploads?name=dot.png", picture.Bytes(), &upload)
-	c.Call("POST", c.Path+"/prompts", object{"text": agenttest.Prompt("Look.", step{Call: call{Read: "dot.png"}}), "attachments": []agents.Attachment{upload}}, nil)
+	c.Call("POST", c.Path+"/prompts",
+		object{"text": agenttest.Prompt("Look.",
+			step{Call: call{Read: "dot.png"}}), "attachments": []agents.Attachment{upload}}, nil)
 	c.AwaitRest()
-	if images := last[agents.ToolFinished](c).Images; c.lastRequest().Images != 1 || len(images) != 1 || images[0].Blob == "" {
+	if images := last[agents.ToolFinished](c).Images; c.lastRequest().Images != 1 || len(images) != 1 ||
+		images[0].Blob == "" {
 		t.Errorf("the model got %d pictures, and the tool gave %+v", c.lastRequest().Images, images)
 	}
 }
@@ -155,20 +162,25 @@ func opensSeveralAsks(t *testing.T, c chat) {
 	write(t, outside+"/a", "alpha")
 	write(t, outside+"/b", "beta")
 	c.Send(agenttest.Prompt("Read.", step{Calls: []call{{Read: outside + "/a"}, {Read: outside + "/b"}}}))
-	for _, ask := range slices.Backward(c.Await("two asks", func(s agents.Session) bool { return len(s.Asks) == 2 }).Asks) {
+	for _, ask := range slices.Backward(c.Await("two asks", func(s agents.Session) bool {
+		return len(s.Asks) == 2
+	}).Asks) {
 		c.Answer(ask, agents.Answer{Allow: ask.Call.Paths[0] == outside+"/a"})
 	}
-	if c.AwaitRest(); !c.lastRequest().Says("alpha") || c.lastRequest().Says("beta") {
+	c.AwaitRest()
+	if !c.lastRequest().Says("alpha") || c.lastRequest().Says("beta") {
 		t.Errorf("the model got %+v", c.lastRequest().Messages)
 	}
 	c.Change(object{"extra_dirs": []string{outside}})
-	if c.Run(agenttest.Prompt("Now.", step{Call: call{Read: outside + "/b"}})); !c.lastRequest().Says("beta") {
+	c.Run(agenttest.Prompt("Now.", step{Call: call{Read: outside + "/b"}}))
+	if !c.lastRequest().Says("beta") {
 		t.Error("an added folder cannot be read")
 	}
 
 	c.Send(agenttest.Prompt("Twice.", step{Call: call{Run: "mkdir one"}}, step{Call: call{Run: "mkdir one"}}))
 	c.Answer(c.AwaitAsk(), agents.Answer{Allow: true, Always: true})
-	if c.AwaitRest(); !last[agents.AskClosed](c).Auto || exists(filepath.Join(c.Dir, ".claude")) {
+	c.AwaitRest()
+	if !last[agents.AskClosed](c).Auto || exists(filepath.Join(c.Dir, ".claude")) {
 		t.Error("always must answer the next ask, and write nothing into the project")
 	}
 }
@@ -181,7 +193,8 @@ func answersQuestions(t *testing.T, c chat) {
 		{Text: "Name?", Choices: []string{"Ada", "Grace"}},
 	}}}, step{Text: "{{result}}"}))
 	ask := c.AwaitAsk()
-	if q := ask.Questions; ask.Type != agents.AskQuestion || len(q) != 3 || q[0].Choices[0] != (agents.Choice{Label: "Red", Description: "warm"}) || !q[1].Multiple {
+	if q := ask.Questions; ask.Type != agents.AskQuestion || len(q) != 3 ||
+		q[0].Choices[0] != (agents.Choice{Label: "Red", Description: "warm"}) || !q[1].Multiple {
 		t.Fatalf("ask %+v", ask)
 	}
 	c.Answer(ask, agents.Answer{Allow: true, Answers: [][]string{{"Red"}, {"S", "L"}, {"my own"}}})
@@ -195,21 +208,26 @@ func answersQuestions(t *testing.T, c chat) {
 
 func approvesPlan(t *testing.T, c chat) {
 	c.Change(object{"mode": "plan"})
-	c.Send(agenttest.Prompt("Plan.", step{Call: call{Plan: "# First"}}, step{Call: call{Plan: "# Second"}}, step{Call: call{Run: "touch planned"}}))
+	c.Send(agenttest.Prompt("Plan.", step{Call: call{Plan: "# First"}}, step{Call: call{Plan: "# Second"}},
+		step{Call: call{Run: "touch planned"}}))
 	for _, round := range []struct {
 		plan   string
 		answer agents.Answer
-	}{{"# First", agents.Answer{Reason: "Smaller, please."}}, {"# Second", agents.Answer{Allow: true, Mode: agents.ModeYolo}}} {
+	}{{"# First", agents.Answer{Reason: "Smaller, please."}}, {
+		"# Second", agents.Answer{Allow: true, Mode: agents.ModeYolo},
+	}} {
 		ask := c.AwaitAsk()
 		if ask.Type != agents.AskPlan || ask.Plan.Text != round.plan {
 			t.Fatalf("want the plan %q, got %+v with %+v", round.plan, ask, ask.Plan)
 		}
 		c.Answer(ask, round.answer)
 	}
-	if state := c.AwaitRest(); state.Spec.Mode != agents.ModeYolo || !exists(filepath.Join(c.Dir, "planned")) || !c.lastRequest().Says("Smaller, please.") {
+	if state := c.AwaitRest(); state.Spec.Mode != agents.ModeYolo || !exists(filepath.Join(c.Dir, "planned")) ||
+		!c.lastRequest().Says("Smaller, please.") {
 		t.Errorf("the plan's mode or feedback was lost; the mode is %s", state.Spec.Mode)
 	}
-	if state := c.Run(agenttest.Prompt("Think.", step{Call: call{Tool: "EnterPlanMode"}})); state.Spec.Mode != agents.ModePlan {
+	if state := c.Run(agenttest.Prompt("Think.",
+		step{Call: call{Tool: "EnterPlanMode"}})); state.Spec.Mode != agents.ModePlan {
 		t.Errorf("the agent began to plan, and the mode is %s", state.Spec.Mode)
 	}
 	for _, mode := range []string{"auto", "plan", "ask", "plan", "yolo"} {
@@ -228,7 +246,8 @@ func changesSettingsLive(t *testing.T, c chat) {
 		t.Errorf("catalog %+v", catalog)
 	}
 	c.Change(object{"model": "sonnet", "effort": "low"})
-	if c.Run("Hello."); !strings.Contains(c.lastRequest().Model, "sonnet") || c.lastRequest().Effort != "low" {
+	c.Run("Hello.")
+	if !strings.Contains(c.lastRequest().Model, "sonnet") || c.lastRequest().Effort != "low" {
 		t.Errorf("the model was %s at %s", c.lastRequest().Model, c.lastRequest().Effort)
 	}
 }
@@ -245,7 +264,8 @@ func steers(t *testing.T, c chat) {
 		c.awaitGate(gate)
 		c.Call("POST", c.Path+"/prompts/"+c.Send("Also, "+gate).ID+"/steer", nil, nil)
 		c.model.Release(gate)
-		if state := c.AwaitRest(); state.Turn.Number != turn || state.Turn.Outcome != agents.OutcomeCompleted || !c.lastRequest().Says("Also, "+gate) {
+		if state := c.AwaitRest(); state.Turn.Number != turn || state.Turn.Outcome != agents.OutcomeCompleted ||
+			!c.lastRequest().Says("Also, "+gate) {
 			t.Errorf("%s: the turn is %+v", gate, state.Turn)
 		}
 	}
@@ -256,7 +276,8 @@ func stopsMidReply(t *testing.T, c chat) {
 	c.awaitGate("never")
 	c.Call("POST", c.Path+"/prompts/"+c.Send("Steered, then stopped.").ID+"/steer", nil, nil)
 	c.Call("POST", c.Path+"/stop", nil, nil)
-	if state := c.AwaitRest(); state.Turn.Outcome != agents.OutcomeStopped || len(c.model.Requests("Steered, then stopped.")) > 0 {
+	if state := c.AwaitRest(); state.Turn.Outcome != agents.OutcomeStopped ||
+		len(c.model.Requests("Steered, then stopped.")) > 0 {
 		t.Errorf("the turn is %+v", state.Turn)
 	}
 }
@@ -271,10 +292,16 @@ func showsRetries(t *testing.T, c chat) {
 func runsSubagent(t *testing.T, c chat) {
 	c.Change(object{"mode": "ask"})
 	c.Send(agenttest.Prompt("Delegate.",
-		step{Call: call{Subagent: "Build it", Background: true, Steps: []step{{Gate: "child", Call: call{Run: "touch built"}}, {Text: "Built."}}}},
+		step{
+			Call: call{
+				Subagent: "Build it", Background: true,
+				Steps: []step{{Gate: "child", Call: call{Run: "touch built"}}, {Text: "Built."}},
+			},
+		},
 		step{Text: "Started."}, step{Text: "The subagent is back."}))
 	state, parent := c.AwaitRest(), last[agents.ToolCalled](c).Call
-	if len(state.Tasks) != 1 || state.Tasks[0].Type != "agent" || state.Tasks[0].CallID != parent.ID || !parent.Subagent {
+	if len(state.Tasks) != 1 || state.Tasks[0].Type != "agent" || state.Tasks[0].CallID != parent.ID ||
+		!parent.Subagent {
 		t.Fatalf("tasks %+v of %+v", state.Tasks, parent)
 	}
 	c.model.Release("child")
@@ -303,17 +330,20 @@ func stopsBackgroundShell(t *testing.T, c chat) {
 
 func tracksWakeups(t *testing.T, c chat) {
 	wakeup := func(input object) step { return step{Call: call{Tool: "ScheduleWakeup", Input: input}} }
-	state := c.Run(agenttest.Prompt("Later.", wakeup(object{"delaySeconds": 3600, "reason": "Check the build", "prompt": "check", "noop": false})))
+	state := c.Run(agenttest.Prompt("Later.",
+		wakeup(object{"delaySeconds": 3600, "reason": "Check the build", "prompt": "check", "noop": false})))
 	if len(state.Tasks) != 1 || state.Tasks[0].Type != "wakeup" || state.Tasks[0].Title != "Check the build" {
 		t.Errorf("tasks %+v", state.Tasks)
 	}
-	if state = c.Run(agenttest.Prompt("Never mind.", wakeup(object{"stop": true}))); len(state.Tasks) > 0 {
+	state = c.Run(agenttest.Prompt("Never mind.", wakeup(object{"stop": true})))
+	if len(state.Tasks) > 0 {
 		t.Errorf("tasks %+v", state.Tasks)
 	}
 }
 
 func runsSlashCommands(t *testing.T, c chat) {
-	if c.Run("/compact"); last[agents.Compacted](c).Automatic || strings.Contains(c.Said(), agenttest.Summary) {
+	c.Run("/compact")
+	if last[agents.Compacted](c).Automatic || strings.Contains(c.Said(), agenttest.Summary) {
 		t.Error("a compaction by hand must be shown as one, without its summary")
 	}
 	before := c.Run("And now?").Conversation
@@ -324,7 +354,8 @@ func runsSlashCommands(t *testing.T, c chat) {
 		t.Errorf("the conversation was %s and is %s", before, after)
 	}
 	last[agents.Cleared](c)
-	if c.Run("Fresh?"); c.lastRequest().Says("And now?") {
+	c.Run("Fresh?")
+	if c.lastRequest().Says("And now?") {
 		t.Error("the conversation outlived /clear")
 	}
 }

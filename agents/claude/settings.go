@@ -20,7 +20,8 @@ func launchModel(l agents.Launch) string {
 	}
 	files := []string{filepath.Join(configDir(l.Environ), "settings.json")}
 	if l.Trusted {
-		files = append(files, filepath.Join(l.Spec.Dir, ".claude/settings.json"), filepath.Join(l.Spec.Dir, ".claude/settings.local.json"))
+		files = append(files, filepath.Join(l.Spec.Dir, ".claude/settings.json"),
+			filepath.Join(l.Spec.Dir, ".claude/settings.local.json"))
 	}
 	for _, file := range files {
 		data, _ := os.ReadFile(file)

@@ -46,16 +46,23 @@ func (c *conversation) system(frame systemFrame, out agents.Output) {
 			c.modeReported(frame.PermissionMode, out)
 		}
 		if frame.CompactResult == "failed" {
-			notify(out, agents.LevelWarning, agents.CodeModelFailed, strings.TrimSpace("The conversation could not be compacted. "+frame.CompactError), "")
+			notify(out, agents.LevelWarning, agents.CodeModelFailed,
+				strings.TrimSpace("The conversation could not be compacted. "+frame.CompactError), "")
 		}
 	case "compact_boundary":
-		out.Emit(&agents.Compacted{Automatic: frame.Compaction.Trigger != "manual", Before: frame.Compaction.Before, After: frame.Compaction.After})
+		out.Emit(&agents.Compacted{
+			Automatic: frame.Compaction.Trigger != "manual", Before: frame.Compaction.Before,
+			After: frame.Compaction.After,
+		})
 	case "api_retry":
 		if problem := c.providerProblem(frame.Status, retryCause(frame)); problem != nil {
 			out.Fail(problem)
 			return
 		}
-		out.Emit(&agents.Retrying{Attempt: frame.Attempt, MaxAttempts: frame.MaxRetries, DelayMS: int64(frame.DelayMS), Detail: retryCause(frame)})
+		out.Emit(&agents.Retrying{
+			Attempt: frame.Attempt, MaxAttempts: frame.MaxRetries, DelayMS: int64(frame.DelayMS),
+			Detail: retryCause(frame),
+		})
 	case "background_tasks_changed":
 		c.tasksListed(frame.Tasks, out)
 	case "task_started":
@@ -78,7 +85,8 @@ func retryCause(frame systemFrame) string {
 	if frame.Status == 0 {
 		return "The model could not be reached."
 	}
-	return fmt.Sprintf("The model answered %d (%s).", frame.Status, strings.ReplaceAll(cmp.Or(frame.Error, "error"), "_", " "))
+	return fmt.Sprintf("The model answered %d (%s).", frame.Status,
+		strings.ReplaceAll(cmp.Or(frame.Error, "error"), "_", " "))
 }
 
 type limitFrame struct {
@@ -101,7 +109,8 @@ func (c *conversation) limits(frame limitFrame, out agents.Output) {
 	info := frame.Info
 	// With extra usage switched on, calls go through past a rejected window.
 	report := &agents.LimitsReported{Spent: info.Status == "rejected" && !info.IsUsingOverage}
-	if c.Turn.Spent = report.Spent && c.Turn.Open; report.Spent {
+	c.Turn.Spent = report.Spent && c.Turn.Open
+	if report.Spent {
 		report.Resets = agents.UnixTime(info.ResetsAt)
 	}
 	for _, known := range []struct {
@@ -113,7 +122,9 @@ func (c *conversation) limits(frame limitFrame, out agents.Output) {
 			window, found = limitWindow{*info.Utilization, info.ResetsAt}, true
 		}
 		if found {
-			report.Windows = append(report.Windows, agents.QuotaWindow{Minutes: known.minutes, Used: min(1, max(0, window.Utilization)), Resets: agents.UnixTime(window.ResetsAt)})
+			report.Windows = append(report.Windows,
+				agents.QuotaWindow{Minutes: known.minutes, Used: min(1,
+					max(0, window.Utilization)), Resets: agents.UnixTime(window.ResetsAt)})
 		}
 	}
 	out.Emit(report)

@@ -66,14 +66,20 @@ func (c *conversation) StopTask(id string, out agents.Output) {
 }
 
 func (c *conversation) trackWakeups(call agents.ToolCall, input arguments, result toolResult, out agents.Output) {
-	w := wakeup{Task: agents.Task{Type: "wakeup", CallID: call.ID, Title: excerpt(cmp.Or(input.text("reason"), input.text("prompt")))}}
+	w := wakeup{
+		Task: agents.Task{
+			Type: "wakeup", CallID: call.ID, Title: excerpt(cmp.Or(input.text("reason"), input.text("prompt"))),
+		},
+	}
 	switch call.Name {
 	case "ScheduleWakeup":
-		if w.ID = loopWakeup; !result.Stopped && result.ScheduledFor > 0 {
+		w.ID = loopWakeup
+		if !result.Stopped && result.ScheduledFor > 0 {
 			w.Last = agents.UnixTime(result.ScheduledFor / 1000)
 		}
 	case "CronCreate":
-		if w.ID, w.Last = result.ID, agents.UnixTime(result.NextFireAt/1000); result.Recurring || result.NextFireAt == 0 {
+		w.ID, w.Last = result.ID, agents.UnixTime(result.NextFireAt/1000)
+		if result.Recurring || result.NextFireAt == 0 {
 			w.Last = time.Now().Add(recurringFor)
 		}
 	case "CronDelete":

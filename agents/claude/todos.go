@@ -17,7 +17,9 @@ type listedTodo struct {
 }
 
 func todo(text, status string) agents.Todo {
-	return agents.Todo{Text: text, Status: cmp.Or(map[string]string{"in_progress": "active", "completed": "done"}[status], "pending")}
+	return agents.Todo{
+		Text: text, Status: cmp.Or(map[string]string{"in_progress": "active", "completed": "done"}[status], "pending"),
+	}
 }
 
 func writtenTodos(input arguments) (todos []agents.Todo) {
@@ -40,7 +42,8 @@ func (c *conversation) trackTodos(call agents.ToolCall, input arguments, result 
 			return
 		}
 		entry := &c.Todos[i]
-		entry.Subject, entry.Status = cmp.Or(input.text("subject"), entry.Subject), cmp.Or(input.text("status"), entry.Status)
+		entry.Subject, entry.Status = cmp.Or(input.text("subject"), entry.Subject),
+			cmp.Or(input.text("status"), entry.Status)
 		if entry.Status == "deleted" {
 			c.Todos = slices.Delete(c.Todos, i, i+1)
 		}

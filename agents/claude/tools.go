@@ -12,7 +12,9 @@ import (
 
 // describe classes a call. dir is where relative paths start.
 func describe(name string, input arguments, dir string) agents.ToolCall {
-	call := agents.ToolCall{Name: name, Kind: agents.ToolOther, Title: name, Input: agents.Text{Text: string(encode(input))}}
+	call := agents.ToolCall{
+		Name: name, Kind: agents.ToolOther, Title: name, Input: agents.Text{Text: string(encode(input))},
+	}
 	onFile := func(kind agents.ToolKind, verb, key string) {
 		path := absolute(dir, input.text(key))
 		call.Kind, call.Paths, call.Title = kind, []string{path}, verb+" "+strings.TrimPrefix(path, dir+"/")
@@ -20,7 +22,8 @@ func describe(name string, input arguments, dir string) agents.ToolCall {
 	switch name {
 	case "Bash", "Monitor":
 		if command := input.text("command"); command != "" {
-			call.Kind, call.Command, call.Title = agents.ToolExecute, &agents.Text{Text: command}, cmp.Or(input.text("description"), command)
+			call.Kind, call.Command, call.Title = agents.ToolExecute, &agents.Text{Text: command},
+				cmp.Or(input.text("description"), command)
 		}
 	case "Read":
 		onFile(agents.ToolRead, "Read", "file_path")
@@ -32,7 +35,8 @@ func describe(name string, input arguments, dir string) agents.ToolCall {
 	case "Grep", "Glob":
 		pattern, root := input.text("pattern"), absolute(dir, input.text("path"))
 		call.Kind, call.Paths, call.Title = agents.ToolSearch, []string{root}, "Search for "+pattern
-		if name == "Glob" && (filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "~") || strings.Contains(pattern, "..")) {
+		if name == "Glob" &&
+			(filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "~") || strings.Contains(pattern, "..")) {
 			call.Paths = append(call.Paths, absolute(root, pattern))
 		}
 	case "WebFetch":
@@ -96,10 +100,12 @@ func (c *conversation) toolResults(parent string, frame messageFrame, out agents
 			continue
 		}
 		text := strings.TrimSuffix(strings.TrimPrefix(b.Content.text(), "<tool_use_error>"), "</tool_use_error>")
-		finished := &agents.ToolFinished{ID: b.ToolUseID, Parent: parent, Failed: b.IsError, Output: agents.Text{Text: text},
-			Diffs: frame.Result.diffs(c.launch.Spec.Dir)}
+		finished := &agents.ToolFinished{ID: b.ToolUseID, Parent: parent, Failed: b.IsError,
+			Output: agents.Text{Text: text},
+			Diffs:  frame.Result.diffs(c.launch.Spec.Dir)}
 		for _, part := range b.Content {
-			if data, err := base64.StdEncoding.DecodeString(part.Source.Data); part.Type == "image" && err == nil && len(data) > 0 {
+			if data, err := base64.StdEncoding.DecodeString(part.Source.Data); part.Type == "image" && err == nil &&
+				len(data) > 0 {
 				finished.Images = append(finished.Images, agents.Image{MediaType: part.Source.MediaType, Data: data})
 			}
 		}

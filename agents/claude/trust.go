@@ -25,8 +25,8 @@ func reload(out agents.Output) object {
 	return object{"decision": "block", "reason": "The folder's config has changed, and waits to be confirmed."}
 }
 
-// guardScripts puts the launch's check in front of every hook, since a hook can follow the very command that changed its
-// script. Claude Code gives the wrapper each command line, and sets CLAUDE_PROJECT_DIR for all but the Bash tool's.
+// guardScripts puts the launch's check in front of every hook, since a hook can follow the very command that changed
+// its script. Claude Code gives the wrapper each command line, and sets CLAUDE_PROJECT_DIR for all but the Bash tool's.
 func guardScripts(l agents.Launch, command agents.Command) (agents.Command, error) {
 	check := ""
 	for _, word := range l.CheckScripts {

@@ -56,7 +56,9 @@ func (c *conversation) Prompt(in agents.Input, out agents.Output) {
 func (c *conversation) Steer(in agents.Input, out agents.Output) {
 	var blocks []object
 	for _, image := range in.Images {
-		blocks = append(blocks, object{"type": "image", "source": object{"type": "base64", "media_type": image.MediaType, "data": image.Data}})
+		blocks = append(blocks, object{
+			"type": "image", "source": object{"type": "base64", "media_type": image.MediaType, "data": image.Data},
+		})
 	}
 	var body any = in.Text
 	if strings.TrimSpace(in.Text) == "" {
@@ -64,7 +66,9 @@ func (c *conversation) Steer(in agents.Input, out agents.Output) {
 	} else if blocks != nil {
 		body = append(blocks, object{"type": "text", "text": in.Text})
 	}
-	frame := object{"type": "user", "uuid": in.ID, "parent_tool_use_id": nil, "message": object{"role": "user", "content": body}}
+	frame := object{
+		"type": "user", "uuid": in.ID, "parent_tool_use_id": nil, "message": object{"role": "user", "content": body},
+	}
 	if c.launch.Confined || c.Applied.Guarded && strings.Contains(in.Text, "@") {
 		// Otherwise @path sends a file to the model with no call that a rule could see.
 		frame["client_composed"] = true
@@ -104,7 +108,10 @@ func (c *conversation) lifecycle(frame lifecycleFrame, out agents.Output) {
 	}
 	// A prompt that is dropped before it starts gets no result.
 	if !c.Turn.Working && len(c.Turn.Waiting) == 0 {
-		c.conclude(&agents.Problem{Code: agents.CodeAgentFailed, Detail: "Claude Code dropped the prompt without running it.", Remedy: "Send it again."}, c.Turn.Stopped)
+		c.conclude(&agents.Problem{
+			Code: agents.CodeAgentFailed, Detail: "Claude Code dropped the prompt without running it.",
+			Remedy: "Send it again.",
+		}, c.Turn.Stopped)
 		c.end(out)
 	}
 }
@@ -126,7 +133,9 @@ func (c *conversation) result(frame resultFrame, out agents.Output) {
 	}
 	c.conclude(problem, strings.HasPrefix(frame.Reason, "aborted"))
 	c.Turn.Working, c.Turn.Error, c.Turn.ErrorText = false, "", ""
-	c.Turn.Waiting = slices.DeleteFunc(c.Turn.Waiting, func(id string) bool { return slices.Contains(frame.Prompts, id) })
+	c.Turn.Waiting = slices.DeleteFunc(c.Turn.Waiting, func(id string) bool {
+		return slices.Contains(frame.Prompts, id)
+	})
 	if len(c.Turn.Waiting) == 0 || !c.Lifecycle {
 		c.end(out)
 	} else if failure := c.Turn.Ending.Problem; failure != nil {
@@ -176,7 +185,8 @@ func (c *conversation) count(usage map[string]modelUsage) {
 }
 
 func (frame resultFrame) detail() string {
-	return cmp.Or(frame.Result, strings.Join(frame.Errors, " "), "Claude Code ended with "+cmp.Or(frame.Reason, frame.Subtype, "an error")+".")
+	return cmp.Or(frame.Result, strings.Join(frame.Errors, " "),
+		"Claude Code ended with "+cmp.Or(frame.Reason, frame.Subtype, "an error")+".")
 }
 
 func (c *conversation) turnProblem(frame resultFrame) *agents.Problem {
@@ -199,8 +209,13 @@ func (c *conversation) turnProblem(frame resultFrame) *agents.Problem {
 
 func (c *conversation) launchProblem(detail string) *agents.Problem {
 	if c.launch.Resume != "" {
-		return &agents.Problem{Code: agents.CodeResumeFailed, Detail: "Claude Code could not resume this conversation. " + detail,
-			Remedy: "Your prompt is kept. Put the conversation's file back and retry, or go on in a new conversation, without the agent's memory."}
+		return &agents.Problem{Code: agents.CodeResumeFailed,
+			Detail: "Claude Code could not resume this conversation. " + detail,
+			Remedy: "Your prompt is kept. Put the conversation's file back and retry, or go on in a new " +
+				"conversation, without the agent's memory."}
 	}
-	return &agents.Problem{Code: agents.CodeAgentFailed, Detail: "Claude Code could not start. " + detail, Remedy: "Your prompt is kept. Try again once the cause is gone."}
+	return &agents.Problem{
+		Code: agents.CodeAgentFailed, Detail: "Claude Code could not start. " + detail,
+		Remedy: "Your prompt is kept. Try again once the cause is gone.",
+	}
 }

@@ -133,9 +133,9 @@ func (s storedItem) add(e *archive.Entry) {
 // item is a tool call as the protocol would have sent it.
 func (s storedItem) item() item {
 	it := item{
-		Type: strings.ToLower(s.Type[:1]) + s.Type[1:], ID: s.ID, Status: s.Status, Command: strings.Join(s.Command, " "), Cwd: s.Cwd,
-		AggregatedOutput: s.Output, Server: s.Server, Tool: s.Tool, Query: s.Query, Path: s.Path, Arguments: s.Arguments,
-		Result: s.Result, Error: s.Error,
+		Type: strings.ToLower(s.Type[:1]) + s.Type[1:], ID: s.ID, Status: s.Status,
+		Command: strings.Join(s.Command, " "), Cwd: s.Cwd, AggregatedOutput: s.Output, Server: s.Server, Tool: s.Tool,
+		Query: s.Query, Path: s.Path, Arguments: s.Arguments, Result: s.Result, Error: s.Error,
 	}
 	if len(s.Command) == 3 && systemShell.MatchString(s.Command[0]) {
 		it.Command = s.Command[2]

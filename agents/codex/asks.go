@@ -50,7 +50,9 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 	record := ask{Method: method, Thread: r.ThreadID, Permissions: r.Permissions}
 	opened := agents.Ask{ID: string(id), Type: agents.AskTool, Reason: r.Reason}
 	// What is neither a plain command nor a plain edit is shown whole, and no allowlist entry comes of it.
-	call := agents.ToolCall{Name: "request_permissions", Kind: agents.ToolOther, Title: "More permissions", Input: input(params)}
+	call := agents.ToolCall{
+		Name: "request_permissions", Kind: agents.ToolOther, Title: "More permissions", Input: input(params),
+	}
 	switch item := c.Running[r.ItemID]; {
 	case method == askCommand && r.NetworkApprovalContext != nil:
 		call.Name, call.Kind, call.Title = "network", agents.ToolFetch, "Connect to "+r.NetworkApprovalContext.Host
@@ -60,11 +62,13 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 			call.Dir = r.Cwd
 		}
 	case method == askCommand:
-		call.Name, call.Kind, call.Title = "write_stdin", agents.ToolExecute, cmp.Or(r.Command, "Type into a running command")
+		call.Name, call.Kind, call.Title = "write_stdin", agents.ToolExecute, cmp.Or(r.Command,
+			"Type into a running command")
 	case method == askEdit && item != nil && item.Edit != nil && r.GrantRoot == "":
 		call = *item.Edit
 	case method == askEdit:
-		call.Name, call.Kind, call.Title = "apply_patch", agents.ToolEdit, "Edit files in "+cmp.Or(r.GrantRoot, "an unnamed folder")
+		call.Name, call.Kind, call.Title = "apply_patch", agents.ToolEdit,
+			"Edit files in "+cmp.Or(r.GrantRoot, "an unnamed folder")
 	case method == askPermissions:
 	case method == askForServer && r.Mode == "form" && len(r.RequestedSchema.Properties) == 0:
 		call.Name, call.Title = "mcp__"+r.ServerName, r.Message
@@ -72,7 +76,8 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 		opened.Type = agents.AskQuestion
 		for _, q := range r.Questions {
 			record.Questions = append(record.Questions, q.ID)
-			opened.Questions = append(opened.Questions, agents.Question{Text: q.Question, Header: q.Header, Choices: q.Options})
+			opened.Questions = append(opened.Questions,
+				agents.Question{Text: q.Question, Header: q.Header, Choices: q.Options})
 		}
 	default:
 		return false
@@ -94,7 +99,8 @@ func (c *conversation) Answer(name string, answer agents.Answer, out agents.Outp
 	if !open {
 		return
 	}
-	if delete(c.Asks, name); name == planAsk {
+	delete(c.Asks, name)
+	if name == planAsk {
 		c.answerPlan(answer, out)
 		return
 	}

@@ -21,9 +21,12 @@ var compactCommand = agents.SlashCommand{Name: "compact", Description: "Replace 
 func (Driver) Info() agents.Info {
 	return agents.Info{
 		Name: "codex", Title: "Codex", Images: true, StopTask: true, Steer: true,
-		Modes:      []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo},
+		Modes: []agents.Mode{
+			agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo,
+		},
 		Catalog:    agents.Catalog{Commands: []agents.SlashCommand{compactCommand}},
-		Executable: "codex", BinVar: "CODEX_BIN", Install: "Install it with `npm install -g @openai/codex`, or set CODEX_BIN.",
+		Executable: "codex", BinVar: "CODEX_BIN",
+		Install:    "Install it with `npm install -g @openai/codex`, or set CODEX_BIN.",
 		LoginCheck: []string{"login", "status"}, SignIn: signIn,
 	}
 }
@@ -33,7 +36,9 @@ func (Driver) ProjectConfig(dir string) []string {
 }
 
 func (d Driver) Command(l agents.Launch) (agents.Command, error) {
-	settings := []string{d.trust(l), "features.default_mode_request_user_input=true", "suppress_unstable_features_warning=true"}
+	settings := []string{
+		d.trust(l), "features.default_mode_request_user_input=true", "suppress_unstable_features_warning=true",
+	}
 	if l.Spec.Guarded() {
 		// Codex never asks about these two, so no rule could see them.
 		settings = append(settings, `web_search="disabled"`, "features.view_image=false")
@@ -61,14 +66,16 @@ func (d Driver) trust(l agents.Launch) string {
 	slices.Sort(dirs)
 	var entries []string
 	for _, dir := range slices.Compact(dirs) {
-		entries = append(entries, fmt.Sprintf("%s={trust_level=%q}", jsonrpc.Encode(dir), level)) // a JSON string is a TOML one
+		// a JSON string is a TOML one
+		entries = append(entries, fmt.Sprintf("%s={trust_level=%q}", jsonrpc.Encode(dir), level))
 	}
 	return "projects={" + strings.Join(entries, ",") + "}"
 }
 
 func (Driver) Conversation(l agents.Launch, saved []byte) (agents.Conversation, error) {
 	c := &conversation{launch: l, state: state{
-		Options: optionsOf(l.Spec), Threads: map[string]*thread{}, Running: map[string]*running{}, Asks: map[string]ask{},
+		Options: optionsOf(l.Spec), Threads: map[string]*thread{}, Running: map[string]*running{},
+		Asks: map[string]ask{},
 	}}
 	if saved == nil {
 		return c, nil

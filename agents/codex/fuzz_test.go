@@ -16,7 +16,8 @@ func FuzzConversation(f *testing.F) {
 {"method":"turn/started","params":{"threadId":"T","turn":{"id":"U"}}}
 `
 	const end = `{"method":"turn/completed","params":{"threadId":"T","turn":{"status":"completed"}}}`
-	agenttest.FuzzDriver(f, Driver{}, begin+`{"method":"item/agentMessage/delta","params":{"threadId":"T","itemId":"a","delta":"Hi"}}
+	agenttest.FuzzDriver(f, Driver{},
+		begin+`{"method":"item/agentMessage/delta","params":{"threadId":"T","itemId":"a","delta":"Hi"}}
 {"method":"item/started","params":{"threadId":"T","item":{"type":"fileChange","id":"e","changes":[{"path":"a","kind":{"type":"update"},"diff":"@@ -1 +1 @@\n-x"}]}}}
 {"id":0,"method":"item/fileChange/requestApproval","params":{"threadId":"T","itemId":"e"}}
 !deny
@@ -26,7 +27,9 @@ func FuzzConversation(f *testing.F) {
 !allow
 !steer
 !stop
-`+end, begin+`{"method":"item/started","params":{"threadId":"T","item":{"type":"commandExecution","id":"c","command":"/bin/sh -c ls"}}}
+`+end,
+		begin+
+			`{"method":"item/started","params":{"threadId":"T","item":{"type":"commandExecution","id":"c","command":"/bin/sh -c ls"}}}
 {"id":0,"method":"item/commandExecution/requestApproval","params":{"threadId":"T","itemId":"c","command":"/bin/sh -c ls"}}
 {"id":1,"method":"item/commandExecution/requestApproval","params":{"threadId":"T"}}
 {"method":"item/completed","params":{"threadId":"T","item":{"type":"collabAgentToolCall","tool":"spawnAgent","id":"s","receiverThreadIds":["V"]}}}
@@ -36,7 +39,9 @@ func FuzzConversation(f *testing.F) {
 !configure
 !allow
 !task
-{"id":8,"result":{"data":[{"itemId":"c"}]}}`, begin+`{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":100,"resetsAt":2000000000000}}}}
+{"id":8,"result":{"data":[{"itemId":"c"}]}}`,
+		begin+
+			`{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":100,"resetsAt":2000000000000}}}}
 {"method":"thread/tokenUsage/updated","params":{"threadId":"T","tokenUsage":{"total":{"inputTokens":9},"last":{"inputTokens":9}}}}
 {"method":"turn/completed","params":{"threadId":"T","turn":{"status":"failed","error":{"codexErrorInfo":"usageLimitExceeded"}}}}`)
 }

@@ -11,8 +11,11 @@ import (
 
 func (c *conversation) Start(out agents.Output) {
 	c.call(out, "initialize", object{
-		"clientInfo":   object{"name": "perch", "version": "1"},
-		"capabilities": object{"experimentalApi": true, "optOutNotificationMethods": []string{"item/commandExecution/outputDelta", "turn/diff/updated"}},
+		"clientInfo": object{"name": "perch", "version": "1"},
+		"capabilities": object{
+			"experimentalApi":           true,
+			"optOutNotificationMethods": []string{"item/commandExecution/outputDelta", "turn/diff/updated"},
+		},
 	})
 }
 
@@ -68,13 +71,17 @@ func (c *conversation) checkAccount(result json.RawMessage, out agents.Output) {
 
 // openThread names the sandbox on a resume too, where Codex would otherwise fall back to read-only.
 func (c *conversation) openThread(out agents.Output) {
-	params := object{"cwd": c.launch.Spec.Dir, "model": c.choice().Model, "approvalPolicy": c.Options.approvalPolicy(), "sandbox": "workspace-write"}
+	params := object{
+		"cwd": c.launch.Spec.Dir, "model": c.choice().Model, "approvalPolicy": c.Options.approvalPolicy(),
+		"sandbox": "workspace-write",
+	}
 	if c.Options.Mode == agents.ModePlan {
 		params["sandbox"] = "read-only"
 	}
 	if c.Profile != nil {
 		delete(params, "sandbox")
-		params["permissions"], params["config"] = c.Profile.forMode(c.Options.Mode), c.Profile.derived(c.launch.FilesDir)
+		params["permissions"], params["config"] = c.Profile.forMode(c.Options.Mode),
+			c.Profile.derived(c.launch.FilesDir)
 	}
 	if c.choice().Model == "" {
 		delete(params, "model")
@@ -102,7 +109,9 @@ func (c *conversation) offer(listed []model, out agents.Output) {
 	if i := slices.IndexFunc(listed, func(m model) bool { return m.IsDefault }); i >= 0 {
 		c.Default.Model = cmp.Or(c.Default.Model, listed[i].Model)
 	}
-	models := []agents.Model{{Title: "Default", Description: c.Default.Model, Efforts: []string{"low", "medium", "high"}}}
+	models := []agents.Model{
+		{Title: "Default", Description: c.Default.Model, Efforts: []string{"low", "medium", "high"}},
+	}
 	for _, m := range listed {
 		offered := agents.Model{ID: m.Model, Title: cmp.Or(m.DisplayName, m.Model), Description: m.Description}
 		for _, effort := range m.SupportedReasoningEfforts {

@@ -15,7 +15,8 @@ func TestOwnProvider(t *testing.T) {
 		`# model_provider = "ollama"`:                    false,
 		"[model_providers.unused]":                       false,
 	} {
-		if err := os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600); err != nil || ownProvider(dir) != want {
+		if err := os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600); err != nil ||
+			ownProvider(dir) != want {
 			t.Errorf("%q: want %v (%v)", config, want, err)
 		}
 	}

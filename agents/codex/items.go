@@ -95,11 +95,14 @@ func (c *conversation) message(thread, item string, thinking bool, text string, 
 		out.Finish(c.messageID(item))
 		return
 	}
-	out.Emit(&agents.Message{Item: c.messageID(item), Thinking: thinking, Parent: c.parent(thread), Text: agents.Text{Text: text}})
+	out.Emit(&agents.Message{
+		Item: c.messageID(item), Thinking: thinking, Parent: c.parent(thread), Text: agents.Text{Text: text},
+	})
 }
 
 func (c *conversation) tool(thread string, it item, call agents.ToolCall, done bool, out agents.Output) {
-	if !done || it.Type == "webSearch" || it.Type == "imageGeneration" { // these name their subject only when they are done
+	// these name their subject only when they are done
+	if !done || it.Type == "webSearch" || it.Type == "imageGeneration" {
 		out.Emit(&agents.ToolCalled{Call: call})
 	}
 	if !done {
@@ -130,8 +133,8 @@ type planStep struct{ Step, Status string }
 func (c *conversation) todos(n notification, out agents.Output) {
 	c.Lists++
 	call := agents.ToolCall{
-		ID: c.messageID("todos-" + strconv.Itoa(c.Lists)), Parent: c.parent(n.ThreadID), Name: "update_plan", Kind: agents.ToolOther,
-		Title: "Update the to-do list", Input: input(object{}),
+		ID: c.messageID("todos-" + strconv.Itoa(c.Lists)), Parent: c.parent(n.ThreadID), Name: "update_plan",
+		Kind: agents.ToolOther, Title: "Update the to-do list", Input: input(object{}),
 	}
 	statuses := map[string]string{"inProgress": "active", "completed": "done"}
 	for _, step := range n.Plan {

@@ -28,7 +28,8 @@ func optionsOf(spec agents.Spec) options {
 
 func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
 	was, main := c.Options.Mode, c.Threads[c.Main]
-	if c.Options = optionsOf(spec); was == agents.ModeAuto && c.Options.Mode != was && main != nil && main.Turn != "" {
+	c.Options = optionsOf(spec)
+	if was == agents.ModeAuto && c.Options.Mode != was && main != nil && main.Turn != "" {
 		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: agents.CodeUnsupported,
 			Detail: "Codex stays in Auto until this turn ends.", Remedy: "Stop the turn if it must ask from now on."}})
 	}
@@ -56,7 +57,8 @@ func (o options) sandbox() object {
 	if o.Mode == agents.ModePlan {
 		return object{"type": "readOnly", "networkAccess": true}
 	}
-	return object{"type": "workspaceWrite", "writableRoots": append([]string{}, o.ExtraDirs...), "networkAccess": o.Mode != agents.ModeAuto}
+	return object{"type": "workspaceWrite", "writableRoots": append([]string{},
+		o.ExtraDirs...), "networkAccess": o.Mode != agents.ModeAuto}
 }
 
 func (c *conversation) turnParams(input []object) object {

@@ -27,7 +27,9 @@ func (c *conversation) turnProblem(e turnError, out agents.Output) *agents.Probl
 	for _, detail := range jsonrpc.Decode[map[string]struct{ HTTPStatusCode int }](e.CodexErrorInfo) {
 		status = detail.HTTPStatusCode
 	}
-	problem := &agents.Problem{Code: agents.CodeModelFailed, Detail: cmp.Or(e.Message, "The model call failed."), Remedy: "Try again."}
+	problem := &agents.Problem{
+		Code: agents.CodeModelFailed, Detail: cmp.Or(e.Message, "The model call failed."), Remedy: "Try again.",
+	}
 	switch {
 	case name == "usageLimitExceeded":
 		out.Emit(c.spent())
@@ -46,10 +48,14 @@ func (c *conversation) turnProblem(e turnError, out agents.Output) *agents.Probl
 
 func startProblem(method string, failure *jsonrpc.Error) *agents.Problem {
 	if method == "thread/resume" || method == "thread/fork" {
-		return &agents.Problem{Code: agents.CodeResumeFailed, Detail: "Codex could not resume the conversation: " + failure.Message,
+		return &agents.Problem{Code: agents.CodeResumeFailed,
+			Detail: "Codex could not resume the conversation: " + failure.Message,
 			Remedy: "Close it wherever else it is open and try again, or start afresh."}
 	}
-	return &agents.Problem{Code: agents.CodeAgentFailed, Detail: "Codex could not start: " + failure.Message, Remedy: "Check its config.toml, or update it."}
+	return &agents.Problem{
+		Code: agents.CodeAgentFailed, Detail: "Codex could not start: " + failure.Message,
+		Remedy: "Check its config.toml, or update it.",
+	}
 }
 
 // routine matches the warnings that come with every run of a working set-up.
@@ -57,8 +63,11 @@ var routine = regexp.MustCompile(`could not find bubblewrap|^Model metadata for|
 
 // warn shows a warning once in a run.
 func (c *conversation) warn(text string, out agents.Output) {
-	if sum := crc32.ChecksumIEEE([]byte(text)); text != "" && !routine.MatchString(text) && !slices.Contains(c.Warned, sum) {
+	if sum := crc32.ChecksumIEEE([]byte(text)); text != "" && !routine.MatchString(text) &&
+		!slices.Contains(c.Warned, sum) {
 		c.Warned = append(c.Warned[max(0, len(c.Warned)-15):], sum)
-		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: "agent_warning", Detail: text}})
+		out.Emit(&agents.Notice{
+			Level: agents.LevelWarning, Problem: agents.Problem{Code: "agent_warning", Detail: text},
+		})
 	}
 }

@@ -50,7 +50,8 @@ func (c *conversation) reportTasks(out agents.Output) {
 	}
 	for id, t := range c.Threads {
 		if id != c.Main && t.Turn != "" {
-			tasks = append(tasks, agents.Task{ID: id, Type: "agent", Title: cmp.Or(t.Title, "Subagent"), CallID: t.Parent})
+			tasks = append(tasks,
+				agents.Task{ID: id, Type: "agent", Title: cmp.Or(t.Title, "Subagent"), CallID: t.Parent})
 		}
 	}
 	slices.SortFunc(tasks, func(a, b agents.Task) int { return cmp.Compare(a.ID, b.ID) })
@@ -82,7 +83,8 @@ func (c *conversation) terminate(note string, result json.RawMessage, out agents
 			continue
 		}
 		if !wanted.Keep {
-			c.call(out, "thread/backgroundTerminals/terminate", object{"threadId": wanted.Thread, "processId": listed.ProcessID})
+			c.call(out, "thread/backgroundTerminals/terminate",
+				object{"threadId": wanted.Thread, "processId": listed.ProcessID})
 		} else if item := c.Running[wanted.Item]; item != nil {
 			item.Background = true
 			c.reportTasks(out)

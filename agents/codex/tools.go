@@ -53,17 +53,28 @@ func (it item) call() (call agents.ToolCall, ok bool) {
 	case "fileChange":
 		call = editCall(it.Changes)
 	case "mcpToolCall":
-		call = agents.ToolCall{Name: "mcp__" + it.Server + "__" + it.Tool, Title: it.Server + ": " + it.Tool, Input: input(it.Arguments)}
+		call = agents.ToolCall{
+			Name: "mcp__" + it.Server + "__" + it.Tool, Title: it.Server + ": " + it.Tool, Input: input(it.Arguments),
+		}
 	case "webSearch":
-		call = agents.ToolCall{Name: "web_search", Kind: agents.ToolFetch, Title: cmp.Or(it.Query, "Search the web"), Input: input(object{"query": it.Query})}
+		call = agents.ToolCall{Name: "web_search", Kind: agents.ToolFetch, Title: cmp.Or(it.Query,
+			"Search the web"), Input: input(object{"query": it.Query})}
 	case "imageGeneration":
-		call = agents.ToolCall{Name: "image_generation", Title: cmp.Or(firstLine(it.RevisedPrompt), "Draw a picture"), Input: input(object{"prompt": it.RevisedPrompt})}
+		call = agents.ToolCall{Name: "image_generation", Title: cmp.Or(firstLine(it.RevisedPrompt),
+			"Draw a picture"), Input: input(object{"prompt": it.RevisedPrompt})}
 	case "imageView":
-		call = agents.ToolCall{Name: "view_image", Kind: agents.ToolRead, Title: it.Path, Paths: []string{it.Path}, Input: input(object{"path": it.Path})}
+		call = agents.ToolCall{
+			Name: "view_image", Kind: agents.ToolRead, Title: it.Path, Paths: []string{it.Path},
+			Input: input(object{"path": it.Path}),
+		}
 	case "collabAgentToolCall":
-		call = agents.ToolCall{Name: it.Tool, Title: cmp.Or(firstLine(it.Prompt), "Subagents: "+it.Tool), Input: input(object{"prompt": it.Prompt}), Subagent: it.Tool == "spawnAgent"}
+		call = agents.ToolCall{Name: it.Tool, Title: cmp.Or(firstLine(it.Prompt),
+			"Subagents: "+it.Tool), Input: input(object{"prompt": it.Prompt}), Subagent: it.Tool == "spawnAgent"}
 	case "subAgentActivity":
-		call = agents.ToolCall{Name: "subagent", Title: path.Base(it.AgentPath), Input: input(object{"agent": it.AgentPath}), Subagent: it.Kind == "started"}
+		call = agents.ToolCall{
+			Name: "subagent", Title: path.Base(it.AgentPath), Input: input(object{"agent": it.AgentPath}),
+			Subagent: it.Kind == "started",
+		}
 		if !call.Subagent {
 			call.Title += " " + it.Kind
 		}
@@ -75,10 +86,12 @@ func (it item) call() (call agents.ToolCall, ok bool) {
 }
 
 func (it item) result(call agents.ToolCall) *agents.ToolFinished {
-	result := &agents.ToolFinished{ID: it.ID, Parent: call.Parent, Failed: it.Status == "failed" || it.Status == "declined"}
+	result := &agents.ToolFinished{ID: it.ID, Parent: call.Parent, Failed: it.Status == "failed" ||
+		it.Status == "declined"}
 	texts := []string{it.AggregatedOutput, it.Error.Message}
 	for _, content := range it.Result.Content {
-		if texts = append(texts, content.Text); content.Type == "image" {
+		texts = append(texts, content.Text)
+		if content.Type == "image" {
 			result.Images = append(result.Images, agents.Image{MediaType: content.MimeType, Data: content.Data})
 		}
 	}

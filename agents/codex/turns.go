@@ -19,7 +19,8 @@ type turn struct {
 }
 
 func (c *conversation) Prompt(in agents.Input, out agents.Output) {
-	if c.Compacts = strings.TrimSpace(in.Text) == "/"+compactCommand.Name; c.Compacts {
+	c.Compacts = strings.TrimSpace(in.Text) == "/"+compactCommand.Name
+	if c.Compacts {
 		c.call(out, "thread/compact/start", object{"threadId": c.Main})
 		return
 	}
@@ -43,7 +44,10 @@ func (c *conversation) startTurn(in agents.Input, out agents.Output) {
 
 func userInput(in agents.Input) (input []object) {
 	for _, image := range in.Images {
-		input = append(input, object{"type": "image", "url": "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)})
+		input = append(input, object{
+			"type": "image",
+			"url":  "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data),
+		})
 	}
 	if in.Text != "" {
 		input = append(input, object{"type": "text", "text": in.Text})
@@ -56,7 +60,10 @@ func (c *conversation) turnRefused(failure *jsonrpc.Error, out agents.Output) {
 		c.warn("Codex did not take the message. Send it again after this turn. It said: "+failure.Message, out)
 		return
 	}
-	c.endTurn(agents.OutcomeFailed, &agents.Problem{Code: agents.CodeAgentFailed, Detail: "Codex refused the prompt: " + failure.Message, Remedy: "Try again."}, out)
+	c.endTurn(agents.OutcomeFailed,
+		&agents.Problem{
+			Code: agents.CodeAgentFailed, Detail: "Codex refused the prompt: " + failure.Message, Remedy: "Try again.",
+		}, out)
 }
 
 func (c *conversation) turnStarted(id string, t turn, out agents.Output) {
@@ -87,7 +94,9 @@ func (c *conversation) turnCompleted(id string, t turn, out agents.Output) {
 		c.endTurn(agents.OutcomeStopped, nil, out)
 	case c.Plan != "" && !c.Stopping:
 		c.Asks[planAsk] = ask{}
-		out.Emit(&agents.AskOpened{Ask: agents.Ask{ID: planAsk, Type: agents.AskPlan, Plan: &agents.Text{Text: c.Plan}}})
+		out.Emit(&agents.AskOpened{
+			Ask: agents.Ask{ID: planAsk, Type: agents.AskPlan, Plan: &agents.Text{Text: c.Plan}},
+		})
 		c.Plan = ""
 	default:
 		c.endTurn(agents.OutcomeCompleted, nil, out)
@@ -118,7 +127,8 @@ func (c *conversation) Interrupt(out agents.Output) {
 	for _, id := range slices.Sorted(maps.Keys(c.Threads)) {
 		c.interruptThread(id, out)
 	}
-	if clear(c.Asks); planned {
+	clear(c.Asks)
+	if planned {
 		c.endTurn(agents.OutcomeStopped, nil, out)
 	}
 }

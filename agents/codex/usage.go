@@ -39,9 +39,12 @@ func (c *conversation) tokensCounted(id string, counted tokenUsage, out agents.O
 		used.CacheWrite += write
 		used.Output += now.Output - before.Output
 	}
-	if t.Total = &counted.Total; id == c.Main {
+	t.Total = &counted.Total
+	if id == c.Main {
 		c.Retries = 0
-		out.Emit(&agents.ContextMeasured{Context: agents.Context{Used: counted.Last.Total, Max: counted.ModelContextWindow}})
+		out.Emit(&agents.ContextMeasured{
+			Context: agents.Context{Used: counted.Last.Total, Max: counted.ModelContextWindow},
+		})
 	}
 }
 
@@ -73,8 +76,12 @@ func (c *conversation) limitsReported(report json.RawMessage, out agents.Output)
 		if w == nil {
 			continue
 		}
-		quota := agents.QuotaWindow{Minutes: w.WindowDurationMins, Used: min(1, max(0, w.UsedPercent/100)), Resets: agents.UnixTime(w.ResetsAt)}
-		c.Windows = append(slices.DeleteFunc(c.Windows, func(known agents.QuotaWindow) bool { return known.Minutes == quota.Minutes }), quota)
+		quota := agents.QuotaWindow{
+			Minutes: w.WindowDurationMins, Used: min(1, max(0, w.UsedPercent/100)), Resets: agents.UnixTime(w.ResetsAt),
+		}
+		c.Windows = append(slices.DeleteFunc(c.Windows, func(known agents.QuotaWindow) bool {
+			return known.Minutes == quota.Minutes
+		}), quota)
 	}
 	slices.SortFunc(c.Windows, func(a, b agents.QuotaWindow) int { return cmp.Compare(a.Minutes, b.Minutes) })
 	out.Emit(&agents.LimitsReported{Windows: slices.Clone(c.Windows)})

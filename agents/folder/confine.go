@@ -40,7 +40,8 @@ func Configures(folders []string, path string) bool {
 				if first, _, _ := strings.Cut(name, "/"); !configName(first) {
 					continue
 				}
-				if linked, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil && strings.HasPrefix(target, strings.ToLower(linked)+"/") {
+				if linked, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil &&
+					strings.HasPrefix(target, strings.ToLower(linked)+"/") {
 					return true
 				}
 			}
@@ -52,7 +53,8 @@ func Configures(folders []string, path string) bool {
 // configName counts HEAD, which makes any folder a repository to git, with a config of its own.
 func configName(name string) bool {
 	switch name = strings.ToLower(name); name {
-	case "claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "opencode.json", "opencode.jsonc", "head":
+	case "claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "opencode.json",
+		"opencode.jsonc", "head":
 		return true
 	}
 	return strings.HasPrefix(name, ".")

@@ -23,7 +23,8 @@ func Find(ctx context.Context, folders []string, query string) []string {
 		queue = append(queue, place{dir: dir, shown: dir + "/"})
 	}
 	byName, byPath := []string{}, []string{}
-	for visited := 0; len(queue) > 0 && len(byName) < maxFound && visited < maxVisited && ctx.Err() == nil; queue = queue[1:] {
+	for visited := 0; len(queue) > 0 && len(byName) < maxFound && visited < maxVisited &&
+		ctx.Err() == nil; queue = queue[1:] {
 		at := queue[0]
 		entries, _ := os.ReadDir(at.dir) // an unreadable folder has nothing to offer
 		for _, entry := range entries {

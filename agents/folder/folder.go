@@ -3,7 +3,6 @@ package folder
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,11 +31,13 @@ func Existing(typed string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", badFolder("Check its spelling, or make it first.", "The folder %s does not exist.", path)
+		return "", agents.Problemf(agents.CodeBadFolder, "The folder %s does not exist.", path).
+			WithRemedy("Check its spelling, or make it first.")
 	case err != nil:
 		return "", unusable(err)
 	case !info.IsDir():
-		return "", badFolder("Choose the folder that holds it.", "%s is a file, not a folder.", path)
+		return "", agents.Problemf(agents.CodeBadFolder, "%s is a file, not a folder.", path).
+			WithRemedy("Choose the folder that holds it.")
 	}
 	return path, nil
 }
@@ -61,7 +62,8 @@ func List(typed string) (Listing, error) {
 		}
 	}
 	slices.SortStableFunc(listing.Folders, func(a, b string) int { return strings.Compare(sortKey(a), sortKey(b)) })
-	if listing.More = len(listing.Folders) > maxListed; listing.More {
+	listing.More = len(listing.Folders) > maxListed
+	if listing.More {
 		listing.Folders = listing.Folders[:maxListed]
 	}
 	return listing, nil
@@ -84,12 +86,14 @@ func absolute(typed string) (string, error) {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return "", badFolder("Give the full path.", "perch does not know the home folder: %v.", err)
+			return "", agents.Problemf(agents.CodeBadFolder, "perch does not know the home folder: %v.", err).
+				WithRemedy("Give the full path.")
 		}
 		path = home + path[1:]
 	}
 	if !filepath.IsAbs(path) {
-		return "", badFolder("Start it with / or ~/.", "%q is not a full path.", path)
+		return "", agents.Problemf(agents.CodeBadFolder, "%q is not a full path.", path).
+			WithRemedy("Start it with / or ~/.")
 	}
 	return filepath.Clean(path), nil
 }
@@ -107,9 +111,6 @@ func isDir(path string) bool {
 }
 
 func unusable(err error) error {
-	return badFolder("Choose a folder that perch's user may use.", "The folder cannot be used: %v.", err)
-}
-
-func badFolder(remedy, format string, args ...any) error {
-	return &agents.Problem{Code: agents.CodeBadFolder, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
+	return agents.Problemf(agents.CodeBadFolder, "The folder cannot be used: %v.", err).
+		WithRemedy("Choose a folder that perch's user may use.")
 }

@@ -68,8 +68,9 @@ func TestImageServesOnlyRastersInsideTheFolders(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]bool{
-		"a.png": true, "same.png": true, root + "/more/b": true, "page.png": false, "../secret.png": false, "out.png": false,
-		"up/secret.png": false, root + "/inside/c.png": false, "pipe.png": false, "missing.png": false, ".": false,
+		"a.png": true, "same.png": true, root + "/more/b": true, "page.png": false,
+		"../secret.png": false, "out.png": false, "up/secret.png": false, root + "/inside/c.png": false,
+		"pipe.png": false, "missing.png": false, ".": false,
 	} {
 		if _, err := Image([]string{root + "/in", root + "/more"}, path); (err == nil) != want {
 			t.Errorf("%s: %v", path, err)
@@ -86,7 +87,8 @@ func TestDanglingLinkIsNowhere(t *testing.T) {
 
 func TestFindPutsNamesFirst(t *testing.T) {
 	root := tree(t, map[string]string{"main/x.go": "", "src/Main.go": "", "node_modules/main.js": ""})
-	if got := Find(t.Context(), []string{root}, " MAIN"); !slices.Equal(got, []string{"main/", "src/Main.go", "main/x.go"}) {
+	if got := Find(t.Context(), []string{root}, " MAIN"); !slices.Equal(got,
+		[]string{"main/", "src/Main.go", "main/x.go"}) {
 		t.Errorf("found %q", got)
 	}
 }

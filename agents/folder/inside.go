@@ -84,7 +84,9 @@ func Image(folders []string, path string) ([]byte, error) {
 		return nil, missing
 	}
 	if info.Size() > agents.MaxUploadBytes {
-		return nil, &agents.Problem{Code: agents.CodeTooLarge, Detail: "The picture is over 25 MiB.", Remedy: "Ask for a smaller copy."}
+		return nil, &agents.Problem{
+			Code: agents.CodeTooLarge, Detail: "The picture is over 25 MiB.", Remedy: "Ask for a smaller copy.",
+		}
 	}
 	data, err := io.ReadAll(io.LimitReader(f, agents.MaxUploadBytes))
 	if _, ok := RasterType(data); err != nil || !ok {

@@ -30,7 +30,8 @@ func (g *Repo) CheckoutOf(branch string) (path string) {
 	return ""
 }
 
-// Rebasing reports whether any checkout is rebasing a branch. It is then checked out nowhere, and an abort sets it back.
+// Rebasing reports whether any checkout is rebasing a branch. It is then checked out nowhere, and an abort sets it
+// back.
 func (g *Repo) Rebasing(branch string) bool {
 	common := g.Run("rev-parse", "--path-format=absolute", "--git-common-dir")
 	if g.Err != nil {

@@ -44,12 +44,14 @@ func (g *Repo) Entries(from, to string) (entries []Entry) {
 	return entries
 }
 
-// Compare describes entries of the difference between two trees. Every file is listed and counted, but patches are bounded.
+// Compare describes entries of the difference between two trees. Every file is listed and counted, but patches are
+// bounded.
 func (g *Repo) Compare(from, to string, entries []Entry) []agents.Diff {
 	diffs, byPath := make([]agents.Diff, len(entries)), map[string]*agents.Diff{}
 	for i, e := range entries {
 		diffs[i] = agents.Diff{Path: filepath.Join(g.Dir, e.Path), Change: "modify"}
-		if byPath[e.Path] = &diffs[i]; e.From.Mode == Absent {
+		byPath[e.Path] = &diffs[i]
+		if e.From.Mode == Absent {
 			diffs[i].Change = "add"
 		} else if e.To.Mode == Absent {
 			diffs[i].Change = "delete"
@@ -58,7 +60,8 @@ func (g *Repo) Compare(from, to string, entries []Entry) []agents.Diff {
 	if g.Err != nil || len(entries) == 0 {
 		return diffs
 	}
-	cmd := g.command("-c", "core.bigFileThreshold=1m", "diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", from, to)
+	cmd := g.command("-c", "core.bigFileThreshold=1m", "diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff",
+		"--no-textconv", from, to)
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		if err = cmd.Start(); err == nil {
@@ -82,7 +85,8 @@ func readPatches(output io.Reader, byPath map[string]*agents.Diff) error {
 		if cut {
 			return
 		}
-		if cut = text.Len()+len(line) > maxPatch || len(line) > room; cut {
+		cut = text.Len()+len(line) > maxPatch || len(line) > room
+		if cut {
 			line = "\\ The rest is too long to show\n"
 		}
 		text.WriteString(line)
@@ -93,13 +97,15 @@ func readPatches(output io.Reader, byPath map[string]*agents.Diff) error {
 		header, isHeader := strings.CutPrefix(line, "diff --git ")
 		if isHeader || err != nil {
 			diff.Patch.Text += text.String()
-			if text.Reset(); errors.Is(err, io.EOF) {
+			text.Reset()
+			if errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err
 			}
 			diff = byPath[headerPath(header)]
-			if inHunks, cut = false, diff == nil; cut {
+			inHunks, cut = false, diff == nil
+			if cut {
 				diff = &agents.Diff{}
 			}
 			continue

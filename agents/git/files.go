@@ -58,7 +58,8 @@ func (g *Repo) withIndex(work func()) {
 		return
 	}
 	dir, err := os.MkdirTemp("", "perch-index")
-	if g.Err = err; err != nil {
+	g.Err = err
+	if err != nil {
 		return
 	}
 	defer os.RemoveAll(dir)
@@ -75,7 +76,8 @@ func (g *Repo) withIndex(work func()) {
 
 // IgnoredPaths lists what git ignores in a folder. One that is ignored as a whole is one entry, with a slash.
 func (g *Repo) IgnoredPaths(dir string) (paths []string) {
-	all := g.List("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", ":(literal)"+dir)
+	all := g.List("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory",
+		"--", ":(literal)"+dir)
 	slices.Sort(all)
 	for i, path := range all {
 		// A folder that merely holds nothing else is listed before its content.

@@ -21,10 +21,6 @@ import (
 // CodeFailed is the code of a failure of git itself.
 const CodeFailed = "git_failed"
 
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
-}
-
 // Repo runs commands in one folder. After the first failure it runs nothing and returns empty text, so a sequence needs
 // one check of Err, before anything is made of its results.
 type Repo struct {
@@ -46,10 +42,13 @@ func At(ctx context.Context, dir string, settings ...[2]string) *Repo {
 		{"core.quotePath", "false"}, {"core.alternateRefsCommand", "false"},
 	}...)
 	for i, setting := range settings {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
 	}
-	return &Repo{ctx: ctx, Dir: dir, env: append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)), "GIT_WORK_TREE="+dir,
-		"GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+	return &Repo{ctx: ctx, Dir: dir,
+		env: append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)), "GIT_WORK_TREE="+dir,
+			"GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0",
+			"GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
 }
 
 var (
@@ -64,8 +63,10 @@ func Open(ctx context.Context, root string) *Repo {
 	g := At(ctx, root)
 	// An older git would ignore the settings above.
 	var major, minor int
-	if _, _ = fmt.Sscanf(g.Run("version"), "git version %d.%d", &major, &minor); g.Err == nil && major*100+minor < 231 {
-		g.Err = problem(CodeFailed, "Install git 2.38 or later.", "git %d.%d is too old.", major, minor)
+	_, _ = fmt.Sscanf(g.Run("version"), "git version %d.%d", &major, &minor)
+	if g.Err == nil && major*100+minor < 231 {
+		g.Err = agents.Problemf(CodeFailed, "git %d.%d is too old.", major, minor).
+			WithRemedy("Install git 2.38 or later.")
 	}
 	var off [][2]string
 	for entry := range slices.Chunk(g.List("config", "--list", "--show-scope", "--name-only", "-z"), 2) {
@@ -104,11 +105,12 @@ func (g *Repo) check(cmd *exec.Cmd, err error) {
 	case g.ctx.Err() != nil:
 		g.Err = g.ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		g.Err = problem(CodeFailed, "Install git 2.38 or later.", "git is not installed.")
+		g.Err = agents.Problemf(CodeFailed, "git is not installed.").WithRemedy("Install git 2.38 or later.")
 	default:
 		said := fmt.Sprint(cmd.Stderr)
 		said = strings.TrimSpace(strings.ToValidUTF8(said[max(0, len(said)-600):], ""))
-		g.Err = problem(CodeFailed, "Put that right in a terminal, then try again.", "git failed in %s (%v): %s", g.Dir, err, said)
+		g.Err = agents.Problemf(CodeFailed, "git failed in %s (%v): %s", g.Dir, err, said).
+			WithRemedy("Put that right in a terminal, then try again.")
 	}
 }
 

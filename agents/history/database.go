@@ -37,7 +37,9 @@ CREATE TRIGGER forget BEFORE DELETE ON messages BEGIN DELETE FROM words WHERE do
 type connector struct{ path string }
 
 func (connector) Driver() driver.Driver {
-	return &sqlite3.SQLiteDriver{ConnectHook: func(c *sqlite3.SQLiteConn) error { return c.RegisterFunc("fold", fold, true) }}
+	return &sqlite3.SQLiteDriver{ConnectHook: func(c *sqlite3.SQLiteConn) error {
+		return c.RegisterFunc("fold", fold, true)
+	}}
 }
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
@@ -88,7 +90,8 @@ func (s *Service) write(do func(*batch) error) error {
 	}
 	b := &batch{tx: tx}
 	err = do(b)
-	if b.word(); errors.Join(err, b.err) != nil {
+	b.word()
+	if errors.Join(err, b.err) != nil {
 		_ = tx.Rollback()
 		return errors.Join(err, b.err)
 	}
@@ -113,7 +116,8 @@ type message struct {
 func (b *batch) add(m message) {
 	id := min(max(m.unix, 1), 1<<40) << timeShift
 	if b.err == nil {
-		b.err = b.tx.QueryRow(`SELECT coalesce(max(id) + 1, ?1) FROM messages WHERE id >= ?1 AND id < ?2`, id, id+1<<timeShift).Scan(&id)
+		b.err = b.tx.QueryRow(`SELECT coalesce(max(id) + 1, ?1) FROM messages WHERE id >= ?1 AND id < ?2`, id,
+			id+1<<timeShift).Scan(&id)
 	}
 	b.exec(`INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?)`, id, m.source, m.inSession, m.seq, m.role, m.text)
 	b.unworded = append(b.unworded, id)
@@ -122,7 +126,8 @@ func (b *batch) add(m message) {
 func (b *batch) word() {
 	if len(b.unworded) > 0 {
 		ids, _ := json.Marshal(b.unworded)
-		b.exec(`INSERT INTO words (docid, text) SELECT id, fold(text) FROM messages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`, string(ids))
+		b.exec(
+			`INSERT INTO words (docid, text) SELECT id, fold(text) FROM messages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`, string(ids))
 		b.unworded = b.unworded[:0]
 	}
 }
@@ -144,7 +149,8 @@ func (s *Service) scrub() error {
 	if !s.erased {
 		return nil
 	}
-	_, err := s.db.Exec(`INSERT INTO words (words) VALUES ('optimize'); UPDATE progress SET erased = 0; PRAGMA wal_checkpoint(TRUNCATE)`)
+	_, err := s.db.Exec(
+		`INSERT INTO words (words) VALUES ('optimize'); UPDATE progress SET erased = 0; PRAGMA wal_checkpoint(TRUNCATE)`)
 	s.erased = err != nil
 	return err
 }

@@ -36,7 +36,9 @@ var validID = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
 
 // find returns the conversation with an id, or all with "*". Of the copies in several accounts, the latest counts.
 // unsure names the agents that could not be asked.
-func (s *Service) find(ctx context.Context, agent, id string) (found map[string]stored, unsure map[string]bool, err error) {
+func (s *Service) find(
+	ctx context.Context, agent, id string,
+) (found map[string]stored, unsure map[string]bool, err error) {
 	places, err := s.Accounts.Places(ctx)
 	found, unsure = map[string]stored{}, map[string]bool{}
 	for _, place := range places {
@@ -44,7 +46,8 @@ func (s *Service) find(ctx context.Context, agent, id string) (found map[string]
 			continue
 		}
 		add := func(c stored) {
-			if c.Agent, c.Account = place.Agent, place.Account; validID.MatchString(c.ID) && c.Modified >= found[c.ID].Modified+1 {
+			c.Agent, c.Account = place.Agent, place.Account
+			if validID.MatchString(c.ID) && c.Modified >= found[c.ID].Modified+1 {
 				found[c.ID] = c
 			}
 		}
@@ -68,7 +71,8 @@ func inDatabase(path, id string, add func(stored)) error {
 	return rows(db, func(r *sql.Rows) error {
 		c := stored{File: archive.File{Path: path}, titleRank: titleGenerated}
 		err := r.Scan(&c.ID, &c.Dir, &c.Title, &c.Modified)
-		if c.Modified *= int64(time.Millisecond); strings.HasPrefix(c.Title, "New session - ") {
+		c.Modified *= int64(time.Millisecond)
+		if strings.HasPrefix(c.Title, "New session - ") {
 			c.Title, c.titleRank = "", 0
 		}
 		add(c)
@@ -99,7 +103,8 @@ func (s *Service) described(ctx context.Context, id string) (*transcript, error)
 		return nil, err
 	}
 	if db, err := s.index(ctx); err == nil && t.titleRank == 0 {
-		_ = db.QueryRow(`SELECT title, title_rank FROM transcripts WHERE id = ?`, id).Scan(&t.Title, &t.titleRank) // if it is there
+		// if it is there
+		_ = db.QueryRow(`SELECT title, title_rank FROM transcripts WHERE id = ?`, id).Scan(&t.Title, &t.titleRank)
 	}
 	if _, err := t.describe(); err != nil {
 		_ = t.Close()
@@ -163,7 +168,8 @@ func (t *transcript) describe() (spoken bool, err error) {
 	if t.Active.IsZero() {
 		t.Active = time.Unix(0, t.Modified)
 	}
-	t.Title, t.Active, t.Repository = cmp.Or(t.Title, "Untitled"), t.Active.UTC().Truncate(time.Millisecond), repository(t.Dir, worked)
+	t.Title, t.Active, t.Repository = cmp.Or(t.Title, "Untitled"), t.Active.UTC().Truncate(time.Millisecond),
+		repository(t.Dir, worked)
 	return spoken, err
 }
 

@@ -25,7 +25,8 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 		return state, err
 	}
 	if info, format := s.driver(state.Spec.Agent); format == nil {
-		return state, problem(agents.CodeUnsupported, "Start a new session instead.", "%s cannot fork a conversation.", info.Title)
+		return state, agents.Problemf(agents.CodeUnsupported, "%s cannot fork a conversation.", info.Title).
+			WithRemedy("Start a new session instead.")
 	}
 	if turn == 0 {
 		err := s.Sessions.Remembered(ctx, id, func(last session.TurnSpan) bool {
@@ -48,13 +49,16 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 	}
 	t, err := s.locate(ctx, state.Spec.Agent, a.Conversation)
 	if hasCode(err, agents.CodeNotFound) {
-		return state, problem(agents.CodeNotFound, "Choose a later turn, or start a new session.", "The agent has no record of this turn.")
+		return state, agents.Problemf(agents.CodeNotFound, "The agent has no record of this turn.").
+			WithRemedy("Choose a later turn, or start a new session.")
 	} else if err != nil {
 		return state, err
 	}
 	defer t.Close()
 	ended := a.History[len(a.History)-1].At
-	if a.ForkAt, err = t.forkPoint(func(r record) bool { return !r.At.Truncate(time.Millisecond).After(ended) }); err != nil {
+	if a.ForkAt, err = t.forkPoint(func(r record) bool {
+		return !r.At.Truncate(time.Millisecond).After(ended)
+	}); err != nil {
 		return state, err
 	}
 	return s.adopt(ctx, a)
@@ -64,7 +68,8 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 func (s *Service) conversationAt(ctx context.Context, id string, turn int64) (string, error) {
 	var data []byte
 	var bound agents.ConversationBound
-	err := s.Store.QueryRow(ctx, `SELECT data FROM events WHERE session = ?1 AND kind = ?2 ORDER BY turn > ?3, iif(turn > ?3, seq, -seq) LIMIT 1`,
+	err := s.Store.QueryRow(ctx,
+		`SELECT data FROM events WHERE session = ?1 AND kind = ?2 ORDER BY turn > ?3, iif(turn > ?3, seq, -seq) LIMIT 1`,
 		id, bound.Kind(), turn).Scan(&data)
 	if errors.Is(err, store.ErrNotFound) {
 		return "", nil
@@ -118,7 +123,9 @@ func (t *transcript) forkPoint(within func(record) bool) (point string, err erro
 		return point == ""
 	})
 	if err == nil && (point == "" || summarised) {
-		err = problem(agents.CodeUnsupported, "Choose a later turn.", "The agent can no longer go back to this turn: it has been compacted or removed.")
+		err = agents.Problemf(agents.CodeUnsupported,
+			"The agent can no longer go back to this turn: it has been compacted or removed.").
+			WithRemedy("Choose a later turn.")
 	}
 	return point, err
 }

@@ -21,7 +21,8 @@ func (s *Service) ownerOf(ctx context.Context, id string) (state agents.Session,
 	if found, err := s.Store.Setting(ctx, "", claimPrefix+id, &c); !found || err != nil {
 		return state, c, err
 	}
-	if state, err = s.Sessions.Get(ctx, c.Session); hasCode(err, agents.CodeNotFound) || err == nil && state.Conversation != id {
+	if state, err = s.Sessions.Get(ctx, c.Session); hasCode(err, agents.CodeNotFound) ||
+		err == nil && state.Conversation != id {
 		return agents.Session{}, c, nil
 	}
 	return state, c, err
@@ -61,16 +62,20 @@ func (s *Service) adopt(ctx context.Context, a session.Adoption) (agents.Session
 }
 
 // adoption is a session with the turns before a position, and where in the transcript its log begins.
-func (s *Service) adoption(ctx context.Context, t *transcript, until int64) (a session.Adoption, from int64, err error) {
+func (s *Service) adoption(
+	ctx context.Context, t *transcript, until int64,
+) (a session.Adoption, from int64, err error) {
 	if _, err := folder.Existing(t.Dir); err != nil {
-		return a, 0, problem(agents.CodeBadFolder, "Put the folder back to go on with it.", "This conversation's folder, %s, is gone.", t.Dir)
+		return a, 0, agents.Problemf(agents.CodeBadFolder, "This conversation's folder, %s, is gone.", t.Dir).
+			WithRemedy("Put the folder back to go on with it.")
 	}
 	records, whole, err := t.tail(until, logBudget)
 	if err != nil {
 		return a, 0, err
 	}
 	if len(records) == 0 {
-		return a, 0, problem(agents.CodeInvalid, "Start a new session instead.", "Nothing has been said in this conversation yet.")
+		return a, 0, agents.Problemf(agents.CodeInvalid, "Nothing has been said in this conversation yet.").
+			WithRemedy("Start a new session instead.")
 	}
 	settings, err := s.Sessions.Settings(ctx)
 	if info, _ := s.driver(t.Agent); !slices.Contains(info.Modes, settings.DefaultMode) {
@@ -93,6 +98,12 @@ func (s *Service) adoption(ctx context.Context, t *transcript, until int64) (a s
 }
 
 func earlierTurns(at time.Time) session.Past {
-	return session.Past{At: at, Payload: &agents.Notice{Level: agents.LevelInfo, Problem: *problem("earlier_turns",
-		"Read them under Transcript in the session's details.", "Earlier turns from the terminal are not shown here.")}}
+	return session.Past{
+		At: at,
+		Payload: &agents.Notice{
+			Level: agents.LevelInfo,
+			Problem: *agents.Problemf("earlier_turns", "Earlier turns from the terminal are not shown here.").
+				WithRemedy("Read them under Transcript in the session's details."),
+		},
+	}
 }

@@ -77,9 +77,11 @@ func startedBy(p *process.Process, t time.Time) bool {
 // runs allows for an interpreter before the program.
 func runs(args []string, executable string) bool {
 	named := func(arg string) bool {
-		return strings.TrimPrefix(strings.TrimSuffix(filepath.Base(arg), filepath.Ext(arg)), ".") == executable || filepath.Base(arg) == "."+executable
+		return strings.TrimPrefix(strings.TrimSuffix(filepath.Base(arg), filepath.Ext(arg)), ".") == executable ||
+			filepath.Base(arg) == "."+executable
 	}
-	return len(args) > 0 && named(args[0]) || len(args) > 1 && slices.Contains([]string{"node", "bun"}, filepath.Base(args[0])) && named(args[1])
+	return len(args) > 0 && named(args[0]) ||
+		len(args) > 1 && slices.Contains([]string{"node", "bun"}, filepath.Base(args[0])) && named(args[1])
 }
 
 func names(args []string, id string) bool {
@@ -89,7 +91,9 @@ func names(args []string, id string) bool {
 
 func hasOpen(p *process.Process, id string) bool {
 	files, _ := p.OpenFiles()
-	return slices.ContainsFunc(files, func(f process.OpenFilesStat) bool { return strings.Contains(filepath.Base(f.Path), id) })
+	return slices.ContainsFunc(files, func(f process.OpenFilesStat) bool {
+		return strings.Contains(filepath.Base(f.Path), id)
+	})
 }
 
 // worksOn takes a process to hold the conversation of its folder that was last prompted since it started, other than

@@ -91,7 +91,9 @@ func (t *transcript) since(at time.Time) (n news, err error) {
 
 // forgotten is the first of a session's turns that its transcript has lost, or 0, and the end of the turn before that.
 // A turn that is there only in part counts as lost, so that the part is added afresh.
-func (s *Service) forgotten(ctx context.Context, id string, t *transcript, n news) (first int64, since time.Time, err error) {
+func (s *Service) forgotten(
+	ctx context.Context, id string, t *transcript, n news,
+) (first int64, since time.Time, err error) {
 	if t.headless && n.kept.IsZero() {
 		return 0, since, nil
 	}
@@ -123,7 +125,8 @@ func (s *Service) forgotten(ctx context.Context, id string, t *transcript, n new
 func inTurns(history []session.Past) []session.Past {
 	head, start := history[0], &agents.TurnStarted{}
 	compacts := is[*agents.Compacted](head.Payload)
-	if is[*agents.TurnStarted](head.Payload) || compacts && len(history) > 1 && is[*agents.TurnStarted](history[1].Payload) {
+	if is[*agents.TurnStarted](head.Payload) ||
+		compacts && len(history) > 1 && is[*agents.TurnStarted](history[1].Payload) {
 		return history
 	}
 	if compacts {

@@ -29,7 +29,8 @@ func (s *Service) scan(ctx context.Context) error {
 	var gone []string
 	err = rows(s.db, func(r *sql.Rows) error {
 		var was stored
-		if err := r.Scan(&was.ID, &was.Agent, &was.Account, &was.Path, &was.Size, &was.Modified, &was.Title, &was.titleRank); err != nil {
+		if err := r.Scan(&was.ID, &was.Agent, &was.Account, &was.Path, &was.Size, &was.Modified, &was.Title,
+			&was.titleRank); err != nil {
 			return err
 		}
 		switch now, exists := found[was.ID]; {
@@ -53,7 +54,9 @@ func (s *Service) scan(ctx context.Context) error {
 			return nil
 		})
 	}
-	changed := slices.SortedFunc(maps.Values(found), func(a, b stored) int { return cmp.Compare(b.Modified, a.Modified) })
+	changed := slices.SortedFunc(maps.Values(found), func(a, b stored) int {
+		return cmp.Compare(b.Modified, a.Modified)
+	})
 	for chunk := range slices.Chunk(changed, scanBatch) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			break
@@ -89,10 +92,12 @@ func (s *Service) list(ctx context.Context, b *batch, c stored) {
 			return
 		}
 	}
-	b.exec(`INSERT INTO transcripts (id, agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending)
+	b.exec(
+		`INSERT INTO transcripts (id, agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending)
 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO UPDATE SET
 (agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)`,
-		c.ID, c.Agent, c.Account, c.Path, c.Size, c.Modified, c.Title, c.titleRank, c.Dir, c.Repository, c.Active.UnixMilli(), spoken && !claimed, spoken)
+		c.ID, c.Agent, c.Account, c.Path, c.Size, c.Modified, c.Title, c.titleRank, c.Dir, c.Repository,
+		c.Active.UnixMilli(), spoken && !claimed, spoken)
 	if !spoken {
 		b.forget(c.ID)
 		b.exec(`UPDATE transcripts SET position = 0, seal = 0 WHERE id = ?`, c.ID)
@@ -101,14 +106,16 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO U
 
 // readPending indexes a slice of the text that is new, that of the latest transcripts first.
 func (s *Service) readPending(ctx context.Context) (more bool, err error) {
-	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM transcripts WHERE pending)`).Scan(&more); err != nil || !more {
+	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM transcripts WHERE pending)`).Scan(&more); err != nil ||
+		!more {
 		return false, err
 	}
 	return true, s.write(func(b *batch) error {
 		for left := sliceBytes; left > 0 && b.err == nil && ctx.Err() == nil; left -= 4 << 10 {
 			var c stored
 			var position, seal int64
-			err := b.tx.QueryRow(`SELECT id, agent, path, dir, title, title_rank, position, seal FROM transcripts WHERE pending ORDER BY active DESC LIMIT 1`).
+			err := b.tx.QueryRow(
+				`SELECT id, agent, path, dir, title, title_rank, position, seal FROM transcripts WHERE pending ORDER BY active DESC LIMIT 1`).
 				Scan(&c.ID, &c.Agent, &c.Path, &c.Dir, &c.Title, &c.titleRank, &position, &seal)
 			if errors.Is(err, sql.ErrNoRows) {
 				return nil
@@ -137,11 +144,13 @@ func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
 		until = claim.From
 	}
 	next, err := t.forward(from, func(position int64, data []byte) bool {
-		if more = left <= 0; more || position >= until {
+		more = left <= 0
+		if more || position >= until {
 			return false
 		}
 		r := t.record(position, data)
-		if left -= r.size; r.Parent != last || r.Undone > 0 || r.Root {
+		left -= r.size
+		if r.Parent != last || r.Undone > 0 || r.Root {
 			if start := t.branchStart(r); start < position {
 				b.exec(`INSERT OR REPLACE INTO abandoned VALUES (?, ?, ?)`, t.ID, start, position)
 				b.remove(t.ID, `seq >= ? AND NOT in_session`, seqAt(start))
@@ -151,12 +160,16 @@ func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
 		t.entitle(r.Title, rankOf(r.Entry))
 		for i, event := range r.shown() {
 			if role, text := said(event); text.Text != "" {
-				b.add(message{source: t.ID, seq: seqAt(position) + int64(i), unix: r.At.Unix(), role: role, text: text.Text[:min(len(text.Text), maxText)]})
+				b.add(message{
+					source: t.ID, seq: seqAt(position) + int64(i), unix: r.At.Unix(), role: role,
+					text: text.Text[:min(len(text.Text), maxText)],
+				})
 			}
 		}
 		return true
 	})
-	b.exec(`UPDATE transcripts SET position = ?, seal = ?, pending = ?, title = ?, title_rank = ?, modified = iif(?, 0, modified) WHERE id = ?`,
+	b.exec(
+		`UPDATE transcripts SET position = ?, seal = ?, pending = ?, title = ?, title_rank = ?, modified = iif(?, 0, modified) WHERE id = ?`,
 		next, t.seal(next), more && err == nil, t.Title, t.titleRank, err != nil, t.ID)
 	return left
 }
@@ -183,7 +196,8 @@ func (s *Service) Recent(ctx context.Context, after string, limit int) (Recent, 
 	page := Recent{Conversations: []Conversation{}, Listing: s.listed.Load() < s.asked.Load()}
 	active, id := int64(1<<62), ""
 	if _, err := fmt.Sscanf(after, "%d.%s", &active, &id); err != nil && after != "" {
-		return page, problem(agents.CodeInvalid, "Pass the next of an earlier page.", "%.80q is not a place in the list.", after)
+		return page, agents.Problemf(agents.CodeInvalid, "%.80q is not a place in the list.", after).
+			WithRemedy("Pass the next of an earlier page.")
 	}
 	db, err := s.index(ctx)
 	if err != nil {
@@ -193,10 +207,12 @@ func (s *Service) Recent(ctx context.Context, after string, limit int) (Recent, 
 		var c Conversation
 		err := r.Scan(&c.ID, &c.Agent, &c.Account, &c.Title, &c.Dir, &c.Repository, &active)
 		c.Active = time.UnixMilli(active).UTC()
-		if page.Conversations = append(page.Conversations, c); len(page.Conversations) == limit {
+		page.Conversations = append(page.Conversations, c)
+		if len(page.Conversations) == limit {
 			page.Next = fmt.Sprintf("%d.%s", active, c.ID)
 		}
 		return err
-	}, `SELECT id, agent, account, title, dir, repository, active FROM transcripts WHERE listed AND (active, id) < (?, ?) ORDER BY active DESC, id DESC LIMIT ?`, active, id, limit)
+	},
+		`SELECT id, agent, account, title, dir, repository, active FROM transcripts WHERE listed AND (active, id) < (?, ?) ORDER BY active DESC, id DESC LIMIT ?`, active, id, limit)
 	return page, err
 }

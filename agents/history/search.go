@@ -22,7 +22,8 @@ func (s *Service) Search(ctx context.Context, query, after string, limit int) (H
 	if after == "" {
 		below = 1 << 62
 	} else if err != nil {
-		return page, problem(agents.CodeInvalid, "Pass the next of an earlier page.", "%.80q is not a place in the results.", after)
+		return page, agents.Problemf(agents.CodeInvalid, "%.80q is not a place in the results.", after).
+			WithRemedy("Pass the next of an earlier page.")
 	}
 	terms := phrases(query)
 	db, err := s.index(ctx)
@@ -32,7 +33,8 @@ func (s *Service) Search(ctx context.Context, query, after string, limit int) (H
 	terms = terms[:min(len(terms), maxQueryWords)]
 	match, exact := `"`+strings.Join(terms, `" "`), true
 	if last := terms[len(terms)-1]; len(last)-strings.LastIndexByte(last, ' ') > minPrefix {
-		if err := db.QueryRow(`SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)`, match+`"`).Scan(&exact); err != nil {
+		if err := db.QueryRow(`SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)`,
+			match+`"`).Scan(&exact); err != nil {
 			return page, err
 		}
 	}
@@ -46,17 +48,20 @@ func (s *Service) Search(ctx context.Context, query, after string, limit int) (H
 		var inSession bool
 		var text string
 		err := r.Scan(&id, &h.Conversation, &inSession, &h.Seq, &h.Role, &text, &h.Agent, &h.Title, &h.Dir)
-		if h.At = time.Unix(id>>timeShift, 0).UTC(); inSession {
+		h.At = time.Unix(id>>timeShift, 0).UTC()
+		if inSession {
 			h.Session, h.Conversation = h.Conversation, ""
 		}
 		h.Before, h.Match, h.After = excerpt(text, terms[0])
-		if hits = append(hits, h); len(hits) == limit {
+		hits = append(hits, h)
+		if len(hits) == limit {
 			page.Next = strconv.FormatInt(id, 10)
 		}
 		return err
 	}, `SELECT m.id, source, in_session, seq, role, m.text, coalesce(agent, ''), coalesce(title, ''), coalesce(dir, '')
 FROM (SELECT docid FROM words WHERE words MATCH ? AND docid < ? ORDER BY docid DESC LIMIT ?) w
-JOIN messages m ON m.id = w.docid LEFT JOIN transcripts t ON t.id = m.source ORDER BY m.id DESC`, match+`"`, below, limit)
+JOIN messages m ON m.id = w.docid LEFT JOIN transcripts t ON t.id = m.source ORDER BY m.id DESC`,
+		match+`"`, below, limit)
 	if err != nil {
 		return page, err
 	}

@@ -85,7 +85,8 @@ func (s *Service) Run(ctx context.Context) {
 	s.watchRunning(ctx)
 	watcher.Go(func() { s.watch(ctx) })
 	for err := s.open(ctx); err != nil; err = s.open(ctx) {
-		if slog.Warn("the history index could not be opened", "err", err); !pause(ctx, retry) {
+		slog.Warn("the history index could not be opened", "err", err)
+		if !pause(ctx, retry) {
 			return
 		}
 	}
@@ -142,7 +143,8 @@ func (s *Service) index(ctx context.Context) (*sql.DB, error) {
 	case <-s.ready:
 		return s.db, nil
 	case <-time.After(retry):
-		return nil, problem(agents.CodeUnavailable, "`perch logs` says why.", "The history index is not open.")
+		return nil, agents.Problemf(agents.CodeUnavailable, "The history index is not open.").
+			WithRemedy("`perch logs` says why.")
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

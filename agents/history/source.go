@@ -74,7 +74,8 @@ func (d databaseSource) positions(from, until int64) (all []int64, err error) {
 	err = rows(d.DB, func(r *sql.Rows) error {
 		all = append(all, 0)
 		return r.Scan(&all[len(all)-1])
-	}, `SELECT rowid FROM message WHERE session_id = ? AND +rowid >= ? AND +rowid < ? ORDER BY +rowid`, d.id, from, min(until, d.end))
+	}, `SELECT rowid FROM message WHERE session_id = ? AND +rowid >= ? AND +rowid < ? ORDER BY +rowid`, d.id,
+		from, min(until, d.end))
 	return all, err
 }
 

@@ -19,7 +19,8 @@ func (s *Service) ToTerminal(ctx context.Context, id string) (TerminalCommand, e
 		return TerminalCommand{}, err
 	}
 	if state.Conversation == "" || state.ForkAt != "" {
-		return TerminalCommand{}, problem(agents.CodeInvalid, "Send it a prompt first.", "This session has no conversation of its own yet.")
+		return TerminalCommand{}, agents.Problemf(agents.CodeInvalid,
+			"This session has no conversation of its own yet.").WithRemedy("Send it a prompt first.")
 	}
 	// The terminal is to resume what the chat shows.
 	if err := s.takeBack(ctx, state); err != nil && !hasCode(err, agents.CodeBusy) {
@@ -42,10 +43,12 @@ func (s *Service) Command(ctx context.Context, id string) (TerminalCommand, erro
 func (s *Service) command(ctx context.Context, spec agents.Spec, id string) (c TerminalCommand, err error) {
 	info, format := s.driver(spec.Agent)
 	if format == nil {
-		return c, problem(agents.CodeUnsupported, "Go on with it here.", "perch does not know how %s resumes in a terminal.", info.Title)
+		return c, agents.Problemf(agents.CodeUnsupported, "perch does not know how %s resumes in a terminal.",
+			info.Title).WithRemedy("Go on with it here.")
 	}
 	if s.held(ctx, Conversation{ID: id, Agent: spec.Agent, Dir: spec.Dir}) {
-		return c, problem(agents.CodeBusy, "Go on there, or quit it first.", "This conversation is already open in a terminal.")
+		return c, agents.Problemf(agents.CodeBusy, "This conversation is already open in a terminal.").
+			WithRemedy("Go on there, or quit it first.")
 	}
 	// This brings the conversation into the account's folder.
 	if _, _, err := s.Accounts.Prepare(ctx, agents.Launch{Spec: spec, Resume: id}); err != nil {

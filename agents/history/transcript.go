@@ -40,7 +40,8 @@ type record struct {
 
 func (s *Service) read(c stored) (*transcript, error) {
 	t := &transcript{stored: c}
-	if _, t.format = s.driver(c.Agent); t.format == nil {
+	_, t.format = s.driver(c.Agent)
+	if t.format == nil {
 		return nil, errNoConversation(c.ID)
 	}
 	if strings.HasSuffix(c.Path, ".jsonl") {
@@ -86,7 +87,8 @@ func (t *transcript) branchStart(r record) int64 {
 	_ = t.backward(r.position, func(position int64, data []byte) bool {
 		earlier := t.record(position, data)
 		if r.Undone > 0 {
-			if left += earlier.Undone; earlier.Prompt() != nil {
+			left += earlier.Undone
+			if earlier.Prompt() != nil {
 				start, left = position, left-1
 			}
 			return left > 0
@@ -160,7 +162,8 @@ func (t *transcript) tail(until int64, b budget) (records []record, whole bool, 
 		if len(records) > 0 && records[len(records)-1].Prompt() != nil {
 			scale = 1
 		}
-		if whole = events < scale*b.events && size < scale*b.bytes; whole {
+		whole = events < scale*b.events && size < scale*b.bytes
+		if whole {
 			records, events, size = append(records, r), events+len(r.Events), size+r.size
 		}
 		return whole

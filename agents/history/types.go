@@ -3,7 +3,6 @@
 package history
 
 import (
-	"fmt"
 	"time"
 
 	"perch/agents"
@@ -68,14 +67,12 @@ type TerminalCommand struct {
 // PauseTerminal owns the pause of a session whose conversation is open in a terminal.
 const PauseTerminal = "terminal"
 
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
-}
-
 func errHeld() *agents.Problem {
-	return problem(agents.CodeBusy, "Quit it there to go on here. Until then you can watch it or fork it.", "This conversation is open in a terminal.")
+	return agents.Problemf(agents.CodeBusy, "This conversation is open in a terminal.").
+		WithRemedy("Quit it there to go on here. Until then you can watch it or fork it.")
 }
 
 func errNoConversation(id string) *agents.Problem {
-	return problem(agents.CodeNotFound, "The agent may have removed its file. `perch history` lists what is there.", "There is no conversation %.80q on this machine.", id)
+	return agents.Problemf(agents.CodeNotFound, "There is no conversation %.80q on this machine.", id).
+		WithRemedy("The agent may have removed its file. `perch history` lists what is there.")
 }

@@ -60,7 +60,8 @@ func (s *Service) Events(ctx context.Context, id string, before, after int64) (s
 			until = positionOf(before)
 		}
 		records, whole, err = t.tail(until, pageBudget)
-		if page.More = !whole; before > 0 {
+		page.More = !whole
+		if before > 0 {
 			_, _ = t.forward(until, func(position int64, data []byte) bool {
 				ended = t.record(position, data).Prompt() != nil
 				return false
@@ -71,14 +72,19 @@ func (s *Service) Events(ctx context.Context, id string, before, after int64) (s
 		ended = !s.held(ctx, t.Conversation)
 	}
 	if whole {
-		page.Events = append(page.Events, agents.Event{Seq: 1, At: t.Active, Kind: (*agents.Seen)(nil).Kind(), Data: []byte("{}")})
+		page.Events = append(page.Events,
+			agents.Event{Seq: 1, At: t.Active, Kind: (*agents.Seen)(nil).Kind(), Data: []byte("{}")})
 	}
-	page.Events = slices.DeleteFunc(append(page.Events, numbered(records, ended)...), func(e agents.Event) bool { return e.Seq <= after })
+	page.Events = slices.DeleteFunc(append(page.Events, numbered(records, ended)...), func(e agents.Event) bool {
+		return e.Seq <= after
+	})
 	return page, err
 }
 
 // following is the records from a position on, whether more follow, and whether the next begins a turn.
-func (s *Service) following(ctx context.Context, t *transcript, from int64) (records []record, more, ended bool, err error) {
+func (s *Service) following(
+	ctx context.Context, t *transcript, from int64,
+) (records []record, more, ended bool, err error) {
 	db, err := s.index(ctx)
 	if err != nil {
 		return nil, false, false, err
@@ -95,14 +101,17 @@ func (s *Service) following(ctx context.Context, t *transcript, from int64) (rec
 	}
 	events, size := 0, 0
 	_, err = t.forward(from, func(position int64, data []byte) bool {
-		if slices.ContainsFunc(abandoned, func(span [2]int64) bool { return span[0] <= position && position < span[1] }) {
+		if slices.ContainsFunc(abandoned, func(span [2]int64) bool {
+			return span[0] <= position && position < span[1]
+		}) {
 			return true
 		}
 		r := t.record(position, data)
 		if len(r.Events) == 0 {
 			return true
 		}
-		if more = len(records) > 1 && (events >= pageBudget.events || size >= pageBudget.bytes); more {
+		more = len(records) > 1 && (events >= pageBudget.events || size >= pageBudget.bytes)
+		if more {
 			ended = r.Prompt() != nil
 			return false
 		}
@@ -122,7 +131,9 @@ func numbered(records []record, ended bool) (all []agents.Event) {
 		history := r.past()
 		ends := i == len(records)-1 && ended || i < len(records)-1 && records[i+1].Prompt() != nil
 		if ends {
-			end := &agents.TurnEnded{Outcome: agents.OutcomeCompleted, DurationMS: max(0, r.At.Sub(start.At).Milliseconds())}
+			end := &agents.TurnEnded{
+				Outcome: agents.OutcomeCompleted, DurationMS: max(0, r.At.Sub(start.At).Milliseconds()),
+			}
 			history = append(history, session.Past{At: r.At, Payload: end})
 		}
 		if prompt := r.Prompt(); prompt != nil {
@@ -130,7 +141,8 @@ func numbered(records []record, ended bool) (all []agents.Event) {
 		}
 		events, _ := session.Clipped(history)
 		for j, e := range events {
-			if e.Seq, e.Turn = seqAt(r.position)+int64(j), seqAt(start.position); ends && j == len(events)-1 {
+			e.Seq, e.Turn = seqAt(r.position)+int64(j), seqAt(start.position)
+			if ends && j == len(events)-1 {
 				e.Seq = seqAt(r.position) + seqsPerRecord - 1
 			}
 			e.Data = bytes.ReplaceAll(e.Data, []byte(`"blob":"`), fmt.Appendf(nil, `"blob":"%d-`, r.position))
@@ -156,7 +168,8 @@ func (s *Service) Blob(ctx context.Context, id, name string) (blob []byte, err e
 		})
 	}
 	if blob == nil && err == nil {
-		err = problem(agents.CodeNotFound, "Open the conversation again.", "The transcript no longer has this text.")
+		err = agents.Problemf(agents.CodeNotFound, "The transcript no longer has this text.").
+			WithRemedy("Open the conversation again.")
 	}
 	return blob, err
 }

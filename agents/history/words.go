@@ -11,7 +11,10 @@ import (
 
 // unspaced are the scripts that put no spaces between words. Each of their characters is indexed by itself, and a word
 // is found as a phrase.
-var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
+var unspaced = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao,
+	unicode.Khmer, unicode.Myanmar,
+}
 
 // plainLetters are those that no decomposition takes to what people type for them.
 var plainLetters = map[rune]string{'ß': "ss", 'ø': "o", 'ł': "l", 'đ': "d", 'ı': "i", 'æ': "ae", 'œ': "oe", 'ς': "σ"}
@@ -32,7 +35,8 @@ func words(text string) iter.Seq[word] {
 		}
 		for at, size := 0, 0; at < len(text); at += size {
 			var r rune
-			if r, size = utf8.DecodeRuneInString(text[at:]); len(w.text) == 0 {
+			r, size = utf8.DecodeRuneInString(text[at:])
+			if len(w.text) == 0 {
 				w.start = at
 			}
 			switch r = unicode.ToLower(r); {
@@ -48,7 +52,8 @@ func words(text string) iter.Seq[word] {
 				if !flush() {
 					return
 				}
-				if w = (word{appendPlain(w.text, r), at, at + size}); !flush() {
+				w = (word{appendPlain(w.text, r), at, at + size})
+				if !flush() {
 					return
 				}
 			case unicode.In(r, unicode.L, unicode.N, unicode.Mc):
@@ -63,7 +68,8 @@ func words(text string) iter.Seq[word] {
 
 func appendPlain(to []byte, r rune) []byte {
 	for _, part := range norm.NFKD.String(string(r)) {
-		if part = unicode.ToLower(part); plainLetters[part] != "" {
+		part = unicode.ToLower(part)
+		if plainLetters[part] != "" {
 			to = append(to, plainLetters[part]...)
 		} else if unicode.In(part, unicode.L, unicode.N, unicode.Mc, unicode.So) {
 			to = utf8.AppendRune(to, part)
@@ -105,7 +111,8 @@ func excerpt(text, phrase string) (before, match, after string) {
 	start, end := 0, 0
 	for w := range words(text) {
 		starts, seen = append(starts, w.start), append(seen, string(w.text))
-		if first := len(seen) - len(wanted); first >= 0 && seen[first][0] == phrase[0] && strings.HasPrefix(strings.Join(seen[first:], " "), phrase) {
+		if first := len(seen) - len(wanted); first >= 0 && seen[first][0] == phrase[0] &&
+			strings.HasPrefix(strings.Join(seen[first:], " "), phrase) {
 			start, end = starts[first], w.end
 			break
 		}

@@ -84,7 +84,8 @@ func (c *Conn) Next() (Batch, error) {
 		}
 		batch := Batch{Lines: lines, Stderr: latest.stderr, Written: latest.written}
 		if len(lines) == 0 && latest.exit != nil {
-			if batch.Lines = c.reader.torn(); batch.Lines == nil {
+			batch.Lines = c.reader.torn()
+			if batch.Lines == nil {
 				batch.Exit = latest.exit
 			}
 		}

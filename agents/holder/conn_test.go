@@ -30,7 +30,8 @@ func TestLinesComeWithoutTheirEndsAndATornOneComesLast(t *testing.T) {
 func TestStderrFloodIsCountedAndOnlyItsTailKept(t *testing.T) {
 	c := start(t, `"$SELF" lines 5120x1023 >&2; read _; echo last words >&2`)
 	for batches := 1; c.last.Stderr < 5<<20; batches++ {
-		if c.pull(); batches > 5 {
+		c.pull()
+		if batches > 5 {
 			t.Fatal("stderr caused more than one batch for each MiB")
 		}
 	}

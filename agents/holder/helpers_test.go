@@ -159,7 +159,8 @@ func (c *client) pull() {
 func (c *client) line() Line {
 	c.t.Helper()
 	for len(c.pending) == 0 {
-		if c.pull(); c.last.Exit != nil {
+		c.pull()
+		if c.last.Exit != nil {
 			c.t.Fatalf("the run ended before the next line: %+v", *c.last.Exit)
 		}
 	}

@@ -134,7 +134,8 @@ func (k *keeper) spoolStdout(running, asked context.Context) {
 		if spent {
 			return
 		}
-		if p = k.spool.append(asked, p); len(p) > 0 {
+		p = k.spool.append(asked, p)
+		if len(p) > 0 {
 			<-running.Done()
 			os.Remove(reserveFile)
 			spent = len(k.spool.append(asked, p)) > 0

@@ -6,8 +6,8 @@ import (
 	"unsafe"
 )
 
-// The runtime wakes its monitor thread for the first ordinary system call after each sleep. That is a third of what a holder
-// would spend on a token, so the three calls that a token needs are made raw.
+// The runtime wakes its monitor thread for the first ordinary system call after each sleep. That is a third of what a
+// holder would spend on a token, so the three calls that a token needs are made raw.
 
 // readQuickly is Read for a pipe.
 func readQuickly(from stream, p []byte) (int, error) {

@@ -34,7 +34,8 @@ func TestFullSpoolBlocksTheAgentUntilReleaseOrStop(t *testing.T) {
 	readTo := func(offset int64) {
 		for end < offset {
 			line := c.line()
-			if end += length; line.End != end || len(line.Data) != length-1 {
+			end += length
+			if line.End != end || len(line.Data) != length-1 {
 				t.Fatalf("the line that ends at %d has %d bytes and End %d", end, len(line.Data), line.End)
 			}
 			if len(c.last.Lines) > batchSize/length+1 {
@@ -82,7 +83,8 @@ func TestSpoolCutShortByARebootStillReads(t *testing.T) {
 			equal(t, "cause", c.exit().Cause, tc.cause)
 			end, skipped := tc.from, 0
 			for _, line := range c.pending {
-				if end = line.End; line.Skipped > 0 {
+				end = line.End
+				if line.Skipped > 0 {
 					skipped++
 				} else if !bytes.Equal(line.Data, bytes.Repeat([]byte{'x'}, length-1)) {
 					t.Fatalf("a damaged line of %d bytes was delivered", len(line.Data))

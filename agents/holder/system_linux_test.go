@@ -45,7 +45,8 @@ func TestKeysReachNeitherTheHoldersCommandLineNorItsEnvironment(t *testing.T) {
 func TestFullDiskBlocksTheAgentAndDropsNothing(t *testing.T) {
 	const room, lines = 10_050, 5000
 	limitFiles := func(c *client, size uint64) {
-		check(c.t, unix.Prlimit(c.run.Holder.PID, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+		check(c.t,
+			unix.Prlimit(c.run.Holder.PID, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 	}
 	fill := func(t *testing.T) *client {
 		c := start(t, fmt.Sprintf(`read _; exec "$SELF" lines %dx99`, lines))

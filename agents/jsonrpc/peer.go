@@ -67,7 +67,8 @@ func (p *Peer) Read(line []byte, h Handler, out agents.Output) {
 	case m.Method != "":
 		if !h.Requested(m.ID, m.Method, m.Params, out) {
 			Refuse(out, m.ID, MethodNotFound, "perch does not support "+m.Method)
-			warn(out, agents.CodeUnsupported, "The agent asked for %.100q, which perch does not support. It was refused.", m.Method)
+			warn(out, agents.CodeUnsupported,
+				"The agent asked for %.100q, which perch does not support. It was refused.", m.Method)
 		}
 	case ours:
 		delete(p.Open, string(m.ID))
@@ -79,5 +80,7 @@ func (p *Peer) Read(line []byte, h Handler, out agents.Output) {
 }
 
 func warn(out agents.Output, code, format string, args ...any) {
-	out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...)}})
+	out.Emit(&agents.Notice{
+		Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...)},
+	})
 }

@@ -31,7 +31,8 @@ type checkRun struct {
 // that a command which brings the machine down is given up on.
 func (s *Service) check(r *record, dir string) (act func() error) {
 	run := s.checks[r.ID]
-	if r.State = Checking; run == nil {
+	r.State = Checking
+	if run == nil {
 		if r.Crashes >= giveUpAt {
 			r.end(ByCrashes, "perch went down %d times in a row while the check ran.", r.Crashes)
 			return nil
@@ -45,7 +46,8 @@ func (s *Service) check(r *record, dir string) (act func() error) {
 	select {
 	case <-run.done:
 		r.State, r.Unchecked, r.CheckSaid, r.Crashes = Running, false, run.said, 0
-		if s.wake(); run.passed {
+		s.wake()
+		if run.passed {
 			r.end(ByCheck, "Its check passed.")
 		}
 	default:
@@ -64,7 +66,8 @@ func (s *Service) startCheck(id, command, dir string) {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = fmt.Errorf("it was stopped after %v", checkWithin)
 		}
-		if run.passed = err == nil; !run.passed {
+		run.passed = err == nil
+		if !run.passed {
 			run.said = fmt.Sprintf("failed (%v). Its output ended with:\n\n%s", err, output)
 		}
 	}()

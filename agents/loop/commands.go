@@ -26,15 +26,18 @@ func (s *Service) Start(ctx context.Context, key, sessionID string, request NewL
 	defer s.wake()
 	id := IDFor(cmp.Or(key, uuid.NewString()))
 	if earlier, err := s.Get(ctx, id); err == nil && (earlier.Session != sessionID || earlier.Task != request.Task) {
-		return Loop{}, problem(agents.CodeKeyReused, "Use a new key for each new command.", "This idempotency key belongs to another command.")
+		return Loop{}, agents.Problemf(agents.CodeKeyReused, "This idempotency key belongs to another command.").
+			WithRemedy("Use a new key for each new command.")
 	} else if except(err, agents.CodeNotFound) != nil || err == nil {
 		return earlier, err
 	}
 	if _, taken := s.open[sessionID]; taken {
-		return Loop{}, problem(agents.CodeBusy, "Stop that one first.", "This session has a loop already.")
+		return Loop{}, agents.Problemf(agents.CodeBusy, "This session has a loop already.").
+			WithRemedy("Stop that one first.")
 	}
 	if request.Check != "" && s.config.GuestEdits(ctx, sessionID) {
-		return Loop{}, problem(agents.CodeBusy, "Leave the check out, or revoke the share link and look over the guest's changes first.", checksOff)
+		return Loop{}, agents.Problemf(agents.CodeBusy, checksOff).
+			WithRemedy("Leave the check out, or revoke the share link and look over the guest's changes first.")
 	}
 	r := record{Loop: Loop{ID: id, Session: sessionID, NewLoop: request, State: Running, Started: time.Now().UTC()}}
 	if r.Seq, err = s.release(ctx, &r); err != nil {
@@ -79,7 +82,9 @@ func (s *Service) Stop(ctx context.Context, sessionID string) (Loop, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r, open := s.open[sessionID]; open {
-		if err := s.step(context.WithoutCancel(ctx), r, func(r *record) { r.end(ByStop, "It was stopped.") }); err != nil {
+		if err := s.step(context.WithoutCancel(ctx), r, func(r *record) {
+			r.end(ByStop, "It was stopped.")
+		}); err != nil {
 			return Loop{}, err
 		}
 	}
@@ -121,7 +126,8 @@ func (s *Service) one(ctx context.Context, where, arg string) (Loop, error) {
 	if err != nil {
 		return Loop{}, err
 	} else if len(records) == 0 {
-		return Loop{}, problem(agents.CodeNotFound, "Start one with a task.", "This session has no loop.")
+		return Loop{}, agents.Problemf(agents.CodeNotFound, "This session has no loop.").
+			WithRemedy("Start one with a task.")
 	}
 	return records[0].Loop, nil
 }

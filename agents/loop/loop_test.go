@@ -60,8 +60,10 @@ func ends(s perchtest.Session, reason loop.Reason, turns int) loop.Loop {
 		push = ""
 	}
 	state, notices := s.AwaitRest(), endings(s)
-	if l.Reason != reason || l.Turns != turns || len(notices) != 1 || notices[0].Notify != push || len(state.Spec.Rules)+len(state.Queue) > 0 {
-		s.T.Errorf("want an end by %s after %d turns, got %+v\nnotices %+v\nsession %+v", reason, turns, l, notices, state)
+	if l.Reason != reason || l.Turns != turns || len(notices) != 1 || notices[0].Notify != push ||
+		len(state.Spec.Rules)+len(state.Queue) > 0 {
+		s.T.Errorf("want an end by %s after %d turns, got %+v\nnotices %+v\nsession %+v", reason,
+			turns, l, notices, state)
 	}
 	return l
 }
@@ -114,7 +116,8 @@ func TestEachExit(t *testing.T) {
 	scenario("the defaults", func(t *testing.T, s perchtest.Session) {
 		s.Change(object{"mode": "yolo"})
 		l := ends(start(s, object{"task": "ask make;"}), loop.ByTurns, 10)
-		if state := s.State(); *l.MaxUSD != 2 || l.NoCost || state.Spec.Mode != agents.ModeYolo || state.Turn.Number != 10 {
+		if state := s.State(); *l.MaxUSD != 2 || l.NoCost || state.Spec.Mode != agents.ModeYolo ||
+			state.Turn.Number != 10 {
 			t.Errorf("%+v in %+v", l, state)
 		}
 	})
@@ -127,19 +130,25 @@ func TestEachExit(t *testing.T) {
 	scenario("time stops a turn", func(t *testing.T, s perchtest.Session) {
 		s.Run("say warm")
 		l := await(start(s, object{"task": "wait never;", "max_seconds": 2}), loop.Ended, 0)
-		if ends(s, loop.ByTime, min(l.Turns, 1)); l.Turns == 1 && s.State().Turn.Outcome != agents.OutcomeStopped {
+		ends(s, loop.ByTime, min(l.Turns, 1))
+		if l.Turns == 1 && s.State().Turn.Outcome != agents.OutcomeStopped {
 			t.Errorf("the turn is %+v", s.State().Turn)
 		}
 	})
 	scenario("the phrase ends a long message", func(_ *testing.T, s perchtest.Session) {
-		ends(start(s, object{"task": "say " + strings.Repeat("x", 60_000) + "\nAll done!;", "phrase": " all DONE"}), loop.ByPhrase, 1)
+		ends(start(s, object{"task": "say " + strings.Repeat("x", 60_000) + "\nAll done!;", "phrase": " all DONE"}),
+			loop.ByPhrase, 1)
 	})
 	scenario("an echo of the prompt is not the phrase", func(_ *testing.T, s perchtest.Session) {
 		ends(start(s, object{"task": "say", "max_turns": 2}), loop.ByTurns, 2)
 	})
 	scenario("a check", func(t *testing.T, s perchtest.Session) {
-		ends(start(s, object{"task": "say work;", "max_turns": 2, "check": "test -e seen || { touch seen; echo $((6*7)) failures; false; }"}), loop.ByCheck, 2)
-		if second := perchtest.Payloads[agents.TurnStarted](s)[1].Prompt; !strings.Contains(second.Text.Text, "42 failures") || second.Author != "loop" {
+		ends(start(s, object{
+			"task": "say work;", "max_turns": 2,
+			"check": "test -e seen || { touch seen; echo $((6*7)) failures; false; }",
+		}), loop.ByCheck, 2)
+		if second := perchtest.Payloads[agents.TurnStarted](s)[1].Prompt; !strings.Contains(second.Text.Text,
+			"42 failures") || second.Author != "loop" {
 			t.Errorf("the second prompt is %+v", second)
 		}
 	})
@@ -163,7 +172,8 @@ func TestEachExit(t *testing.T) {
 		s.Send("say first")
 		s.Send(strings.Repeat(" ", 100_000) + "say second")
 		s.Call("POST", s.Path+"/loop/stop", nil, nil)
-		if ends(s, loop.ByStop, 1); s.Said() != "first\nsecond" || s.State().Turn.Number != 3 {
+		ends(s, loop.ByStop, 1)
+		if s.Said() != "first\nsecond" || s.State().Turn.Number != 3 {
 			t.Errorf("%d turns said %q", s.State().Turn.Number, s.Said())
 		}
 	})
@@ -174,13 +184,16 @@ func TestEachExit(t *testing.T) {
 		s.Await("the owner's turn", func(state agents.Session) bool { return state.Turn.Number == 2 })
 		s.Call("POST", s.Path+"/loop/stop", nil, nil)
 		agent.Open("mine")
-		if ends(s, loop.ByStop, 1); s.State().Turn.Outcome != agents.OutcomeCompleted {
+		ends(s, loop.ByStop, 1)
+		if s.State().Turn.Outcome != agents.OutcomeCompleted {
 			t.Errorf("the owner's turn is %+v", s.State().Turn)
 		}
 	})
 	scenario("stop in a turn that the agent began", func(t *testing.T, s perchtest.Session) {
 		start(s, object{"task": "turns 1; wait never;"})
-		s.Await("the agent's own turn", func(state agents.Session) bool { return state.Running() && state.Turn.Number == 2 })
+		s.Await("the agent's own turn", func(state agents.Session) bool {
+			return state.Running() && state.Turn.Number == 2
+		})
 		s.Call("POST", s.Path+"/loop/stop", nil, nil)
 		if turn := s.AwaitRest().Turn; turn.Outcome != agents.OutcomeStopped {
 			t.Errorf("the turn is %+v", turn)
@@ -197,11 +210,13 @@ func TestEachExit(t *testing.T) {
 		await(s, loop.Asking, 1)
 		s.Send("say between")
 		ask := s.AwaitAsk()
-		if ask.Call.Kind != agents.ToolExecute || s.Do("POST", s.Path+"/loop", object{"task": "x"}).Code() != agents.CodeBusy {
+		if ask.Call.Kind != agents.ToolExecute ||
+			s.Do("POST", s.Path+"/loop", object{"task": "x"}).Code() != agents.CodeBusy {
 			t.Errorf("asked %+v, or took a second loop", ask.Call)
 		}
 		s.Answer(ask, agents.Answer{Allow: true})
-		if ends(s, loop.ByTurns, 1); s.Said() != "between" {
+		ends(s, loop.ByTurns, 1)
+		if s.Said() != "between" {
 			t.Errorf("the person's own prompt gave %q", s.Said())
 		}
 		s.Send("write " + filepath.Join(s.Dir, "a.txt"))
@@ -214,7 +229,9 @@ func TestEachExit(t *testing.T) {
 			start(keyed, object{"task": "say work;", "max_turns": 1})
 			ends(s, loop.ByTurns, 1)
 		}
-		for _, bad := range []object{{"task": " "}, {"task": "x", "max_turns": -1}, {"task": "x", "phrase": "..."}, {"task": strings.Repeat("x", loop.MaxTaskBytes+1)}} {
+		for _, bad := range []object{{"task": " "}, {"task": "x", "max_turns": -1}, {"task": "x", "phrase": "..."}, {
+			"task": strings.Repeat("x", loop.MaxTaskBytes+1),
+		}} {
 			if r := s.Do("POST", s.Path+"/loop", bad); r.Status/100 != 4 {
 				t.Errorf("%.60v: %d", bad, r.Status)
 			}
@@ -244,7 +261,8 @@ func TestALoopAcrossRestarts(t *testing.T) {
 	backup := filepath.Join(t.TempDir(), "backup.db")
 	perch(server, "backup", backup)
 	perch(server, "stop", "--all")
-	if await(s, loop.Paused, 2); !strings.Contains(perch(server, "loop", s.ID), "--resume") {
+	await(s, loop.Paused, 2)
+	if !strings.Contains(perch(server, "loop", s.ID), "--resume") {
 		t.Error("a paused loop does not say how to go on")
 	}
 	agent.Open("go")
@@ -273,7 +291,8 @@ func TestALoopAcrossRestarts(t *testing.T) {
 	}
 	s.Await("the rule to go", func(state agents.Session) bool { return len(state.Spec.Rules) == 0 })
 	perch(server, "loop", s.ID, "--stop")
-	if ends(s, loop.ByStop, 2); len(agent.Journal("prompt")) != 4 {
+	ends(s, loop.ByStop, 2)
+	if len(agent.Journal("prompt")) != 4 {
 		t.Errorf("prompts: %+v", agent.Journal("prompt"))
 	}
 }

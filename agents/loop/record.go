@@ -20,9 +20,10 @@ type record struct {
 	Restored bool  `json:"restored,omitempty"`
 	Halt     int64 `json:"halt"`
 
-	Queued    string    `json:"queued,omitempty"`  // the id of its prompt, until that starts
-	Carries   string    `json:"carries,omitempty"` // the id of the last prompt that retries or continues a turn of its own
-	Own       bool      `json:"own,omitempty"`     // the latest turn is its work, and has not been told to stop
+	Queued string `json:"queued,omitempty"` // the id of its prompt, until that starts
+	// the id of the last prompt that retries or continues a turn of its own
+	Carries   string    `json:"carries,omitempty"`
+	Own       bool      `json:"own,omitempty"` // the latest turn is its work, and has not been told to stop
 	Finished  bool      `json:"finished,omitempty"`
 	Unchecked bool      `json:"unchecked,omitempty"`
 	CheckSaid string    `json:"check_said,omitempty"`
@@ -56,7 +57,8 @@ func (r *record) put(tx *store.Tx) error {
 		return err
 	}
 	return tx.Exec(`INSERT INTO loops SELECT ?, id, ?, ? FROM sessions WHERE id = ?
-		ON CONFLICT (id) DO UPDATE SET open = excluded.open, record = excluded.record`, r.ID, !r.Settled, data, r.Session)
+		ON CONFLICT (id) DO UPDATE SET open = excluded.open, record = excluded.record`, r.ID,
+		!r.Settled, data, r.Session)
 }
 
 // catchUp adds up the session's events as far as a seq.
@@ -119,7 +121,8 @@ func (r *record) take(payload agents.Payload, at time.Time) {
 // begin counts a turn, unless it is another's or only carries on after a wait.
 func (r *record) begin(prompt *agents.Prompt) {
 	if r.owns(prompt) {
-		if r.Queued = ""; prompt.Key == r.key(r.Turns+1) {
+		r.Queued = ""
+		if prompt.Key == r.key(r.Turns+1) {
 			r.Turns++
 		}
 	}

@@ -129,13 +129,15 @@ func (s *Service) step(ctx context.Context, r record, change func(*record)) erro
 	}
 	act := s.decide(ctx, &r, state, halt)
 	before := s.open[r.Session]
-	if before.Seq = r.Seq; before != r {
+	before.Seq = r.Seq
+	if before != r {
 		if err := s.store.Write(ctx, r.put); err != nil {
 			return err
 		}
 		defer s.config.Changed()
 	}
-	if s.open[r.Session] = r; r.State != Checking {
+	s.open[r.Session] = r
+	if r.State != Checking {
 		s.dropCheck(r.ID)
 	}
 	if err := s.keepRule(ctx, &r, state); err != nil {

@@ -31,7 +31,8 @@ func (s *Service) settle(ctx context.Context, r *record) error {
 	}
 	for _, prompt := range state.Queue {
 		if r.works(prompt) {
-			if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, r.Session, prompt.ID); except(err, agents.CodeNotFound) != nil {
+			if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, r.Session, prompt.ID); except(err,
+				agents.CodeNotFound) != nil {
 				return err
 			}
 		}

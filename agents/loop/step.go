@@ -52,7 +52,8 @@ func (s *Service) decide(ctx context.Context, r *record, state agents.Session, h
 		r.end(ByTurns, "It reached its turn limit.")
 	default:
 		return func() error {
-			_, err := s.sessions.Send(ctx, session.Caller{Key: r.key(r.Turns + 1), Author: owner}, r.Session, session.NewPrompt{Text: r.prompt(), IfIdle: true})
+			_, err := s.sessions.Send(ctx, session.Caller{Key: r.key(r.Turns + 1), Author: owner}, r.Session,
+				session.NewPrompt{Text: r.prompt(), IfIdle: true})
 			return except(err, agents.CodeBusy)
 		}
 	}
@@ -72,16 +73,20 @@ func (r *record) overspent() bool {
 }
 
 // meetTrouble goes on after a crash or a spent quota. A turn that a crash cut short has counted, and is not sent again.
-func (s *Service) meetTrouble(ctx context.Context, r *record, state agents.Session, cause agents.Problem) (act func() error) {
+func (s *Service) meetTrouble(
+	ctx context.Context, r *record, state agents.Session, cause agents.Problem,
+) (act func() error) {
 	resume := func(action session.ResumeAction) func() error {
 		return func() error {
-			_, err := s.sessions.Resume(ctx, session.Caller{Key: r.key("resume:", state.Seq), Author: owner}, r.Session, action)
+			_, err := s.sessions.Resume(ctx, session.Caller{Key: r.key("resume:", state.Seq), Author: owner}, r.Session,
+				action)
 			return err
 		}
 	}
 	switch cause.Code {
 	case agents.CodeAgentExited, "abandoned":
-		if r.Crashes++; r.Crashes < giveUpAt {
+		r.Crashes++
+		if r.Crashes < giveUpAt {
 			return resume(session.ResumeQueue)
 		}
 		r.end(ByCrashes, "The agent or the machine went down %d times in a row.", r.Crashes)
@@ -104,7 +109,8 @@ func (s *Service) quotaIsBack(ctx context.Context, r *record) bool {
 	case waits:
 		r.State, r.Detail, r.Until = Waiting, "The quota is spent.", until
 	case time.Since(r.WallAt) < FailoverWithin && s.config.Failover(ctx):
-		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account may take over.", r.WallAt.Add(FailoverWithin)
+		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account may take over.",
+			r.WallAt.Add(FailoverWithin)
 	case r.WaitForQuota && r.Resets.IsZero():
 		r.end(ByQuota, "The quota is spent, and the agent did not say when it resets.")
 	default:

@@ -4,7 +4,6 @@ package loop
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -97,21 +96,21 @@ func (n NewLoop) Clean() (NewLoop, error) {
 	n.Phrase, n.Check = strings.Join(strings.Fields(n.Phrase), " "), strings.TrimSpace(n.Check)
 	switch {
 	case n.Task == "":
-		return n, problem(agents.CodeInvalid, "Write what the agent should do.", "The task is empty.")
+		return n, agents.Problemf(agents.CodeInvalid, "The task is empty.").
+			WithRemedy("Write what the agent should do.")
 	case len(n.Task) > MaxTaskBytes:
-		return n, problem(agents.CodeTooLarge, "Put the details in a file, and name that.", "The task has %d bytes. The limit is 64 KiB.", len(n.Task))
+		return n, agents.Problemf(agents.CodeTooLarge, "The task has %d bytes. The limit is 64 KiB.", len(n.Task)).
+			WithRemedy("Put the details in a file, and name that.")
 	case n.Phrase != "" && bare(n.Phrase) == "":
-		return n, problem(agents.CodeInvalid, "Use a word or two, such as ALL DONE.", "The completion phrase is only punctuation.")
+		return n, agents.Problemf(agents.CodeInvalid, "The completion phrase is only punctuation.").
+			WithRemedy("Use a word or two, such as ALL DONE.")
 	}
-	if n.MaxTurns = cmp.Or(n.MaxTurns, defaultTurns); n.MaxUSD == nil {
+	n.MaxTurns = cmp.Or(n.MaxTurns, defaultTurns)
+	if n.MaxUSD == nil {
 		n.MaxUSD = new(defaultUSD)
 	}
 	if n.Phrase == "" && n.Check == "" {
 		n.Phrase = defaultPhrase
 	}
 	return n, nil
-}
-
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
 }

@@ -97,7 +97,9 @@ func TestAlwaysCoversWhatWasMeant(t *testing.T) {
 			[]string{"go test -run 'A|B' -count=1 ./src"},
 			[]string{"go test -exec rm", "go test -toolexec=x", "go test -o src/a.go", "go test ../..."},
 		},
-		"git diff":          {[]string{"git diff --stat HEAD~1 -- src"}, []string{"git diff --output=a", "git diff /etc/x a"}},
+		"git diff": {
+			[]string{"git diff --stat HEAD~1 -- src"}, []string{"git diff --output=a", "git diff /etc/x a"},
+		},
 		"git commit -m one": {[]string{`git commit -am "/two"`}, []string{"git commit --amend", "git commit -n"}},
 		"cat src/a.go":      {[]string{"cat b"}, []string{"cat /etc/passwd", "cat out/x", "cat ~/.ssh/id", "cat .*/x"}},
 		"rg a":              {[]string{"rg -ni -A3 b src"}, []string{"rg --pre=sh a", "rg a /"}},
@@ -125,7 +127,9 @@ func TestCommandsHoldInTheSessionsFoldersOnly(t *testing.T) {
 	spec.ExtraDirs = []string{t.TempDir()}
 	for _, entry := range []agents.Allowance{{Prefix: "npm test"}, {Prefix: "npm", Typed: true}, {Tool: "Bash"}} {
 		spec.Allowlist = []agents.Allowance{entry}
-		for dir, want := range map[string]bool{"": true, spec.ExtraDirs[0]: true, "/": false, spec.Dir + "/out": false} {
+		for dir, want := range map[string]bool{
+			"": true, spec.ExtraDirs[0]: true, "/": false, spec.Dir + "/out": false,
+		} {
 			call := shell("npm test")
 			call.Dir = dir
 			if runs(spec, call) != want || !want && Offer(spec, call) != nil {
@@ -191,7 +195,9 @@ func TestStoredEntriesAreReviewed(t *testing.T) {
 
 func TestTypedPrefixCoversMoreButNothingDestructive(t *testing.T) {
 	spec := project(t)
-	typed := []agents.Allowance{{Prefix: "git"}, {Prefix: "rm"}, {Prefix: "./tool"}, {Prefix: "find"}, {Prefix: "touch"}}
+	typed := []agents.Allowance{
+		{Prefix: "git"}, {Prefix: "rm"}, {Prefix: "./tool"}, {Prefix: "find"}, {Prefix: "touch"},
+	}
 	list, err := Clean(nil, typed)
 	spec.Allowlist = Review(list)
 	if err != nil || !slices.Equal(spec.Allowlist, list) {
@@ -201,10 +207,11 @@ func TestTypedPrefixCoversMoreButNothingDestructive(t *testing.T) {
 		"git", "git tag v1", "git push origin main", "git checkout main", "git log -3", "rm a", "./tool --any x",
 		"find . -name a", "touch a b",
 	}, []string{
-		"git push origin --delete keep", "git push origin :keep", "git push -uf", "git checkout -- .", "git checkout src",
-		"git reset --hard", "git clean -fd", "git -C / status", "git -c a=b status", "git config a b", "git branch -D a",
-		"git diff --output=a", "git {push,-f}", "rm -rf a", "rm ../a", "rm .git/HEAD", "./tool --force", "./tool -o/etc/x",
-		"find . -delete", "touch .git/hooks/a", "touch out/a",
+		"git push origin --delete keep", "git push origin :keep", "git push -uf",
+		"git checkout -- .", "git checkout src", "git reset --hard", "git clean -fd", "git -C / status",
+		"git -c a=b status", "git config a b", "git branch -D a", "git diff --output=a", "git {push,-f}", "rm -rf a",
+		"rm ../a", "rm .git/HEAD", "./tool --force", "./tool -o/etc/x", "find . -delete",
+		"touch .git/hooks/a", "touch out/a",
 	})
 }
 

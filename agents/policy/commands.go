@@ -35,7 +35,8 @@ func partsOf(spec agents.Spec, call agents.ToolCall) ([]pipeline, place) {
 	moves := []string{"cd", "chdir", "pushd", "popd", "builtin", "command", "eval"}
 	for _, c := range slices.Concat(parts...) {
 		words += len(c)
-		if words > maxWords || slices.Contains(moves, c[0].text) || spec.Mode == agents.ModePlan && !at.fitsPlanning(c) {
+		if words > maxWords || slices.Contains(moves, c[0].text) ||
+			spec.Mode == agents.ModePlan && !at.fitsPlanning(c) {
 			return nil, at
 		}
 	}

@@ -89,7 +89,8 @@ func onSearchPath(root, file string) bool {
 		"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR",
 	} {
 		for _, place := range filepath.SplitList(os.Getenv(variable)) {
-			if place = resolved(place); place != root && holds(root, place) && holds(place, file) {
+			place = resolved(place)
+			if place != root && holds(root, place) && holds(place, file) {
 				return true
 			}
 		}

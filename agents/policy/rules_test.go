@@ -29,21 +29,29 @@ func TestRulesModesAndSwitches(t *testing.T) {
 		call agents.ToolCall
 		want agents.Effect
 	}{
-		"ask mode":                     {agents.Spec{Mode: agents.ModeAsk}, edit("a"), ""},
-		"accepted edit":                {accept, edit("new/a.go"), agents.EffectAllow},
-		"edit through a link":          {accept, edit("link/a"), ""},
-		"edit above the folder":        {accept, edit("../a"), ""},
-		"edit of a git hook":           {accept, edit(".git/hooks/pre-commit"), ""},
-		"edit of the agent's config":   {accept, edit(".Claude/settings.json"), ""},
-		"command while accepting":      {accept, shell("ls"), ""},
-		"writes switch":                {agents.Spec{AutoApproveWrites: true}, edit("link/a"), agents.EffectAllow},
-		"writes switch and a command":  {agents.Spec{AutoApproveWrites: true}, shell("ls"), ""},
-		"commands switch":              {agents.Spec{AutoApproveCommands: true}, shell("rm x"), agents.EffectAllow},
-		"commands switch in plan mode": {agents.Spec{Mode: agents.ModePlan, AutoApproveCommands: true}, shell("rm x"), ""},
-		"listed tool":                  {agents.Spec{Allowlist: []agents.Allowance{{Tool: "write"}}}, edit("a"), agents.EffectAllow},
-		"yolo":                         {agents.Spec{Mode: yolo}, shell("rm x"), agents.EffectAllow},
-		"ask beats yolo":               {agents.Spec{Mode: yolo, Rules: rules("allow", "ask")}, shell("ls"), agents.EffectAsk},
-		"deny beats ask":               {agents.Spec{Mode: yolo, Rules: rules("ask", "deny")}, shell("ls"), agents.EffectDeny},
+		"ask mode":                    {agents.Spec{Mode: agents.ModeAsk}, edit("a"), ""},
+		"accepted edit":               {accept, edit("new/a.go"), agents.EffectAllow},
+		"edit through a link":         {accept, edit("link/a"), ""},
+		"edit above the folder":       {accept, edit("../a"), ""},
+		"edit of a git hook":          {accept, edit(".git/hooks/pre-commit"), ""},
+		"edit of the agent's config":  {accept, edit(".Claude/settings.json"), ""},
+		"command while accepting":     {accept, shell("ls"), ""},
+		"writes switch":               {agents.Spec{AutoApproveWrites: true}, edit("link/a"), agents.EffectAllow},
+		"writes switch and a command": {agents.Spec{AutoApproveWrites: true}, shell("ls"), ""},
+		"commands switch":             {agents.Spec{AutoApproveCommands: true}, shell("rm x"), agents.EffectAllow},
+		"commands switch in plan mode": {
+			agents.Spec{Mode: agents.ModePlan, AutoApproveCommands: true}, shell("rm x"), "",
+		},
+		"listed tool": {
+			agents.Spec{Allowlist: []agents.Allowance{{Tool: "write"}}}, edit("a"), agents.EffectAllow,
+		},
+		"yolo": {agents.Spec{Mode: yolo}, shell("rm x"), agents.EffectAllow},
+		"ask beats yolo": {
+			agents.Spec{Mode: yolo, Rules: rules("allow", "ask")}, shell("ls"), agents.EffectAsk,
+		},
+		"deny beats ask": {
+			agents.Spec{Mode: yolo, Rules: rules("ask", "deny")}, shell("ls"), agents.EffectDeny,
+		},
 	} {
 		c.spec.Dir = dir
 		if got := Judge(c.spec, c.call).Effect; got != c.want {
@@ -86,7 +94,8 @@ func TestEditsThatTurnIntoCommandsAsk(t *testing.T) {
 	for _, path := range slices.Concat(ordinary, held) {
 		want := slices.Contains(ordinary, path)
 		for name, spec := range map[string]agents.Spec{"Accept edits": accept, "Always allow": always, "a loop": loop} {
-			if got := Judge(spec, edit(path)); (got.Effect == agents.EffectAllow) != want || (got.Reason == "") != want {
+			if got := Judge(spec, edit(path)); (got.Effect == agents.EffectAllow) != want ||
+				(got.Reason == "") != want {
 				t.Errorf("%s under %s: %+v", path, name, got)
 			}
 		}
@@ -97,7 +106,8 @@ func TestEditsThatTurnIntoCommandsAsk(t *testing.T) {
 
 	put(t, dir+"/.github/workflows/ci.yml", "")
 	for folder, file := range map[string]string{"/.github/workflows": "/ci.yml", "/githooks": "/pre-push"} {
-		if accept.Dir = dir + folder; runs(accept, edit(folder+file)) {
+		accept.Dir = dir + folder
+		if runs(accept, edit(folder+file)) {
 			t.Errorf("a session in %s may edit it", folder)
 		}
 	}

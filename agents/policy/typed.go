@@ -34,7 +34,8 @@ func typedTakes(prefix, c command, at place) bool {
 	}
 	name := filepath.Base(c[0].text)
 	if name == "git" {
-		if name += " " + c[1].text; len(prefix) == 1 && !slices.Contains(plainGit, c[1].text) {
+		name += " " + c[1].text
+		if len(prefix) == 1 && !slices.Contains(plainGit, c[1].text) {
 			return false
 		}
 	}

@@ -43,8 +43,11 @@ func (c *chat) name() string { return c.id }
 
 func (c *chat) warn(ctx context.Context, code, detail, remedy string) {
 	if state, err := c.sessions.Get(ctx, c.id); err == nil && state.Turn != nil {
-		notice := &agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: detail, Remedy: remedy}}
-		_, _ = c.sessions.Record(ctx, session.Caller{Key: fmt.Sprint(code, ":", c.id, ":", state.Turn.Number)}, c.id, notice, nil) // A repeat is refused.
+		notice := &agents.Notice{
+			Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: detail, Remedy: remedy},
+		}
+		_, _ = c.sessions.Record(ctx, session.Caller{Key: fmt.Sprint(code, ":", c.id, ":", state.Turn.Number)}, c.id,
+			notice, nil) // A repeat is refused.
 	}
 }
 
@@ -60,7 +63,8 @@ func (c *chat) show(ctx context.Context, picture outputItem) string {
 		return fmt.Sprintf("The picture could not be kept: %v.", err)
 	}
 	if !c.mayDraw(ctx) {
-		c.warn(ctx, "pictures_full", "This session has reached its limit of 256 MiB of pictures, and draws no more.", "Go on in a new session.")
+		c.warn(ctx, "pictures_full", "This session has reached its limit of 256 MiB of pictures, and draws no more.",
+			"Go on in a new session.")
 	}
 	return fmt.Sprintf("The picture is saved as `%s`.", path)
 }
@@ -74,11 +78,13 @@ func (c *chat) keep(ctx context.Context, picture outputItem) (path string, err e
 	} else if len(data) > agents.MaxUploadBytes || !c.mayDraw(ctx) {
 		return "", errors.New("it is over 25 MiB, or the session has no room for more")
 	}
-	path = filepath.Join(c.sessions.FilesDir(c.id), "picture-"+store.Hash(data)[:12]+"."+strings.TrimPrefix(mediaType, "image/"))
+	path = filepath.Join(c.sessions.FilesDir(c.id),
+		"picture-"+store.Hash(data)[:12]+"."+strings.TrimPrefix(mediaType, "image/"))
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		return "", err
 	}
-	call := agents.ToolCall{ID: "picture-" + rand.Text(), Name: "image_generation", Kind: agents.ToolOther, Title: cmp.Or(picture.RevisedPrompt, "Draw a picture"),
+	call := agents.ToolCall{ID: "picture-" + rand.Text(), Name: "image_generation", Kind: agents.ToolOther,
+		Title: cmp.Or(picture.RevisedPrompt, "Draw a picture"),
 		Input: agents.Text{Text: string(encode(object{"prompt": picture.RevisedPrompt}))}, Paths: []string{path}}
 	if _, err := c.sessions.Record(ctx, session.Caller{}, c.id, &agents.ToolCalled{Call: call}, nil); err != nil {
 		return "", err
@@ -86,7 +92,9 @@ func (c *chat) keep(ctx context.Context, picture outputItem) (path string, err e
 	result := &agents.ToolFinished{ID: call.ID, Images: []agents.Image{{MediaType: mediaType, Data: data}}}
 	_, err = c.sessions.Record(ctx, session.Caller{}, c.id, result, func(tx *store.Tx) error {
 		var used int
-		err := tx.QueryRow(`SELECT coalesce(max(CAST(value AS INTEGER)), 0) FROM settings WHERE session = ? AND key = ?`, c.id, picturesKey).Scan(&used)
+		err := tx.QueryRow(
+			`SELECT coalesce(max(CAST(value AS INTEGER)), 0) FROM settings WHERE session = ? AND key = ?`, c.id,
+			picturesKey).Scan(&used)
 		return errors.Join(err, tx.SetSetting(c.id, picturesKey, used+len(data)))
 	})
 	return path, err

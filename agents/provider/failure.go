@@ -108,13 +108,19 @@ func (e endpoint) classify(status int, c complaint) *failure {
 	said = fmt.Sprintf("%.600s", said)
 	switch {
 	case status == http.StatusRequestEntityTooLarge,
-		says("context_length", "context length", "context window", "context size", "maximum prompt length", "prompt is too long"):
+		says("context_length", "context length", "context window", "context size", "maximum prompt length",
+			"prompt is too long"):
 		f := badRequest(said)
 		f.overflow = true
 		return f
-	case status == http.StatusPaymentRequired, says("insufficient_quota", "usage_limit_reached", "hard_limit", "insufficient balance", "available credits", "spending limit"):
-		return &failure{status: http.StatusPaymentRequired, kind: "billing_error", message: fmt.Sprintf("The quota at %q is spent: %s", e.name, said)}
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, says("invalid_api_key", "incorrect api key"):
+	case status == http.StatusPaymentRequired, says("insufficient_quota", "usage_limit_reached", "hard_limit",
+		"insufficient balance", "available credits", "spending limit"):
+		return &failure{
+			status: http.StatusPaymentRequired, kind: "billing_error",
+			message: fmt.Sprintf("The quota at %q is spent: %s", e.name, said),
+		}
+	case status == http.StatusUnauthorized, status == http.StatusForbidden,
+		says("invalid_api_key", "incorrect api key"):
 		return refused(fmt.Sprintf("%q refused the key: %s", e.name, said))
 	case status == http.StatusTooManyRequests, says("rate_limit"):
 		return &failure{status: http.StatusTooManyRequests, kind: "rate_limit_error", message: said}

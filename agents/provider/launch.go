@@ -13,7 +13,10 @@ import (
 // choices have slots for ids, so that a session's model keeps its meaning on any account.
 func (e endpoint) choices() (models []agents.Model) {
 	for _, m := range e.Models {
-		choice := agents.Model{ID: m.Slot, Title: m.Name, Description: fmt.Sprintf("In the %s slot, with a window of %dk tokens", m.Slot, m.Window/1000), NoAuto: true}
+		choice := agents.Model{
+			ID: m.Slot, Title: m.Name, Description: fmt.Sprintf("In the %s slot, with a window of %dk tokens", m.Slot,
+				m.Window/1000), NoAuto: true,
+		}
 		if m.Slot == DefaultSlot {
 			choice.ID = ""
 		}
@@ -76,7 +79,9 @@ func (s *Service) Environ(ctx context.Context, launch agents.Launch) ([]string, 
 	if err != nil {
 		return nil, fmt.Errorf("the relay for %q could not listen: %w", e.name, err)
 	}
-	direct := strings.TrimPrefix(cmp.Or(agents.Getenv(s.config.Environ, "no_proxy"), agents.Getenv(s.config.Environ, "NO_PROXY"))+",127.0.0.1", ",")
-	return append(env, "ANTHROPIC_BASE_URL=http://"+at.host(), "ANTHROPIC_AUTH_TOKEN="+s.token(at, launch.Session, e.name),
+	direct := strings.TrimPrefix(cmp.Or(agents.Getenv(s.config.Environ, "no_proxy"),
+		agents.Getenv(s.config.Environ, "NO_PROXY"))+",127.0.0.1", ",")
+	return append(env, "ANTHROPIC_BASE_URL=http://"+at.host(),
+		"ANTHROPIC_AUTH_TOKEN="+s.token(at, launch.Session, e.name),
 		"NO_PROXY="+direct, "no_proxy="+direct), nil
 }

@@ -35,11 +35,15 @@ func (s *Service) Test(ctx context.Context, draft NewProvider) (result ProviderT
 			continue
 		}
 		if f := s.translator.probe(ctx, e, model.Name); f != nil {
-			remedy := map[int]string{http.StatusForbidden: "Check the key.", http.StatusPaymentRequired: "Add credit with the provider.", http.StatusTooManyRequests: "Wait a little."}[f.status]
+			remedy := map[int]string{
+				http.StatusForbidden: "Check the key.", http.StatusPaymentRequired: "Add credit with the provider.",
+				http.StatusTooManyRequests: "Wait a little.",
+			}[f.status]
 			if remedy == "" {
 				remedy = "Check the base URL, the API and the model's name."
 			}
-			return result, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("%s did not answer. %s", model.Name, f.message), Remedy: remedy}
+			return result, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("%s did not answer. %s",
+				model.Name, f.message), Remedy: remedy}
 		}
 		result.Models = append(result.Models, model.Name)
 	}
@@ -49,9 +53,12 @@ func (s *Service) Test(ctx context.Context, draft NewProvider) (result ProviderT
 
 func (t *translator) probe(ctx context.Context, e endpoint, model string) *failure {
 	const prompt = "Say OK."
-	path, body := "/v1/messages", object{"model": model, "max_tokens": 16, "messages": []object{{"role": "user", "content": prompt}}}
+	path, body := "/v1/messages",
+		object{"model": model, "max_tokens": 16, "messages": []object{{"role": "user", "content": prompt}}}
 	if e.API == Responses {
-		request := messagesRequest{MaxTokens: 16, Messages: []message{{Role: "user", Content: content{{Type: "text", Text: prompt}}}}}
+		request := messagesRequest{
+			MaxTokens: 16, Messages: []message{{Role: "user", Content: content{{Type: "text", Text: prompt}}}},
+		}
 		path, body = "/responses", translation{model: model, plain: true}.request(request)
 	}
 	reply, f := t.post(ctx, e, path, body)

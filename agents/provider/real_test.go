@@ -25,7 +25,8 @@ func TestMain(m *testing.M) { isolate.Main(m) }
 func start(t *testing.T, env ...string) (*perchtest.Server, *agenttest.Model) {
 	t.Parallel()
 	model := agenttest.Start(t)
-	return perchtest.Start(t, perchtest.Options{Env: slices.Concat(model.Claude(t), env, []string{"CLAUDE_CODE_MAX_RETRIES=10"})}), model
+	return perchtest.Start(t,
+		perchtest.Options{Env: slices.Concat(model.Claude(t), env, []string{"CLAUDE_CODE_MAX_RETRIES=10"})}), model
 }
 
 func run(t *testing.T, server *perchtest.Server, stdin, args string) string {
@@ -49,8 +50,10 @@ func failsAtOnce(t *testing.T, s perchtest.Session, code, remedy string) {
 	retries := len(perchtest.Payloads[agents.Retrying](s))
 	s.Send("Try.")
 	problem := s.AwaitRest().Turn.Problem
-	if problem == nil || problem.Code != code || !strings.Contains(problem.Remedy, remedy) || len(perchtest.Payloads[agents.Retrying](s)) > retries {
-		t.Errorf("the turn must fail at once with %s: %+v, after %+v", code, problem, perchtest.Payloads[agents.Retrying](s))
+	if problem == nil || problem.Code != code || !strings.Contains(problem.Remedy, remedy) ||
+		len(perchtest.Payloads[agents.Retrying](s)) > retries {
+		t.Errorf("the turn must fail at once with %s: %+v, after %+v", code, problem,
+			perchtest.Payloads[agents.Retrying](s))
 	}
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
 }
@@ -58,10 +61,12 @@ func failsAtOnce(t *testing.T, s perchtest.Session, code, remedy string) {
 func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	server, _ := start(t)
 	u := startUpstream(t)
-	if err := os.WriteFile(server.Data+"/prices.txt", []byte("big input=1 output=10 cache_read=0.5"), 0o600); err != nil {
+	if err := os.WriteFile(server.Data+"/prices.txt", []byte("big input=1 output=10 cache_read=0.5"),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
-	run(t, server, testKey+"\n", "provider add gpt --api responses --base-url "+u.URL+" --model big --model haiku=small --window 300000 --pictures")
+	run(t, server, testKey+"\n", "provider add gpt --api responses --base-url "+u.URL+
+		" --model big --model haiku=small --window 300000 --pictures")
 	wants(t, run(t, server, "", "provider test GPT"), "big and small answered")
 	s := server.NewSession(object{"account": "gpt", "effort": "low"})
 	file := filepath.Join(s.Dir, "note.txt")
@@ -70,8 +75,10 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	}
 
 	t.Log("parallel calls, reasoning and an approved edit")
-	u.script(reply(think("Look first."), use("Read", object{"file_path": file}), use("Bash", object{"command": "echo side-$((6*7))"})),
-		reply(use("Edit", object{"file_path": file, "old_string": "old", "new_string": "new"})), reply(say("It is edited.")))
+	u.script(reply(think("Look first."), use("Read", object{"file_path": file}),
+		use("Bash", object{"command": "echo side-$((6*7))"})),
+		reply(use("Edit", object{"file_path": file, "old_string": "old", "new_string": "new"})),
+		reply(say("It is edited.")))
 	s.Change(object{"auto_approve_commands": true})
 	s.Send("Edit the note.")
 	s.Answer(s.AwaitAsk(), agents.Answer{Allow: true})
@@ -79,11 +86,16 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	edited, _ := os.ReadFile(file)
 	wants(t, string(edited)+s.Said(), "new words", "It is edited.")
 	wants(t, u.heard()[1], `"encrypted_content":"sealed:Look first."`, "old words", "side-42")
-	wants(t, u.heard()[1][strings.LastIndex(u.heard()[1], `"max_output_tokens":32000`):], `"model":"big"`, `"effort":"low"`)
-	if turn := lastTurn(s); !slices.Equal(turn.Usage, []agents.Usage{{Model: "big", Input: 3000, CacheRead: 600, Output: 150}}) || turn.CostUSD == nil || math.Abs(*turn.CostUSD-0.0048) > 1e-9 {
+	wants(t, u.heard()[1][strings.LastIndex(u.heard()[1], `"max_output_tokens":32000`):],
+		`"model":"big"`, `"effort":"low"`)
+	if turn := lastTurn(s); !slices.Equal(turn.Usage, []agents.Usage{
+		{Model: "big", Input: 3000, CacheRead: 600, Output: 150},
+	}) || turn.CostUSD == nil || math.Abs(*turn.CostUSD-0.0048) > 1e-9 {
 		t.Errorf("the turn is counted as %s", encode(turn))
 	}
-	s.Await("the model's own window", func(state agents.Session) bool { return state.Context != nil && state.Context.Max == 300_000 })
+	s.Await("the model's own window", func(state agents.Session) bool {
+		return state.Context != nil && state.Context.Max == 300_000
+	})
 
 	t.Log("an image in, and a picture out")
 	png, _ := base64.StdEncoding.DecodeString(pixel)
@@ -94,7 +106,8 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	s.AwaitRest()
 	wants(t, u.heard()[0], `"image_url":"data:image/`, `{"type":"image_generation"}`)
 	results := perchtest.Payloads[agents.ToolFinished](s)
-	if images := results[len(results)-1].Images; len(images) != 1 || s.Do("GET", s.Path+"/blobs/"+images[0].Blob, nil).Body != string(png) {
+	if images := results[len(results)-1].Images; len(images) != 1 ||
+		s.Do("GET", s.Path+"/blobs/"+images[0].Blob, nil).Body != string(png) {
 		t.Errorf("the chat shows %+v", results)
 	}
 	picture := regexp.MustCompile(`/[^\x60]+picture-\w+\.png`).FindString(s.Said())
@@ -103,14 +116,18 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	}
 
 	t.Log("a cut stream, whose call never runs")
-	u.script(step{items: []object{use("Bash", object{"command": "touch twice"}), say("Half a")}, cut: true}, reply(use("Bash", object{"command": "env"})), reply(say("A whole reply.")))
+	u.script(step{items: []object{use("Bash", object{"command": "touch twice"}), say("Half a")}, cut: true},
+		reply(use("Bash", object{"command": "env"})), reply(say("A whole reply.")))
 	s.Run("Go on.")
 	wants(t, s.Said(), "A whole reply.")
 	if _, err := os.Stat(s.Dir + "/twice"); err == nil || strings.Count(u.heard()[0], "base64,") != 1 {
 		t.Error("the cut call ran, or the drawn picture came back as base64")
 	}
 	wants(t, u.heard()[2], "ANTHROPIC_BASE_URL=http://127.0.0.1:")
-	door := perchtest.Client{T: t, URL: regexp.MustCompile(`ANTHROPIC_BASE_URL=(http://[\d.:]+)`).FindStringSubmatch(u.heard()[2])[1], Token: server.Token}
+	door := perchtest.Client{
+		T: t, URL: regexp.MustCompile(`ANTHROPIC_BASE_URL=(http://[\d.:]+)`).FindStringSubmatch(u.heard()[2])[1],
+		Token: server.Token,
+	}
 	if strings.Contains(u.heard()[2], testKey) || door.Do("POST", "/v1/messages", object{}).Status != 403 {
 		t.Error("the agent holds the key, or the translator takes another token")
 	}
@@ -128,7 +145,8 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	failsAtOnce(t, s, "provider_refused", "perch provider set")
 	failsAtOnce(t, s, agents.CodeQuotaSpent, "Add credit")
 	s.Change(object{"model": "small"})
-	if s.Run("Once more."); lastTurn(s).Usage[0].Model != "small" || lastTurn(s).CostUSD != nil {
+	s.Run("Once more.")
+	if lastTurn(s).Usage[0].Model != "small" || lastTurn(s).CostUSD != nil {
 		t.Errorf("a model with no price is counted as %s", encode(lastTurn(s)))
 	}
 	wants(t, s.Do("GET", s.Path+"/catalog", nil).Body, `"id":"haiku","title":"small"`, `"no_auto":true`)
@@ -136,7 +154,8 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	wants(t, s.Do("PATCH", s.Path, object{"model": "huge"}).Body, "Choose one of: big, small")
 	wants(t, run(t, server, "", "usage --json"), `"big"`, `"cache_read": 1`)
 
-	shown := run(t, server, "", "provider list --json") + run(t, server, "", "account list --json") + string(encode(s.Events())) + server.Output()
+	shown := run(t, server, "", "provider list --json") + run(t, server, "", "account list --json") +
+		string(encode(s.Events())) + server.Output()
 	if strings.Contains(shown, testKey) {
 		t.Error("the key was shown")
 	}
@@ -198,13 +217,16 @@ func TestAMessagesEndpointGetsAKeyThatTheAgentNeverHas(t *testing.T) {
 	seen := spyOnAgent(t, server)
 	s.Change(object{"account": "kimi"})
 	s.Run("Remember medlar.")
-	if got := other.Requests("medlar"); len(got) == 0 || got[0].Key != testKey || got[0].Model != "kimi-k2.5" || !got[len(got)-1].Says("quince") {
+	if got := other.Requests("medlar"); len(got) == 0 || got[0].Key != testKey || got[0].Model != "kimi-k2.5" ||
+		!got[len(got)-1].Says("quince") {
 		t.Errorf("the provider got %+v", got)
 	}
 	s.Change(object{"auto_approve_commands": true})
 	s.Run(agenttest.Prompt("Look around.", agenttest.Step{Call: agenttest.Call{Run: "env | grep ANTHROPIC_"}}))
-	if events := string(encode(s.Events())); !strings.Contains(events, "ANTHROPIC_OWN=kept") || strings.Contains(events, testKey) {
-		t.Errorf("the command lacks the person's own variables, or printed the key: %+v", perchtest.Payloads[agents.ToolFinished](s))
+	if events := string(encode(s.Events())); !strings.Contains(events, "ANTHROPIC_OWN=kept") ||
+		strings.Contains(events, testKey) {
+		t.Errorf("the command lacks the person's own variables, or printed the key: %+v",
+			perchtest.Payloads[agents.ToolFinished](s))
 	}
 	for _, spy := range []string{"hook", "mcp"} {
 		got, _ := os.ReadFile(filepath.Join(seen, spy))
@@ -235,20 +257,23 @@ func TestAMessagesEndpointGetsAKeyThatTheAgentNeverHas(t *testing.T) {
 	t.Log("a provider that keeps failing, and one that quotes a bad key")
 	retries := len(perchtest.Payloads[agents.Retrying](s))
 	s.Send(agenttest.Prompt("Fail again.", agenttest.Step{Status: 500}))
-	if s.AwaitRest(); len(perchtest.Payloads[agents.Retrying](s)) != retries+maxRetries {
+	s.AwaitRest()
+	if len(perchtest.Payloads[agents.Retrying](s)) != retries+maxRetries {
 		t.Errorf("the retries: %+v", perchtest.Payloads[agents.Retrying](s))
 	}
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
 	retries = len(perchtest.Payloads[agents.Retrying](s))
 	s.Send(agenttest.Prompt("Fail.", agenttest.Step{Status: 401, Error: "No such key as " + testKey}))
 	if problem := s.AwaitRest().Turn.Problem; problem == nil || problem.Code != "provider_refused" ||
-		len(perchtest.Payloads[agents.Retrying](s)) > retries || !strings.Contains(problem.Detail, "No such key as [key]") {
+		len(perchtest.Payloads[agents.Retrying](s)) > retries ||
+		!strings.Contains(problem.Detail, "No such key as [key]") {
 		t.Errorf("a bad key gives %+v", problem)
 	}
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
 	s.Change(object{"account": "default"})
 	s.Run("And back.")
-	if got := own.Requests("And back."); len(got) == 0 || got[0].Key == testKey || !strings.HasPrefix(got[0].Model, "claude") || !got[0].Says("medlar") {
+	if got := own.Requests("And back."); len(got) == 0 || got[0].Key == testKey ||
+		!strings.HasPrefix(got[0].Model, "claude") || !got[0].Says("medlar") {
 		t.Errorf("the default account got %+v", got)
 	}
 }

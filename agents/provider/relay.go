@@ -156,7 +156,8 @@ func (r *relay) makeCalls() {
 	for _, call := range r.calls {
 		// With arguments that are not an object, the agent refuses the call and tells the model what it lacks.
 		var input any = object{"malformed_arguments": call.Arguments}
-		if arguments := cmp.Or(strings.TrimSpace(call.Arguments), "{}"); arguments[0] == '{' && json.Valid([]byte(arguments)) {
+		if arguments := cmp.Or(strings.TrimSpace(call.Arguments), "{}"); arguments[0] == '{' &&
+			json.Valid([]byte(arguments)) {
 			input = json.RawMessage(arguments)
 		}
 		if !usableID.MatchString(call.CallID) {

@@ -44,7 +44,9 @@ func (t translation) request(r messagesRequest) object {
 		body["max_output_tokens"] = max(16, r.MaxTokens)
 	}
 	if schema := r.Output.Format.Schema; len(schema) > 0 {
-		body["text"] = object{"format": object{"type": "json_schema", "name": "reply", "schema": schema, "strict": false}}
+		body["text"] = object{
+			"format": object{"type": "json_schema", "name": "reply", "schema": schema, "strict": false},
+		}
 	}
 	if !t.plain {
 		reasoning := object{"summary": "auto"}
@@ -88,7 +90,10 @@ func (t translation) tools(given []tool) (tools []object) {
 	for _, one := range given {
 		if len(one.Schema) > 0 {
 			functions = true
-			tools = append(tools, object{"type": "function", "name": short(one.Name), "description": one.Description, "parameters": one.Schema, "strict": false})
+			tools = append(tools, object{
+				"type": "function", "name": short(one.Name), "description": one.Description,
+				"parameters": one.Schema, "strict": false,
+			})
 		} else if strings.HasPrefix(one.Type, "web_search") {
 			tools = append(tools, object{"type": "web_search"})
 		}
@@ -116,7 +121,10 @@ func (t translation) said(blocks content) (items []object) {
 			items = append(items, object{"type": "message", "role": "assistant", "content": b.Text})
 			whole = len(items)
 		case b.Type == "tool_use":
-			items = append(items, object{"type": "function_call", "call_id": short(b.ID), "name": short(b.Name), "arguments": cmp.Or(string(b.Input), "{}")})
+			items = append(items, object{
+				"type": "function_call", "call_id": short(b.ID), "name": short(b.Name),
+				"arguments": cmp.Or(string(b.Input), "{}"),
+			})
 			whole = len(items)
 		case b.Type == "thinking" && !t.plain:
 			if thought, ours := t.unseal(b.Signature); ours {
@@ -124,7 +132,9 @@ func (t translation) said(blocks content) (items []object) {
 				if b.Thinking != "" {
 					summary = append(summary, object{"type": "summary_text", "text": b.Thinking})
 				}
-				items = append(items, object{"type": "reasoning", "id": thought.ID, "summary": summary, "encrypted_content": thought.Encrypted})
+				items = append(items, object{
+					"type": "reasoning", "id": thought.ID, "summary": summary, "encrypted_content": thought.Encrypted,
+				})
 			}
 		}
 	}
@@ -142,7 +152,9 @@ func heard(m message) (items []object) {
 			result = append(content{{Type: "text", Text: "The call failed."}}, result...)
 		}
 		var output any = result.text()
-		if slices.ContainsFunc(result, func(part block) bool { return part.Type == "image" || part.Type == "document" }) {
+		if slices.ContainsFunc(result, func(part block) bool {
+			return part.Type == "image" || part.Type == "document"
+		}) {
 			output = parts(result)
 		}
 		items = append(items, object{"type": "function_call_output", "call_id": short(b.CallID), "output": output})
@@ -165,7 +177,8 @@ func parts(blocks content) []object {
 		case b.Type == "text" && b.Text != "":
 			list = append(list, object{"type": "input_text", "text": b.Text})
 		case b.Type == "image":
-			list = append(list, object{"type": "input_image", "detail": "auto", "image_url": cmp.Or(b.Source.URL, data())})
+			list = append(list,
+				object{"type": "input_image", "detail": "auto", "image_url": cmp.Or(b.Source.URL, data())})
 		case b.Type == "document" && b.Source.Type == "text":
 			list = append(list, object{"type": "input_text", "text": b.Source.Data})
 		case b.Type == "document" && b.Source.Type == "base64":

@@ -104,7 +104,8 @@ func checkEvent(data []byte) error { return check[responses.ResponseStreamEventU
 func TestTheSchemaCheckFindsMistakes(t *testing.T) {
 	for _, wrong := range []string{
 		`{"max_tokens":1}`, `{"store":"no"}`, `{"input":[{"type":"function_call","name":"a","arguments":"{}"}]}`,
-		`{"input":[{"role":"user","content":[{"type":"text","text":"a"}]}]}`, `{"tools":[{"type":"function","name":"a","input_schema":{}}]}`,
+		`{"input":[{"role":"user","content":[{"type":"text","text":"a"}]}]}`,
+		`{"tools":[{"type":"function","name":"a","input_schema":{}}]}`,
 	} {
 		if checkRequest([]byte(wrong)) == nil {
 			t.Errorf("%s passes", wrong)

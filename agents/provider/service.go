@@ -48,7 +48,9 @@ type Service struct {
 // New opens nothing: the relay listens only while there is a provider.
 func New(config Config) *Service {
 	t := newTranslator()
-	return &Service{config: config, translator: t, forwarder: &forwarder{transport: t.client.Transport, failures: map[string]int{}}}
+	return &Service{
+		config: config, translator: t, forwarder: &forwarder{transport: t.client.Transport, failures: map[string]int{}},
+	}
 }
 
 // List runs nothing and calls nobody.
@@ -67,7 +69,8 @@ func (s *Service) Add(ctx context.Context, key string, request NewProvider) (Pro
 	if err != nil {
 		return Provider{}, err
 	}
-	added, err := s.config.Accounts.Add(ctx, key, account.NewAccount{Agent: claude.Name, Name: request.Name, Backing: new(e.backing())})
+	added, err := s.config.Accounts.Add(ctx, key,
+		account.NewAccount{Agent: claude.Name, Name: request.Name, Backing: new(e.backing())})
 	e.name = added.Name
 	return e.describe(), err
 }
@@ -123,7 +126,8 @@ func (s *Service) find(ctx context.Context, typed string) (endpoint, error) {
 			return e, nil
 		}
 	}
-	return endpoint{}, &agents.Problem{Code: agents.CodeNotFound, Detail: fmt.Sprintf("There is no provider %.80q.", typed), Remedy: "See `perch provider list`."}
+	return endpoint{}, &agents.Problem{Code: agents.CodeNotFound, Detail: fmt.Sprintf("There is no provider %.80q.",
+		typed), Remedy: "See `perch provider list`."}
 }
 
 func (e endpoint) backing() account.Backing {

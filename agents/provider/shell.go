@@ -23,5 +23,7 @@ func (s *Service) shellEnviron() ([]string, error) {
 			return nil, fmt.Errorf("the script that hides the agent's token could not be written: %w", err)
 		}
 	}
-	return []string{"CLAUDE_ENV_FILE=" + path, "PERCH_OWN_ENV_FILE=" + agents.Getenv(s.config.Environ, "CLAUDE_ENV_FILE")}, nil
+	return []string{
+		"CLAUDE_ENV_FILE=" + path, "PERCH_OWN_ENV_FILE=" + agents.Getenv(s.config.Environ, "CLAUDE_ENV_FILE"),
+	}, nil
 }

@@ -38,7 +38,9 @@ func isMessagesCall(w http.ResponseWriter, r *http.Request) bool {
 	if r.Method == http.MethodPost && (r.URL.Path == "/v1/messages" || r.URL.Path == countPath) {
 		return true
 	}
-	(&failure{status: http.StatusNotFound, kind: "not_found_error", message: "perch relays only the Messages API."}).write(w)
+	(&failure{
+		status: http.StatusNotFound, kind: "not_found_error", message: "perch relays only the Messages API.",
+	}).write(w)
 	return false
 }
 
@@ -49,7 +51,9 @@ func (t *translator) serve(w http.ResponseWriter, r *http.Request, e endpoint, t
 	var request messagesRequest
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&request)
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		(&failure{status: http.StatusRequestEntityTooLarge, kind: "request_too_large", message: "The request is over 64 MiB."}).write(w)
+		(&failure{
+			status: http.StatusRequestEntityTooLarge, kind: "request_too_large", message: "The request is over 64 MiB.",
+		}).write(w)
 		return
 	} else if err != nil || len(request.Messages) == 0 {
 		badRequest("The request is not a list of messages.").write(w)
@@ -65,10 +69,13 @@ func (t *translator) serve(w http.ResponseWriter, r *http.Request, e endpoint, t
 }
 
 // answer asks again only while the agent has been sent nothing.
-func (t *translator) answer(ctx context.Context, e endpoint, request messagesRequest, to audience, out *answer) *failure {
+func (t *translator) answer(
+	ctx context.Context, e endpoint, request messagesRequest, to audience, out *answer,
+) *failure {
 	model, whole := e.model(request.Model), request
 	issuer := store.Hash([]byte(e.BaseURL + " " + model.Name))
-	how := translation{model: model.Name, issuer: issuer, cacheKey: to.name(), pictures: e.Pictures && to.mayDraw(ctx), plain: t.plain.has(issuer + request.effort())}
+	how := translation{model: model.Name, issuer: issuer, cacheKey: to.name(), pictures: e.Pictures &&
+		to.mayDraw(ctx), plain: t.plain.has(issuer + request.effort())}
 	// A conversation that has been compacted has another first message.
 	conversation := store.Hash([]byte(to.name() + request.Messages[0].Content.text()))
 	for {
@@ -77,19 +84,22 @@ func (t *translator) answer(ctx context.Context, e endpoint, request messagesReq
 		case f == nil:
 			if dropped := len(whole.Messages) - len(request.Messages); dropped > 0 {
 				to.warn(context.WithoutCancel(ctx), "turns_dropped",
-					fmt.Sprintf("The conversation did not fit %s, so the model was not shown its oldest %d messages.", model.Name, dropped),
+					fmt.Sprintf("The conversation did not fit %s, so the model was not shown its oldest %d messages.",
+						model.Name, dropped),
 					"They are still here. Repeat what matters, and check the model's window in Settings, Providers.")
 			}
 			return nil
 		case f.overflow:
 			shorter := request.trimmed(min(model.Window, request.tokens()) * 3 / 4)
-			if told := t.overflowed.add(conversation); !told || out.begun || len(shorter.Messages) == len(request.Messages) {
+			if told := t.overflowed.add(conversation); !told || out.begun ||
+				len(shorter.Messages) == len(request.Messages) {
 				return tooLong(whole.tokens(), model.Window)
 			}
 			request = shorter
 		case !out.begun && !how.plain && f.status == http.StatusBadRequest && mentions(f, "reasoning", "encrypted"):
 			// Reasoning that cannot be read again, as after a change of key, is no fault of the model's.
-			if how.plain = true; mentions(f, "support") {
+			how.plain = true
+			if mentions(f, "support") {
 				t.plain.add(issuer + request.effort())
 			}
 		default:
@@ -135,7 +145,8 @@ func (m *memory) has(key string) bool {
 func (m *memory) add(key string) (had bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if had = m.keys[key]; m.keys == nil || len(m.keys) >= maxMemories {
+	had = m.keys[key]
+	if m.keys == nil || len(m.keys) >= maxMemories {
 		m.keys = map[string]bool{}
 	}
 	m.keys[key] = true

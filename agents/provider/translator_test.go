@@ -16,7 +16,9 @@ import (
 )
 
 func scripted(baseURL string) endpoint {
-	return endpoint{"test", ProviderSettings{Responses, baseURL + "/v1", []ProviderModel{{DefaultSlot, "scripted", 100_000}}, true}, testKey, false}
+	return endpoint{"test", ProviderSettings{
+		Responses, baseURL + "/v1", []ProviderModel{{DefaultSlot, "scripted", 100_000}}, true,
+	}, testKey, false}
 }
 
 type drawing struct{ nobody }
@@ -30,7 +32,8 @@ func call(t *translator, e endpoint, path, body string) *httptest.ResponseRecord
 }
 
 func request(stream bool, messages string) string {
-	return fmt.Sprintf(`{"model":"claude","stream":%v,"max_tokens":1,"system":[{"type":"text","text":"Be brief."}],"output_config":{"effort":"max"},
+	return fmt.Sprintf(
+		`{"model":"claude","stream":%v,"max_tokens":1,"system":[{"type":"text","text":"Be brief."}],"output_config":{"effort":"max"},
 		"tools":[{"name":%q,"input_schema":{"type":"object"}},{"type":"web_search_20250305","name":"web_search"}],"messages":[%s]}`, stream, longName(), messages)
 }
 
@@ -51,9 +54,11 @@ func TestAWholeReplyIsReplayed(t *testing.T) {
 	u, translator := startUpstream(t), newTranslator()
 	u.script(reply(think("Hm."), say("Two calls."), use(short(longName()), object{"n": 1}), use("Other", object{})))
 	body := call(translator, scripted(u.URL), "/v1/messages", request(false, hello)).Body.String()
-	wants(t, body, `"stop_reason":"tool_use"`, `"thinking":"Hm."`, `"text":"Two calls."`, `"input":{"n":1},"name":"`+longName(),
+	wants(t, body, `"stop_reason":"tool_use"`, `"thinking":"Hm."`, `"text":"Two calls."`,
+		`"input":{"n":1},"name":"`+longName(),
 		`"cache_read_input_tokens":200,"input_tokens":1000,"output_tokens":50`, `"model":"scripted"`)
-	wants(t, u.heard()[0], `"instructions":"Be brief."`, `"effort":"high"`, `"max_output_tokens":16`, `"store":false`, `{"type":"web_search"}`, `{"type":"image_generation"}`)
+	wants(t, u.heard()[0], `"instructions":"Be brief."`, `"effort":"high"`, `"max_output_tokens":16`, `"store":false`,
+		`{"type":"web_search"}`, `{"type":"image_generation"}`)
 
 	var said struct{ Content content }
 	if err := json.Unmarshal([]byte(body), &said); err != nil || len(said.Content) != 4 {
@@ -62,13 +67,17 @@ func TestAWholeReplyIsReplayed(t *testing.T) {
 	next := request(true, fmt.Sprintf(`%s,%s,{"role":"user","content":[{"type":"text","text":"And?"},
 		{"type":"tool_result","tool_use_id":%q,"is_error":true,"content":"No."},
 		{"type":"tool_result","tool_use_id":%q,"content":[{"type":"image","source":{"media_type":"image/png","data":"AA=="}}]},
-		{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"AA=="}}]}`, hello, body, said.Content[2].ID, said.Content[3].ID))
-	wants(t, call(translator, scripted(u.URL), "/v1/messages", next).Body.String(), `"stop_reason":"end_turn"`, "event: message_stop")
-	wants(t, u.heard()[1], `"encrypted_content":"sealed:Hm."`, `"output":"The call failed.\n\nNo."`, `"output":[{"detail":"auto","image_url":"data:image/png;base64,AA=="`, "input_file")
+		{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"AA=="}}]}`, hello, body,
+		said.Content[2].ID, said.Content[3].ID))
+	wants(t, call(translator, scripted(u.URL), "/v1/messages", next).Body.String(), `"stop_reason":"end_turn"`,
+		"event: message_stop")
+	wants(t, u.heard()[1], `"encrypted_content":"sealed:Hm."`, `"output":"The call failed.\n\nNo."`,
+		`"output":[{"detail":"auto","image_url":"data:image/png;base64,AA=="`, "input_file")
 
 	other := scripted(u.URL)
 	other.Models[0].Name = "other"
-	if call(translator, other, "/v1/messages", next); strings.Contains(u.heard()[2], "sealed:") {
+	call(translator, other, "/v1/messages", next)
+	if strings.Contains(u.heard()[2], "sealed:") {
 		t.Error("one model's reasoning went to another")
 	}
 	var count struct {
@@ -87,10 +96,14 @@ func TestEveryStreamEndsProperly(t *testing.T) {
 		status int
 		says   string
 	}{
-		"cut":          {step{items: []object{use("Bash", object{}), say("Half")}, cut: true}, 200, `"type":"api_error"`},
+		"cut": {
+			step{items: []object{use("Bash", object{}), say("Half")}, cut: true}, 200, `"type":"api_error"`,
+		},
 		"failed late":  {step{items: []object{say("Half")}, code: "server_error"}, 200, `"type":"api_error"`},
 		"failed early": {step{code: "server_error"}, 502, `"type":"api_error"`},
-		"out of room":  {step{items: []object{use("Bash", object{})}, reason: "max_output_tokens"}, 200, `"stop_reason":"max_tokens"`},
+		"out of room": {step{
+			items: []object{use("Bash", object{})}, reason: "max_output_tokens",
+		}, 200, `"stop_reason":"max_tokens"`},
 		"filtered":     {step{reason: "content_filter"}, 200, `"stop_reason":"refusal"`},
 		"down":         {step{status: 503}, 502, `"type":"api_error"`},
 		"bad key":      {step{status: 401}, 403, "refused the key"},
@@ -101,7 +114,8 @@ func TestEveryStreamEndsProperly(t *testing.T) {
 	} {
 		u.script(c.step)
 		w := call(newTranslator(), scripted(u.URL), "/v1/messages", request(true, hello))
-		if body := w.Body.String(); w.Code != c.status || !strings.Contains(body, c.says) || strings.Contains(body, testKey) || strings.Contains(body, "tool_use") {
+		if body := w.Body.String(); w.Code != c.status || !strings.Contains(body, c.says) ||
+			strings.Contains(body, testKey) || strings.Contains(body, "tool_use") {
 			t.Errorf("%s: %d %s", name, w.Code, body)
 		}
 	}
@@ -110,7 +124,9 @@ func TestEveryStreamEndsProperly(t *testing.T) {
 func TestTurnsAreDroppedOnlyAfterTheAgentWasToldToCompact(t *testing.T) {
 	u, translator := startUpstream(t), newTranslator()
 	u.limit(5000)
-	long := request(false, strings.Repeat(`{"role":"user","content":"`+strings.Repeat("old ", 500)+`"},{"role":"assistant","content":"Yes."},`, 8)+hello)
+	long := request(false,
+		strings.Repeat(`{"role":"user","content":"`+strings.Repeat("old ", 500)+
+			`"},{"role":"assistant","content":"Yes."},`, 8)+hello)
 	wants(t, call(translator, scripted(u.URL), "/v1/messages", long).Body.String(), "prompt is too long")
 	wants(t, call(translator, scripted(u.URL), "/v1/messages", long).Body.String(), "Done.")
 	wants(t, u.heard()[0], "Be brief.", "Hello", "old ")
@@ -128,7 +144,8 @@ func conversations(t *rapid.T) (r messagesRequest, lastPrompt int) {
 			for i := range rapid.IntRange(1, 3).Draw(t, "calls") {
 				id := fmt.Sprint("call", len(r.Messages), "-", i)
 				calls.Content = append(calls.Content, block{Type: "tool_use", ID: id, Name: "Bash"})
-				results.Content = append(results.Content, block{Type: "tool_result", CallID: id, Content: encode(words().Text)})
+				results.Content = append(results.Content,
+					block{Type: "tool_result", CallID: id, Content: encode(words().Text)})
 			}
 			r.Messages = append(r.Messages, calls)
 			if role := rapid.SampledFrom([]string{"", "user", "system"}).Draw(t, "between"); role != "" {
@@ -147,7 +164,8 @@ func TestTrimmingLeavesAValidConversation(t *testing.T) {
 		budget := rapid.Int64Range(0, whole.tokens()+10).Draw(t, "budget")
 		kept := whole.trimmed(budget)
 		cut := len(whole.Messages) - len(kept.Messages)
-		if cut > lastPrompt || !reflect.DeepEqual(kept.Messages, whole.Messages[cut:]) || kept.Messages[0].Role != "user" {
+		if cut > lastPrompt || !reflect.DeepEqual(kept.Messages, whole.Messages[cut:]) ||
+			kept.Messages[0].Role != "user" {
 			t.Fatalf("the cut at %d is not before a prompt, of which the last is at %d", cut, lastPrompt)
 		}
 		if kept.tokens() > budget && cut != lastPrompt || whole.tokens() <= budget && cut != 0 {
@@ -184,12 +202,16 @@ func FuzzTranslator(f *testing.F) {
 	for _, item := range []object{think("Hm."), say("Yes."), use("Bash", object{"a": 1}), draw()} {
 		stream += fmt.Sprintf("data: %s\n\n", encode(object{"type": "response.output_item.done", "item": item}))
 	}
-	for _, end := range []string{`{"type":"response.completed"}`, `{"type":"error","error":"context window"}`, `{"type":"response.output_text.delta","delta":"a"}`} {
+	for _, end := range []string{
+		`{"type":"response.completed"}`, `{"type":"error","error":"context window"}`,
+		`{"type":"response.output_text.delta","delta":"a"}`,
+	} {
 		f.Add(request(true, hello), stream+"data: "+end+"\n\n")
 		f.Add(request(false, `{"role":"user","content":[{"type":"tool_result","content":7}]}`), "data: "+end)
 	}
 	f.Fuzz(func(t *testing.T, body, stream string) {
-		w := call(&translator{client: &http.Client{Transport: canned(stream)}}, scripted("http://example.com"), "/v1/messages", body)
+		w := call(&translator{client: &http.Client{Transport: canned(stream)}},
+			scripted("http://example.com"), "/v1/messages", body)
 		if w.Header().Get("Content-Type") == "application/json" && json.Valid(w.Body.Bytes()) {
 			return
 		}
@@ -207,10 +229,12 @@ func FuzzTranslator(f *testing.F) {
 				Type  string
 				Index *int
 			}
-			if err := json.Unmarshal([]byte(data), &e); err != nil || !slices.Contains(follows[last], e.Type) || e.Index != nil && *e.Index != blocks {
+			if err := json.Unmarshal([]byte(data), &e); err != nil || !slices.Contains(follows[last], e.Type) ||
+				e.Index != nil && *e.Index != blocks {
 				t.Fatalf("%q follows %s in %s", text, last, w.Body)
 			}
-			if last = e.Type; last == "content_block_stop" {
+			last = e.Type
+			if last == "content_block_stop" {
 				blocks++
 			}
 		}
@@ -229,12 +253,16 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		{"messages", "https://me:secret@example.com"}:                "",
 		{"chat", "https://example.com"}:                              "",
 	} {
-		e, err := clean(ProviderDraft{ProviderSettings{typed[0], typed[1], []ProviderModel{{Slot: "Haiku", Name: "small"}, {Name: " big "}}, false}, new("\ufeffkey\r\n")}, endpoint{})
-		if (err != nil) != (want == "") || err == nil && (e.BaseURL != want || e.key != "key" || e.Models[0] != ProviderModel{DefaultSlot, "big", defaultWindow}) {
+		e, err := clean(ProviderDraft{ProviderSettings{
+			typed[0], typed[1], []ProviderModel{{Slot: "Haiku", Name: "small"}, {Name: " big "}}, false,
+		}, new("\ufeffkey\r\n")}, endpoint{})
+		if (err != nil) != (want == "") || err == nil &&
+			(e.BaseURL != want || e.key != "key" || e.Models[0] != ProviderModel{DefaultSlot, "big", defaultWindow}) {
 			t.Errorf("%q gives %+v, %v", typed, e, err)
 		}
 	}
-	if _, err := clean(ProviderDraft{ProviderSettings: scripted("https://example.org").ProviderSettings}, scripted("https://example.com")); err == nil {
+	if _, err := clean(ProviderDraft{ProviderSettings: scripted("https://example.org").ProviderSettings},
+		scripted("https://example.com")); err == nil {
 		t.Error("a stored key may go to another server")
 	}
 }

@@ -43,7 +43,8 @@ func (r messagesRequest) trimmed(budget int64) messagesRequest {
 	size, cut, waiting := r.tokens(), 0, map[string]bool{}
 	for i, m := range r.Messages {
 		if m.opensTurn() && len(waiting) == 0 {
-			if cut = i; size <= budget {
+			cut = i
+			if size <= budget {
 				break
 			}
 		}

@@ -102,7 +102,8 @@ func readEvents(ctx context.Context, reply *http.Response, events chan<- event) 
 	flush := func() {
 		var e event
 		// A field of another type, in an event that is not used, leaves the rest readable.
-		if _ = json.Unmarshal(data, &e); len(data) > 0 {
+		_ = json.Unmarshal(data, &e)
+		if len(data) > 0 {
 			send(e)
 		}
 		data = data[:0]

@@ -35,15 +35,24 @@ func say(text string) object {
 }
 
 func think(text string) object {
-	return object{"type": "reasoning", "id": "rs_" + rand.Text(), "summary": []object{{"type": "summary_text", "text": text}}, "encrypted_content": "sealed:" + text}
+	return object{
+		"type": "reasoning", "id": "rs_" + rand.Text(), "summary": []object{{"type": "summary_text", "text": text}},
+		"encrypted_content": "sealed:" + text,
+	}
 }
 
 func use(name string, input object) object {
-	return object{"type": "function_call", "id": "fc_" + rand.Text(), "call_id": "call_" + rand.Text(), "name": name, "arguments": string(encode(input))}
+	return object{
+		"type": "function_call", "id": "fc_" + rand.Text(), "call_id": "call_" + rand.Text(), "name": name,
+		"arguments": string(encode(input)),
+	}
 }
 
 func draw() object {
-	return object{"type": "image_generation_call", "id": "ig_1", "status": "completed", "result": pixel, "revised_prompt": "A red dot"}
+	return object{
+		"type": "image_generation_call", "id": "ig_1", "status": "completed", "result": pixel,
+		"revised_prompt": "A red dot",
+	}
 }
 
 func reply(items ...object) step { return step{items: items} }
@@ -101,7 +110,8 @@ func (u *upstream) choose(r *http.Request, data []byte) step {
 	case len(body.Tools) == 0:
 		return reply(say("An errand."))
 	}
-	if u.requests = append(u.requests, string(data)); len(u.steps) == 0 {
+	u.requests = append(u.requests, string(data))
+	if len(u.steps) == 0 {
 		return reply(say("Done."))
 	}
 	next := u.steps[0]
@@ -116,22 +126,25 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s := u.choose(r, data)
 	if s.status != 0 {
-		writeJSON(w, s.status, object{"error": object{"code": s.code, "message": s.code + " for " + r.Header.Get("Authorization")}})
+		writeJSON(w, s.status,
+			object{"error": object{"code": s.code, "message": s.code + " for " + r.Header.Get("Authorization")}})
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	sequence := 0
 	send := func(kind string, e object) {
 		e["type"], e["sequence_number"] = kind, sequence
-		if sequence++; checkEvent(encode(e)) != nil {
+		sequence++
+		if checkEvent(encode(e)) != nil {
 			u.t.Errorf("the scripted %s disagrees with the SDK: %v", kind, checkEvent(encode(e)))
 		}
 		fmt.Fprintf(w, "event: %s\r\ndata: %s\r\n\r\n", kind, encode(e))
 		_ = http.NewResponseController(w).Flush()
 	}
-	whole := object{"id": "resp_1", "object": "response", "created_at": 1, "model": "scripted", "status": "in_progress", "output": []any{}, "tools": []any{},
-		"parallel_tool_calls": true, "tool_choice": "auto", "temperature": 1, "top_p": 1,
-		"access_programs": nil, "error": nil, "incomplete_details": nil, "instructions": nil, "metadata": nil}
+	whole := object{"id": "resp_1", "object": "response", "created_at": 1, "model": "scripted", "status": "in_progress",
+		"output": []any{}, "tools": []any{}, "parallel_tool_calls": true, "tool_choice": "auto",
+		"temperature": 1, "top_p": 1, "access_programs": nil, "error": nil, "incomplete_details": nil,
+		"instructions": nil, "metadata": nil}
 	send("response.created", object{"response": whole})
 	if s.wait != nil {
 		select {
@@ -143,10 +156,13 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		send("response.output_item.added", object{"output_index": i, "item": item})
 		if parts, ok := item["content"].([]object); ok {
 			for word := range strings.SplitAfterSeq(fmt.Sprint(parts[0]["text"]), " ") {
-				send("response.output_text.delta", object{"item_id": item["id"], "output_index": i, "content_index": 0, "delta": word, "logprobs": []any{}})
+				send("response.output_text.delta", object{
+					"item_id": item["id"], "output_index": i, "content_index": 0, "delta": word, "logprobs": []any{},
+				})
 			}
 		} else if parts, ok := item["summary"].([]object); ok {
-			send("response.reasoning_summary_text.delta", object{"item_id": item["id"], "output_index": i, "summary_index": 0, "delta": parts[0]["text"]})
+			send("response.reasoning_summary_text.delta",
+				object{"item_id": item["id"], "output_index": i, "summary_index": 0, "delta": parts[0]["text"]})
 		}
 		if s.cut && i == len(s.items)-1 {
 			panic(http.ErrAbortHandler)
@@ -161,6 +177,7 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	whole["status"], whole["output"] = status, append([]object{}, s.items...)
 	whole["usage"] = object{"input_tokens": 1200, "output_tokens": 50, "total_tokens": 1250,
-		"input_tokens_details": object{"cached_tokens": 200, "cache_write_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 10}}
+		"input_tokens_details":  object{"cached_tokens": 200, "cache_write_tokens": 0},
+		"output_tokens_details": object{"reasoning_tokens": 10}}
 	send("response."+status, object{"response": whole})
 }

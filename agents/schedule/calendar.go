@@ -8,6 +8,8 @@ import (
 	"time"
 	_ "time/tzdata" // A container may have no zone files.
 
+	"perch/agents"
+
 	"github.com/robfig/cron/v3"
 )
 
@@ -39,11 +41,11 @@ func parseCalendar(line, zone string) (c calendar, err error) {
 	}
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
 	if err != nil {
-		return c, invalid(cronRemedy, "%q is not a cron line: %v.", line, err)
+		return c, agents.Problemf(agents.CodeInvalid, "%q is not a cron line: %v.", line, err).WithRemedy(cronRemedy)
 	}
 	var ok bool
 	if c.spec, ok = parsed.(*cron.SpecSchedule); !ok {
-		return c, invalid(cronRemedy, "%q names no time of day.", line)
+		return c, agents.Problemf(agents.CodeInvalid, "%q names no time of day.", line).WithRemedy(cronRemedy)
 	}
 	return c, nil
 }
@@ -55,7 +57,8 @@ func (c calendar) next(after time.Time) time.Time {
 		return c.spec.Next(after.In(c.zone)).UTC()
 	}
 	for wall := after.UTC().Add(c.offset(after)); ; {
-		if wall = c.spec.Next(wall); wall.IsZero() {
+		wall = c.spec.Next(wall)
+		if wall.IsZero() {
 			return wall
 		}
 		if at := c.instant(wall); at.After(after) {
@@ -69,7 +72,8 @@ func (c calendar) instant(wall time.Time) time.Time {
 	var at time.Time
 	for _, near := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
 		offset := c.offset(wall.Add(near))
-		if at = wall.Add(-offset); c.offset(at) == offset {
+		at = wall.Add(-offset)
+		if c.offset(at) == offset {
 			return at
 		}
 	}
@@ -86,16 +90,20 @@ var zoneWord = regexp.MustCompile(`[a-z]+`)
 
 // Zone finds a time zone by its name, as people type it. The empty name is this machine's zone.
 func Zone(name string) (*time.Location, error) {
-	if name = strings.Join(strings.Fields(name), "_"); name == "" || strings.EqualFold(name, "local") {
+	name = strings.Join(strings.Fields(name), "_")
+	if name == "" || strings.EqualFold(name, "local") {
 		name = localZone()
 	}
-	titled := zoneWord.ReplaceAllStringFunc(strings.ToLower(name), func(word string) string { return strings.ToUpper(word[:1]) + word[1:] })
+	titled := zoneWord.ReplaceAllStringFunc(strings.ToLower(name), func(word string) string {
+		return strings.ToUpper(word[:1]) + word[1:]
+	})
 	for _, candidate := range []string{name, strings.ToUpper(name), titled} {
 		if zone, err := time.LoadLocation(candidate); err == nil {
 			return zone, nil
 		}
 	}
-	return nil, invalid("Name one such as Europe/Berlin or UTC.", "There is no time zone %.80q.", name)
+	return nil, agents.Problemf(agents.CodeInvalid, "There is no time zone %.80q.", name).
+		WithRemedy("Name one such as Europe/Berlin or UTC.")
 }
 
 func localZone() string {

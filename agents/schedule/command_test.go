@@ -31,13 +31,15 @@ func TestTheCommandLine(t *testing.T) {
 		server.Call("GET", "/api/v1/schedules", nil, &list)
 		return strings.Count(string(must(json.Marshal(list))), string(agents.OutcomeCompleted)) == 2
 	})
-	if runs := perch("ls", looped[:8]); len(agent.Journal("prompt")) != 3 || !strings.Contains(runs, "after 2 turns") || !strings.Contains(runs, list.Schedules[0].Runs[0].Session[:8]) {
+	if runs := perch("ls", looped[:8]); len(agent.Journal("prompt")) != 3 || !strings.Contains(runs, "after 2 turns") ||
+		!strings.Contains(runs, list.Schedules[0].Runs[0].Session[:8]) {
 		t.Errorf("%s\n%+v", runs, agent.Journal("prompt"))
 	}
 	perch("rm", plain)
 	perch("add", "--at", "2090-07-01 9pm", "--zone", "america/new york", "--dir", ".", "later")
 	perch("pause", perch("add", "--cron", "@daily", "--zone", "Asia/Tokyo", "--dir", ".", "daily"))
-	if out := perch("ls", "--json"); strings.Contains(out, plain) || !strings.Contains(out, `"next_at": "2090-07-02T01:00:00Z"`) || !strings.Contains(perch("ls"), "paused") {
+	if out := perch("ls", "--json"); strings.Contains(out, plain) ||
+		!strings.Contains(out, `"next_at": "2090-07-02T01:00:00Z"`) || !strings.Contains(perch("ls"), "paused") {
 		t.Error(out)
 	}
 
@@ -47,11 +49,13 @@ func TestTheCommandLine(t *testing.T) {
 	if err := json.Unmarshal([]byte(perch("ls", looped, "--json")), &edited); err != nil {
 		t.Fatal(err)
 	}
-	if s := edited[0]; s.Prompt != "say anew" || s.Zone != "Asia/Tokyo" || s.State != Active || s.Mode != agents.ModePlan ||
+	if s := edited[0]; s.Prompt != "say anew" || s.Zone != "Asia/Tokyo" || s.State != Active ||
+		s.Mode != agents.ModePlan ||
 		s.Loop.MaxTurns != 2 || *s.Loop.MaxUSD != 7 || len(s.Runs) != 1 {
 		t.Errorf("after two edits: %+v, %+v", s, s.Loop)
 	}
-	if out := perch("edit", looped, "--no-loop", "--on-reset", "--json"); strings.Contains(out, "max_turns") || strings.Contains(out, "@weekly") {
+	if out := perch("edit", looped, "--no-loop", "--on-reset", "--json"); strings.Contains(out, "max_turns") ||
+		strings.Contains(out, "@weekly") {
 		t.Error(out)
 	}
 
@@ -66,7 +70,8 @@ func TestTheCommandLine(t *testing.T) {
 		"--in 5s --dir . --agent nobody":      "claude-code",
 		"--on-reset --dir . --account nobody": "no account",
 	} {
-		if out, err := server.Run(strings.Fields("schedule add work " + args)...); err == nil || !strings.Contains(out, want) {
+		if out, err := server.Run(strings.Fields("schedule add work " + args)...); err == nil ||
+			!strings.Contains(out, want) {
 			t.Errorf("%s: %v: %s", args, err, out)
 		}
 	}

@@ -26,14 +26,18 @@ const (
 func (s *Service) Add(ctx context.Context, key string, request NewSchedule) (Schedule, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := record{ID: uuid.NewSHA1(uuid.Nil, []byte(cmp.Or(key, uuid.NewString()))).String(), NewSchedule: request, Created: s.now()}
+	r := record{
+		ID:          uuid.NewSHA1(uuid.Nil, []byte(cmp.Or(key, uuid.NewString()))).String(),
+		NewSchedule: request, Created: s.now(),
+	}
 	all, err := load[record](ctx, s.store, `schedules`)
 	if err != nil {
 		return Schedule{}, err
 	} else if i := slices.IndexFunc(all, func(other record) bool { return other.ID == r.ID }); i >= 0 {
 		return s.describe(ctx, all[i])
 	} else if len(all) >= maxSchedules {
-		return Schedule{}, invalid("Remove some that are done.", "There are %d schedules, which is the limit.", maxSchedules)
+		return Schedule{}, agents.Problemf(agents.CodeInvalid, "There are %d schedules, which is the limit.",
+			maxSchedules).WithRemedy("Remove some that are done.")
 	}
 	if err := cmp.Or(r.cleanTask(), r.cleanTime(r.Created), s.cleanPlace(ctx, &r)); err != nil {
 		return Schedule{}, err
@@ -49,25 +53,32 @@ func (s *Service) Add(ctx context.Context, key string, request NewSchedule) (Sch
 
 func (r *record) cleanTask() error {
 	task, err := loop.NewLoop{Task: r.Prompt, LoopLimits: *cmp.Or(r.Loop, &loop.LoopLimits{})}.Clean()
-	if r.Prompt = task.Task; r.Loop != nil {
+	r.Prompt = task.Task
+	if r.Loop != nil {
 		r.Loop = &task.LoopLimits
 	}
 	return err
 }
 
 func (r *record) cleanTime(now time.Time) error {
-	r.Cron, r.GraceSeconds = strings.Join(strings.Fields(r.Cron), " "), max(cmp.Or(r.GraceSeconds, defaultGrace), leastGrace)
-	triggers := slices.DeleteFunc([]bool{!r.At.IsZero(), r.Cron != "", r.Reset != nil}, func(set bool) bool { return !set })
+	r.Cron, r.GraceSeconds = strings.Join(strings.Fields(r.Cron), " "),
+		max(cmp.Or(r.GraceSeconds, defaultGrace), leastGrace)
+	triggers := slices.DeleteFunc([]bool{!r.At.IsZero(), r.Cron != "", r.Reset != nil}, func(set bool) bool {
+		return !set
+	})
 	switch {
 	case len(triggers) != 1:
-		return invalid("Give one of a time, a cron line and a quota reset.", "A schedule needs exactly one trigger.")
+		return agents.Problemf(agents.CodeInvalid, "A schedule needs exactly one trigger.").
+			WithRemedy("Give one of a time, a cron line and a quota reset.")
 	case r.Cron != "":
 		c, err := parseCalendar(r.Cron, r.Zone)
 		if err != nil {
 			return err
 		}
-		if r.Zone, r.Next = c.zone.String(), c.next(now); r.Next.IsZero() {
-			return invalid("Check its day and month.", "The cron line %q never comes round.", r.Cron)
+		r.Zone, r.Next = c.zone.String(), c.next(now)
+		if r.Next.IsZero() {
+			return agents.Problemf(agents.CodeInvalid, "The cron line %q never comes round.", r.Cron).
+				WithRemedy("Check its day and month.")
 		}
 	case r.Reset == nil && r.At.Before(now.Add(-leastGrace*time.Second)):
 		return errPassed(r.At)
@@ -78,20 +89,24 @@ func (r *record) cleanTime(now time.Time) error {
 }
 
 func errPassed(at time.Time) error {
-	return invalid("Choose a later one.", "The time %s has passed.", at.Format("2006-01-02 15:04 -07:00"))
+	return agents.Problemf(agents.CodeInvalid, "The time %s has passed.", at.Format("2006-01-02 15:04 -07:00")).
+		WithRemedy("Choose a later one.")
 }
 
 // cleanPlace refuses now what would otherwise fail with nobody watching.
 func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
-	r.Agent, r.Account, r.Model = strings.ToLower(strings.TrimSpace(r.Agent)), strings.TrimSpace(r.Account), strings.TrimSpace(r.Model)
+	r.Agent, r.Account, r.Model = strings.ToLower(strings.TrimSpace(r.Agent)), strings.TrimSpace(r.Account),
+		strings.TrimSpace(r.Model)
 	if (strings.TrimSpace(r.Dir) == "") == (r.Session == "") {
-		return invalid("Give a folder for new sessions, or an existing session.", "A schedule needs exactly one place to run.")
+		return agents.Problemf(agents.CodeInvalid, "A schedule needs exactly one place to run.").
+			WithRemedy("Give a folder for new sessions, or an existing session.")
 	} else if r.Session != "" {
 		state, err := s.sessions.Get(ctx, r.Session)
 		if err != nil {
 			return err
 		} else if r.Agent = cmp.Or(r.Agent, state.Spec.Agent); r.Agent != state.Spec.Agent {
-			return invalid("Leave the agent out.", "That session runs %s, and cannot change its agent.", state.Spec.Agent)
+			return agents.Problemf(agents.CodeInvalid, "That session runs %s, and cannot change its agent.",
+				state.Spec.Agent).WithRemedy("Leave the agent out.")
 		}
 	} else if r.Dir, err = folder.Existing(r.Dir); err != nil {
 		return err
@@ -108,7 +123,8 @@ func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
 		_, _, err = s.sessions.Program(r.Agent, "") // Its refusal lists the agents.
 		return err
 	} else if r.Mode != "" && !slices.Contains(known[i].Modes, r.Mode) {
-		return invalid("Choose another mode.", "%s has no mode %q.", known[i].Title, r.Mode)
+		return agents.Problemf(agents.CodeInvalid, "%s has no mode %q.", known[i].Title, r.Mode).
+			WithRemedy("Choose another mode.")
 	}
 	if r.Account != "" || r.Reset != nil {
 		_, err = s.config.Account(ctx, r.Agent, r.Account)
@@ -145,7 +161,9 @@ func (s *Service) find(ctx context.Context, id string) (record, error) {
 	if err != nil {
 		return record{}, err
 	} else if len(found) == 0 {
-		return record{}, &agents.Problem{Code: agents.CodeNotFound, Detail: "There is no such schedule.", Remedy: "Check the list of schedules."}
+		return record{}, &agents.Problem{
+			Code: agents.CodeNotFound, Detail: "There is no such schedule.", Remedy: "Check the list of schedules.",
+		}
 	}
 	return found[0], nil
 }

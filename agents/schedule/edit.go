@@ -35,7 +35,10 @@ func (s *Service) Edit(ctx context.Context, id string, request NewSchedule) (Sch
 		if !kept && !r.Next.IsZero() && !r.Next.After(n.Due) {
 			return Schedule{}, errPassed(r.Next)
 		} else if n.Outcome == Running && (n.Started.IsZero() || (r.Loop == nil) != (old.Loop == nil)) {
-			return Schedule{}, &agents.Problem{Code: agents.CodeBusy, Detail: "That cannot change while a run is under way.", Remedy: "Wait for the run to end, or stop it."}
+			return Schedule{}, &agents.Problem{
+				Code: agents.CodeBusy, Detail: "That cannot change while a run is under way.",
+				Remedy: "Wait for the run to end, or stop it.",
+			}
 		}
 	}
 	if err := s.write(ctx, r.put); err != nil {
@@ -56,10 +59,12 @@ func (r *record) keepTime(old record) bool {
 		}
 		return same
 	}
-	if r.Reset.WindowMinutes != old.Reset.WindowMinutes || r.Agent != old.Agent || r.Account != old.Account || r.Session != old.Session {
+	if r.Reset.WindowMinutes != old.Reset.WindowMinutes || r.Agent != old.Agent || r.Account != old.Account ||
+		r.Session != old.Session {
 		return false
 	}
-	if r.Pinned = old.Pinned; !old.Next.IsZero() {
+	r.Pinned = old.Pinned
+	if !old.Next.IsZero() {
 		r.Next = r.Pinned.Add(time.Duration(r.Reset.OffsetSeconds) * time.Second)
 	}
 	return r.Next.Equal(old.Next)

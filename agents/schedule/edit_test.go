@@ -32,11 +32,14 @@ func TestAnEditRepeatsNoRunAndLosesNone(t *testing.T) {
 	}
 	r.agent.Open("go")
 	r.settle()
-	if r.expect(id, "completed", 1); r.agent.Journal("prompt")[0].Text != "wait go" {
+	r.expect(id, "completed", 1)
+	if r.agent.Journal("prompt")[0].Text != "wait go" {
 		t.Errorf("the agent got %+v", r.agent.Journal("prompt"))
 	}
 
-	if code := r.edit(id, func(s *NewSchedule) { s.Cron, s.At = "", start.Add(time.Hour) }); code != agents.CodeInvalid {
+	if code := r.edit(id, func(s *NewSchedule) {
+		s.Cron, s.At = "", start.Add(time.Hour)
+	}); code != agents.CodeInvalid {
 		t.Errorf("the time of an earlier run: %q", code)
 	}
 	r.edit(id, func(s *NewSchedule) { s.Cron, s.At = "", start.Add(5*time.Hour) })
@@ -49,7 +52,8 @@ func TestAnEditRepeatsNoRunAndLosesNone(t *testing.T) {
 	must(r.SetPaused(t.Context(), id, true))
 	r.edit(id, func(s *NewSchedule) { s.At = start.Add(6 * time.Hour) })
 	r.at(start.Add(6 * time.Hour))
-	if r.expect(id, "completed completed", 2); r.get(id).State != Paused {
+	r.expect(id, "completed completed", 2)
+	if r.get(id).State != Paused {
 		t.Errorf("a paused one: %+v", r.get(id))
 	}
 }
@@ -57,13 +61,19 @@ func TestAnEditRepeatsNoRunAndLosesNone(t *testing.T) {
 func TestANewOffsetKeepsThePinnedReset(t *testing.T) {
 	r := newRig(t, "2027-01-01T00:00:00Z")
 	reset := r.clock.Add(time.Hour)
-	r.quota = &account.AccountQuota{Windows: []agents.QuotaWindow{{Minutes: 300, Resets: reset}, {Minutes: 10080, Resets: reset.Add(50 * time.Hour)}}}
+	r.quota = &account.AccountQuota{
+		Windows: []agents.QuotaWindow{
+			{Minutes: 300, Resets: reset}, {Minutes: 10080, Resets: reset.Add(50 * time.Hour)},
+		},
+	}
 	id := r.add(NewSchedule{Prompt: "say hello", Reset: &ResetTrigger{}})
 	r.quota.Windows[0].Resets = reset.Add(5 * time.Hour)
-	if r.edit(id, func(s *NewSchedule) { s.Reset.OffsetSeconds = 60 }); !r.get(id).Next.Equal(reset.Add(time.Minute)) {
+	r.edit(id, func(s *NewSchedule) { s.Reset.OffsetSeconds = 60 })
+	if !r.get(id).Next.Equal(reset.Add(time.Minute)) {
 		t.Errorf("with a new offset: %+v", r.get(id))
 	}
-	if r.edit(id, func(s *NewSchedule) { s.Reset.WindowMinutes = 10080 }); !r.get(id).Next.Equal(reset.Add(50*time.Hour + time.Minute)) {
+	r.edit(id, func(s *NewSchedule) { s.Reset.WindowMinutes = 10080 })
+	if !r.get(id).Next.Equal(reset.Add(50*time.Hour + time.Minute)) {
 		t.Errorf("with another window: %+v", r.get(id))
 	}
 }

@@ -44,13 +44,15 @@ func (s *Service) fire(ctx context.Context, r *record, n *run) error {
 func (s *Service) begun(ctx context.Context, r *record, n *run) (bool, error) {
 	if r.Loop != nil {
 		l, err := s.config.Loops.Get(ctx, loop.IDFor(n.key("loop")))
-		if n.Session = l.Session; refusal(err) != nil {
+		n.Session = l.Session
+		if refusal(err) != nil {
 			return false, nil
 		}
 		return err == nil, err
 	}
 	command, err := s.store.Command(ctx, n.key("send"))
-	if n.Session = command.Session; errors.Is(err, store.ErrNotFound) {
+	n.Session = command.Session
+	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	}
 	return err == nil, err
@@ -60,7 +62,8 @@ func (s *Service) deliver(ctx context.Context, r *record, n *run) (err error) {
 	caller := func(command string) session.Caller { return session.Caller{Key: n.key(command), Author: author} }
 	var reply session.Reply
 	if r.Session == "" {
-		reply, err = s.sessions.Create(ctx, caller("create"), session.NewSession{Dir: r.Dir, Agent: r.Agent, Account: r.Account, Mode: r.Mode, Model: r.Model})
+		reply, err = s.sessions.Create(ctx, caller("create"),
+			session.NewSession{Dir: r.Dir, Agent: r.Agent, Account: r.Account, Mode: r.Mode, Model: r.Model})
 	} else if reply, err = s.sessions.Change(ctx, caller("change"), r.Session, session.Changes{
 		Account: given(r.Account), Mode: given(r.Mode), Model: given(r.Model), Archived: new(false)}); err == nil {
 		// Like a person's own prompt, this one goes past earlier trouble, such as the quota whose reset it waited for.
@@ -69,7 +72,8 @@ func (s *Service) deliver(ctx context.Context, r *record, n *run) (err error) {
 	if err != nil {
 		return err
 	}
-	if n.Session, n.Seq = reply.Session.ID, reply.Session.Seq; r.Loop != nil {
+	n.Session, n.Seq = reply.Session.ID, reply.Session.Seq
+	if r.Loop != nil {
 		_, err = s.config.Loops.Start(ctx, n.key("loop"), n.Session, loop.NewLoop{Task: r.Prompt, LoopLimits: *r.Loop})
 	} else {
 		_, err = s.sessions.Send(ctx, caller("send"), n.Session, session.NewPrompt{Text: r.Prompt})

@@ -42,7 +42,10 @@ func (s *Service) follow(ctx context.Context, r *record, n *run) (err error) {
 		return nil
 	}
 	if n.Outcome == agents.OutcomeCompleted && r.Loop == nil {
-		notice := &agents.Notice{Level: agents.LevelInfo, Notify: "schedule", Problem: agents.Problem{Code: "schedule_ran", Detail: "The scheduled run has finished."}}
+		notice := &agents.Notice{
+			Level: agents.LevelInfo, Notify: "schedule",
+			Problem: agents.Problem{Code: "schedule_ran", Detail: "The scheduled run has finished."},
+		}
 		if _, err = s.sessions.Record(ctx, session.Caller{}, n.Session, notice, n.put); err == nil {
 			s.changed()
 		}
@@ -53,7 +56,8 @@ func (s *Service) follow(ctx context.Context, r *record, n *run) (err error) {
 
 func (s *Service) followLoop(ctx context.Context, n *run) error {
 	l, err := s.config.Loops.Get(ctx, loop.IDFor(n.key("loop")))
-	if n.Detail = l.Detail; l.State == loop.Asking {
+	n.Detail = l.Detail
+	if l.State == loop.Asking {
 		n.Detail = asking
 	}
 	if err != nil || l.State != loop.Ended {
@@ -94,12 +98,14 @@ func (s *Service) followTurn(ctx context.Context, n *run) error {
 		}
 		return nil
 	}
-	if n.Detail = ""; len(state.Asks) > 0 {
+	n.Detail = ""
+	if len(state.Asks) > 0 {
 		n.Detail = asking
 	}
 	for _, pause := range state.Pauses {
 		// A prompt that is left behind trouble would hold up every later run, and go off at some unplanned time.
-		if n.Detail = pause.Detail; pause.Owner == agents.PauseTrouble && n.Turn == 0 {
+		n.Detail = pause.Detail
+		if pause.Owner == agents.PauseTrouble && n.Turn == 0 {
 			if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, n.Session, n.Prompt); err == nil {
 				n.Outcome = agents.OutcomeFailed
 			}
@@ -110,7 +116,8 @@ func (s *Service) followTurn(ctx context.Context, n *run) error {
 }
 
 func (n *run) take(e agents.Event) {
-	if n.Seq = e.Seq; n.Outcome != Running {
+	n.Seq = e.Seq
+	if n.Outcome != Running {
 		return
 	}
 	payload, _ := e.Payload() // One that cannot be read is skipped.
@@ -135,8 +142,10 @@ func (n *run) take(e agents.Event) {
 		}
 	case *agents.TurnEnded:
 		if n.Turn == e.Turn {
-			if n.Outcome, n.Detail = p.Outcome, ""; p.Problem != nil {
-				if n.Detail = p.Problem.Detail; p.Problem.Code == agents.CodeQuotaSpent {
+			n.Outcome, n.Detail = p.Outcome, ""
+			if p.Problem != nil {
+				n.Detail = p.Problem.Detail
+				if p.Problem.Code == agents.CodeQuotaSpent {
 					n.Outcome, n.Wall = Running, e.At
 				}
 			}

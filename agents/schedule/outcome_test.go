@@ -12,9 +12,12 @@ import (
 
 func TestARunThatMeetsASpentQuota(t *testing.T) {
 	t.Parallel()
-	server := perchtest.Start(t, perchtest.Options{Env: append(agenttest.Start(t).Claude(t), "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=default")})
+	server := perchtest.Start(t, perchtest.Options{
+		Env: append(agenttest.Start(t).Claude(t), "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=default"),
+	})
 	run := func(words string) ScheduleRun {
-		prompt := agenttest.Prompt(words, agenttest.Step{Text: "Done.", Key: "default", Quota: &agenttest.Quota{Spent: true}})
+		prompt := agenttest.Prompt(words,
+			agenttest.Step{Text: "Done.", Key: "default", Quota: &agenttest.Quota{Spent: true}})
 		server.Call("POST", "/api/v1/schedules", NewSchedule{Prompt: prompt, At: time.Now(), Dir: t.TempDir()}, nil)
 		var list struct{ Schedules []Schedule }
 		perchtest.Await(t, "the run's outcome", func() bool {
@@ -27,7 +30,8 @@ func TestARunThatMeetsASpentQuota(t *testing.T) {
 	if got := run("End."); got.Outcome != agents.OutcomeFailed || strings.TrimSpace(got.Detail) == "" {
 		t.Errorf("with no failover: %+v", got)
 	}
-	server.Call("POST", "/api/v1/accounts", map[string]any{"name": "work", "env": map[string]string{"CLAUDE_CODE_OAUTH_TOKEN": "work"}}, nil)
+	server.Call("POST", "/api/v1/accounts",
+		map[string]any{"name": "work", "env": map[string]string{"CLAUDE_CODE_OAUTH_TOKEN": "work"}}, nil)
 	server.Call("PATCH", "/api/v1/accounts", map[string]any{"failover": true}, nil)
 	if got := run("Move."); got.Outcome != agents.OutcomeCompleted || got.Detail != "" {
 		t.Errorf("with a failover: %+v", got)

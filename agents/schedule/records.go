@@ -35,7 +35,8 @@ func (r *record) put(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO schedules VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record`, r.ID, data)
+	return tx.Exec(`INSERT INTO schedules VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record`, r.ID,
+		data)
 }
 
 // run is a stored occurrence.
@@ -60,11 +61,13 @@ func (n *run) put(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(`INSERT OR REPLACE INTO schedule_runs VALUES (?, ?, ?, ?)`, n.Schedule, n.Due.UnixMilli(), n.Outcome == Running, data); err != nil {
+	if err := tx.Exec(`INSERT OR REPLACE INTO schedule_runs VALUES (?, ?, ?, ?)`, n.Schedule, n.Due.UnixMilli(),
+		n.Outcome == Running, data); err != nil {
 		return err
 	}
 	return tx.Exec(`DELETE FROM schedule_runs WHERE schedule = ?1 AND NOT open
-		AND due <= (SELECT due FROM schedule_runs WHERE schedule = ?1 ORDER BY due DESC LIMIT 1 OFFSET ?2)`, n.Schedule, keptRuns)
+		AND due <= (SELECT due FROM schedule_runs WHERE schedule = ?1 ORDER BY due DESC LIMIT 1 OFFSET ?2)`, n.Schedule,
+		keptRuns)
 }
 
 func load[T any](ctx context.Context, db *store.Store, from string, args ...any) ([]T, error) {

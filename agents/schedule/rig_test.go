@@ -57,8 +57,10 @@ func (r *rig) database() string { return filepath.Join(r.data, "perch.db") }
 func (r *rig) open() {
 	db := must(store.Open(r.t.Context(), r.database()))
 	sessions := session.NewManager(session.Config{
-		Store: db, Dir: r.data, Launcher: []string{perchtest.Binary(r.t), "hold"}, Environ: append(os.Environ(), r.agent.Env()...),
-		Drivers: func() []agents.Driver { return []agents.Driver{claude.New()} }, IdleTimeout: time.Hour, HoldFor: time.Minute, MaxAgents: 8,
+		Store: db, Dir: r.data, Launcher: []string{perchtest.Binary(r.t), "hold"},
+		Environ: append(os.Environ(), r.agent.Env()...), Drivers: func() []agents.Driver {
+			return []agents.Driver{claude.New()}
+		}, IdleTimeout: time.Hour, HoldFor: time.Minute, MaxAgents: 8,
 	})
 	r.check(sessions.Start(r.t.Context()))
 	r.Service = New(Config{
@@ -115,7 +117,8 @@ func (r *rig) settle() {
 	r.t.Helper()
 	for deadline := time.After(perchtest.Patience); ; {
 		appended := r.store.Appended()
-		if r.at(r.clock); len(must(load[run](r.t.Context(), r.store, `schedule_runs WHERE open`))) == 0 {
+		r.at(r.clock)
+		if len(must(load[run](r.t.Context(), r.store, `schedule_runs WHERE open`))) == 0 {
 			return
 		}
 		select {

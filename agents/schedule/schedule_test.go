@@ -26,7 +26,8 @@ func TestAYearOfADailySchedule(t *testing.T) {
 		if got := next.In(berlin).Format("2006-01-02 15:04"); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
-		if r.at(next.Add(-time.Millisecond)); !r.get(id).Next.Equal(next) {
+		r.at(next.Add(-time.Millisecond))
+		if !r.get(id).Next.Equal(next) {
 			t.Fatalf("%s fired early", date)
 		}
 		r.at(next)
@@ -52,7 +53,8 @@ func TestACrashAtEachCommitOfFiring(t *testing.T) {
 		{`schedule_runs WHEN CAST(NEW.record AS TEXT) LIKE '%started_at%'`, 48 * time.Hour},
 	} {
 		id := r.add(NewSchedule{Prompt: "say hello", At: r.clock.Add(time.Minute)})
-		r.check(r.store.Exec(t.Context(), `CREATE TRIGGER crash BEFORE INSERT ON `+c.commit+` BEGIN SELECT RAISE(ABORT, 'crash'); END`))
+		r.check(r.store.Exec(t.Context(),
+			`CREATE TRIGGER crash BEFORE INSERT ON `+c.commit+` BEGIN SELECT RAISE(ABORT, 'crash'); END`))
 		r.clock = r.clock.Add(time.Minute)
 		_, _, first := r.step(t.Context())
 		if _, _, second := r.step(t.Context()); first == nil && second == nil {
@@ -63,7 +65,8 @@ func TestACrashAtEachCommitOfFiring(t *testing.T) {
 		r.at(r.clock.Add(c.down))
 		r.settle()
 		r.expect(id, "completed", i+1)
-		if sessions := must(store.Column[string](t.Context(), r.store, `SELECT id FROM sessions`)); len(sessions) != i+1 || r.get(id).State != Done {
+		if sessions := must(store.Column[string](t.Context(), r.store,
+			`SELECT id FROM sessions`)); len(sessions) != i+1 || r.get(id).State != Done {
 			t.Fatalf("after a crash at %s: %d sessions, and %+v", c.commit, len(sessions), r.get(id))
 		}
 	}
@@ -75,12 +78,14 @@ func TestALongSleep(t *testing.T) {
 	r.at(r.clock.Add(10*24*time.Hour + 3*time.Hour + 59*time.Minute))
 	r.settle()
 	r.expect(id, "skipped completed", 1)
-	if runs := r.get(id).Runs; !strings.Contains(runs[1].Detail, "the next 9") || runs[0].Started.Sub(runs[0].Due) != 59*time.Minute {
+	if runs := r.get(id).Runs; !strings.Contains(runs[1].Detail, "the next 9") ||
+		runs[0].Started.Sub(runs[0].Due) != 59*time.Minute {
 		t.Errorf("%+v", runs)
 	}
 	r.at(r.clock.Add(24*time.Hour + 2*time.Minute))
 	r.expect(id, "skipped completed skipped", 1)
-	if notices := must(r.store.Announced(t.Context(), "notice", 0)); len(notices) != 1 || !strings.Contains(string(notices[0]), "schedule/missed") {
+	if notices := must(r.store.Announced(t.Context(), "notice", 0)); len(notices) != 1 ||
+		!strings.Contains(string(notices[0]), "schedule/missed") {
 		t.Errorf("notices: %s", notices)
 	}
 	r.at(r.clock.Add(-3 * 24 * time.Hour)) // A clock that is set back repeats nothing.
@@ -90,16 +95,22 @@ func TestALongSleep(t *testing.T) {
 func TestAResetTriggerKeepsToTheResetThatWasObserved(t *testing.T) {
 	r := newRig(t, "2027-01-01T00:00:00Z")
 	report := func(resets time.Time) {
-		r.quota = &account.AccountQuota{Windows: []agents.QuotaWindow{{Minutes: 300, Resets: resets}, {Minutes: 10080, Resets: resets.Add(50 * time.Hour)}}}
+		r.quota = &account.AccountQuota{
+			Windows: []agents.QuotaWindow{
+				{Minutes: 300, Resets: resets}, {Minutes: 10080, Resets: resets.Add(50 * time.Hour)},
+			},
+		}
 	}
 	s := r.session()
 	must(r.sessions.Send(t.Context(), session.Caller{}, s, session.NewPrompt{Text: "fail"}))
-	for appended := r.store.Appended(); len(must(r.sessions.Get(t.Context(), s)).Pauses) == 0; appended = r.store.Appended() {
+	for appended := r.store.Appended(); len(must(r.sessions.Get(t.Context(), s)).
+		Pauses) == 0; appended = r.store.Appended() {
 		<-appended
 	}
 	id := r.add(NewSchedule{Prompt: "say hello", Session: s, Reset: &ResetTrigger{OffsetSeconds: 600, Repeat: true}})
 	weekly := r.add(NewSchedule{Prompt: "say hello", Reset: &ResetTrigger{WindowMinutes: 10080}})
-	if r.at(r.clock); r.get(id).State != Waiting {
+	r.at(r.clock)
+	if r.get(id).State != Waiting {
 		t.Fatalf("with no report: %+v", r.get(id))
 	}
 	reset := r.clock.Add(2 * time.Hour)
@@ -120,7 +131,8 @@ func TestAResetTriggerKeepsToTheResetThatWasObserved(t *testing.T) {
 	report(reset.Add(500 * time.Hour))
 	r.at(reset.Add(50 * time.Hour))
 	r.settle()
-	if r.expect(weekly, "completed", 3); r.get(weekly).State != Done {
+	r.expect(weekly, "completed", 3)
+	if r.get(weekly).State != Done {
 		t.Errorf("%+v", r.get(weekly))
 	}
 }
@@ -133,7 +145,8 @@ func TestRunsNeverOverlapAndShowTheirRealOutcome(t *testing.T) {
 	r.agent.Open("go")
 	r.settle()
 	r.expect(id, "failed skipped", 1)
-	if state := must(r.sessions.Get(t.Context(), r.get(id).Runs[1].Session)); state.Spec.Mode != agents.ModeAcceptEdits {
+	if state := must(r.sessions.Get(t.Context(),
+		r.get(id).Runs[1].Session)); state.Spec.Mode != agents.ModeAcceptEdits {
 		t.Errorf("its session: %+v", state)
 	}
 	r.check(os.Remove(r.dir))
@@ -151,7 +164,8 @@ func TestRunsNeverOverlapAndShowTheirRealOutcome(t *testing.T) {
 	must(store.StageRestore(t.Context(), r.database(), backup))
 	r.restart()
 	r.at(r.clock.Add(time.Hour))
-	if r.expect(id, "failed skipped failed", 1); r.get(id).State != Paused {
+	r.expect(id, "failed skipped failed", 1)
+	if r.get(id).State != Paused {
 		t.Errorf("after a restore: %+v", r.get(id))
 	}
 }

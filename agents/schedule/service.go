@@ -164,7 +164,8 @@ func (s *Service) claim(ctx context.Context, r *record, busy bool) error {
 		return nil
 	}
 	first, last, passed := r.Next, r.Next, 0
-	if r.Next = (time.Time{}); r.Cron != "" {
+	r.Next = (time.Time{})
+	if r.Cron != "" {
 		c, err := parseCalendar(r.Cron, r.Zone)
 		if err != nil {
 			return err
@@ -178,7 +179,8 @@ func (s *Service) claim(ctx context.Context, r *record, busy bool) error {
 	if passed > 0 {
 		missed := run{ScheduleRun: ScheduleRun{Due: first, Outcome: Skipped, Detail: missedDetail}, Schedule: r.ID}
 		if passed > 1 {
-			missed.Detail = fmt.Sprintf("This and the next %d were missed while the machine was asleep or perch was not running.", passed-1)
+			missed.Detail = fmt.Sprintf(
+				"This and the next %d were missed while the machine was asleep or perch was not running.", passed-1)
 		}
 		writes = append(writes, missed.put)
 	}

@@ -4,7 +4,6 @@ package schedule
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"perch/agents"
@@ -75,13 +74,10 @@ const (
 	Skipped Outcome = "skipped"
 )
 
-func invalid(remedy, format string, args ...any) error {
-	return &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
-}
-
 // refusal is the problem in an error that trying again would not cure.
 func refusal(err error) *agents.Problem {
-	if p, ok := errors.AsType[*agents.Problem](err); ok && p.Code != agents.CodeUnavailable && p.Code != agents.CodeDiskFull {
+	if p, ok := errors.AsType[*agents.Problem](err); ok && p.Code != agents.CodeUnavailable &&
+		p.Code != agents.CodeDiskFull {
 		return p
 	}
 	return nil

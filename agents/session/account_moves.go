@@ -32,7 +32,7 @@ type Move struct {
 func (m *Manager) Move(ctx context.Context, caller Caller, id string, move Move) (Reply, error) {
 	return m.do(ctx, caller, id, []any{"move", move.To}, func(o *owner, reply *Reply) error {
 		if !move.If(o.state) {
-			return problem(agents.CodeAnswered, "", "This session has already gone on.")
+			return agents.Problemf(agents.CodeAnswered, "This session has already gone on.")
 		}
 		var prompt agents.Prompt
 		var err error

@@ -22,7 +22,7 @@ func (m *Manager) account(ctx context.Context, agent, name string) (string, erro
 		return m.config.Accounts.Resolve(ctx, agent, name)
 	}
 	if strings.TrimSpace(name) != "" {
-		return "", problem(agents.CodeInvalid, "Leave it out.", "There is no account %q.", name)
+		return "", agents.Problemf(agents.CodeInvalid, "There is no account %q.", name).WithRemedy("Leave it out.")
 	}
 	return "", nil
 }

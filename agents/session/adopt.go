@@ -49,13 +49,15 @@ type Past struct {
 // no Start and starts no agent.
 func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err error) {
 	if id, err := uuid.Parse(a.ID); err != nil || id.String() != a.ID {
-		return false, problem(agents.CodeInvalid, "Use a UUID in lower case.", "%q cannot be the id of a session.", shorten(a.ID, 80))
+		return false, agents.Problemf(agents.CodeInvalid, "%q cannot be the id of a session.", shorten(a.ID, 80)).
+			WithRemedy("Use a UUID in lower case.")
 	}
 	if err := checkHistory(a.History); err != nil {
 		return false, err
 	}
 	_, err = m.send(ctx, a.ID, &command{creates: true, act: func(o *owner, _ *Reply) error {
-		if adopted = o.state.Seq == 0; adopted {
+		adopted = o.state.Seq == 0
+		if adopted {
 			(&adopter{owner: o, asks: map[string]string{}}).adopt(a)
 		}
 		return nil
@@ -66,7 +68,8 @@ func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err erro
 // LastTurnEnd is when a turn ended, or the last one before it. It is zero if none has.
 func (m *Manager) LastTurnEnd(ctx context.Context, id string, turn int64) (time.Time, error) {
 	var at int64
-	err := m.store.QueryRow(ctx, `SELECT at FROM events WHERE session = ? AND kind = ? AND turn <= ? ORDER BY seq DESC LIMIT 1`,
+	err := m.store.QueryRow(ctx,
+		`SELECT at FROM events WHERE session = ? AND kind = ? AND turn <= ? ORDER BY seq DESC LIMIT 1`,
 		id, (*agents.TurnEnded)(nil).Kind(), turn).Scan(&at)
 	if errors.Is(err, store.ErrNotFound) {
 		return time.Time{}, nil
@@ -85,14 +88,16 @@ func checkHistory(history []Past) error {
 
 func historic(payload agents.Payload) bool {
 	switch payload.(type) {
-	case *agents.TurnStarted, *agents.PromptSteered, *agents.TurnEnded, *agents.Message, *agents.ToolCalled, *agents.ToolFinished,
+	case *agents.TurnStarted, *agents.PromptSteered, *agents.TurnEnded, *agents.Message,
+		*agents.ToolCalled, *agents.ToolFinished,
 		*agents.AskOpened, *agents.AskClosed, *agents.Compacted, *agents.Cleared, *agents.Notice:
 		return true
 	}
 	return false
 }
 
-// Adopted reports whether an event is ready-made history. A follower sees those as new events, but must not act on them.
+// Adopted reports whether an event is ready-made history. A follower sees those as new events, but must not act on
+// them.
 func Adopted(ctx context.Context, db *store.Store, e store.Event) (bool, error) {
 	var through int64
 	if _, err := db.Setting(ctx, e.Session, adoptedKey, &through); err != nil || e.Seq <= through {
@@ -188,7 +193,8 @@ func (d *adopter) endTurn(e agents.TurnEnded) {
 func (d *adopter) emit(payload agents.Payload) {
 	o, at := d.owner, d.now.UTC().Truncate(time.Millisecond)
 	before := o.state
-	if o.emit(payload); o.state.Seq > before.Seq {
+	o.emit(payload)
+	if o.state.Seq > before.Seq {
 		o.state, o.draft.events[len(o.draft.events)-1].At = apply(before, at, payload), at
 	}
 }

@@ -24,7 +24,8 @@ func (o *owner) advance() {
 	case !record.StopBy.IsZero() && !now.Before(record.StopBy):
 		o.endRun(endStopped)
 	case o.state.Process == agents.ProcessStarting && !now.Before(record.ReadyBy):
-		(*sink)(o).Fail(problem(agents.CodeAgentFailed, keptRemedy, "The agent did not get ready within %v.", readyWithin))
+		(*sink)(o).Fail(agents.Problemf(agents.CodeAgentFailed, "The agent did not get ready within %v.", readyWithin).
+			WithRemedy(keptRemedy))
 	case o.state.Process != agents.ProcessRunning || o.state.Running():
 	case record.Stale && o.atRest(), record.Launch.Spec.Account != o.state.Spec.Account:
 		o.endRun(endParked)
@@ -91,7 +92,8 @@ func (o *owner) startTurn() {
 	prompt := o.state.Queue[0]
 	input, err := o.inputFor(prompt)
 	if err != nil {
-		o.trouble(problem(agents.CodeAgentFailed, keptRemedy, "The prompt could not be prepared: %v.", err))
+		o.trouble(agents.Problemf(agents.CodeAgentFailed, "The prompt could not be prepared: %v.", err).
+			WithRemedy(keptRemedy))
 		return
 	}
 	o.emit(&agents.TurnStarted{Prompt: &prompt})

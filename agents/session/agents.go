@@ -83,7 +83,8 @@ func (m *Manager) driver(name string) (agents.Driver, error) {
 		}
 		names = append(names, driver.Info().Name)
 	}
-	return nil, problem(agents.CodeInvalid, "Choose one of: "+strings.Join(names, ", ")+".", "There is no agent %q.", shorten(name, 80))
+	return nil, agents.Problemf(agents.CodeInvalid, "There is no agent %q.", shorten(name, 80)).
+		WithRemedy("Choose one of: " + strings.Join(names, ", ") + ".")
 }
 
 func (m *Manager) checkMode(agent string, mode agents.Mode) error {
@@ -92,7 +93,8 @@ func (m *Manager) checkMode(agent string, mode agents.Mode) error {
 		return err
 	}
 	if info := driver.Info(); !slices.Contains(info.Modes, mode) {
-		return problem(agents.CodeUnsupported, "Choose another mode.", "%s has no mode %q.", info.Title, mode)
+		return agents.Problemf(agents.CodeUnsupported, "%s has no mode %q.", info.Title, mode).
+			WithRemedy("Choose another mode.")
 	}
 	return nil
 }
@@ -117,5 +119,6 @@ func (m *Manager) executable(info agents.Info, given string) (string, error) {
 			return filepath.Abs(path)
 		}
 	}
-	return "", problem(agents.CodeAgentMissing, info.Install, "%s is not installed: there is no program %q.", info.Title, name)
+	return "", agents.Problemf(agents.CodeAgentMissing, "%s is not installed: there is no program %q.", info.Title,
+		name).WithRemedy(info.Install)
 }

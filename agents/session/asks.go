@@ -16,7 +16,8 @@ func (m *Manager) Answer(ctx context.Context, caller Caller, id, askID string, a
 	return m.do(ctx, caller, id, []any{"answer", askID, answer}, func(o *owner, _ *Reply) error {
 		i := slices.IndexFunc(o.state.Asks, func(a agents.Ask) bool { return a.ID == askID })
 		if i < 0 {
-			return problem(agents.CodeAnswered, "The session shows what was decided.", "This ask is not open: it was answered or withdrawn.")
+			return agents.Problemf(agents.CodeAnswered, "This ask is not open: it was answered or withdrawn.").
+				WithRemedy("The session shows what was decided.")
 		}
 		ask := o.state.Asks[i]
 		answer, err := o.checkAnswer(ask, answer)
@@ -56,7 +57,8 @@ func (o *owner) checkAnswer(ask agents.Ask, given agents.Answer) (agents.Answer,
 	if given.Option != "" {
 		i := slices.IndexFunc(ask.Options, func(option agents.AskOption) bool { return option.ID == given.Option })
 		if i < 0 {
-			return answer, problem(agents.CodeInvalid, "Choose one of the ask's options.", "This ask has no option %q.", given.Option)
+			return answer, agents.Problemf(agents.CodeInvalid, "This ask has no option %q.", given.Option).
+				WithRemedy("Choose one of the ask's options.")
 		}
 		answer.Allow = ask.Options[i].Allows
 	}
@@ -66,23 +68,27 @@ func (o *owner) checkAnswer(ask agents.Ask, given agents.Answer) (agents.Answer,
 	}
 	switch ask.Type {
 	case agents.AskTool:
-		if answer.Always = given.Always; answer.Always && len(ask.Always) == 0 {
-			return answer, problem(agents.CodeInvalid, "Allow it once.", "This call cannot be allowed for good.")
+		answer.Always = given.Always
+		if answer.Always && len(ask.Always) == 0 {
+			return answer, agents.Problemf(agents.CodeInvalid, "This call cannot be allowed for good.").
+				WithRemedy("Allow it once.")
 		}
 	case agents.AskQuestion:
 		if len(given.Answers) != len(ask.Questions) {
-			return answer, problem(agents.CodeInvalid, "Send one list of answers for each question.",
-				"The ask has %d questions, but %d were answered.", len(ask.Questions), len(given.Answers))
+			return answer, agents.Problemf(agents.CodeInvalid, "The ask has %d questions, but %d were answered.",
+				len(ask.Questions), len(given.Answers)).WithRemedy("Send one list of answers for each question.")
 		}
 		for i, chosen := range given.Answers {
 			chosen = without(chosen, func(text string) bool { return strings.TrimSpace(text) == "" })
 			if len(chosen) > 1 && !ask.Questions[i].Multiple {
-				return answer, problem(agents.CodeInvalid, "Choose one.", "Question %d takes a single answer.", i+1)
+				return answer, agents.Problemf(agents.CodeInvalid, "Question %d takes a single answer.", i+1).
+					WithRemedy("Choose one.")
 			}
 			answer.Answers = append(answer.Answers, append([]string{}, chosen...))
 		}
 	case agents.AskPlan:
-		if answer.Mode = given.Mode; answer.Mode == "" {
+		answer.Mode = given.Mode
+		if answer.Mode == "" {
 			answer.Mode = agents.ModeAsk
 		}
 		if answer.Mode == agents.ModeYolo && o.state.Spec.Confinement != nil {

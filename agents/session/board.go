@@ -76,7 +76,8 @@ func (bs *boards) acquire(id string) *board {
 func (bs *boards) release(id string) {
 	bs.mu.Lock()
 	defer bs.mu.Unlock()
-	if bs.byID[id].users--; bs.byID[id].users == 0 {
+	bs.byID[id].users--
+	if bs.byID[id].users == 0 {
 		delete(bs.byID, id)
 	}
 }

@@ -36,7 +36,8 @@ func (b blobs) clip(payload agents.Payload) {
 	case *agents.ToolCalled:
 		e.Call = b.call(e.Call, inlineDetail)
 	case *agents.ToolFinished:
-		e.Output, e.Diffs, e.Images = b.text(e.Output, inlineDetail), b.diffs(e.Diffs, inlineDetail), slices.Clone(e.Images)
+		e.Output, e.Diffs, e.Images = b.text(e.Output, inlineDetail), b.diffs(e.Diffs, inlineDetail),
+			slices.Clone(e.Images)
 		for i, image := range e.Images {
 			if image.Data != nil {
 				e.Images[i] = agents.Image{MediaType: image.MediaType, Blob: b.put(image.Data)}
@@ -59,7 +60,9 @@ func (b blobs) clip(payload agents.Payload) {
 		e.Detail = head(e.Detail, maxProblem)
 	case *agents.TurnEnded:
 		if e.Problem != nil {
-			e.Problem = &agents.Problem{Code: e.Problem.Code, Detail: head(e.Problem.Detail, maxProblem), Remedy: e.Problem.Remedy}
+			e.Problem = &agents.Problem{
+				Code: e.Problem.Code, Detail: head(e.Problem.Detail, maxProblem), Remedy: e.Problem.Remedy,
+			}
 		}
 	}
 }

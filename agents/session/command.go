@@ -56,7 +56,9 @@ func (c *command) finish(err error) {
 }
 
 // do is once for the usual command: an act on an existing session.
-func (m *Manager) do(ctx context.Context, caller Caller, id string, request []any, act func(*owner, *Reply) error) (Reply, error) {
+func (m *Manager) do(
+	ctx context.Context, caller Caller, id string, request []any, act func(*owner, *Reply) error,
+) (Reply, error) {
 	return m.once(ctx, caller, id, append(request, id), &command{act: act})
 }
 
@@ -75,7 +77,8 @@ func (m *Manager) once(ctx context.Context, caller Caller, id string, request []
 		return Reply{}, err
 	}
 	if earlier.Request != c.record.Request {
-		return Reply{}, &agents.Problem{Code: agents.CodeKeyReused, Detail: "This idempotency key belongs to another command.",
+		return Reply{}, &agents.Problem{Code: agents.CodeKeyReused,
+			Detail: "This idempotency key belongs to another command.",
 			Remedy: "Use a new key for each new command."}
 	}
 	var stored storedReply

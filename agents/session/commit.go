@@ -92,7 +92,8 @@ func (o *owner) save() error {
 	o.checkpoint()
 	row := store.Session{
 		ID: o.id, Seq: s.Seq, Active: s.Active, Dir: s.Spec.Dir, Archived: s.Archived, Live: o.live(),
-		Prominent: s.Pinned && !s.Archived || s.Status != agents.StatusIdle, State: mustJSON(s), Private: mustJSON(o.private),
+		Prominent: s.Pinned && !s.Archived || s.Status != agents.StatusIdle, State: mustJSON(s),
+		Private: mustJSON(o.private),
 	}
 	s.Seq = d.base.Seq
 	listed := len(d.events) > 0 && !reflect.DeepEqual(s, d.base)

@@ -11,10 +11,13 @@ import (
 
 // Confine replaces a session's confinement, and commits write with it. Nil removes it. Either way the confined prompts
 // of the old one are dropped, and their process is ended.
-func (m *Manager) Confine(ctx context.Context, id string, confinement *agents.Confinement, write func(*store.Tx) error) error {
+func (m *Manager) Confine(
+	ctx context.Context, id string, confinement *agents.Confinement, write func(*store.Tx) error,
+) error {
 	_, err := m.do(ctx, Caller{}, id, nil, func(o *owner, _ *Reply) error {
 		spec := o.state.Spec
-		if spec.Confinement = confinement; confinement != nil && spec.Mode == agents.ModeYolo {
+		spec.Confinement = confinement
+		if confinement != nil && spec.Mode == agents.ModeYolo {
 			return errYoloExcluded()
 		}
 		if confinement != nil && len(confinement.Folders) > 0 {
@@ -58,9 +61,11 @@ func (o *owner) judge(call agents.ToolCall) agents.Verdict {
 }
 
 func errYoloExcluded() error {
-	return problem(agents.CodeBusy, "Choose another mode, or close the session to others first.", "A session cannot be in Yolo mode while it is open to others.")
+	return agents.Problemf(agents.CodeBusy, "A session cannot be in Yolo mode while it is open to others.").
+		WithRemedy("Choose another mode, or close the session to others first.")
 }
 
 func errCannotConfine(info agents.Info) error {
-	return problem(agents.CodeUnsupported, "Let others only watch, or use another agent.", "perch cannot confine %s to a folder.", info.Title)
+	return agents.Problemf(agents.CodeUnsupported, "perch cannot confine %s to a folder.", info.Title).
+		WithRemedy("Let others only watch, or use another agent.")
 }

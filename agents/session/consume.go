@@ -25,7 +25,8 @@ func (o *owner) consume(out *output) error {
 		return out.err
 	}
 	if out.err != nil {
-		record.Failure = problem(agents.CodeAgentExited, continueRemedy, "The agent's output was lost: %v.", out.err)
+		record.Failure = agents.Problemf(agents.CodeAgentExited, "The agent's output was lost: %v.", out.err).
+			WithRemedy(continueRemedy)
 		o.exited(holder.Exit{Cause: holder.Lost})
 		return nil
 	}
@@ -42,8 +43,10 @@ func (o *owner) consume(out *output) error {
 		}
 		r.offset, r.replay = line.End, nil
 		if line.Skipped > 0 {
-			o.notice(agents.LevelWarning, problem(agents.CodeTooLarge, "If the turn hangs, stop it.",
-				"A line of %d bytes from the agent was skipped. The limit is 64 MiB.", line.Skipped))
+			o.notice(agents.LevelWarning,
+				agents.Problemf(agents.CodeTooLarge,
+					"A line of %d bytes from the agent was skipped. The limit is 64 MiB.", line.Skipped).
+					WithRemedy("If the turn hangs, stop it."))
 		} else {
 			r.conversation.Read(line.Data, (*sink)(o))
 			o.deliverOwed()
@@ -55,7 +58,8 @@ func (o *owner) consume(out *output) error {
 	}
 	if out.Stderr >= stderrFlood && !record.Flooded {
 		record.Flooded = true
-		o.notice(agents.LevelWarning, problem("stderr_flood", "", "The agent is writing a flood of diagnostics. Only the last of them are kept."))
+		o.notice(agents.LevelWarning, agents.Problemf("stderr_flood",
+			"The agent is writing a flood of diagnostics. Only the last of them are kept."))
 	}
 	if out.Exit != nil {
 		o.exited(*out.Exit)
@@ -109,7 +113,8 @@ func (s *sink) Emit(payload agents.Payload) {
 
 func (s *sink) Write(frame []byte) {
 	s.private.Run.Written++
-	s.draft.frames = append(s.draft.frames, store.Frame{Number: s.private.Run.Written, Data: slices.Concat(frame, []byte{'\n'})})
+	s.draft.frames = append(s.draft.frames,
+		store.Frame{Number: s.private.Run.Written, Data: slices.Concat(frame, []byte{'\n'})})
 }
 
 func (s *sink) Delta(item string, thinking bool, text string) {
@@ -179,7 +184,7 @@ func (o *owner) endTurn(e *agents.TurnEnded) {
 	if e.Outcome == agents.OutcomeFailed || e.Outcome == agents.OutcomeInterrupted {
 		cause := e.Problem
 		if cause == nil {
-			cause = problem(agents.CodeAgentFailed, "Try again.", "The turn failed.")
+			cause = agents.Problemf(agents.CodeAgentFailed, "The turn failed.").WithRemedy("Try again.")
 		}
 		o.setPause(agents.PauseTrouble, cause)
 	}

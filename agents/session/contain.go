@@ -39,7 +39,9 @@ func survives(act func()) (ok bool) {
 }
 
 func driverFault() *agents.Problem {
-	return problem(agents.CodeAgentFailed, continueRemedy, "perch lost track of the agent through a fault of its own, and stopped it. `perch logs` has the details.")
+	return agents.Problemf(agents.CodeAgentFailed,
+		"perch lost track of the agent through a fault of its own, and stopped it. `perch logs` has the details.").
+		WithRemedy(continueRemedy)
 }
 
 // Read skips a line that the driver cannot handle.
@@ -49,8 +51,12 @@ func (c *contained) Read(line []byte, out agents.Output) {
 	}
 	if !survives(func() { c.driven.Read(line, out) }) && !c.skipped {
 		c.skipped = true
-		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: *problem("unreadable", "If the turn hangs, stop it.",
-			"perch could not handle a line from the agent, and skipped it. `perch logs` has the details.")})
+		out.Emit(&agents.Notice{
+			Level: agents.LevelWarning,
+			Problem: *agents.Problemf("unreadable",
+				"perch could not handle a line from the agent, and skipped it. `perch logs` has the details.").
+				WithRemedy("If the turn hangs, stop it."),
+		})
 	}
 }
 

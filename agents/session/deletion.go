@@ -17,22 +17,24 @@ const reclaimWait = 3 * time.Second
 // Delete ends a session's process and removes all its data. It returns when both are gone.
 func (m *Manager) Delete(ctx context.Context, caller Caller, id string) error {
 	asked := false
-	_, err := m.once(ctx, caller, id, []any{"delete", id}, &command{creates: true, urgent: true, act: func(o *owner, _ *Reply) error {
-		if asked = true; o.state.Seq == 0 {
-			return errNoSession()
-		}
-		if record := o.private.Run; record != nil {
-			o.draft.then(func() { o.runGone(record) })
-		}
-		o.draft.erase = true
-		o.draft.then(func() {
-			if err := o.finishDeletion(); err != nil {
-				o.loaded = false
-				slog.Warn("a deleted session is not erased yet; the next start goes on", "session", id, "err", err)
+	_, err := m.once(ctx, caller, id, []any{"delete", id},
+		&command{creates: true, urgent: true, act: func(o *owner, _ *Reply) error {
+			asked = true
+			if o.state.Seq == 0 {
+				return errNoSession()
 			}
-		})
-		return nil
-	}})
+			if record := o.private.Run; record != nil {
+				o.draft.then(func() { o.runGone(record) })
+			}
+			o.draft.erase = true
+			o.draft.then(func() {
+				if err := o.finishDeletion(); err != nil {
+					o.loaded = false
+					slog.Warn("a deleted session is not erased yet; the next start goes on", "session", id, "err", err)
+				}
+			})
+			return nil
+		}})
 	if !asked && hasCode(err, agents.CodeNotFound) {
 		return nil // a repeat, which finds the session gone
 	}

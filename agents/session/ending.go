@@ -24,7 +24,7 @@ const (
 const continueRemedy = "Continue to carry on with the agent's memory intact."
 
 func halted() *agents.Problem {
-	return problem("halted", continueRemedy, "The agents on this machine were stopped.")
+	return agents.Problemf("halted", "The agents on this machine were stopped.").WithRemedy(continueRemedy)
 }
 
 // endRun asks the holder to end the process. Its output is read to the end; exited comes last.
@@ -55,7 +55,8 @@ func (o *owner) exited(exit holder.Exit) {
 	case len(o.state.Queue) > 0 && (record.Ending == endHalted || record.Failure != nil):
 		o.setPause(agents.PauseTrouble, cause)
 	case hadTasks && record.Ending != endStopped:
-		o.notice(agents.LevelWarning, problem(cause.Code, "", "%s Its background work ended with it.", cause.Detail))
+		o.notice(agents.LevelWarning,
+			agents.Problemf(cause.Code, "%s Its background work ended with it.", cause.Detail))
 	}
 	if hadTasks {
 		o.emit(&agents.TasksChanged{})
@@ -84,13 +85,15 @@ func exitProblem(record *runRecord, exit holder.Exit) *agents.Problem {
 	case record.Failure != nil:
 		return record.Failure
 	case record.Ending == endOutdated:
-		return problem("outdated", "", "The conversation went on in a terminal, so the agent here was ended.")
+		return agents.Problemf("outdated", "The conversation went on in a terminal, so the agent here was ended.")
 	case record.Ending == endHalted, exit.Cause == holder.Stopped:
 		return halted()
 	case exit.Cause == holder.Abandoned:
-		return problem("abandoned", continueRemedy, "perch was away for longer than --hold-for, so the agent was stopped.")
+		return agents.Problemf("abandoned", "perch was away for longer than --hold-for, so the agent was stopped.").
+			WithRemedy(continueRemedy)
 	case exit.Cause == holder.Lost:
-		return problem(agents.CodeAgentExited, continueRemedy, "The agent was lost: the machine restarted, or its holder was killed.")
+		return agents.Problemf(agents.CodeAgentExited,
+			"The agent was lost: the machine restarted, or its holder was killed.").WithRemedy(continueRemedy)
 	}
 	how := fmt.Sprintf("exited with status %d", exit.Code)
 	if exit.Signal != "" {

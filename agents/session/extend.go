@@ -63,7 +63,9 @@ func (m *Manager) Extend(ctx context.Context, id string, e Extension) error {
 }
 
 func (o *owner) isRewound(ctx context.Context, turn int64) (bool, error) {
-	if slices.ContainsFunc(o.draft.events, func(e store.Event) bool { return e.Kind == (*agents.Rewound)(nil).Kind() }) {
+	if slices.ContainsFunc(o.draft.events, func(e store.Event) bool {
+		return e.Kind == (*agents.Rewound)(nil).Kind()
+	}) {
 		return true, nil
 	}
 	rewinds, err := Rewinds(ctx, o.m.store, o.id)

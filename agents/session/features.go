@@ -22,7 +22,9 @@ func (m *Manager) SetRules(ctx context.Context, caller Caller, id, feature strin
 }
 
 // Record appends a feature's own event, such as a notice, to a session's log. write, if not nil, is committed with it.
-func (m *Manager) Record(ctx context.Context, caller Caller, id string, payload agents.Payload, write func(*store.Tx) error) (Reply, error) {
+func (m *Manager) Record(
+	ctx context.Context, caller Caller, id string, payload agents.Payload, write func(*store.Tx) error,
+) (Reply, error) {
 	return m.do(ctx, caller, id, []any{"record", payload}, func(o *owner, _ *Reply) error {
 		o.emit(payload)
 		if write != nil {
@@ -33,7 +35,9 @@ func (m *Manager) Record(ctx context.Context, caller Caller, id string, payload 
 }
 
 // SetPause holds a session's queue in a feature's name. A nil cause lifts the pause.
-func (m *Manager) SetPause(ctx context.Context, caller Caller, id, feature string, cause *agents.Problem) (Reply, error) {
+func (m *Manager) SetPause(
+	ctx context.Context, caller Caller, id, feature string, cause *agents.Problem,
+) (Reply, error) {
 	return m.do(ctx, caller, id, []any{"pause", feature, cause}, func(o *owner, _ *Reply) error {
 		o.setPause(feature, cause)
 		return nil

@@ -68,7 +68,8 @@ func (f *Feed) Next(ctx context.Context) (Update, error) {
 		}
 		f.cursor.After = u.Events[len(u.Events)-1].Seq
 	}
-	if u.Behind = f.cursor.After < head; !u.Behind && (len(u.Events) > 0 || !f.started) {
+	u.Behind = f.cursor.After < head
+	if !u.Behind && (len(u.Events) > 0 || !f.started) {
 		u.State = p.state
 	}
 	f.started = true

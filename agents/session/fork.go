@@ -25,7 +25,8 @@ func (m *Manager) Excerpt(ctx context.Context, id string, turn int64, a *Adoptio
 		return err
 	}
 	if end == 0 {
-		return problem(agents.CodeInvalid, "Choose a turn that has ended.", "This session has no finished turn %d.", turn)
+		return agents.Problemf(agents.CodeInvalid, "This session has no finished turn %d.", turn).
+			WithRemedy("Choose a turn that has ended.")
 	}
 	events, err := m.store.EventsBefore(ctx, id, end+1, forkBytes)
 	if err != nil {
@@ -36,7 +37,8 @@ func (m *Manager) Excerpt(ctx context.Context, id string, turn int64, a *Adoptio
 		return err
 	}
 	if rewinds.Cover(turn) {
-		return problem(agents.CodeInvalid, "Choose a turn that the agent remembers.", "Turn %d was rewound in a terminal.", turn)
+		return agents.Problemf(agents.CodeInvalid, "Turn %d was rewound in a terminal.", turn).
+			WithRemedy("Choose a turn that the agent remembers.")
 	}
 	var blobs []string
 	for _, e := range converted(events) {
@@ -57,9 +59,12 @@ func (m *Manager) Excerpt(ctx context.Context, id string, turn int64, a *Adoptio
 			}
 		}
 	}
-	a.History = a.History[max(0, slices.IndexFunc(a.History, func(p Past) bool { return p.Payload.Kind() == (*agents.TurnStarted)(nil).Kind() })):]
+	a.History = a.History[max(0, slices.IndexFunc(a.History, func(p Past) bool {
+		return p.Payload.Kind() == (*agents.TurnStarted)(nil).Kind()
+	})):]
 	a.Write = func(tx *store.Tx) error {
-		return tx.Exec(`INSERT OR IGNORE INTO blobs SELECT ?, id, upload, data FROM blobs WHERE session = ? AND id IN (SELECT value FROM json_each(?))`,
+		return tx.Exec(
+			`INSERT OR IGNORE INTO blobs SELECT ?, id, upload, data FROM blobs WHERE session = ? AND id IN (SELECT value FROM json_each(?))`,
 			a.ID, id, string(mustJSON(blobs)))
 	}
 	a.Notes, err = m.forkNotes(ctx, id, turn, end)
@@ -74,7 +79,9 @@ func Clipped(history []Past) (events []agents.Event, large map[string][]byte) {
 			started.Prompt.Text = b.text(started.Prompt.Text, inlinePrompt)
 		}
 		b.clip(past.Payload)
-		events = append(events, agents.Event{At: past.At.UTC().Truncate(time.Millisecond), Kind: past.Payload.Kind(), Data: mustJSON(past.Payload)})
+		events = append(events, agents.Event{
+			At: past.At.UTC().Truncate(time.Millisecond), Kind: past.Payload.Kind(), Data: mustJSON(past.Payload),
+		})
 	}
 	return events, b
 }

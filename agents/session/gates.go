@@ -60,7 +60,8 @@ func (o *owner) cleared() bool {
 	if p.err == nil {
 		return true
 	}
-	if o.dropPassage(); p.gate.Owner == "" {
+	o.dropPassage()
+	if p.gate.Owner == "" {
 		o.trouble(asProblem(p.err))
 	} else {
 		o.setPause(p.gate.Owner, asProblem(p.err))
@@ -71,7 +72,10 @@ func (o *owner) cleared() bool {
 func (o *owner) beginPassage() {
 	o.dropPassage()
 	ctx, cancel := context.WithCancel(o.m.life)
-	p, state := &passage{prompt: o.state.Queue[0].ID, turn: turnNumber(o.state), process: o.state.Process, cancel: cancel, done: make(chan struct{})}, o.state
+	p, state := &passage{
+		prompt: o.state.Queue[0].ID, turn: turnNumber(o.state), process: o.state.Process, cancel: cancel,
+		done: make(chan struct{}),
+	}, o.state
 	o.passage = p
 	check := func() {
 		defer o.wake()

@@ -14,7 +14,9 @@ func (o *owner) noteGrant(ask agents.Ask, answer agents.Answer) {
 	})
 	if record := o.private.Run; answer.Allow && len(ask.Options) > 0 && !once && !record.Granted {
 		record.Granted = true
-		o.notice(agents.LevelInfo, problem("agent_remembers", "To take it back, change the mode: it then asks again from the next turn.",
-			"The agent now allows such calls by itself, apart from the allowlist, until it is parked."))
+		o.notice(agents.LevelInfo,
+			agents.Problemf("agent_remembers",
+				"The agent now allows such calls by itself, apart from the allowlist, until it is parked.").
+				WithRemedy("To take it back, change the mode: it then asks again from the next turn."))
 	}
 }

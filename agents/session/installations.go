@@ -65,7 +65,8 @@ func (m *Manager) inspect(driver agents.Driver) Installation {
 	}
 	version, err := run("--version")
 	if err != nil {
-		found.Problem = problem(agents.CodeAgentFailed, info.Install, "%s --version failed: %v.", found.Path, err)
+		found.Problem = agents.Problemf(agents.CodeAgentFailed, "%s --version failed: %v.", found.Path, err).
+			WithRemedy(info.Install)
 		return found
 	}
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(version)), "\n")
@@ -75,7 +76,8 @@ func (m *Manager) inspect(driver agents.Driver) Installation {
 	}
 	_, err = run(info.LoginCheck...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() && !m.ownProvider(driver) {
-		found.SignedIn, found.Problem = new(false), problem(agents.CodeSignedOut, info.SignIn, "%s is not signed in.", info.Title)
+		found.SignedIn, found.Problem = new(false),
+			agents.Problemf(agents.CodeSignedOut, "%s is not signed in.", info.Title).WithRemedy(info.SignIn)
 	} else if err == nil {
 		found.SignedIn = new(true)
 	}

@@ -77,15 +77,17 @@ func (o *owner) launch() error {
 	}
 	if granted, crowded := o.m.slots.acquire(o.id, o.wake); !granted {
 		if crowded {
-			o.setPause(agents.PauseCapacity, problem(agents.CodeBusy, "It starts when one is free. To run more at once, raise --max-agents.",
-				"All %d agents are busy.", o.m.config.MaxAgents))
+			o.setPause(agents.PauseCapacity,
+				agents.Problemf(agents.CodeBusy, "All %d agents are busy.", o.m.config.MaxAgents).
+					WithRemedy("It starts when one is free. To run more at once, raise --max-agents."))
 		}
 		return nil
 	}
 	o.setPause(agents.PauseCapacity, nil)
 	return o.startProcess(driver, config, agents.Launch{
-		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation, Trusted: trusted, Confined: confined,
-		FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt, Session: o.id, Provider: provider,
+		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation,
+		Trusted: trusted, Confined: confined, FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt,
+		Session: o.id, Provider: provider,
 	})
 }
 
@@ -100,7 +102,9 @@ func (o *owner) startProcess(driver agents.Driver, config trust.Config, launch a
 	if launch.Trusted && len(config.Scripts) > 0 {
 		loaded.Scripts = config.Pin()
 		files[pinFile] = string(mustJSON(loaded.Scripts))
-		withEnviron.CheckScripts = []string{o.m.config.Launcher[0], trust.CheckWord, filepath.Join(withEnviron.RunDir, pinFile)}
+		withEnviron.CheckScripts = []string{
+			o.m.config.Launcher[0], trust.CheckWord, filepath.Join(withEnviron.RunDir, pinFile),
+		}
 	}
 	command, err := driver.Command(withEnviron)
 	if hasCode(err, agents.CodeUntrusted) {
@@ -118,8 +122,9 @@ func (o *owner) startProcess(driver agents.Driver, config trust.Config, launch a
 	argv := slices.Concat(command.Wrapper, []string{path}, command.Args)
 	err = holder.Start(holder.Config{
 		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: argv[0],
-		Args: argv[1:], Env: slices.Concat(environ, []string{"PWD=" + launch.Spec.Dir}, command.Env), WorkDir: launch.Spec.Dir,
-		Files: files,
+		Args: argv[1:], Env: slices.Concat(environ, []string{"PWD=" + launch.Spec.Dir}, command.Env),
+		WorkDir: launch.Spec.Dir,
+		Files:   files,
 	})
 	if err == nil {
 		o.private.Run = &runRecord{Launch: launch, Config: loaded, ReadyBy: time.Now().Add(readyWithin)}

@@ -29,7 +29,9 @@ func (m *Manager) Create(ctx context.Context, caller Caller, request NewSession)
 		if spec.Dir, err = m.inWorktree(o.id, spec.Dir, request.Worktree); err != nil {
 			return err
 		}
-		o.emit(&agents.SessionCreated{Spec: spec, Details: agents.Details{Title: oneLine(request.Title), Workspace: oneLine(request.Workspace)}})
+		o.emit(&agents.SessionCreated{
+			Spec: spec, Details: agents.Details{Title: oneLine(request.Title), Workspace: oneLine(request.Workspace)},
+		})
 		o.readCheckout()
 		if prompt.ID != "" {
 			o.enqueue(prompt, false, reply)
@@ -50,7 +52,8 @@ func (m *Manager) newSpec(ctx context.Context, request NewSession) (agents.Spec,
 		if err != nil {
 			return spec, err
 		}
-		if spec.Mode = settings.DefaultMode; m.checkMode(spec.Agent, spec.Mode) != nil {
+		spec.Mode = settings.DefaultMode
+		if m.checkMode(spec.Agent, spec.Mode) != nil {
 			spec.Mode = agents.ModeAsk
 		}
 	}
@@ -80,8 +83,9 @@ func (m *Manager) Change(ctx context.Context, caller Caller, id string, changes 
 		set(&details.Pinned, changes.Pinned)
 		set(&details.Archived, changes.Archived)
 		set(&details.Muted, changes.Muted)
-		if details.Title, details.Workspace = oneLine(details.Title), oneLine(details.Workspace); changes.Title != nil && details.Title == "" {
-			return problem(agents.CodeInvalid, "Give it a name.", "The title is empty.")
+		details.Title, details.Workspace = oneLine(details.Title), oneLine(details.Workspace)
+		if changes.Title != nil && details.Title == "" {
+			return agents.Problemf(agents.CodeInvalid, "The title is empty.").WithRemedy("Give it a name.")
 		}
 		if details != o.state.Details {
 			o.emit(&agents.DetailsChanged{Details: details})

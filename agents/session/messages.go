@@ -42,7 +42,9 @@ func (o *owner) takeOpen(item string) *openMessage {
 
 func (o *owner) finishMessage(item string, partial bool) {
 	if m := o.takeOpen(item); m != nil {
-		o.emit(&agents.Message{Item: item, Thinking: m.thinking, Partial: partial, Text: agents.Text{Text: string(m.text)}})
+		o.emit(&agents.Message{
+			Item: item, Thinking: m.thinking, Partial: partial, Text: agents.Text{Text: string(m.text)},
+		})
 	}
 }
 

@@ -2,29 +2,26 @@ package session
 
 import (
 	"errors"
-	"fmt"
 
 	"perch/agents"
 )
 
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
-}
-
 func errNoSession() error {
-	return problem(agents.CodeNotFound, "It may have been deleted; check the session list.", "There is no such session.")
+	return agents.Problemf(agents.CodeNotFound, "There is no such session.").
+		WithRemedy("It may have been deleted; check the session list.")
 }
 
 func errBusy() error {
-	return problem(agents.CodeBusy, "Wait for it, or stop it.", "The session is busy.")
+	return agents.Problemf(agents.CodeBusy, "The session is busy.").WithRemedy("Wait for it, or stop it.")
 }
 
 func errClosing() error {
-	return problem(agents.CodeUnavailable, "Try again in a moment.", "perch is stopping.")
+	return agents.Problemf(agents.CodeUnavailable, "perch is stopping.").WithRemedy("Try again in a moment.")
 }
 
 func errEpochChanged() error {
-	return problem(agents.CodeEpochChanged, "Read the session again without a cursor.", "The database was restored since this cursor was made.")
+	return agents.Problemf(agents.CodeEpochChanged, "The database was restored since this cursor was made.").
+		WithRemedy("Read the session again without a cursor.")
 }
 
 func hasCode(err error, code string) bool {
@@ -37,5 +34,6 @@ func asProblem(err error) *agents.Problem {
 	if p, ok := errors.AsType[*agents.Problem](err); ok {
 		return p
 	}
-	return problem(agents.CodeAgentFailed, "Your prompt is kept. Fix the cause, then try again.", "The agent could not be started: %v.", err)
+	return agents.Problemf(agents.CodeAgentFailed, "The agent could not be started: %v.", err).
+		WithRemedy("Your prompt is kept. Fix the cause, then try again.")
 }

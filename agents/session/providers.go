@@ -29,17 +29,23 @@ func (m *Manager) fit(ctx context.Context, spec agents.Spec, askedModel, askedMo
 		return spec, err
 	}
 	model, found := p.Model(spec.Model)
-	isSlot := slices.ContainsFunc(driver.Info().Models, func(own agents.Model) bool { return strings.EqualFold(own.ID, spec.Model) })
+	isSlot := slices.ContainsFunc(driver.Info().Models, func(own agents.Model) bool {
+		return strings.EqualFold(own.ID, spec.Model)
+	})
 	if askedModel && !found && !isSlot {
 		var names []string
 		for _, choice := range p.Models {
 			names = append(names, choice.Title)
 		}
-		return spec, problem(agents.CodeInvalid, "Choose one of: "+strings.Join(names, ", ")+".", "The provider %q has no model %.80q.", p.Name, spec.Model)
+		return spec, agents.Problemf(agents.CodeInvalid, "The provider %q has no model %.80q.", p.Name, spec.Model).
+			WithRemedy("Choose one of: " + strings.Join(names, ", ") + ".")
 	}
-	if spec.Model = model.ID; spec.Mode == agents.ModeAuto {
+	spec.Model = model.ID
+	if spec.Mode == agents.ModeAuto {
 		if askedMode {
-			return spec, problem(agents.CodeUnsupported, "Choose another mode.", "Auto mode needs the agent's own models, and %q is a provider.", p.Name)
+			return spec, agents.Problemf(agents.CodeUnsupported,
+				"Auto mode needs the agent's own models, and %q is a provider.", p.Name).
+				WithRemedy("Choose another mode.")
 		}
 		spec.Mode = agents.ModeAsk
 	}

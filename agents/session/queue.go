@@ -21,7 +21,7 @@ func (m *Manager) Send(ctx context.Context, caller Caller, id string, request Ne
 			return errBusy()
 		}
 		if caller.Confined && o.state.Spec.Confinement == nil {
-			return problem(agents.CodeUnavailable, "", "This session takes only its owner's prompts.")
+			return agents.Problemf(agents.CodeUnavailable, "This session takes only its owner's prompts.")
 		}
 		prompt, err := o.newPrompt(caller, request)
 		if err != nil {
@@ -83,9 +83,11 @@ func (m *Manager) Steer(ctx context.Context, caller Caller, id, promptID string)
 			return err
 		}
 		if info := driver.Info(); !info.Steer {
-			return problem(agents.CodeUnsupported, "The prompt runs when the turn ends.", "%s takes no messages during a turn.", info.Title)
+			return agents.Problemf(agents.CodeUnsupported, "%s takes no messages during a turn.", info.Title).
+				WithRemedy("The prompt runs when the turn ends.")
 		}
-		if record := o.private.Run; !o.state.Running() || record.Ending != "" || !record.StopBy.IsZero() || !o.runFits(o.state.Queue[i]) {
+		if record := o.private.Run; !o.state.Running() || record.Ending != "" || !record.StopBy.IsZero() ||
+			!o.runFits(o.state.Queue[i]) {
 			return nil
 		}
 		prompt := o.state.Queue[i]
@@ -120,7 +122,8 @@ func (m *Manager) Resume(ctx context.Context, caller Caller, id string, action R
 			o.emit(&agents.Cleared{})
 		case ResumeQueue:
 		default:
-			err = problem(agents.CodeInvalid, "Use continue, retry, queue or fresh.", "There is no action %q.", action)
+			err = agents.Problemf(agents.CodeInvalid, "There is no action %q.", action).
+				WithRemedy("Use continue, retry, queue or fresh.")
 		}
 		if err != nil {
 			return err
@@ -140,7 +143,10 @@ func (o *owner) continuation(caller Caller) (agents.Prompt, error) {
 		return o.lastPrompt(o.m.life, caller)
 	}
 	last, err := o.lastPrompt(o.m.life, caller)
-	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: continuePrompt}, Author: caller.Author, Key: caller.Key, Confined: last.Confined}, err
+	return agents.Prompt{
+		ID: uuid.NewString(), Text: agents.Text{Text: continuePrompt}, Author: caller.Author, Key: caller.Key,
+		Confined: last.Confined,
+	}, err
 }
 
 // lastPrompt is a copy of the prompt of a turn that did not finish, or no prompt if there is no such turn.
@@ -168,7 +174,8 @@ func (o *owner) newPrompt(caller Caller, request NewPrompt) (agents.Prompt, erro
 		return agents.Prompt{}, err
 	}
 	if len(o.state.Queue) >= agents.MaxQueued {
-		return agents.Prompt{}, problem(agents.CodeQueueFull, "Wait for some to run, or remove some.", "The queue is full: it holds %d prompts.", agents.MaxQueued)
+		return agents.Prompt{}, agents.Problemf(agents.CodeQueueFull, "The queue is full: it holds %d prompts.",
+			agents.MaxQueued).WithRemedy("Wait for some to run, or remove some.")
 	}
 	attachments, err := o.checkAttachments(request.Attachments)
 	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: request.Text}, Attachments: attachments,
@@ -183,18 +190,21 @@ func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *Reply) {
 
 func checkPrompt(text string, attachments []agents.Attachment) error {
 	if strings.TrimSpace(text) == "" && len(attachments) == 0 {
-		return problem(agents.CodeInvalid, "Write something, or attach a file.", "The prompt is empty.")
+		return agents.Problemf(agents.CodeInvalid, "The prompt is empty.").
+			WithRemedy("Write something, or attach a file.")
 	}
 	return checkLength(text)
 }
 
 func checkLength(text string) error {
 	if len(text) > agents.MaxPromptBytes {
-		return problem(agents.CodeTooLarge, "Attach the text as a file instead.", "The prompt has %d bytes. The limit is 1 MiB.", len(text))
+		return agents.Problemf(agents.CodeTooLarge, "The prompt has %d bytes. The limit is 1 MiB.", len(text)).
+			WithRemedy("Attach the text as a file instead.")
 	}
 	return nil
 }
 
 func errNotQueued() error {
-	return problem(agents.CodeNotFound, "Send a new prompt, or stop the turn.", "That prompt is no longer queued: it has started or was removed.")
+	return agents.Problemf(agents.CodeNotFound, "That prompt is no longer queued: it has started or was removed.").
+		WithRemedy("Send a new prompt, or stop the turn.")
 }

@@ -32,11 +32,14 @@ func (m *Manager) Get(ctx context.Context, id string) (agents.Session, error) {
 }
 
 // List returns a page of agents.Session documents, the most recently active first, and the token of the next page.
-func (m *Manager) List(ctx context.Context, archived bool, after string, limit int) (sessions []json.RawMessage, next string, err error) {
+func (m *Manager) List(
+	ctx context.Context, archived bool, after string, limit int,
+) (sessions []json.RawMessage, next string, err error) {
 	from := store.Position{Active: math.MaxInt64}
 	if after != "" {
 		if _, err := fmt.Sscanf(after, "%d.%s", &from.Active, &from.ID); err != nil {
-			return nil, "", problem(agents.CodeInvalid, "Pass the next of an earlier page.", "%q is not a place in the list.", shorten(after, 80))
+			return nil, "", agents.Problemf(agents.CodeInvalid, "%q is not a place in the list.", shorten(after, 80)).
+				WithRemedy("Pass the next of an earlier page.")
 		}
 	}
 	sessions, last, err := m.store.Sessions(ctx, archived, from, limit)
@@ -60,7 +63,9 @@ func (m *Manager) Prominent(ctx context.Context) (sessions []agents.Session, err
 func (m *Manager) RecentFolders(ctx context.Context) ([]string, error) {
 	dirs, err := m.store.RecentDirs(ctx, recentFolders)
 	// A worktree belongs to its own session.
-	return slices.DeleteFunc(dirs, func(dir string) bool { return strings.HasPrefix(dir, m.config.Dir+"/worktrees/") }), err
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		return strings.HasPrefix(dir, m.config.Dir+"/worktrees/")
+	}), err
 }
 
 // ListUpdate is what has changed in the session list.
@@ -81,7 +86,8 @@ func (m *Manager) ListChanges(ctx context.Context, since Cursor) (ListUpdate, er
 	if u.Cursor.After, err = m.store.LastEventID(ctx); err != nil {
 		return u, err
 	}
-	if u.Reset = since.Epoch != u.Cursor.Epoch || since.After > u.Cursor.After; !u.Reset {
+	u.Reset = since.Epoch != u.Cursor.Epoch || since.After > u.Cursor.After
+	if !u.Reset {
 		if u.Sessions, err = m.store.ChangedSessions(ctx, since.After, maxListChanges); err != nil {
 			return u, err
 		}
@@ -137,7 +143,9 @@ func (m *Manager) lastTurns(ctx context.Context, id string, before int64) (Page,
 	events, err := m.store.EventsBefore(ctx, id, before, pageBytes)
 	more := len(events) > 0 && events[0].Seq > 1
 	if more {
-		start := slices.IndexFunc(events[:len(events)/2], func(e store.Event) bool { return e.Kind == (*agents.TurnStarted)(nil).Kind() })
+		start := slices.IndexFunc(events[:len(events)/2], func(e store.Event) bool {
+			return e.Kind == (*agents.TurnStarted)(nil).Kind()
+		})
 		events = events[max(start, 0):]
 	}
 	return Page{m.store.Epoch(), converted(events), more}, err

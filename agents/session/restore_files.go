@@ -33,8 +33,10 @@ func (m *Manager) RestoreFiles(ctx context.Context) error {
 }
 
 func (m *Manager) restoreFilesOf(ctx context.Context, id string) error {
-	sent, err := store.Column[[]byte](ctx, m.store, `SELECT file.value FROM events, json_each(CAST(data AS TEXT), '$.prompt.attachments') AS file
-		WHERE session = ? AND kind IN (?, ?)`, id, (*agents.TurnStarted)(nil).Kind(), (*agents.PromptSteered)(nil).Kind())
+	sent, err := store.Column[[]byte](ctx, m.store,
+		`SELECT file.value FROM events, json_each(CAST(data AS TEXT), '$.prompt.attachments') AS file
+		WHERE session = ? AND kind IN (?, ?)`, id, (*agents.TurnStarted)(nil).Kind(),
+		(*agents.PromptSteered)(nil).Kind())
 	if err != nil {
 		return err
 	}

@@ -96,7 +96,8 @@ const restoredKey = "restored"
 // restored settles a session that comes from a backup. Its process, if one still runs, belongs to a future that the
 // log does not know, and its queue may have run already.
 func (o *owner) restored() {
-	cause := problem("restored", "Check where it stands, then continue.", "This session was restored from a backup.")
+	cause := agents.Problemf("restored", "This session was restored from a backup.").
+		WithRemedy("Check where it stands, then continue.")
 	if o.private.Run != nil {
 		o.m.keepRun(o.id, o.private.Run.Launch.Run)
 		o.private.Run.Failure = cause
@@ -116,7 +117,8 @@ func (o *owner) takeOver() error {
 	o.m.slots.occupy(o.id)
 	if err := o.attach(); err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			record.Failure = problem(agents.CodeAgentExited, continueRemedy, "The running agent could not be taken over: %v.", err)
+			record.Failure = agents.Problemf(agents.CodeAgentExited, "The running agent could not be taken over: %v.",
+				err).WithRemedy(continueRemedy)
 		}
 		o.exited(holder.Exit{Cause: holder.Lost})
 		return nil

@@ -17,7 +17,8 @@ const interruptGrace = 4 * time.Second
 func (m *Manager) Stop(ctx context.Context, caller Caller, id string) (Reply, error) {
 	return m.once(ctx, caller, id, []any{"stop", id}, &command{urgent: true, act: func(o *owner, reply *Reply) error {
 		o.emit(&agents.StopRequested{})
-		if reply.Returned = o.state.Queue; len(reply.Returned) > 0 {
+		reply.Returned = o.state.Queue
+		if len(reply.Returned) > 0 {
 			removed := &agents.PromptsRemoved{}
 			for _, prompt := range reply.Returned {
 				removed.IDs = append(removed.IDs, prompt.ID)
@@ -58,7 +59,7 @@ func (o *owner) stopTurn() {
 func (m *Manager) StopTask(ctx context.Context, caller Caller, id, task string) (Reply, error) {
 	return m.do(ctx, caller, id, []any{"stop task", task}, func(o *owner, _ *Reply) error {
 		if !slices.ContainsFunc(o.state.Tasks, func(t agents.Task) bool { return t.ID == task }) {
-			return problem(agents.CodeNotFound, "", "That task is no longer running.")
+			return agents.Problemf(agents.CodeNotFound, "That task is no longer running.")
 		}
 		o.run.conversation.StopTask(task, (*sink)(o))
 		o.draft.dirty = true

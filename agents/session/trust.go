@@ -99,8 +99,9 @@ func (o *owner) guardConfig() bool {
 	if err == nil && o.followConfirmed(driver) {
 		return false
 	}
-	record.Failure = problem(agents.CodeUntrusted, "Continue to see the change. The agent then goes on from here.",
-		"%s changed and could run without asking, so the agent was stopped.", cmp.Or(changed, "The folder's agent config"))
+	record.Failure = agents.Problemf(agents.CodeUntrusted,
+		"%s changed and could run without asking, so the agent was stopped.", cmp.Or(changed,
+			"The folder's agent config")).WithRemedy("Continue to see the change. The agent then goes on from here.")
 	o.endRun(endHalted)
 	return true
 }

@@ -24,9 +24,12 @@ const (
 // Upload stores a file for a later prompt. Storing the same bytes twice takes no more room.
 func (m *Manager) Upload(ctx context.Context, id, name string, data []byte) (agents.Attachment, error) {
 	if len(data) > agents.MaxUploadBytes {
-		return agents.Attachment{}, problem(agents.CodeTooLarge, "Send a smaller file.", "The file is over the upload limit of 25 MiB.")
+		return agents.Attachment{}, agents.Problemf(agents.CodeTooLarge,
+			"The file is over the upload limit of 25 MiB.").WithRemedy("Send a smaller file.")
 	}
-	file := agents.Attachment{Blob: store.Hash(data), Name: fileName(name), MediaType: http.DetectContentType(data), Size: int64(len(data))}
+	file := agents.Attachment{
+		Blob: store.Hash(data), Name: fileName(name), MediaType: http.DetectContentType(data), Size: int64(len(data)),
+	}
 	err := m.store.Write(ctx, func(tx *store.Tx) error {
 		used, err := tx.UploadedBytes(id)
 		if errors.Is(err, store.ErrNotFound) {
@@ -36,7 +39,8 @@ func (m *Manager) Upload(ctx context.Context, id, name string, data []byte) (age
 			return err
 		}
 		if used+file.Size > maxSessionUploads {
-			return problem(agents.CodeTooLarge, "Go on in a new session.", "This session has reached its limit of 1 GiB of uploads.")
+			return agents.Problemf(agents.CodeTooLarge, "This session has reached its limit of 1 GiB of uploads.").
+				WithRemedy("Go on in a new session.")
 		}
 		return tx.PutBlob(id, file.Blob, data, true)
 	})
@@ -47,7 +51,8 @@ func (m *Manager) Upload(ctx context.Context, id, name string, data []byte) (age
 func (m *Manager) Blob(ctx context.Context, id, blob string) ([]byte, error) {
 	data, err := m.store.Blob(ctx, id, blob)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, problem(agents.CodeNotFound, "If it was an upload, upload it again.", "This session has no such file.")
+		return nil, agents.Problemf(agents.CodeNotFound, "This session has no such file.").
+			WithRemedy("If it was an upload, upload it again.")
 	}
 	return data, err
 }
@@ -76,7 +81,9 @@ func (o *owner) checkAttachments(given []agents.Attachment) (files []agents.Atta
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, agents.Attachment{Blob: file.Blob, Name: fileName(file.Name), MediaType: http.DetectContentType(data), Size: int64(len(data))})
+		files = append(files, agents.Attachment{
+			Blob: file.Blob, Name: fileName(file.Name), MediaType: http.DetectContentType(data), Size: int64(len(data)),
+		})
 	}
 	return files, nil
 }

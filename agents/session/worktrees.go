@@ -25,7 +25,8 @@ func (m *Manager) inWorktree(id, dir string, request *NewWorktree) (string, erro
 		return dir, nil
 	}
 	if m.makeWorktree == nil {
-		return "", problem(agents.CodeUnsupported, "Start the session without one.", "This server makes no worktrees.")
+		return "", agents.Problemf(agents.CodeUnsupported, "This server makes no worktrees.").
+			WithRemedy("Start the session without one.")
 	}
 	return m.makeWorktree(m.life, id, dir, *request)
 }

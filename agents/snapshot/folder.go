@@ -32,7 +32,8 @@ type index struct {
 // Step is a change that one scan found.
 type Step struct {
 	Change
-	// At is when it happened. For a removal it is the latest that it can have. It is zero if the file's times do not say.
+	// At is when it happened. For a removal it is the latest that it can have. It is zero if the file's times do not
+	// say.
 	At time.Time
 	// Moved says that the content is older than the change, so it was moved or unpacked here rather than written.
 	Moved bool
@@ -124,7 +125,8 @@ func (f *Folder) fill(ctx context.Context, found map[string]entry, began time.Ti
 		old := f.Entries[name]
 		switch {
 		case !e.HasContent():
-		case old.Settled && old.HasContent() && old.Size == e.Size && old.Modified == e.Modified && old.Changed == e.Changed:
+		case old.Settled && old.HasContent() && old.Size == e.Size && old.Modified == e.Modified &&
+			old.Changed == e.Changed:
 			found[name] = old
 		default:
 			unread, bytes = append(unread, name), bytes+e.Size

@@ -115,7 +115,8 @@ func read(root *os.Root, name string) (State, []byte, fs.FileInfo, error) {
 	if err != nil {
 		return State{}, nil, nil, err
 	}
-	if state = stateOf(info); state.HasContent() {
+	state = stateOf(info)
+	if state.HasContent() {
 		state.Hash = store.Hash(content)
 	}
 	return state, content, info, nil

@@ -156,5 +156,6 @@ func (s Store) glob(pattern string) []string {
 func (s Store) InIgnored(root, path string) bool {
 	var saved index
 	name, err := filepath.Rel(root, path)
-	return err == nil && load(filepath.Join(s.folderDir(root), "index"), &saved) == nil && inLeftOut(saved.Entries, name)
+	return err == nil && load(filepath.Join(s.folderDir(root), "index"), &saved) == nil &&
+		inLeftOut(saved.Entries, name)
 }

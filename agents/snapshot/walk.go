@@ -51,7 +51,9 @@ type entry struct {
 }
 
 func entryOf(state State, info fs.FileInfo) entry {
-	return entry{State: state, Size: info.Size(), Modified: info.ModTime().UnixNano(), Changed: ChangedAt(info).UnixNano()}
+	return entry{
+		State: state, Size: info.Size(), Modified: info.ModTime().UnixNano(), Changed: ChangedAt(info).UnixNano(),
+	}
 }
 
 // walk lists a folder, and reads no file.

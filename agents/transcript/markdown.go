@@ -27,7 +27,8 @@ func (t *Transcript) Markdown(ctx context.Context, to io.Writer) error {
 	s := t.session
 	d.rewinds, d.err = session.Rewinds(ctx, t.store, s.ID)
 	d.block("# %s", inline(cmp.Or(s.Title, "Untitled session")))
-	d.block("- Agent: %s\n- Folder: %s\n- Started: %s\n- Session: %s", inline(s.Spec.Agent), inline(s.Spec.Dir), stamp(s.Created), s.ID)
+	d.block("- Agent: %s\n- Folder: %s\n- Started: %s\n- Session: %s", inline(s.Spec.Agent), inline(s.Spec.Dir),
+		stamp(s.Created), s.ID)
 	err := t.each(ctx, func(e agents.Event) error {
 		payload, err := e.Payload()
 		d.event(e, payload)
@@ -82,14 +83,16 @@ func (d *document) event(e agents.Event, payload agents.Payload) {
 	case *agents.ToolFinished:
 		d.result(p)
 	case *agents.AskOpened:
-		if d.asks[p.Ask.ID] = p.Ask; p.Ask.Plan != nil {
+		d.asks[p.Ask.ID] = p.Ask
+		if p.Ask.Plan != nil {
 			d.block("**Plan**\n\n%s", prose(d.whole(*p.Ask.Plan)))
 		}
 	case *agents.AskClosed:
 		d.decision(d.asks[p.ID], p)
 		delete(d.asks, p.ID)
 	case *agents.TurnEnded:
-		if d.flushCalls(); p.Problem != nil {
+		d.flushCalls()
+		if p.Problem != nil {
 			d.block("**Turn %s:** %s", p.Outcome, inline(p.Problem.Detail))
 		} else if p.Outcome != agents.OutcomeCompleted {
 			d.block("**Turn %s.**", p.Outcome)
@@ -126,7 +129,8 @@ func (d *document) call(id string, changed []agents.Diff) {
 		return
 	}
 	delete(d.calls, id)
-	if d.block("**Tool %s:** %s", inline(call.Name), inline(call.Title)); changed == nil {
+	d.block("**Tool %s:** %s", inline(call.Name), inline(call.Title))
+	if changed == nil {
 		changed = call.Diffs
 	}
 	for _, diff := range changed {
@@ -168,7 +172,8 @@ func (d *document) decision(ask agents.Ask, closed *agents.AskClosed) {
 		}
 	case ask.Type == agents.AskQuestion:
 		for i, chosen := range answer.Answers[:min(len(answer.Answers), len(ask.Questions))] {
-			d.block("**Question:** %s\n\n**Answer:** %s", inline(ask.Questions[i].Text), inline(cmp.Or(strings.Join(chosen, ", "), "(skipped)")))
+			d.block("**Question:** %s\n\n**Answer:** %s", inline(ask.Questions[i].Text),
+				inline(cmp.Or(strings.Join(chosen, ", "), "(skipped)")))
 		}
 	case !closed.Auto:
 		d.block("**Allowed:** %s", inline(subject))

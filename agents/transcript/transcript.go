@@ -26,14 +26,17 @@ type Transcript struct {
 // Find takes a session's id, or any beginning of it that no other shares.
 func Find(ctx context.Context, s *store.Store, id string) (*Transcript, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
-	states, err := store.Column[[]byte](ctx, s, `SELECT state FROM sessions WHERE id >= ?1 AND id < ?1 || '~' AND ?1 != '' LIMIT 2`, id)
+	states, err := store.Column[[]byte](ctx, s,
+		`SELECT state FROM sessions WHERE id >= ?1 AND id < ?1 || '~' AND ?1 != '' LIMIT 2`, id)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(states) == 0:
-		return nil, &agents.Problem{Code: agents.CodeNotFound, Detail: fmt.Sprintf("There is no session %q.", id), Remedy: "`perch ls` lists them."}
+		return nil, &agents.Problem{Code: agents.CodeNotFound, Detail: fmt.Sprintf("There is no session %q.",
+			id), Remedy: "`perch ls` lists them."}
 	case len(states) > 1:
-		return nil, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("Several sessions begin with %q.", id), Remedy: "Give more of the id."}
+		return nil, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("Several sessions begin with %q.",
+			id), Remedy: "Give more of the id."}
 	}
 	t := &Transcript{store: s}
 	return t, json.Unmarshal(states[0], &t.session)
@@ -48,7 +51,8 @@ func (t *Transcript) each(ctx context.Context, visit func(agents.Event) error) e
 			return &agents.Problem{Code: agents.CodeNotFound, Detail: "The session was deleted during the export."}
 		}
 		for _, e := range events {
-			if after = e.Seq; err == nil {
+			after = e.Seq
+			if err == nil {
 				err = visit(agents.Event(e))
 			}
 		}

@@ -19,7 +19,8 @@ type (
 func TestUndoTakesBackOnlyTheAgentsWork(t *testing.T) {
 	t.Parallel()
 	for agent, env := range map[string]func(*agenttest.Model, testing.TB) []string{
-		"claude-code": (*agenttest.Model).Claude, "codex": (*agenttest.Model).Codex, "opencode": (*agenttest.Model).OpenCode,
+		"claude-code": (*agenttest.Model).Claude, "codex": (*agenttest.Model).Codex,
+		"opencode": (*agenttest.Model).OpenCode,
 	} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
@@ -67,7 +68,8 @@ func (r scene) othersWorkMeanwhile() {
 	r.repo.Sh("echo after > after.txt")
 
 	changed := awaitChanges(r.s, 1)[0]
-	equal(r.T, "the turn's own", gittest.Listed(r.repo.Dir, changed.Diffs), "add agent.txt +1 -0; modify both.txt +1 -0")
+	equal(r.T, "the turn's own", gittest.Listed(r.repo.Dir, changed.Diffs),
+		"add agent.txt +1 -0; modify both.txt +1 -0")
 	says(r.T, "what is apart", remarks(r.repo.Dir, changed.Apart), "chapter.md: changed while none",
 		"other.txt: changed by another session", "user.txt: changed while none")
 	equal(r.T, "the other's", gittest.Listed(r.repo.Dir, awaitChanges(other, 1)[0].Diffs), "add other.txt +1 -0")
@@ -104,7 +106,8 @@ func (r scene) aCleanTakesWhatIsIgnored() {
 	equal(r.T, "in the chat", remarks(r.repo.Dir, awaitChanges(r.s, 3)[2].Lost), lost)
 	_, preview := lastChange(r.s)
 	equal(r.T, "in the preview", remarks(r.repo.Dir, preview.Lost), lost)
-	says(r.T, "the result", undoLast(r.server, r.s), ".env (deleted", "large (deleted", "except for what cannot come back")
+	says(r.T, "the result", undoLast(r.server, r.s), ".env (deleted", "large (deleted",
+		"except for what cannot come back")
 	equal(r.T, "in the log", remarks(r.repo.Dir, perchtest.Payloads[agents.FilesRestored](r.s)[2].Lost), lost)
 	equal(r.T, "the modes", r.repo.Sh("ls -ld empty keys keys/id | cut -c1-10"), "drwxr-x---\ndrwx------\n-rw-------")
 }

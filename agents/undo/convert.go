@@ -48,7 +48,8 @@ func (s *Service) convertAll(ctx context.Context) error {
 func (s *Service) recordOf(ctx context.Context, change int64) (string, error) {
 	var id, name, top, before, after string
 	var turn int64
-	err := s.Store.QueryRow(ctx, `SELECT session, coalesce(turn, 0), record, root, before, after FROM changes WHERE id = ?`,
+	err := s.Store.QueryRow(ctx,
+		`SELECT session, coalesce(turn, 0), record, root, before, after FROM changes WHERE id = ?`,
 		change).Scan(&id, &turn, &name, &top, &before, &after)
 	if errors.Is(err, store.ErrNotFound) {
 		return "", nil
@@ -130,7 +131,8 @@ func (c *converter) changes(top string, roots []string, before, after string) (c
 			continue
 		}
 		name, _ := filepath.Rel(root, path)
-		changes = append(changes, snapshot.Change{Root: root, Name: name, From: c.state(path, e.From), To: c.state(path, e.To)})
+		changes = append(changes,
+			snapshot.Change{Root: root, Name: name, From: c.state(path, e.From), To: c.state(path, e.To)})
 	}
 	return changes
 }

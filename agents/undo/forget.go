@@ -45,7 +45,8 @@ func (s *Service) forget(ctx context.Context, condition string, args ...any) err
 }
 
 func (s *Service) keepNewest(ctx context.Context, id string) error {
-	return s.forget(ctx, `session = ?1 AND id NOT IN (SELECT id FROM changes WHERE session = ?1 ORDER BY id DESC LIMIT ?2)`,
+	return s.forget(ctx,
+		`session = ?1 AND id NOT IN (SELECT id FROM changes WHERE session = ?1 ORDER BY id DESC LIMIT ?2)`,
 		id, keptChanges)
 }
 
@@ -92,7 +93,8 @@ func (s *Service) forgetObjects(ctx context.Context, condition string, args ...a
 func (s *Service) ForgetFolder(ctx context.Context, dir string) error {
 	const inside = `substr(root || '/', 1, length(?1)) = ?1`
 	root := snapshot.Resolved(dir)
-	return errors.Join(os.RemoveAll(s.snapshots.GitDir(dir)), s.forget(ctx, inside, dir+"/"), s.forget(ctx, inside, root+"/"),
+	return errors.Join(os.RemoveAll(s.snapshots.GitDir(dir)), s.forget(ctx, inside, dir+"/"),
+		s.forget(ctx, inside, root+"/"),
 		s.endUses(ctx, func(use snapshot.Use) bool { return folder.Within(use.Root, root) }))
 }
 

@@ -22,7 +22,8 @@ func TestNothingOutsideTheSessionsFoldersIsReadOrTouched(t *testing.T) {
 	home.Sh("git init -q; mkdir -p notes .aws; echo old key > .aws/credentials")
 	s := server.NewSession(object{"dir": home.Dir + "/notes", "mode": "yolo"})
 	s.Change(object{"extra_dirs": []string{extra.Dir}})
-	s.Run("run echo note > note && echo b >> " + extra.Dir + "/a && echo new key > ../.aws/credentials; put ../beside text")
+	s.Run("run echo note > note && echo b >> " + extra.Dir +
+		"/a && echo new key > ../.aws/credentials; put ../beside text")
 	changed := awaitChanges(s, 1)[0]
 	equal(t, "how many files", len(changed.Diffs)+len(changed.Apart), 2)
 	says(t, "what is lost", remarks(home.Dir, changed.Lost), "beside: edited outside the session's folders")
@@ -33,7 +34,8 @@ func TestNothingOutsideTheSessionsFoldersIsReadOrTouched(t *testing.T) {
 	atHome := yolo(server, home.Dir)
 	atHome.Run("run echo newer key > .aws/credentials && echo list > todo")
 	equal(t, "in the home folder", gittest.Listed(home.Dir, awaitChanges(atHome, 1)[0].Diffs), "add todo +1 -0")
-	equal(t, "a key was copied", holds(server, "old key\n") || holds(server, "new key\n") || holds(server, "newer key\n"), false)
+	equal(t, "a key was copied", holds(server, "old key\n") || holds(server, "new key\n") ||
+		holds(server, "newer key\n"), false)
 }
 
 func TestIgnoringAFileHidesNoChange(t *testing.T) {
@@ -57,7 +59,8 @@ func TestIgnoringAFileHidesNoChange(t *testing.T) {
 func TestAnOnlyCopyIsNotRemoved(t *testing.T) {
 	t.Parallel()
 	server := withFake(t)
-	repo := gittest.New(t, "echo .env > .gitignore; echo KEY=1 > .env; mkdir src; echo a > src/a; touch -t 202001010000 .env src/a")
+	repo := gittest.New(t,
+		"echo .env > .gitignore; echo KEY=1 > .env; mkdir src; echo a > src/a; touch -t 202001010000 .env src/a")
 	s := yolo(server, repo.Dir)
 	s.Run("run mv .env env.txt && mv src lib")
 	says(t, "the result", undoLast(server, s), "env.txt (moved or unpacked here")
@@ -90,7 +93,8 @@ func TestAnyFileCanBeTickedOrUnticked(t *testing.T) {
 
 	end := dir.Files()
 	undoLast(server, s, "--exclude", "b", "--exclude", "odd\uFFFD", "--include", "mine")
-	equal(t, "the files", dir.Sh("LC_ALL=C; ls -q; ls flat; cat tree/leaf; ls -ld . | cut -c1-10"), "b\nflat\nodd?\ntree\nmine\nleaf\ndrwxr-xr-x")
+	equal(t, "the files", dir.Sh("LC_ALL=C; ls -q; ls flat; cat tree/leaf; ls -ld . | cut -c1-10"),
+		"b\nflat\nodd?\ntree\nmine\nleaf\ndrwxr-xr-x")
 	undoLast(server, s)
 	equal(t, "after reversing it", dir.Files(), end)
 }
@@ -98,7 +102,8 @@ func TestAnyFileCanBeTickedOrUnticked(t *testing.T) {
 func TestAHugeFolderIsNamedAndNotCopied(t *testing.T) {
 	t.Parallel()
 	server := withFake(t)
-	dir := plain(t, "for n in $(seq 30); do dd if=/dev/null of=$n bs=1 seek=10000000 2>/dev/null; done; echo small > small")
+	dir := plain(t,
+		"for n in $(seq 30); do dd if=/dev/null of=$n bs=1 seek=10000000 2>/dev/null; done; echo small > small")
 	s := yolo(server, dir.Dir)
 	s.Run("say hello")
 	s.Run("run rm small")

@@ -77,7 +77,8 @@ func awaitChanges(s perchtest.Session, n int) (events []agents.FilesChanged) {
 func lastChange(s perchtest.Session) (path string, preview undo.UndoPreview) {
 	s.T.Helper()
 	var list api.ChangeList
-	if s.Call("GET", s.Path+"/changes", nil, &list); len(list.Changes) == 0 {
+	s.Call("GET", s.Path+"/changes", nil, &list)
+	if len(list.Changes) == 0 {
 		s.T.Fatal("the session has no change")
 	}
 	path = fmt.Sprintf("/api/v1/changes/%d/undo", list.Changes[len(list.Changes)-1].ID)

@@ -44,7 +44,8 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 	var recorded string
 	var began int64
 	err := s.Store.QueryRow(ctx, `SELECT coalesce((SELECT record FROM changes WHERE session = ?1 AND turn = ?2), ''),
-		coalesce((SELECT min(at) FROM events WHERE session = ?1 AND turn = ?2), 0)`, id, t.Number).Scan(&recorded, &began)
+		coalesce((SELECT min(at) FROM events WHERE session = ?1 AND turn = ?2), 0)`, id, t.Number).Scan(&recorded,
+		&began)
 	var out outcome
 	if err == nil && recorded == t.record.Name {
 		// A crash came between the commit and the trimming.

@@ -43,7 +43,8 @@ func (p *plan) compare(source snapshot.Record, out outcome) error {
 		if p.roots[c.Root] == nil {
 			root, err := os.OpenRoot(c.Root)
 			if err != nil {
-				return problem(agents.CodeBadFolder, "Put the folder back, then try again.", "Nothing can be undone: %v.", err)
+				return agents.Problemf(agents.CodeBadFolder, "Nothing can be undone: %v.", err).
+					WithRemedy("Put the folder back, then try again.")
 			}
 			p.roots[c.Root] = root
 		}
@@ -116,8 +117,9 @@ func (p *plan) choose(include, exclude []string) (chosen []snapshot.Change, left
 		}
 	}
 	if len(unknown) > 0 {
-		return nil, nil, problem(agents.CodeInvalid, "Use the paths that the preview lists.",
-			"%s is not one of this change's files, so nothing was undone.", slices.Min(slices.Collect(maps.Keys(unknown))))
+		return nil, nil, agents.Problemf(agents.CodeInvalid,
+			"%s is not one of this change's files, so nothing was undone.",
+			slices.Min(slices.Collect(maps.Keys(unknown)))).WithRemedy("Use the paths that the preview lists.")
 	}
 	return chosen, left, nil
 }
@@ -197,7 +199,8 @@ func (m *mover) removeFolder(dir snapshot.Change, evenApart bool) bool {
 	if made.To.Kind != snapshot.Dir || made.Apart != "" && !evenApart {
 		return false
 	}
-	if dir.From = m.present(dir); dir.From.Kind != snapshot.Dir || m.remains(dir, evenApart) != "" {
+	dir.From = m.present(dir)
+	if dir.From.Kind != snapshot.Dir || m.remains(dir, evenApart) != "" {
 		return false
 	}
 	m.all[dir.Path()] = dir

@@ -23,7 +23,8 @@ func TestUndoAmongRandomWritersAndKills(t *testing.T) {
 			t.Parallel()
 			w := &world{T: t, rand: rand.New(rand.NewPCG(seed, 1)), server: withFake(t), gates: t.TempDir()}
 			const files = "mkdir d e; echo a > a; echo b > b; echo x > d/x; echo y > e/y"
-			if w.dir = plain(t, files); seed%2 == 0 {
+			w.dir = plain(t, files)
+			if seed%2 == 0 {
 				w.dir = gittest.New(t, files)
 			}
 			w.agent, w.second = w.server.NewSession(object{"dir": w.dir.Dir}), yolo(w.server, w.dir.Dir)
@@ -93,7 +94,8 @@ func (w *world) command() string {
 }
 
 func (w *world) call() string {
-	if w.count++; w.rand.IntN(3) == 0 {
+	w.count++
+	if w.rand.IntN(3) == 0 {
 		return fmt.Sprintf("put %s %d", paths[w.rand.IntN(len(paths))], w.count)
 	}
 	return "run " + w.command()
@@ -146,7 +148,8 @@ func (w *world) round() {
 	wait := filepath.Join(w.gates, "wait")
 	w.dir.Sh(`echo 'touch $1-started; until [ -e $1 ]; do sleep 0.01; done' > ` + wait)
 	for i := range calls {
-		if calls[i] = w.call(); w.rand.IntN(8) == 0 {
+		calls[i] = w.call()
+		if w.rand.IntN(8) == 0 {
 			gates[i] = filepath.Join(w.gates, fmt.Sprint(w.count))
 			calls[i] = fmt.Sprintf("run sh %s %s && %s && touch %[2]s-ended", wait, gates[i], w.command())
 		}

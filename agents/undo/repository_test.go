@@ -16,16 +16,21 @@ import (
 
 func TestACommandsChangesAreListedAndUndone(t *testing.T) {
 	t.Parallel()
-	repo := gittest.New(t, `printf 'one\r\ntwo\r\n' > crlf; echo '* text=auto' > .gitattributes; printf '.env\n*.pyc\nout/\n' > .gitignore
+	repo := gittest.New(t,
+		`printf 'one\r\ntwo\r\n' > crlf; echo '* text=auto' > .gitattributes; printf '.env\n*.pyc\nout/\n' > .gitignore
 		mkdir dir cache out; echo a > dir/a; echo b > tool; echo c > other; echo KEY=1 > .env; echo x > cache/x.pyc; echo o > out/o`)
-	repo.Sh(`echo stashed >> other; git stash -q; echo staged >> other; git add other; echo mine > untracked; head -c 11000000 /dev/zero > large`)
+	repo.Sh(
+		`echo stashed >> other; git stash -q; echo staged >> other; git add other; echo mine > untracked; head -c 11000000 /dev/zero > large`)
 	repo.Watch()
 	const private = `find .git -type f -exec cksum {} + | sort`
-	server := perchtest.Start(t, perchtest.Options{Env: append(agenttest.Start(t).Claude(t), "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1")})
+	server := perchtest.Start(t,
+		perchtest.Options{Env: append(agenttest.Start(t).Claude(t), "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1")})
 	s := server.NewSession(object{"dir": repo.Dir, "mode": "yolo"})
 	start, gitBefore := repo.Files(), repo.Sh(private)
 
-	s.Send(command(`printf 'one\r\n2\r\n' > crlf; rm -r dir untracked; ln -s /tmp dir; chmod +x tool; echo new > 'cache/ä "b"'; printf '*.pyc\nout/\n' > .gitignore`))
+	s.Send(
+		command(
+			`printf 'one\r\n2\r\n' > crlf; rm -r dir untracked; ln -s /tmp dir; chmod +x tool; echo new > 'cache/ä "b"'; printf '*.pyc\nout/\n' > .gitignore`))
 	s.Send(command(`echo later >> crlf; echo second > second`))
 	events := awaitChanges(s, 2)
 	equal(t, "the first turn", gittest.Listed(repo.Dir, events[0].Diffs),

@@ -7,7 +7,6 @@ package undo
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -122,10 +121,6 @@ func (s *Service) turnOf(id string) *turn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.turns[id]
-}
-
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
 }
 
 func warn(ctx context.Context, err error) {

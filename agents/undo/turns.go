@@ -107,7 +107,7 @@ func (s *Service) explain(ctx context.Context, id string, missed map[string]stri
 	if _, err := s.Store.Setting(ctx, id, key, &last); err != nil || last == text {
 		return err
 	}
-	notice := &agents.Notice{Level: agents.LevelInfo, Problem: *problem(CodeNoSnapshot, "", "%s", text)}
+	notice := &agents.Notice{Level: agents.LevelInfo, Problem: *agents.Problemf(CodeNoSnapshot, "%s", text)}
 	remember := func(tx *store.Tx) error { return tx.SetSetting(id, key, text) }
 	_, err := s.Sessions.Record(ctx, session.Caller{}, id, notice, remember)
 	return err

@@ -80,10 +80,12 @@ type subject struct {
 
 // withSubject holds the lock of a change's session.
 func (s *Service) withSubject(ctx context.Context, change int64, use func(subject) error) error {
-	gone := problem(agents.CodeNotFound, "Ask the agent to take it back.", "There is no snapshot of that change any more.")
+	gone := agents.Problemf(agents.CodeNotFound, "There is no snapshot of that change any more.").
+		WithRemedy("Ask the agent to take it back.")
 	of := subject{Change: Change{ID: change}}
 	var id string
-	err := s.Store.QueryRow(ctx, `SELECT session, coalesce(turn, 0) FROM changes WHERE id = ?`, change).Scan(&id, &of.Turn)
+	err := s.Store.QueryRow(ctx, `SELECT session, coalesce(turn, 0) FROM changes WHERE id = ?`, change).Scan(&id,
+		&of.Turn)
 	if errors.Is(err, store.ErrNotFound) {
 		return gone
 	} else if err != nil {
@@ -177,8 +179,8 @@ func (s *Service) carryOut(ctx context.Context, of subject, p *plan, request Und
 	ticked, unticked := p.version()
 	first, second, _ := strings.Cut(request.Version, "-")
 	if first != ticked || len(request.Include) > 0 && second != unticked {
-		return UndoResult{}, problem(CodeStale, "Look at it again.",
-			"The files have changed since the preview, so nothing was undone.")
+		return UndoResult{}, agents.Problemf(CodeStale,
+			"The files have changed since the preview, so nothing was undone.").WithRemedy("Look at it again.")
 	}
 	chosen, left, err := p.choose(request.Include, request.Exclude)
 	if err != nil {
@@ -190,8 +192,8 @@ func (s *Service) carryOut(ctx context.Context, of subject, p *plan, request Und
 	moves, blocked := p.moves(chosen)
 	for _, step := range chosen {
 		if name := blocked[step.Path()]; name != "" {
-			return UndoResult{}, problem(CodeConflict, "Move it away, or leave that file out.",
-				"%s is in the way of undoing %s.", name, step.Path())
+			return UndoResult{}, agents.Problemf(CodeConflict, "%s is in the way of undoing %s.", name, step.Path()).
+				WithRemedy("Move it away, or leave that file out.")
 		}
 	}
 	if err := s.atRest(ctx, chosen); err != nil {
@@ -207,7 +209,8 @@ func (s *Service) carryOut(ctx context.Context, of subject, p *plan, request Und
 	for _, step := range chosen[:min(len(chosen), listedFiles)] {
 		event.Paths = append(event.Paths, step.Path())
 	}
-	if _, err := s.Sessions.Tell(ctx, session.Caller{}, of.state.ID, note(of.Turn, chosen, left, p.lost), event); err != nil {
+	if _, err := s.Sessions.Tell(ctx, session.Caller{}, of.state.ID,
+		note(of.Turn, chosen, left, p.lost), event); err != nil {
 		return result, err
 	}
 	for dir, root := range p.roots {
@@ -219,7 +222,9 @@ func (s *Service) carryOut(ctx context.Context, of subject, p *plan, request Und
 	return result, nil
 }
 
-func (s *Service) keepWayBack(ctx context.Context, back snapshot.Record, moves []snapshot.Change) (id int64, err error) {
+func (s *Service) keepWayBack(
+	ctx context.Context, back snapshot.Record, moves []snapshot.Change,
+) (id int64, err error) {
 	out := sortOut(back, moves)
 	if err := errors.Join(back.Save(outcomePart, out), back.Trim(outcomePart, moves), back.Sync()); err != nil {
 		return 0, err
@@ -232,8 +237,8 @@ func (s *Service) keepWayBack(ctx context.Context, back snapshot.Record, moves [
 }
 
 func (s *Service) stoppedShort(ctx context.Context, id string, cause error) error {
-	failure := problem(CodeFailed, "Put that right and undo again, or reverse the undo.",
-		"The undo stopped part of the way: %v.", cause)
+	failure := agents.Problemf(CodeFailed, "The undo stopped part of the way: %v.", cause).
+		WithRemedy("Put that right and undo again, or reverse the undo.")
 	_, err := s.Sessions.Tell(ctx, session.Caller{}, id, "Note from perch: "+failure.Detail,
 		&agents.Notice{Level: agents.LevelError, Problem: *failure})
 	warn(ctx, err)
@@ -247,13 +252,13 @@ func nothingToDo(turn int64, left, lost []agents.FileRemark) error {
 	}
 	switch {
 	case len(lost) > 0:
-		return problem(CodeCannot, "Only a backup of your own can bring that back.", "%s cannot be undone. %s: %s.",
-			what, lost[0].Path, lost[0].Reason)
+		return agents.Problemf(CodeCannot, "%s cannot be undone. %s: %s.", what, lost[0].Path, lost[0].Reason).
+			WithRemedy("Only a backup of your own can bring that back.")
 	case len(left) > 0:
-		return problem(CodeCannot, "Tick a file to undo it all the same.", "%s has no file that is ticked. %s: %s.",
-			what, left[0].Path, left[0].Reason)
+		return agents.Problemf(CodeCannot, "%s has no file that is ticked. %s: %s.", what, left[0].Path,
+			left[0].Reason).WithRemedy("Tick a file to undo it all the same.")
 	}
-	return problem(CodeStale, "There is nothing to undo.", "The files are already as they were.")
+	return agents.Problemf(CodeStale, "The files are already as they were.").WithRemedy("There is nothing to undo.")
 }
 
 // atRest refuses while an agent is at work in a folder that holds one of the files.
@@ -265,8 +270,8 @@ func (s *Service) atRest(ctx context.Context, steps []snapshot.Change) error {
 		}
 		roots := rootsOf(other.Spec)
 		if slices.ContainsFunc(steps, func(c snapshot.Change) bool { return inAny(c.Path(), roots) }) {
-			return problem(agents.CodeBusy, "Wait for its turn to end, or stop it.",
-				"The session %q is at work in %s.", other.Title, other.Spec.Dir)
+			return agents.Problemf(agents.CodeBusy, "The session %q is at work in %s.", other.Title, other.Spec.Dir).
+				WithRemedy("Wait for its turn to end, or stop it.")
 		}
 	}
 	return err

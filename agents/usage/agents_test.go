@@ -63,7 +63,9 @@ func (r rig) agrees(when string) (report usage.UsageReport) {
 func work(delegate bool) string {
 	steps := []step{{Think: "Hm.", Text: "Looking.", Call: agenttest.Call{Run: "echo hi"}}, {Text: "Done."}}
 	if delegate {
-		steps = append([]step{{Call: agenttest.Call{Subagent: "Look", Steps: []step{{Text: "Seen.", InputTokens: 777}}}}}, steps...)
+		steps = append([]step{
+			{Call: agenttest.Call{Subagent: "Look", Steps: []step{{Text: "Seen.", InputTokens: 777}}}},
+		}, steps...)
 	}
 	return agenttest.Prompt("Work", steps...)
 }
@@ -78,14 +80,16 @@ func TestClaudeCodeIsCountedExactly(t *testing.T) {
 	r.agrees("a fork")
 
 	other := t.TempDir()
-	r.Call("POST", "/api/v1/accounts", object{"name": "other", "agent": "claude-code", "dir": other, "env": object{"ANTHROPIC_API_KEY": "other"}}, nil)
+	r.Call("POST", "/api/v1/accounts",
+		object{"name": "other", "agent": "claude-code", "dir": other, "env": object{"ANTHROPIC_API_KEY": "other"}}, nil)
 	s := r.NewSession(object{"mode": "yolo"})
 	s.Run(work(false))
 	s.Change(object{"account": "other"})
 	s.Run("More")
 	r.Restart(syscall.SIGINT)
 	report := r.agrees("a copy to another account")
-	if want := float64(report.Input*4+report.Output*20)/1e6 + float64(report.CacheRead)*0.2/1e6; math.Abs(report.CostUSD-want) > 1e-9 {
+	if want := float64(report.Input*4+report.Output*20)/1e6 +
+		float64(report.CacheRead)*0.2/1e6; math.Abs(report.CostUSD-want) > 1e-9 {
 		t.Errorf("cost %v, want %v", report.CostUSD, want)
 	}
 	copies, _ := filepath.Glob(other + "/projects/*/*.jsonl")

@@ -67,7 +67,8 @@ func (c call) put(tx *store.Tx, agent, project string) error {
 		at = min(at, excluded.at), prompt = max(prompt, excluded.prompt), input = max(input, excluded.input),
 		output = max(output, excluded.output), cache_read = max(cache_read, excluded.cache_read),
 		cache_write = max(cache_write, excluded.cache_write), cache_write_1h = max(cache_write_1h, excluded.cache_write_1h)`,
-		c.key, c.at.UnixMilli(), agent, c.model, project, prompt, c.Input, c.Output, c.CacheRead, c.CacheWrite, c.CacheWrite1h)
+		c.key, c.at.UnixMilli(), agent, c.model, project, prompt, c.Input, c.Output, c.CacheRead,
+		c.CacheWrite, c.CacheWrite1h)
 	if err != nil || c.conversation == "" {
 		return err
 	}

@@ -14,7 +14,8 @@ import (
 
 const fast = ":fast"
 
-// ledger is Claude Code's own running total for a conversation. It has the calls that leave no line, such as compaction.
+// ledger is Claude Code's own running total for a conversation. It has the calls that leave no line, such as
+// compaction.
 type ledger struct {
 	Start  int64 // Unix milliseconds
 	Models map[string]Tokens
@@ -53,7 +54,9 @@ func (p *progress) claudeLine(line []byte) (c call) {
 		for model, u := range l.ModelUsage {
 			model, hour := strings.TrimSuffix(model, "[1m]"), u.CacheCreationEphemeral1hInputTokens
 			sum := p.Ledger.Models[model]
-			sum.add(Tokens{u.InputTokens, u.OutputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens - hour, hour})
+			sum.add(Tokens{
+				u.InputTokens, u.OutputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens - hour, hour,
+			})
 			p.Ledger.Models[model] = sum
 		}
 	}
@@ -61,10 +64,12 @@ func (p *progress) claudeLine(line []byte) (c call) {
 		return c
 	}
 	u, model := l.Message.Usage, l.Message.Model
-	if p.Dir, p.At = cmp.Or(l.Cwd, p.Dir), l.Timestamp; u.Speed == "fast" {
+	p.Dir, p.At = cmp.Or(l.Cwd, p.Dir), l.Timestamp
+	if u.Speed == "fast" {
 		model += fast
 	}
-	return call{key: keyOf(claude, cmp.Or(l.Message.ID, l.UUID, string(line))), at: l.Timestamp, model: model, dir: p.Dir, conversation: p.Conversation,
+	return call{key: keyOf(claude, cmp.Or(l.Message.ID, l.UUID, string(line))), at: l.Timestamp, model: model,
+		dir: p.Dir, conversation: p.Conversation,
 		Tokens: Tokens{u.Input, u.Output, u.Read, max(0, u.Write-u.Tiers.Hour), u.Tiers.Hour}}
 }
 
@@ -82,14 +87,16 @@ func (s *Service) unrecorded(ctx context.Context, p *progress, conversations []i
 		known[model], spare = t, spare.beyond(t)
 		return true, err
 	}, `SELECT replace(model, ?, ''), `+sums+` FROM model_calls WHERE at >= ? AND key IN
-		(SELECT call FROM conversation_calls WHERE conversation IN (SELECT value FROM json_each(?))) GROUP BY 1`, fast, p.Ledger.Start, string(ids))
+		(SELECT call FROM conversation_calls WHERE conversation IN (SELECT value FROM json_each(?))) GROUP BY 1`, fast,
+		p.Ledger.Start, string(ids))
 	for _, model := range slices.Sorted(maps.Keys(p.Ledger.Models)) {
 		total := p.Ledger.Models[model]
 		rest := total.beyond(known[model])
 		// A reply may name its model differently, so the rest is also held to that over all models.
 		rest = rest.beyond(rest.beyond(spare))
 		spare = spare.beyond(rest)
-		calls = append(calls, call{keyOf(claude, p.Ledger.Start, model, total), p.At, model, p.Dir, p.Conversation, true, rest})
+		calls = append(calls,
+			call{keyOf(claude, p.Ledger.Start, model, total), p.At, model, p.Dir, p.Conversation, true, rest})
 	}
 	return calls, err
 }
@@ -98,5 +105,6 @@ func (s *Service) unrecorded(ctx context.Context, p *progress, conversations []i
 func (t Tokens) beyond(other Tokens) Tokens {
 	writes := max(0, t.CacheWrite+t.CacheWrite1h-other.CacheWrite-other.CacheWrite1h)
 	hour := min(writes, max(0, t.CacheWrite1h-other.CacheWrite1h))
-	return Tokens{max(0, t.Input-other.Input), max(0, t.Output-other.Output), max(0, t.CacheRead-other.CacheRead), writes - hour, hour}
+	return Tokens{max(0, t.Input-other.Input), max(0, t.Output-other.Output), max(0,
+		t.CacheRead-other.CacheRead), writes - hour, hour}
 }

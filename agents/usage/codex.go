@@ -50,6 +50,10 @@ func (p *progress) codexLine(line []byte) (c call) {
 		return c
 	}
 	p.Total = total
-	return call{key: keyOf(codex, cmp.Or(l.Payload.Turn, p.Turn, p.Dir), total, used), at: l.Timestamp, model: p.Model, dir: p.Dir,
-		Tokens: Tokens{Input: used.Input - used.Read - used.Write, Output: used.Output, CacheRead: used.Read, CacheWrite: used.Write}}
+	return call{key: keyOf(codex, cmp.Or(l.Payload.Turn, p.Turn, p.Dir), total, used), at: l.Timestamp,
+		model: p.Model, dir: p.Dir,
+		Tokens: Tokens{
+			Input: used.Input - used.Read - used.Write, Output: used.Output, CacheRead: used.Read,
+			CacheWrite: used.Write,
+		}}
 }

@@ -26,7 +26,8 @@ func (s *Service) readOpenCode(ctx context.Context, agent, path string) error {
 		return err
 	}
 	defer db.Close()
-	rows, err := db.QueryContext(ctx, `SELECT time_updated, data FROM message WHERE time_updated >= ?`, p.Offset-time.Hour.Milliseconds())
+	rows, err := db.QueryContext(ctx, `SELECT time_updated, data FROM message WHERE time_updated >= ?`,
+		p.Offset-time.Hour.Milliseconds())
 	if err != nil {
 		return err
 	}
@@ -62,6 +63,9 @@ func openCodeCall(data []byte) call {
 		return call{}
 	}
 	t := m.Tokens
-	return call{key: keyOf("opencode", m.Time, m.ModelID, t), at: time.UnixMilli(m.Time.Created), model: m.ModelID, dir: m.Path.Cwd,
-		Tokens: Tokens{Input: t.Input, Output: t.Output + t.Reasoning, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write}}
+	return call{key: keyOf("opencode", m.Time, m.ModelID, t), at: time.UnixMilli(m.Time.Created),
+		model: m.ModelID, dir: m.Path.Cwd,
+		Tokens: Tokens{
+			Input: t.Input, Output: t.Output + t.Reasoning, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write,
+		}}
 }

@@ -15,5 +15,6 @@ func Price(priceFile, model string) *agents.Price {
 	if input < 0 {
 		return nil
 	}
-	return &agents.Price{Input: input, Output: rate(Tokens{Output: 1e6}, 0), CacheRead: rate(Tokens{CacheRead: 1e6}, input), CacheWrite: rate(Tokens{CacheWrite: 1e6}, input)}
+	return &agents.Price{Input: input, Output: rate(Tokens{Output: 1e6}, 0), CacheRead: rate(Tokens{CacheRead: 1e6},
+		input), CacheWrite: rate(Tokens{CacheWrite: 1e6}, input)}
 }

@@ -11,12 +11,14 @@ import (
 
 func TestPrices(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "prices.txt")
-	text := "\ufeffMine Input = $2, output=4 # ours\r\ngpt-5 input=1,5 output=2\r\n\r\nother input=1\r\nmine input=1 output=1\r\ngpt-5.5 input=0 output=NaN\r\no3 input=0 output=0"
+	text := "\ufeffMine Input = $2, output=4 # ours\r\ngpt-5 input=1,5 output=2\r\n\r\nother input=1\r\nmine input=1 " +
+		"output=1\r\ngpt-5.5 input=0 output=NaN\r\no3 input=0 output=0"
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	p := loadPrices(path)
-	if lines := regexp.MustCompile(`:\d+:`).FindAllString(strings.Join(p.mistakes, "\n"), -1); strings.Join(lines, "") != ":2::4::5::6:" || len(p.sources) != 3 {
+	if lines := regexp.MustCompile(`:\d+:`).FindAllString(strings.Join(p.mistakes, "\n"),
+		-1); strings.Join(lines, "") != ":2::4::5::6:" || len(p.sources) != 3 {
 		t.Errorf("mistakes %q, sources %v", p.mistakes, p.sources)
 	}
 	if list := parsePrices("", listPrices); len(list.mistakes) > 0 {
@@ -37,7 +39,8 @@ func TestPrices(t *testing.T) {
 		{"mine", 0, 3e6, 6},
 		{"o3", 0, 3e6, 0},
 	} {
-		if usd, unpriced := p.cost(c.model, c.prompt, Tokens{1e6, 1e6, 1e6, 1e6, 1e6}); math.Abs(usd-c.usd) > 1e-9 || unpriced != c.unpriced {
+		if usd, unpriced := p.cost(c.model, c.prompt, Tokens{1e6, 1e6, 1e6, 1e6, 1e6}); math.Abs(usd-c.usd) > 1e-9 ||
+			unpriced != c.unpriced {
 			t.Errorf("%+v: got $%v and %d unpriced", c, usd, unpriced)
 		}
 	}
@@ -49,7 +52,9 @@ func FuzzParsers(f *testing.F) {
 	f.Add(`{"type":"token_usage_record","payload":{"usage":{"input_tokens":1}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var p progress
-		for _, c := range []call{p.claudeLine([]byte(text)), p.codexLine([]byte(text)), openCodeCall([]byte(text)), {Tokens: Tokens{Input: 1}}} {
+		for _, c := range []call{p.claudeLine([]byte(text)), p.codexLine([]byte(text)), openCodeCall([]byte(text)), {
+			Tokens: Tokens{Input: 1},
+		}} {
 			if usd, _ := parsePrices("", text).cost("m", 8000, c.Tokens); math.IsNaN(usd) || c.plausible() && usd < 0 {
 				t.Errorf("%+v costs %v", c, usd)
 			}

@@ -30,7 +30,8 @@ type Spent struct {
 // Add adds another sum to this one.
 func (s *Spent) Add(other Spent) {
 	s.add(other.Tokens)
-	s.TotalTokens, s.CostUSD, s.UnpricedTokens = s.total(), s.CostUSD+other.CostUSD, s.UnpricedTokens+other.UnpricedTokens
+	s.TotalTokens, s.CostUSD, s.UnpricedTokens = s.total(), s.CostUSD+other.CostUSD,
+		s.UnpricedTokens+other.UnpricedTokens
 }
 
 // DayUsage is what one agent spent on one model in one project in a day.
@@ -60,7 +61,8 @@ type bucket struct {
 func (s *Service) Report(ctx context.Context, zoneName string) (UsageReport, error) {
 	zone, err := time.LoadLocation(cmp.Or(zoneName, "Local"))
 	if err != nil {
-		return UsageReport{}, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("%q is not a time zone.", zoneName), Remedy: "Use a name such as Europe/Paris."}
+		return UsageReport{}, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("%q is not a time zone.",
+			zoneName), Remedy: "Use a name such as Europe/Paris."}
 	}
 	troubles, finished := s.catchUp(ctx)
 	prices := loadPrices(s.PriceFile)
@@ -71,7 +73,10 @@ func (s *Service) Report(ctx context.Context, zoneName string) (UsageReport, err
 	buckets, err := s.summed(ctx)
 	places := map[DayUsage]int{}
 	for _, b := range buckets {
-		row := DayUsage{Day: time.UnixMilli(b.at).In(zone).Format(time.DateOnly), Agent: b.Agent, Model: b.Model, Project: b.Project}
+		row := DayUsage{
+			Day: time.UnixMilli(b.at).In(zone).Format(time.DateOnly), Agent: b.Agent,
+			Model: b.Model, Project: b.Project,
+		}
 		if _, seen := places[row]; !seen {
 			places[row], report.Rows = len(report.Rows), append(report.Rows, row)
 		}
@@ -92,10 +97,12 @@ func (s *Service) summed(ctx context.Context) ([]bucket, error) {
 	var buckets []bucket
 	err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
 		var b bucket
-		err := rows.Scan(&b.at, &b.prompt, &b.Agent, &b.Model, &b.Project, &b.Input, &b.Output, &b.CacheRead, &b.CacheWrite, &b.CacheWrite1h)
+		err := rows.Scan(&b.at, &b.prompt, &b.Agent, &b.Model, &b.Project, &b.Input, &b.Output, &b.CacheRead,
+			&b.CacheWrite, &b.CacheWrite1h)
 		buckets = append(buckets, b)
 		return true, err
-	}, `SELECT at / ?1 * ?1, (prompt + ?2 - 1) / ?2 * ?2, agent, model, project, `+sums+` FROM model_calls GROUP BY 1, 2, 3, 4, 5 ORDER BY 1`, quarter, promptStep)
+	}, `SELECT at / ?1 * ?1, (prompt + ?2 - 1) / ?2 * ?2, agent, model, project, `+sums+
+		` FROM model_calls GROUP BY 1, 2, 3, 4, 5 ORDER BY 1`, quarter, promptStep)
 	if err == nil {
 		s.buckets, s.asOf = buckets, writes
 	}

@@ -27,12 +27,13 @@ type progress struct {
 	archive.File
 	Offset, Seal int64
 
-	Conversation, Dir, Model, Turn string      `json:",omitempty"`
-	At                             time.Time   `json:",omitzero"`
-	Ledger                         *ledger     `json:",omitempty"`
-	Owed                           bool        `json:",omitempty"` // the ledger has not been reconciled since the file grew
-	Records                        bool        `json:",omitempty"`
-	Total                          codexTokens `json:",omitzero"`
+	Conversation, Dir, Model, Turn string    `json:",omitempty"`
+	At                             time.Time `json:",omitzero"`
+	Ledger                         *ledger   `json:",omitempty"`
+	// the ledger has not been reconciled since the file grew
+	Owed    bool        `json:",omitempty"`
+	Records bool        `json:",omitempty"`
+	Total   codexTokens `json:",omitzero"`
 }
 
 // scan reads what is new. It returns the files that could not be read, and goes on without them.
@@ -145,7 +146,8 @@ func (s *Service) reconcile(ctx context.Context) error {
 	slices.SortFunc(owed, func(a, b progress) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Path, b.Path)) })
 	for _, p := range owed {
 		calls, err := s.unrecorded(ctx, &p, sharing[p.Ledger.Start])
-		if p.Owed = false; err == nil {
+		p.Owed = false
+		if err == nil {
 			err = s.save(ctx, claude, calls, &p)
 		}
 		if err != nil {

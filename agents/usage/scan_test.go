@@ -25,7 +25,9 @@ func newRecords(t *testing.T) records {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	return records{t, archive.Place{Agent: claude, Home: agents.Home{Dir: t.TempDir(), Transcripts: "projects/*/%s.jsonl"}}, db}
+	return records{
+		t, archive.Place{Agent: claude, Home: agents.Home{Dir: t.TempDir(), Transcripts: "projects/*/%s.jsonl"}}, db,
+	}
 }
 
 func (r records) write(name, lines string) (path string) {
@@ -39,7 +41,9 @@ func (r records) write(name, lines string) (path string) {
 }
 
 func (r records) service() *Service {
-	return New(Config{Store: r.store, Places: func(context.Context) ([]archive.Place, error) { return []archive.Place{r.place}, nil }})
+	return New(Config{Store: r.store, Places: func(context.Context) ([]archive.Place, error) {
+		return []archive.Place{r.place}, nil
+	}})
 }
 
 // wantAfterARestart scans with a new service.
@@ -48,13 +52,15 @@ func (r records) wantAfterARestart(input int64) {
 	if troubles := r.service().scan(r.t.Context()); len(troubles) > 0 {
 		r.t.Fatal(troubles)
 	}
-	if got, err := store.Column[int64](r.t.Context(), r.store, `SELECT sum(input) FROM model_calls`); err != nil || got[0] != input {
+	if got, err := store.Column[int64](r.t.Context(), r.store, `SELECT sum(input) FROM model_calls`); err != nil ||
+		got[0] != input {
 		r.t.Errorf("counted %v (%v), want %d", got, err, input)
 	}
 }
 
 func replyLine(id string, input int) string {
-	return fmt.Sprintf(`{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"id":%q,"model":"m","usage":{"input_tokens":%d}}}`+"\n", id, input)
+	return fmt.Sprintf(
+		`{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"id":%q,"model":"m","usage":{"input_tokens":%d}}}`+"\n", id, input)
 }
 
 func ledgerLine(input int) string {

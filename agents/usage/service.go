@@ -29,7 +29,8 @@ type Service struct {
 	Config
 	asked  chan *round
 	writes atomic.Int64
-	// left is a round that a report stopped waiting for. The next one takes it up, or slow scans would never be in time.
+	// left is a round that a report stopped waiting for. The next one takes it up, or slow scans would never be in
+	// time.
 	left atomic.Pointer[round]
 
 	files map[string]progress // belongs to Run

@@ -39,7 +39,8 @@ func TestADiscardNamesTheRepositoriesInside(t *testing.T) {
 	t.Parallel()
 	const add = "git -c protocol.file.allow=always submodule -q "
 	library := gittest.New(t, "echo a > a")
-	c := newCheckout(gittest.New(t, "mkdir lib; for name in used unused bare; do "+add+"add '"+library.Dir+"' lib/$name; done"))
+	c := newCheckout(gittest.New(t,
+		"mkdir lib; for name in used unused bare; do "+add+"add '"+library.Dir+"' lib/$name; done"))
 	empty := c.review()
 	equal(t, "with none checked out", len(empty.Nested), 0)
 
@@ -47,8 +48,10 @@ func TestADiscardNamesTheRepositoriesInside(t *testing.T) {
 	r := c.review()
 	equal(t, "what git sees", len(r.Diffs), 0)
 	equal(t, "what it does not", strings.Join(r.Nested, " "), "lib/bare lib/used")
-	refused(t, c.server.Do("POST", c.path+"/discard", object{"version": empty.Version}), worktree.CodeStale, "has changed")
-	if out, err := c.server.Run("worktree", "discard", "work"); err == nil || !strings.Contains(out, "nested  lib/used") {
+	refused(t, c.server.Do("POST", c.path+"/discard", object{"version": empty.Version}),
+		worktree.CodeStale, "has changed")
+	if out, err := c.server.Run("worktree", "discard", "work"); err == nil ||
+		!strings.Contains(out, "nested  lib/used") {
 		t.Fatalf("a discard must name a submodule, and wait: %s", out)
 	}
 	equal(t, "its work", c.Sh("cat lib/used/a"), "a\nwork")
@@ -76,7 +79,9 @@ func TestAWorktreeThatLostItsRepositoryTakesNoOther(t *testing.T) {
 	repo := gittest.New(t, "echo a > a")
 	c := newCheckout(repo)
 	above := gittest.In(t, filepath.Dir(c.server.Data))
-	above.Sh("git init -q -b main; git -c user.name=Tester -c user.email=tester@example.com commit -q --allow-empty -m Dotfiles")
+	above.Sh(
+		"git init -q -b main; git -c user.name=Tester -c user.email=tester@example.com commit -q " +
+			"--allow-empty -m Dotfiles")
 
 	c.Sh("rm .git")
 	refused(t, c.server.Do("GET", c.path, nil), git.CodeFailed, "git worktree repair")
@@ -118,7 +123,8 @@ func TestLookingRunsNoProgramOfARepositoryInside(t *testing.T) {
 
 func TestAWorktreeThatLostItsRowIsListedAndDiscarded(t *testing.T) {
 	t.Parallel()
-	repo, server, backup := gittest.New(t, "echo a > a"), perchtest.Start(t, perchtest.Options{}), t.TempDir()+"/backup.db"
+	repo, server, backup := gittest.New(t, "echo a > a"), perchtest.Start(t, perchtest.Options{}),
+		t.TempDir()+"/backup.db"
 	run := func(args ...string) string {
 		t.Helper()
 		out, err := server.Run(args...)
@@ -129,7 +135,8 @@ func TestAWorktreeThatLostItsRowIsListedAndDiscarded(t *testing.T) {
 	}
 	run("backup", backup)
 	s := server.NewSession(object{"dir": repo.Dir, "worktree": object{"branch": "later"}})
-	gittest.In(t, s.State().Spec.Dir).Sh("echo work > work; mkdir -p ../../0badf00d/gone; echo x > ../../0badf00d/gone/x")
+	gittest.In(t,
+		s.State().Spec.Dir).Sh("echo work > work; mkdir -p ../../0badf00d/gone; echo x > ../../0badf00d/gone/x")
 	server.Stop(syscall.SIGINT)
 	run("restore", backup)
 	server.Start()
@@ -143,5 +150,6 @@ func TestAWorktreeThatLostItsRowIsListedAndDiscarded(t *testing.T) {
 		}
 		run("worktree", "discard", name, "--yes")
 	}
-	equal(t, "what is left", repo.Sh("git branch; git worktree list | grep -c .; ls '"+server.Data+"/worktrees'"), "* main\n1")
+	equal(t, "what is left", repo.Sh("git branch; git worktree list | grep -c .; ls '"+server.Data+"/worktrees'"),
+		"* main\n1")
 }

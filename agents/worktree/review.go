@@ -33,12 +33,15 @@ type inspection struct {
 func inspect(ctx context.Context, w Worktree) (inspection, error) {
 	r := inspection{Review: Review{Worktree: w, Diffs: []agents.Diff{}, Commits: []string{}, Ignored: []string{}}}
 	_, err := os.Stat(w.Path)
-	if r.Missing = os.IsNotExist(err); r.Missing {
-		if r.Repo = git.At(ctx, w.Repository); folder.CheckoutTop(w.Repository) == w.Repository {
+	r.Missing = os.IsNotExist(err)
+	if r.Missing {
+		r.Repo = git.At(ctx, w.Repository)
+		if folder.CheckoutTop(w.Repository) == w.Repository {
 			r.Repo = git.Open(ctx, w.Repository)
 			r.head = r.Tip(w.Branch)
 		}
-		if r.tree = r.head; r.head == "" {
+		r.tree = r.head
+		if r.head == "" {
 			return r, r.Err
 		}
 	} else if w.Repository == "" {
@@ -52,16 +55,21 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 		return r, err
 	} else {
 		r.Repo = git.Open(ctx, w.Path)
-		if r.Run("rev-parse", "--git-dir"); r.Err != nil && strings.Contains(r.Err.Error(), "not a git repository") {
-			return r, problem(git.CodeFailed, "Run `git worktree repair` in the repository. If that is gone, save what you need, delete the folder, and discard again.",
-				"%s has lost its link to the repository %s.", w.Path, w.Repository)
+		r.Run("rev-parse", "--git-dir")
+		if r.Err != nil && strings.Contains(r.Err.Error(), "not a git repository") {
+			return r, agents.Problemf(git.CodeFailed, "%s has lost its link to the repository %s.", w.Path,
+				w.Repository).
+				WithRemedy(
+					"Run `git worktree repair` in the repository. " +
+						"If that is gone, save what you need, delete the folder, and discard again.")
 		}
 		r.head, r.Ignored = r.Run("rev-parse", "HEAD"), append(r.Ignored, r.IgnoredPaths(".")...)
 		r.tree, r.Nested = r.Tree()
 	}
 	// The agent may have left the branch, whose commits a discard would lose too.
 	commits := []string{"log", "-z", "--format=%s", "--max-count=1000", r.head, cmp.Or(r.Tip(w.Branch), r.head)}
-	if r.baseTip = r.Tip(w.Base); r.baseTip != "" {
+	r.baseTip = r.Tip(w.Base)
+	if r.baseTip != "" {
 		r.fork, _ = r.Ask("merge-base", r.baseTip, r.head)
 		commits = append(commits, "--not", r.baseTip)
 	}
@@ -85,7 +93,9 @@ func (s *Service) Review(ctx context.Context, id string) (Review, error) {
 }
 
 // withReviewed acts on a worktree that is at rest and as it was reviewed. The act outlives its request.
-func (s *Service) withReviewed(ctx context.Context, id, version string, act func(context.Context, inspection) error) error {
+func (s *Service) withReviewed(
+	ctx context.Context, id, version string, act func(context.Context, inspection) error,
+) error {
 	w, err := s.get(ctx, id)
 	if err != nil {
 		return err
@@ -103,7 +113,8 @@ func (s *Service) withReviewed(ctx context.Context, id, version string, act func
 	if err != nil {
 		return err
 	} else if r.Version != version {
-		return problem(CodeStale, "Look at it again.", "The worktree has changed since you reviewed it, so nothing was done.")
+		return agents.Problemf(CodeStale, "The worktree has changed since you reviewed it, so nothing was done.").
+			WithRemedy("Look at it again.")
 	}
 	defer s.Changed("worktrees")
 	return act(ctx, r)
@@ -113,13 +124,16 @@ func (s *Service) withReviewed(ctx context.Context, id, version string, act func
 func (s *Service) Merge(ctx context.Context, id, version, message string) error {
 	return s.withReviewed(ctx, id, version, func(ctx context.Context, r inspection) error {
 		if r.Missing || r.baseTip == "" {
-			return problem(agents.CodeNotFound, "Merge the branch in a terminal.", "The worktree's folder, or the branch %s, is gone.", r.Base)
+			return agents.Problemf(agents.CodeNotFound, "The worktree's folder, or the branch %s, is gone.", r.Base).
+				WithRemedy("Merge the branch in a terminal.")
 		}
 		_, merging := r.Ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
 		if merging || len(r.List("ls-files", "-z", "--unmerged")) > 0 || r.Rebasing(r.Branch) {
-			return problem(CodeConflict, "Ask the agent to finish it.", "A merge or rebase is under way in the worktree.")
+			return agents.Problemf(CodeConflict, "A merge or rebase is under way in the worktree.").
+				WithRemedy("Ask the agent to finish it.")
 		} else if r.Rebasing(r.Base) {
-			return problem(CodeDirty, "Finish or abort the rebase, then merge again.", "Nothing was merged, since %s is being rebased.", r.Base)
+			return agents.Problemf(CodeDirty, "Nothing was merged, since %s is being rebased.", r.Base).
+				WithRemedy("Finish or abort the rebase, then merge again.")
 		}
 		var target *git.Repo
 		if checkout := r.CheckoutOf(r.Base); checkout != "" {
@@ -131,7 +145,8 @@ func (s *Service) Merge(ctx context.Context, id, version, message string) error 
 		commit := r.head
 		if r.tree != r.Run("rev-parse", r.head+"^{tree}") {
 			state, _ := s.Sessions.Get(ctx, id)
-			commit = r.Commit(cmp.Or(strings.TrimSpace(message), state.Title, "Work on "+r.Branch), r.tree, "-p", r.head)
+			commit = r.Commit(cmp.Or(strings.TrimSpace(message), state.Title, "Work on "+r.Branch), r.tree, "-p",
+				r.head)
 		}
 		merged, err := r.merged(commit)
 		if err != nil {
@@ -139,7 +154,8 @@ func (s *Service) Merge(ctx context.Context, id, version, message string) error 
 		}
 		if target == nil {
 			r.Run("update-ref", "-m", "merge "+r.Branch, git.Heads+r.Base, merged, r.baseTip)
-		} else if target.Run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); target.Err != nil {
+		} else if target.Run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore",
+			merged); target.Err != nil {
 			return target.Err
 		}
 		r.Run("reset", "--quiet", commit, "--")
@@ -150,31 +166,35 @@ func (s *Service) Merge(ctx context.Context, id, version, message string) error 
 // merged is a commit that holds both the base and this one. It moves no branch.
 func (r inspection) merged(commit string) (string, error) {
 	if r.Err == nil && commit == r.fork {
-		return "", problem(agents.CodeInvalid, "Discard the worktree if you are done with it.", "%s already has all of this work.", r.Base)
+		return "", agents.Problemf(agents.CodeInvalid, "%s already has all of this work.", r.Base).
+			WithRemedy("Discard the worktree if you are done with it.")
 	} else if r.fork == r.baseTip {
 		return commit, r.Err
 	}
 	output, clean := r.Ask("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", r.baseTip, commit)
 	result := git.Fields(output)
 	if r.Err != nil || len(result) == 0 {
-		return "", problem(git.CodeFailed, "Merging needs git 2.38 or later.", "The merge could not be tried: %v", r.Err)
+		return "", agents.Problemf(git.CodeFailed, "The merge could not be tried: %v", r.Err).
+			WithRemedy("Merging needs git 2.38 or later.")
 	} else if !clean {
-		return "", problem(CodeConflict, "Ask the agent to merge "+r.Base+" into its branch, then try again.",
-			"Nothing was merged, since it conflicts with %s in %s.", r.Base, some(result[1:]))
+		return "", agents.Problemf(CodeConflict, "Nothing was merged, since it conflicts with %s in %s.", r.Base,
+			some(result[1:])).WithRemedy("Ask the agent to merge " + r.Base + " into its branch, then try again.")
 	}
 	merged := r.Commit("Merge branch '"+r.Branch+"'", result[0], "-p", r.baseTip, "-p", commit)
 	return merged, r.Err
 }
 
 func clean(g *git.Repo) error {
-	dirty := g.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
+	dirty := g.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal",
+		"--ignore-submodules=dirty")
 	if g.Err != nil || len(dirty) == 0 {
 		return g.Err
 	}
 	for i := range dirty {
 		dirty[i] = dirty[i][len("XY "):]
 	}
-	return problem(CodeDirty, "Commit or stash them, then merge again.", "Nothing was merged, since %s has uncommitted changes: %s.", g.Dir, some(dirty))
+	return agents.Problemf(CodeDirty, "Nothing was merged, since %s has uncommitted changes: %s.", g.Dir, some(dirty)).
+		WithRemedy("Commit or stash them, then merge again.")
 }
 
 // some names the first few of a list.

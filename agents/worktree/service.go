@@ -3,7 +3,6 @@ package worktree
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 
@@ -46,10 +45,6 @@ func New(config Config) *Service {
 	return s
 }
 
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
-}
-
 func warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("removing a worktree failed", "err", err)
@@ -65,8 +60,8 @@ func (s *Service) atRest(ctx context.Context, root string) error {
 		}
 		for _, dir := range other.Spec.Folders() {
 			if samePlace(folder.CheckoutTop(dir), root) {
-				return problem(agents.CodeBusy, "Wait for its turn to end, or stop it.",
-					"The session %q is at work in %s.", other.Title, root)
+				return agents.Problemf(agents.CodeBusy, "The session %q is at work in %s.", other.Title, root).
+					WithRemedy("Wait for its turn to end, or stop it.")
 			}
 		}
 	}

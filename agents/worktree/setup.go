@@ -23,7 +23,8 @@ const (
 func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	var command, repository string
 	pending := func() error {
-		return s.Store.QueryRow(ctx, `SELECT setup, repository FROM worktrees WHERE id = ? AND setup != ''`, state.ID).Scan(&command, &repository)
+		return s.Store.QueryRow(ctx, `SELECT setup, repository FROM worktrees WHERE id = ? AND setup != ''`,
+			state.ID).Scan(&command, &repository)
 	}
 	err := pending()
 	if err == nil {
@@ -38,7 +39,9 @@ func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	} else if err != nil {
 		return err
 	}
-	notice := &agents.Notice{Level: agents.LevelInfo, Problem: *problem("setup_started", "", "Setting up the worktree: %s", command)}
+	notice := &agents.Notice{
+		Level: agents.LevelInfo, Problem: *agents.Problemf("setup_started", "Setting up the worktree: %s", command),
+	}
 	if _, err := s.Sessions.Record(ctx, session.Caller{}, state.ID, notice, nil); err != nil {
 		return err
 	}
@@ -62,7 +65,8 @@ func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	} else if limited.Err() != nil {
 		failure = errors.New("it ran for 30 minutes")
 	}
-	return problem(CodeSetup, "Resume to go on without it, or discard the worktree.", "The set-up command failed (%v).\n%s", failure, tail(string(output), setupOutput))
+	return agents.Problemf(CodeSetup, "The set-up command failed (%v).\n%s", failure,
+		tail(string(output), setupOutput)).WithRemedy("Resume to go on without it, or discard the worktree.")
 }
 
 // lastBytes keeps the end of what is written to it.

@@ -47,13 +47,15 @@ func (s *Service) strays(known []Worktree) (found []Worktree) {
 	for _, name := range names {
 		w := Worktree{ID: filepath.Dir(name), Path: filepath.Join(top, name), Stray: true}
 		info, err := os.Lstat(w.Path)
-		if err != nil || !info.IsDir() || slices.ContainsFunc(known, func(k Worktree) bool { return k.Path == w.Path }) {
+		if err != nil || !info.IsDir() ||
+			slices.ContainsFunc(known, func(k Worktree) bool { return k.Path == w.Path }) {
 			continue
 		}
 		if slices.ContainsFunc(slices.Concat(known, found), func(k Worktree) bool { return k.ID == w.ID }) {
 			w.ID += "-" + store.Hash([]byte(name))[:6]
 		}
-		if own := folder.Checkout(w.Path); samePlace(folder.CheckoutTop(w.Path), w.Path) && !samePlace(own.Repository, w.Path) {
+		if own := folder.Checkout(w.Path); samePlace(folder.CheckoutTop(w.Path), w.Path) &&
+			!samePlace(own.Repository, w.Path) {
 			w.Repository, w.Branch, w.Base = own.Repository, own.Branch, folder.Checkout(own.Repository).Branch
 		}
 		found = append(found, w)
@@ -66,16 +68,19 @@ func (s *Service) get(ctx context.Context, id string) (Worktree, error) {
 	if i := slices.IndexFunc(all, func(w Worktree) bool { return w.ID == id }); i >= 0 {
 		return all[i], err
 	}
-	return Worktree{}, cmp.Or[error](err, problem(agents.CodeNotFound, "It may have been discarded.", "There is no such worktree."))
+	return Worktree{}, cmp.Or[error](err, agents.Problemf(agents.CodeNotFound, "There is no such worktree.").
+		WithRemedy("It may have been discarded."))
 }
 
 func (s *Service) create(ctx context.Context, id, dir string, request session.NewWorktree) (string, error) {
 	root, checkout := folder.CheckoutTop(dir), folder.Checkout(dir)
 	if checkout.Repository == "" {
-		return "", problem(agents.CodeBadFolder, "Choose a repository, or start without a worktree.", "%s is not in a git repository.", dir)
+		return "", agents.Problemf(agents.CodeBadFolder, "%s is not in a git repository.", dir).
+			WithRemedy("Choose a repository, or start without a worktree.")
 	}
 	w := Worktree{
-		ID: id, Repository: checkout.Repository, Path: filepath.Join(s.Dir, "worktrees", id[:8], filepath.Base(checkout.Repository)),
+		ID: id, Repository: checkout.Repository,
+		Path:   filepath.Join(s.Dir, "worktrees", id[:8], filepath.Base(checkout.Repository)),
 		Branch: cmp.Or(strings.Join(strings.Fields(request.Branch), "-"), "perch/"+id[:8]),
 		Base:   cmp.Or(strings.TrimSpace(request.Base), checkout.Branch),
 	}
@@ -90,16 +95,21 @@ func (s *Service) create(ctx context.Context, id, dir string, request session.Ne
 	case g.Err != nil:
 		return "", g.Err
 	case !valid || w.Branch == "HEAD" || strings.HasPrefix(w.Branch, "-"):
-		return "", problem(agents.CodeInvalid, "Use letters, digits, dashes and slashes.", "%q cannot be the name of a branch.", w.Branch)
+		return "", agents.Problemf(agents.CodeInvalid, "%q cannot be the name of a branch.", w.Branch).
+			WithRemedy("Use letters, digits, dashes and slashes.")
 	case taken:
-		return "", problem(agents.CodeInvalid, "Choose another name.", "The branch %s exists already.", w.Branch)
+		return "", agents.Problemf(agents.CodeInvalid, "The branch %s exists already.", w.Branch).
+			WithRemedy("Choose another name.")
 	case w.Base == "":
-		return "", problem(agents.CodeInvalid, "Name the base branch.", "%s is not on a branch.", root)
+		return "", agents.Problemf(agents.CodeInvalid, "%s is not on a branch.", root).
+			WithRemedy("Name the base branch.")
 	case start == "":
-		return "", problem(agents.CodeInvalid, "Name a local branch that has a commit.", "There is no branch %q to start from.", w.Base)
+		return "", agents.Problemf(agents.CodeInvalid, "There is no branch %q to start from.", w.Base).
+			WithRemedy("Name a local branch that has a commit.")
 	}
 	// The row comes first, so that whatever a crash leaves can be discarded.
-	if err := s.Store.Exec(ctx, `INSERT INTO worktrees VALUES (?, ?, ?, ?, ?, ?)`, w.ID, w.Path, w.Repository, w.Branch, w.Base,
+	if err := s.Store.Exec(ctx, `INSERT INTO worktrees VALUES (?, ?, ?, ?, ?, ?)`, w.ID, w.Path,
+		w.Repository, w.Branch, w.Base,
 		strings.TrimSpace(strings.ReplaceAll(request.Setup, "\r\n", "\n"))); err != nil {
 		return "", err
 	}

@@ -26,10 +26,15 @@ func TestWorktreesShareARepository(t *testing.T) {
 	begin := func(request object) perchtest.Session {
 		return server.NewSession(object{"dir": repo.Dir + "/app", "title": "Some work", "worktree": request})
 	}
-	for naming, request := range map[string]object{"exists already": {"branch": "main"}, "cannot be the name": {"branch": "--a..b"}, "no branch": {"base": "trunk"}} {
-		refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": repo.Dir, "worktree": request}), agents.CodeInvalid, naming)
+	for naming, request := range map[string]object{
+		"exists already": {"branch": "main"}, "cannot be the name": {"branch": "--a..b"},
+		"no branch": {"base": "trunk"},
+	} {
+		refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": repo.Dir, "worktree": request}),
+			agents.CodeInvalid, naming)
 	}
-	refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": t.TempDir(), "worktree": object{}}), agents.CodeBadFolder, "not in a git repository")
+	refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": t.TempDir(), "worktree": object{}}),
+		agents.CodeBadFolder, "not in a git repository")
 
 	first := begin(object{"branch": " fix the  thing ", "setup": `cp "$PERCH_REPOSITORY/.env" . && echo first >> a`})
 	second := begin(object{"setup": "echo second > a; echo no such package >&2; exit 3"})
@@ -58,20 +63,27 @@ func TestWorktreesShareARepository(t *testing.T) {
 	if out, err := server.Run("worktree", "merge", third.ID[:8], "-m", "Add b"); err != nil {
 		t.Fatal(out, err)
 	}
-	equal(t, "the base", repo.Quiet("git status --porcelain; cat app/a app/b; git log --format=%s main^1 -1; git log --format=%s main^2 -1"), "one\nfirst\nb\nSome work\nAdd b")
+	equal(t, "the base",
+		repo.Quiet(
+			"git status --porcelain; cat app/a app/b; git log --format=%s main^1 -1; git log --format=%s main^2 -1"),
+		"one\nfirst\nb\nSome work\nAdd b")
 
 	r = review(second)
 	gittest.In(t, r.Path).Sh("echo more > more")
-	refused(t, server.Do("POST", "/api/v1/worktrees/"+second.ID+"/discard", object{"version": r.Version}), worktree.CodeStale, "has changed")
-	if out, err := server.Run("worktree", "discard", "fix-the-thing"); err == nil || !strings.Contains(out, "ignored app/.env") {
+	refused(t, server.Do("POST", "/api/v1/worktrees/"+second.ID+"/discard", object{"version": r.Version}),
+		worktree.CodeStale, "has changed")
+	if out, err := server.Run("worktree", "discard", "fix-the-thing"); err == nil ||
+		!strings.Contains(out, "ignored app/.env") {
 		t.Errorf("a discard must name what is lost, and wait: %s", out)
 	}
 	server.Call("DELETE", "/api/v1/sessions/"+second.ID, nil, nil)
-	equal(t, "a deleted session's work", gittest.Listed(r.Path, review(second).Diffs), "modify app/a +1 -1; add more +1 -0")
+	equal(t, "a deleted session's work", gittest.Listed(r.Path, review(second).Diffs),
+		"modify app/a +1 -1; add more +1 -0")
 	repo.Sh("rm -r '" + review(third).Path + "'")
 	for _, s := range []perchtest.Session{first, second, third} {
 		equal(t, "a discard", act(s, "discard").Body, "")
 	}
-	equal(t, "what is left", repo.Quiet("git branch --format='%(refname)'; git worktree list | grep -c ."), "refs/heads/main\n1")
+	equal(t, "what is left", repo.Quiet("git branch --format='%(refname)'; git worktree list | grep -c ."),
+		"refs/heads/main\n1")
 	equal(t, "archived", first.State().Archived, true)
 }

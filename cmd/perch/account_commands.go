@@ -26,14 +26,18 @@ type accountCLI struct {
 
 func accountCommands(g *globals) []*cobra.Command {
 	a := &accountCLI{globals: g}
-	cmd := &cobra.Command{Use: "account", Aliases: []string{"accounts"}, Short: "Manage the agents' accounts, and see their quota"}
+	cmd := &cobra.Command{
+		Use: "account", Aliases: []string{"accounts"}, Short: "Manage the agents' accounts, and see their quota",
+	}
 	named := []*cobra.Command{a.add(), a.set(),
-		{Use: "login NAME", Short: "Run the agent's own login for an account, in this terminal", Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
-			return a.login(cmd, args[0])
-		}},
-		{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove an account, and its folder if perch made that", Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
-			return a.call(cmd, "DELETE", a.path(args[0]), nil, nil)
-		}},
+		{Use: "login NAME", Short: "Run the agent's own login for an account, in this terminal", Args: takes(1, 1),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				return a.login(cmd, args[0])
+			}},
+		{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove an account, and its folder if perch made that",
+			Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
+				return a.call(cmd, "DELETE", a.path(args[0]), nil, nil)
+			}},
 	}
 	for _, sub := range named {
 		sub.Flags().StringVar(&a.agent, "agent", "claude-code", "the agent's `name`: claude-code, opencode or codex")
@@ -57,7 +61,8 @@ func (a *accountCLI) path(name string) string {
 // launchFlags declares the flags for an account's program and variables, and returns their reader.
 func launchFlags(cmd *cobra.Command) func() (account.AccountChanges, error) {
 	bin := cmd.Flags().String("bin", "", "a `program` in place of the agent's usual one")
-	entries := cmd.Flags().StringArray("env", nil, "a `variable` as NAME=VALUE, or as NAME to take its value from this shell; may be repeated")
+	entries := cmd.Flags().StringArray("env", nil,
+		"a `variable` as NAME=VALUE, or as NAME to take its value from this shell; may be repeated")
 	return func() (changes account.AccountChanges, err error) {
 		if strings.Contains(*bin, "/") && !strings.HasPrefix(*bin, "~/") {
 			*bin, err = filepath.Abs(*bin)
@@ -69,8 +74,10 @@ func launchFlags(cmd *cobra.Command) func() (account.AccountChanges, error) {
 		for _, entry := range *entries {
 			name, value, given := strings.Cut(entry, "=")
 			if !given {
-				if value = os.Getenv(name); value == "" {
-					return changes, errors.New("--env names a variable that this shell does not export; export it, or write NAME=VALUE")
+				value = os.Getenv(name)
+				if value == "" {
+					return changes, errors.New(
+						"--env names a variable that this shell does not export; export it, or write NAME=VALUE")
 				}
 			}
 			changes.Env[name] = value
@@ -80,8 +87,10 @@ func launchFlags(cmd *cobra.Command) func() (account.AccountChanges, error) {
 }
 
 func (a *accountCLI) add() *cobra.Command {
-	cmd := &cobra.Command{Use: "add NAME", Short: "Add an account, and sign it in with the agent's own login", Args: takes(1, 1),
-		Example: "  perch account add work\n  perch account add team --agent codex\n  perch account add metered --env ANTHROPIC_API_KEY"}
+	cmd := &cobra.Command{Use: "add NAME", Short: "Add an account, and sign it in with the agent's own login",
+		Args: takes(1, 1),
+		Example: "  perch account add work\n  perch account add team --agent codex\n  perch account add metered " +
+			"--env ANTHROPIC_API_KEY"}
 	var dir pathFlag
 	cmd.Flags().Var(&dir, "dir", "an existing config folder; perch makes one if left out")
 	noLogin := cmd.Flags().Bool("no-login", false, "do not run the login")
@@ -109,7 +118,9 @@ func (a *accountCLI) add() *cobra.Command {
 }
 
 func (a *accountCLI) set() *cobra.Command {
-	cmd := &cobra.Command{Use: "set NAME", Short: "Change an account's program or variables; --env NAME= removes one", Args: takes(1, 1)}
+	cmd := &cobra.Command{
+		Use: "set NAME", Short: "Change an account's program or variables; --env NAME= removes one", Args: takes(1, 1),
+	}
 	launch := launchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		changes, err := launch()
@@ -131,7 +142,8 @@ func (a *accountCLI) login(cmd *cobra.Command, name string) error {
 	vendor.Stdin, vendor.Stdout, vendor.Stderr, vendor.Env = os.Stdin, os.Stdout, os.Stderr, os.Environ()
 	for _, entry := range login.Env {
 		variable, _, sets := strings.Cut(entry, "=")
-		if vendor.Env = slices.DeleteFunc(vendor.Env, func(e string) bool { return strings.HasPrefix(e, variable+"=") }); sets {
+		vendor.Env = slices.DeleteFunc(vendor.Env, func(e string) bool { return strings.HasPrefix(e, variable+"=") })
+		if sets {
 			vendor.Env = append(vendor.Env, entry)
 		}
 	}
@@ -149,13 +161,15 @@ func (a *accountCLI) login(cmd *cobra.Command, name string) error {
 		err = scratch.Commit(cmd.Context(), login.Path, vendor.Env)
 	}
 	if err != nil {
-		return fmt.Errorf("the login failed (%w); try again with `perch account login %q --agent %s`", err, name, a.agent)
+		return fmt.Errorf("the login failed (%w); try again with `perch account login %q --agent %s`", err, name,
+			a.agent)
 	}
 	return a.call(cmd, "POST", accountsPath+"/check", nil, nil)
 }
 
 func (a *accountCLI) failover() *cobra.Command {
-	return &cobra.Command{Use: "failover on|off", Short: "Move a session to another account when its quota is spent", Args: takes(1, 1), ValidArgs: []string{"on", "off"},
+	return &cobra.Command{Use: "failover on|off", Short: "Move a session to another account when its quota is spent",
+		Args: takes(1, 1), ValidArgs: []string{"on", "off"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			word := strings.ToLower(strings.TrimSpace(args[0]))
 			if word != "on" && word != "off" {

@@ -13,7 +13,10 @@ import (
 )
 
 func (a *accountCLI) list() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the accounts, with their login and quota", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "list", Aliases: []string{"ls"}, Short: "List the accounts, with their login and quota",
+		Args: cobra.NoArgs,
+	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var list account.Accounts
@@ -65,5 +68,6 @@ func quotaWords(a account.Account) string {
 		}
 		parts = append(parts, part)
 	}
-	return strings.Join(append(parts, "reported "+time.Since(a.Quota.Reported).Round(time.Second).String()+" ago"), ", ")
+	return strings.Join(append(parts, "reported "+time.Since(a.Quota.Reported).Round(time.Second).String()+" ago"),
+		", ")
 }

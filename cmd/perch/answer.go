@@ -14,9 +14,12 @@ import (
 )
 
 func newApproveCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "approve ID [ASK]", Short: "Allow a tool call, accept a plan, trust a folder or answer a question"}
+	cmd := &cobra.Command{
+		Use: "approve ID [ASK]", Short: "Allow a tool call, accept a plan, trust a folder or answer a question",
+	}
 	always := cmd.Flags().Bool("always", false, "also allow such calls from now on, in this session")
-	typed := cmd.Flags().StringArray("answer", nil, "a choice or your own `text`, once for each question; commas between several choices")
+	typed := cmd.Flags().StringArray("answer", nil,
+		"a choice or your own `text`, once for each question; commas between several choices")
 	return answering(g, cmd, func(ask agents.Ask) (agents.Answer, error) {
 		answer := agents.Answer{Allow: true, Always: *always}
 		switch {
@@ -74,14 +77,16 @@ func answering(g *globals, cmd *cobra.Command, decide func(agents.Ask) (agents.A
 func (s remoteSession) openAsk(named []string) (agents.Ask, error) {
 	var list string
 	for _, ask := range s.Asks {
-		if len(named) == 0 && len(s.Asks) == 1 || len(named) > 0 && strings.EqualFold(strings.TrimSpace(named[0]), ask.ID) {
+		if len(named) == 0 && len(s.Asks) == 1 ||
+			len(named) > 0 && strings.EqualFold(strings.TrimSpace(named[0]), ask.ID) {
 			return ask, nil
 		}
 		list += "\n" + ask.ID + " " + terminal.Describe(ask, s.whole)
 	}
 	switch {
 	case len(s.Asks) == 0:
-		return agents.Ask{}, fmt.Errorf("the session is %s and has no open ask; `perch tail %s` shows what happened", s.Status, terminal.ShortID(s.ID))
+		return agents.Ask{}, fmt.Errorf("the session is %s and has no open ask; `perch tail %s` shows what happened",
+			s.Status, terminal.ShortID(s.ID))
 	case len(named) > 0:
 		return agents.Ask{}, fmt.Errorf("no ask %q is open; these are:%s", terminal.Cell(named[0], 40), list)
 	}
@@ -97,7 +102,9 @@ func chosen(question agents.Question, typed string) []string {
 	for _, parts := range readings {
 		var labels []string
 		for _, part := range parts {
-			if i := slices.IndexFunc(question.Choices, func(c agents.Choice) bool { return strings.EqualFold(c.Label, strings.TrimSpace(part)) }); i >= 0 {
+			if i := slices.IndexFunc(question.Choices, func(c agents.Choice) bool {
+				return strings.EqualFold(c.Label, strings.TrimSpace(part))
+			}); i >= 0 {
 				labels = append(labels, question.Choices[i].Label)
 			}
 		}

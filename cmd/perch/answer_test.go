@@ -10,7 +10,9 @@ import (
 
 func TestAnAskIsNeverGuessed(t *testing.T) {
 	ask := func(id, command string) agents.Ask {
-		return agents.Ask{ID: id, Type: agents.AskTool, Call: &agents.ToolCall{Name: "Bash", Command: &agents.Text{Text: command}}}
+		return agents.Ask{
+			ID: id, Type: agents.AskTool, Call: &agents.ToolCall{Name: "Bash", Command: &agents.Text{Text: command}},
+		}
 	}
 	s := remoteSession{Session: agents.Session{Asks: []agents.Ask{ask("7-ab", "make"), ask("9-ab", "rm -r out")}}}
 	for _, named := range [][]string{nil, {"8-ab"}, {""}} {
@@ -24,7 +26,9 @@ func TestAnAskIsNeverGuessed(t *testing.T) {
 }
 
 func TestTypedAnswers(t *testing.T) {
-	question := agents.Question{Multiple: true, Choices: []agents.Choice{{Label: "Red"}, {Label: "Blue"}, {Label: "Yes, both"}}}
+	question := agents.Question{
+		Multiple: true, Choices: []agents.Choice{{Label: "Red"}, {Label: "Blue"}, {Label: "Yes, both"}},
+	}
 	for typed, want := range map[string][]string{
 		" red":          {"Red"},
 		"blue, RED":     {"Blue", "Red"},

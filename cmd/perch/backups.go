@@ -22,10 +22,12 @@ func newBackupsCommand(g *globals) *cobra.Command {
 		} else if *asJSON {
 			return printJSON(cmd, map[string]any{"backups": backups})
 		} else if len(backups) == 0 {
-			say(cmd.OutOrStdout(), "There is none yet. A running perch makes one each day, or at once with `perch backups now`.")
+			say(cmd.OutOrStdout(),
+				"There is none yet. A running perch makes one each day, or at once with `perch backups now`.")
 		}
 		for _, b := range backups {
-			say(cmd.OutOrStdout(), "%s  %8.1f MiB  %s", b.At.Local().Format("2006-01-02 15:04"), float64(b.Bytes)/(1<<20), b.File)
+			say(cmd.OutOrStdout(), "%s  %8.1f MiB  %s", b.At.Local().Format("2006-01-02 15:04"),
+				float64(b.Bytes)/(1<<20), b.File)
 		}
 		return nil
 	}

@@ -8,8 +8,8 @@ import (
 
 func clientCommands(g *globals) []*cobra.Command {
 	return []*cobra.Command{
-		newNewCommand(g), newSendCommand(g), newListCommand(g), newTailCommand(g), newApproveCommand(g), newDenyCommand(g),
-		newStopCommand(g), newDoctorCommand(g), newLogsCommand(g),
+		newNewCommand(g), newSendCommand(g), newListCommand(g), newTailCommand(g),
+		newApproveCommand(g), newDenyCommand(g), newStopCommand(g), newDoctorCommand(g), newLogsCommand(g),
 	}
 }
 

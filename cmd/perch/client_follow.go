@@ -39,7 +39,8 @@ func (s remoteSession) follow(ctx context.Context, after int64, f follower) erro
 			return fmt.Errorf("%w; the session is kept, and `perch tail %s` shows it once perch is back", err, s.ID)
 		}
 		err := s.read(socket, &cursor, f)
-		if socket.Close(); errors.Is(err, errDone) {
+		socket.Close()
+		if errors.Is(err, errDone) {
 			return nil
 		} else if !errors.Is(err, errNoAnswer) {
 			return err
@@ -50,7 +51,8 @@ func (s remoteSession) follow(ctx context.Context, after int64, f follower) erro
 
 func (c client) dial(ctx context.Context) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{HandshakeTimeout: reconnectWithin}
-	socket, _, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.url, "http")+"/api/v1/socket", c.header()) //nolint:bodyclose // The socket owns it.
+	socket, _, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.url, "http")+"/api/v1/socket",
+		c.header()) //nolint:bodyclose // The socket owns it.
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoAnswer, err)
 	}
@@ -77,7 +79,8 @@ func (s remoteSession) read(socket *websocket.Conn, cursor *session.Cursor, f fo
 				return errors.New("the database was restored meanwhile; `perch ls` shows what it holds now")
 			}
 			open := api.ClientFrame{Type: "open", Session: s.ID}
-			if cursor.Epoch = frame.Epoch; cursor.After > 0 {
+			cursor.Epoch = frame.Epoch
+			if cursor.After > 0 {
 				open.Cursor = *cursor
 			}
 			_ = socket.WriteJSON(open) // The next read reports a broken link.
@@ -95,7 +98,8 @@ func (s remoteSession) read(socket *websocket.Conn, cursor *session.Cursor, f fo
 
 func (f follower) take(frame api.EventsFrame, cursor *session.Cursor) error {
 	for _, e := range frame.Events {
-		if cursor.After = e.Seq; f.raw != nil {
+		cursor.After = e.Seq
+		if f.raw != nil {
 			f.raw(e)
 		}
 		payload, err := e.Payload()

@@ -70,7 +70,8 @@ func (g *globals) session(ctx context.Context, typed string) (s remoteSession, e
 	case 1:
 		return s, nil
 	}
-	return s, fmt.Errorf("%d ids begin with %q, such as %s and %s; type more of it", len(matches), prefix, matches[0], matches[1])
+	return s, fmt.Errorf("%d ids begin with %q, such as %s and %s; type more of it", len(matches), prefix,
+		matches[0], matches[1])
 }
 
 // sessions reads every page of the list.
@@ -85,7 +86,8 @@ func (c client) sessions(ctx context.Context, archived bool) ([]agents.Session, 
 		if err := c.call(ctx, "GET", path, nil, &page); err != nil {
 			return nil, err
 		}
-		if all, after = append(all, page.Sessions...), page.Next; after == "" {
+		all, after = append(all, page.Sessions...), page.Next
+		if after == "" {
 			return all, nil
 		}
 	}
@@ -94,7 +96,9 @@ func (c client) sessions(ctx context.Context, archived bool) ([]agents.Session, 
 // completeSessions offers the ids of sessions for the first argument. With asking, it offers only those with an open
 // ask, and then their asks.
 func (g *globals) completeSessions(asking bool) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+	return func(
+		cmd *cobra.Command, args []string, typed string,
+	) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		offer := func(id, description string) {
 			if strings.HasPrefix(id, strings.ToLower(typed)) {
 				offers = append(offers, cobra.CompletionWithDesc(id, terminal.Cell(description, 60)))

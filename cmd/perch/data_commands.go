@@ -60,7 +60,9 @@ func (g *globals) withoutServer(ctx context.Context, use func(*session.Manager, 
 	if err != nil {
 		return err
 	}
-	sessions := session.NewManager(session.Config{Store: db, Dir: string(g.data), Drivers: func() []agents.Driver { return nil }})
+	sessions := session.NewManager(session.Config{Store: db, Dir: string(g.data), Drivers: func() []agents.Driver {
+		return nil
+	}})
 	err = use(sessions, db)
 	sessions.Close()
 	return errors.Join(err, db.Close())
@@ -87,7 +89,9 @@ func newBackupCommand(g *globals) *cobra.Command {
 }
 
 func newExportCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "export SESSION", Short: "Print a whole session as Markdown, or as JSON", Args: oneArgument}
+	cmd := &cobra.Command{
+		Use: "export SESSION", Short: "Print a whole session as Markdown, or as JSON", Args: oneArgument,
+	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		database, err := g.existingDatabase(cmd.Context())

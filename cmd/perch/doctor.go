@@ -11,7 +11,10 @@ import (
 )
 
 func newDoctorCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "doctor", Short: "Check the running perch from inside, and give a remedy for each failure", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Check the running perch from inside, and give a remedy for each failure",
+		Args: cobra.NoArgs,
+	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var checkup doctor.Checkup
@@ -37,7 +40,9 @@ func newDoctorCommand(g *globals) *cobra.Command {
 }
 
 func printFindings(cmd *cobra.Command, findings []doctor.Finding) error {
-	marks := map[doctor.Level]string{doctor.LevelOK: "ok", doctor.LevelInfo: "-", doctor.LevelWarning: "WARN", doctor.LevelFailure: "FAIL"}
+	marks := map[doctor.Level]string{
+		doctor.LevelOK: "ok", doctor.LevelInfo: "-", doctor.LevelWarning: "WARN", doctor.LevelFailure: "FAIL",
+	}
 	inOneCell := strings.NewReplacer("\n", " ", "\t", " ").Replace
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, f := range findings {

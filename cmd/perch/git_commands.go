@@ -46,7 +46,8 @@ func listWorktrees(cmd *cobra.Command, g *globals, asJSON bool) error {
 		if w.Stray {
 			place += " (not in the database)"
 		}
-		say(table, "%s\t%s\t%s\t%s", terminal.ShortID(w.ID), terminal.Cell(w.Branch, 60), terminal.Cell(w.Base, 60), place)
+		say(table, "%s\t%s\t%s\t%s", terminal.ShortID(w.ID), terminal.Cell(w.Branch, 60),
+			terminal.Cell(w.Base, 60), place)
 	}
 	return table.Flush()
 }
@@ -118,7 +119,8 @@ func newDiscardCommand(g *globals) *cobra.Command {
 		if !*yes && len(review.Diffs)+len(review.Commits)+len(review.Ignored)+len(review.Nested) > 0 {
 			return errors.New("this would be lost; add --yes to discard it")
 		}
-		if err := server.call(cmd.Context(), "POST", worktreesPath+"/"+review.ID+"/discard", api.Reviewed{Version: review.Version}, nil); err != nil {
+		if err := server.call(cmd.Context(), "POST", worktreesPath+"/"+review.ID+"/discard",
+			api.Reviewed{Version: review.Version}, nil); err != nil {
 			return err
 		}
 		say(out, "Discarded %s.", terminal.Cell(cmp.Or(review.Branch, review.Path), 400))
@@ -128,7 +130,8 @@ func newDiscardCommand(g *globals) *cobra.Command {
 
 func sayDiffs(out io.Writer, root string, diffs []agents.Diff, patches bool) {
 	for _, diff := range diffs {
-		say(out, "%-7s %s +%d -%d", diff.Change, terminal.Cell(strings.TrimPrefix(diff.Path, root+"/"), 400), diff.Added, diff.Removed)
+		say(out, "%-7s %s +%d -%d", diff.Change, terminal.Cell(strings.TrimPrefix(diff.Path, root+"/"), 400),
+			diff.Added, diff.Removed)
 		if patches {
 			say(out, "%s", diff.Patch.Text)
 		}

@@ -12,7 +12,10 @@ import (
 
 func newGrantCommand() *cobra.Command {
 	names := []string{host.GrantLid, host.GrantPowerOff}
-	cmd := &cobra.Command{Use: "grant [lid | power-off]", Short: "Print, add or remove the privileges for the lid and for powering off", Args: takes(0, 2), ValidArgs: names}
+	cmd := &cobra.Command{
+		Use: "grant [lid | power-off]", Short: "Print, add or remove the privileges for the lid and for powering off",
+		Args: takes(0, 2), ValidArgs: names,
+	}
 	add := cmd.Flags().Bool("add", false, "add it, through sudo")
 	remove := cmd.Flags().Bool("remove", false, "remove it, through sudo")
 	cmd.MarkFlagsMutuallyExclusive("add", "remove")
@@ -56,7 +59,8 @@ func findGrants(names []string) (grants []host.Grant, err error) {
 }
 
 func printGrant(cmd *cobra.Command, grant host.Grant) {
-	say(cmd.OutOrStdout(), "The grant %s lets this machine %s. It is the file %s:\n\n%s", grant.Name, grant.Purpose, grant.Path, grant.Content)
+	say(cmd.OutOrStdout(), "The grant %s lets this machine %s. It is the file %s:\n\n%s", grant.Name, grant.Purpose,
+		grant.Path, grant.Content)
 }
 
 func addGrants(cmd *cobra.Command, grants []host.Grant) error {
@@ -65,7 +69,9 @@ func addGrants(cmd *cobra.Command, grants []host.Grant) error {
 		if err := grant.Add(cmd.Context()); err != nil {
 			return fmt.Errorf("the grant %s was not added: %w; have an administrator write that file", grant.Name, err)
 		}
-		say(cmd.OutOrStdout(), "It is added. Switch it on with `perch host`, or in the app. `perch host grant %s --remove` takes it away.", grant.Name)
+		say(cmd.OutOrStdout(),
+			"It is added. Switch it on with `perch host`, or in the app. `perch host grant %s --remove` takes it away.",
+			grant.Name)
 	}
 	return nil
 }

@@ -21,7 +21,8 @@ import (
 )
 
 func newHandoffCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "handoff [ID]", Short: "Show a link and a QR code that go on with a terminal's conversation on the phone", Args: takes(0, 1),
+	cmd := &cobra.Command{Use: "handoff [ID]",
+		Short: "Show a link and a QR code that go on with a terminal's conversation on the phone", Args: takes(0, 1),
 		Long: "Show a link and a QR code that go on with a terminal's conversation on the phone.\n\n" +
 			"With no ID it takes the conversation that it is run from, or else this folder's latest."}
 	install := cmd.Flags().Bool("install", false, "add the /perch command to Claude Code instead")
@@ -34,7 +35,8 @@ func newHandoffCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c, err := handedOff(cmd.Context(), g, server, cmp.Or(strings.Join(args, ""), os.Getenv("CLAUDE_CODE_SESSION_ID"), os.Getenv("CODEX_THREAD_ID")))
+		c, err := handedOff(cmd.Context(), g, server,
+			cmp.Or(strings.Join(args, ""), os.Getenv("CLAUDE_CODE_SESSION_ID"), os.Getenv("CODEX_THREAD_ID")))
 		if err != nil {
 			return err
 		}
@@ -52,7 +54,8 @@ func newHandoffCommand(g *globals) *cobra.Command {
 				return err
 			}
 			link.URL = strings.Replace(link.URL, "/#", page+"#", 1)
-			say(cmd.ErrOrStderr(), "This machine is not on a tailnet, so the link works only here, and once. `perch login` joins one.")
+			say(cmd.ErrOrStderr(),
+				"This machine is not on a tailnet, so the link works only here, and once. `perch login` joins one.")
 		}
 		if *asJSON {
 			return printJSON(cmd, struct {
@@ -61,7 +64,8 @@ func newHandoffCommand(g *globals) *cobra.Command {
 			}{c, link})
 		}
 		say(cmd.OutOrStdout(), "%s\n%s", c.Title, link.URL)
-		if printQR(cmd.OutOrStdout(), link.URL); c.Held {
+		printQR(cmd.OutOrStdout(), link.URL)
+		if c.Held {
 			say(cmd.OutOrStdout(), "Quit the agent in the terminal to go on there. Until then the link only watches.")
 		}
 		return nil
@@ -104,7 +108,8 @@ func latestHere(ctx context.Context, server client) (string, error) {
 			return c.ID, nil
 		}
 	}
-	return "", cmp.Or(err, errors.New("no conversation was begun in this folder; name one of those that `perch history` lists"))
+	return "", cmp.Or(err,
+		errors.New("no conversation was begun in this folder; name one of those that `perch history` lists"))
 }
 
 // conversationID takes the id of a session or of a conversation, or a beginning that no other has.
@@ -114,7 +119,8 @@ func conversationID(ctx context.Context, g *globals, server client, typed string
 	} else if err == nil {
 		return s.Conversation, nil
 	}
-	if typed = strings.TrimSpace(typed); server.call(ctx, "GET", historyPath+"/"+url.PathEscape(typed), nil, nil) == nil && typed != "" {
+	typed = strings.TrimSpace(typed)
+	if server.call(ctx, "GET", historyPath+"/"+url.PathEscape(typed), nil, nil) == nil && typed != "" {
 		return typed, nil
 	}
 	all, _, err := fromIndex[history.Conversation](ctx, server, historyPath, url.Values{}, 0)
@@ -125,15 +131,18 @@ func conversationID(ctx context.Context, g *globals, server client, typed string
 	case err != nil:
 		return "", err
 	case len(all) == 0 || typed == "":
-		return "", fmt.Errorf("%.80q names no one session or conversation; `perch ls` and `perch history` list the ids", typed)
+		return "", fmt.Errorf("%.80q names no one session or conversation; `perch ls` and `perch history` list the ids",
+			typed)
 	case len(all) > 1:
-		return "", fmt.Errorf("%d ids begin with %q, such as %s and %s; type more of it", len(all), typed, all[0].ID, all[1].ID)
+		return "", fmt.Errorf("%d ids begin with %q, such as %s and %s; type more of it", len(all),
+			typed, all[0].ID, all[1].ID)
 	}
 	return all[0].ID, nil
 }
 
 func newResumeCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "resume ID", Short: "Go on with a session in this terminal, in the agent's own interface", Args: takes(1, 1),
+	cmd := &cobra.Command{Use: "resume ID",
+		Short: "Go on with a session in this terminal, in the agent's own interface", Args: takes(1, 1),
 		ValidArgsFunction: g.completeSessions(false)}
 	printOnly := cmd.Flags().Bool("print", false, "park the agent and only print the command")
 	asJSON := jsonFlag(cmd)
@@ -177,7 +186,8 @@ func newResumeCommand(g *globals) *cobra.Command {
 
 const (
 	slashMark    = "description: Go on with this conversation on your phone, in perch"
-	slashCommand = "---\n" + slashMark + "\nallowed-tools: Bash(%[1]s handoff:*)\ndisable-model-invocation: true\n---\n" +
+	slashCommand = "---\n" + slashMark +
+		"\nallowed-tools: Bash(%[1]s handoff:*)\ndisable-model-invocation: true\n---\n" +
 		"!`%[1]s handoff --data %[2]s`\n\nRepeat the output above exactly, in a code block, and say nothing else.\n"
 )
 
@@ -194,9 +204,11 @@ func installSlashCommand(cmd *cobra.Command, data string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, fmt.Appendf(nil, slashCommand, history.Quote(program), history.Quote(data)), 0o600); err != nil {
+	if err := os.WriteFile(path, fmt.Appendf(nil, slashCommand, history.Quote(program), history.Quote(data)),
+		0o600); err != nil {
 		return err
 	}
-	say(cmd.OutOrStdout(), "Type /perch in Claude Code to hand its conversation over. To remove the command, delete %s.", path)
+	say(cmd.OutOrStdout(),
+		"Type /perch in Claude Code to hand its conversation over. To remove the command, delete %s.", path)
 	return nil
 }

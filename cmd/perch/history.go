@@ -31,7 +31,9 @@ type indexed[T any] struct {
 }
 
 // fromIndex has the index brought up to date, and reads up to limit entries, or all if that is 0.
-func fromIndex[T any](ctx context.Context, server client, path string, query url.Values, limit int) (all []T, partial bool, err error) {
+func fromIndex[T any](
+	ctx context.Context, server client, path string, query url.Values, limit int,
+) (all []T, partial bool, err error) {
 	all = []T{}
 	query.Set("refresh", "true")
 	for deadline := time.Now().Add(indexWithin); ; query.Del("refresh") {
@@ -40,7 +42,8 @@ func fromIndex[T any](ctx context.Context, server client, path string, query url
 		if err := server.call(ctx, "GET", path+"?"+query.Encode(), nil, &page); err != nil {
 			return nil, false, err
 		}
-		if partial = page.Listing || page.Indexing; partial && time.Now().Before(deadline) {
+		partial = page.Listing || page.Indexing
+		if partial && time.Now().Before(deadline) {
 			time.Sleep(25 * time.Millisecond)
 			continue
 		}
@@ -53,7 +56,9 @@ func fromIndex[T any](ctx context.Context, server client, path string, query url
 }
 
 // listIndexed adds the flags of a list to a command, and returns what prints it.
-func listIndexed[T any](g *globals, cmd *cobra.Command, most uint, path, none, header string, row func(T) []string) func(url.Values) error {
+func listIndexed[T any](
+	g *globals, cmd *cobra.Command, most uint, path, none, header string, row func(T) []string,
+) func(url.Values) error {
 	limit := cmd.Flags().Uint("limit", most, "list at most this many; 0 lists all")
 	asJSON := jsonFlag(cmd)
 	return func(query url.Values) error {
@@ -87,8 +92,12 @@ func listIndexed[T any](g *globals, cmd *cobra.Command, most uint, path, none, h
 }
 
 func newHistoryCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "history", Short: "List the conversations that were begun in a terminal, the latest first", Args: cobra.NoArgs}
-	list := listIndexed(g, cmd, 0, historyPath, "No conversations from a terminal. `perch ls` lists perch's own sessions.",
+	cmd := &cobra.Command{
+		Use: "history", Short: "List the conversations that were begun in a terminal, the latest first",
+		Args: cobra.NoArgs,
+	}
+	list := listIndexed(g, cmd, 0, historyPath,
+		"No conversations from a terminal. `perch ls` lists perch's own sessions.",
 		"ID\tAGENT\tACTIVE\tFOLDER\tTITLE", func(c history.Conversation) []string {
 			return []string{c.ID, c.Agent, shortAge(time.Since(c.Active)), fromHome(c.Dir), c.Title}
 		})
@@ -98,9 +107,13 @@ func newHistoryCommand(g *globals) *cobra.Command {
 
 func newSearchCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "search WORDS...", Short: "Search this machine's prompts and replies, the latest first"}
-	list := listIndexed(g, cmd, 50, "/api/v1/search", "Nothing has all of those words.", "ID\tWHEN\tTITLE\tTEXT", func(h history.Hit) []string {
-		return []string{cmp.Or(h.Conversation, terminal.ShortID(h.Session)), shortAge(time.Since(h.At)), terminal.Cell(h.Title, 30), h.Before + h.Match + h.After}
-	})
+	list := listIndexed(g, cmd, 50, "/api/v1/search", "Nothing has all of those words.", "ID\tWHEN\tTITLE\tTEXT",
+		func(h history.Hit) []string {
+			return []string{
+				cmp.Or(h.Conversation, terminal.ShortID(h.Session)), shortAge(time.Since(h.At)),
+				terminal.Cell(h.Title, 30), h.Before + h.Match + h.After,
+			}
+		})
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return errors.New("say what to look for: perch search WORDS")

@@ -15,8 +15,10 @@ import (
 const hostPath = "/api/v1/host"
 
 func newHostCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "host", Short: "Show or change how this machine deals with sleep and heat", Args: cobra.NoArgs,
-		Example: "  perch host --awake always\n  perch host --guard --hot 85 --max-awake 8h\n  perch host --guard=false"}
+	cmd := &cobra.Command{Use: "host", Short: "Show or change how this machine deals with sleep and heat",
+		Args: cobra.NoArgs,
+		Example: "  perch host --awake always\n  perch host --guard --hot 85 --max-awake 8h\n  " +
+			"perch host --guard=false"}
 	flags := cmd.Flags()
 	var maxAwake span
 	awake := flags.String("awake", "", "`when` to keep the machine from sleeping: off, working or always")
@@ -24,17 +26,20 @@ func newHostCommand(g *globals) *cobra.Command {
 	guard := flags.Bool("guard", false, "stop all work on sustained heat, or past --max-awake")
 	hot := flags.Int("hot", 0, "the `degrees` Celsius that count as hot")
 	flags.Var(&maxAwake, "max-awake", "the guard's cap on time awake without a break; 0 for none")
-	powerOff := flags.Bool("power-off", false, "power off when still past --ceiling with all work stopped; needs the grant power-off")
+	powerOff := flags.Bool("power-off", false,
+		"power off when still past --ceiling with all work stopped; needs the grant power-off")
 	ceiling := flags.Int("ceiling", 0, "the `degrees` Celsius for --power-off")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *awake = strings.ToLower(strings.TrimSpace(*awake)); flags.Changed("awake") && !slices.Contains([]string{"off", "working", "always"}, *awake) {
+		*awake = strings.ToLower(strings.TrimSpace(*awake))
+		if flags.Changed("awake") && !slices.Contains([]string{"off", "working", "always"}, *awake) {
 			return fmt.Errorf("--awake takes off, working or always, and not %q", *awake)
 		}
 		changes := host.HostChanges{
-			Awake: ifGiven(cmd, "awake", awake), LidShut: ifGiven(cmd, "lid-shut", lid), Guard: ifGiven(cmd, "guard", guard),
-			HotCelsius: ifGiven(cmd, "hot", hot), MaxAwakeSeconds: ifGiven(cmd, "max-awake", new(maxAwake.seconds())),
-			PowerOff: ifGiven(cmd, "power-off", powerOff), CeilingCelsius: ifGiven(cmd, "ceiling", ceiling),
+			Awake: ifGiven(cmd, "awake", awake), LidShut: ifGiven(cmd, "lid-shut", lid),
+			Guard: ifGiven(cmd, "guard", guard), HotCelsius: ifGiven(cmd, "hot", hot),
+			MaxAwakeSeconds: ifGiven(cmd, "max-awake", new(maxAwake.seconds())),
+			PowerOff:        ifGiven(cmd, "power-off", powerOff), CeilingCelsius: ifGiven(cmd, "ceiling", ceiling),
 		}
 		if changes == (host.HostChanges{}) {
 			return callHost(cmd, g, "GET", hostPath, nil, *asJSON)
@@ -77,12 +82,14 @@ func printHost(out io.Writer, state host.Host) {
 	heat, guard, powerOff := "no sensor", onOff(state.Guard), onOff(state.PowerOff)
 	hot, ceiling := host.Heat{Celsius: state.HotCelsius}, host.Heat{Celsius: state.CeilingCelsius}
 	if state.Heat != nil {
-		if heat = state.Heat.String(); state.Heat.Pressure != "" {
+		heat = state.Heat.String()
+		if state.Heat.Pressure != "" {
 			hot, ceiling = host.Heat{Pressure: "heavy"}, host.Heat{Pressure: "critical"}
 		}
 	}
 	if state.Guard {
-		if guard += ", at " + hot.String(); state.MaxAwakeSeconds > 0 {
+		guard += ", at " + hot.String()
+		if state.MaxAwakeSeconds > 0 {
 			guard += fmt.Sprintf(" or after %v awake", time.Duration(state.MaxAwakeSeconds)*time.Second)
 		}
 	}

@@ -10,14 +10,17 @@ import (
 // projectImports maps each package that the binary links to the project's packages that it imports.
 func projectImports(t *testing.T) map[string][]string {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "perch/cmd/perch").Output()
+	out, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
+		"perch/cmd/perch").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	imports := map[string][]string{}
 	for line := range strings.Lines(string(out)) {
 		if paths := strings.Fields(line); strings.HasPrefix(line, "perch/") {
-			imports[paths[0]] = slices.DeleteFunc(paths[1:], func(path string) bool { return !strings.HasPrefix(path, "perch/") })
+			imports[paths[0]] = slices.DeleteFunc(paths[1:], func(path string) bool {
+				return !strings.HasPrefix(path, "perch/")
+			})
 		}
 	}
 	return imports
@@ -31,7 +34,10 @@ func TestImportsRunDown(t *testing.T) {
 		}
 		return len(layers) // The app and the service definitions import no layer.
 	}
-	forSessions := []string{"perch/agents", "perch/agents/folder", "perch/agents/holder", "perch/agents/policy", "perch/agents/policy/trust", "perch/store"}
+	forSessions := []string{
+		"perch/agents", "perch/agents/folder", "perch/agents/holder", "perch/agents/policy",
+		"perch/agents/policy/trust", "perch/store",
+	}
 	imports := projectImports(t)
 	if len(imports["perch/agents/session"]) == 0 {
 		t.Fatal("go list did not show agents/session")

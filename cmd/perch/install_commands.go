@@ -58,8 +58,10 @@ func chooseInstance(cmd *cobra.Command, g *globals) (instance install.Instance, 
 }
 
 func newInstallCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "install", Short: "Install this binary as a service, or upgrade in place", Args: cobra.NoArgs,
-		Long: "Install this binary in ~/.local/bin, join the tailnet with the key in TS_AUTHKEY, and start a service.\n\n" +
+	cmd := &cobra.Command{Use: "install", Short: "Install this binary as a service, or upgrade in place",
+		Args: cobra.NoArgs,
+		Long: "Install this binary in ~/.local/bin, join the tailnet with the key in TS_AUTHKEY, " +
+			"and start a service.\n\n" +
 			"The flags of `perch serve` are kept for the service. Run it again to upgrade, or to change one of them."}
 	var flags serveFlags
 	serving := pflag.NewFlagSet("serve", pflag.ContinueOnError)
@@ -67,8 +69,11 @@ func newInstallCommand(g *globals) *cobra.Command {
 	cmd.Flags().AddFlagSet(serving)
 	cmd.Flags().String("instance", "", "the `name` of a second install, which shares nothing with the first")
 	noService := cmd.Flags().Bool("no-service", false, "set up no service, and print the command to run")
-	env := cmd.Flags().StringArray("env", nil, "a `variable` for the service and its agents: NAME=VALUE, NAME for its value here, or NAME= to remove it; repeatable")
-	granted := cmd.Flags().StringSlice("grant", nil, "print a `privilege` and add it through sudo: lid or power-off; repeatable")
+	env := cmd.Flags().StringArray("env", nil,
+		"a `variable` for the service and its agents: NAME=VALUE, NAME for its value here, or NAME= "+
+			"to remove it; repeatable")
+	granted := cmd.Flags().StringSlice("grant", nil,
+		"print a `privilege` and add it through sudo: lid or power-off; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		grants, err := findGrants(*granted)
 		if err != nil {
@@ -81,8 +86,9 @@ func newInstallCommand(g *globals) *cobra.Command {
 		if err := mergeFlags(&instance, serving, &flags); err != nil {
 			return err
 		}
-		installer := install.Installer{Instance: instance, Version: buildVersion(), Database: databasePath(instance.Data),
-			NoService: *noService, HoldFor: flags.holdFor, Tailnet: flags.tailnet(), Status: g.serverStatus,
+		installer := install.Installer{Instance: instance, Version: buildVersion(),
+			Database: databasePath(instance.Data), NoService: *noService, HoldFor: flags.holdFor,
+			Tailnet: flags.tailnet(), Status: g.serverStatus,
 			Say: func(format string, args ...any) { say(cmd.OutOrStdout(), format, args...) }}
 		if installer.Source, err = thisProgram(); err != nil {
 			return err
@@ -100,7 +106,9 @@ func newInstallCommand(g *globals) *cobra.Command {
 		}
 		reportInstall(ctx, cmd.OutOrStdout(), g, installer.Instance, result)
 		if len(grants) == 0 {
-			installer.Say("Working with the lid shut and powering off when too hot each need a grant. `perch host grant` prints them, and --grant adds one.")
+			installer.Say(
+				"Working with the lid shut and powering off when too hot each need a grant. " +
+					"`perch host grant` prints them, and --grant adds one.")
 		}
 		return addGrants(cmd, grants)
 	}
@@ -155,7 +163,9 @@ func mergeFlags(instance *install.Instance, set *pflag.FlagSet, flags *serveFlag
 }
 
 func newUninstallCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "uninstall", Short: "Stop perch and its agents, and remove the service and the binary", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "uninstall", Short: "Stop perch and its agents, and remove the service and the binary", Args: cobra.NoArgs,
+	}
 	cmd.Flags().String("instance", "", "the `name` of the install to remove")
 	purge := cmd.Flags().Bool("purge", false, "also delete the sessions and the tailnet identity")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -170,9 +180,13 @@ func newUninstallCommand(g *globals) *cobra.Command {
 		case !found:
 			say(out, "%s is not installed.", instance.Title())
 		case *purge:
-			say(out, "%s and its data are removed. If it had joined a tailnet, remove the machine in the Tailscale admin console.", instance.Title())
+			say(out,
+				"%s and its data are removed. "+
+					"If it had joined a tailnet, remove the machine in the Tailscale admin console.", instance.Title())
 		default:
-			say(out, "%s is removed and its agents are stopped. Its data is kept in %s, and a new install carries on from there.", instance.Title(), instance.Data)
+			say(out,
+				"%s is removed and its agents are stopped. "+
+					"Its data is kept in %s, and a new install carries on from there.", instance.Title(), instance.Data)
 		}
 		return nil
 	}

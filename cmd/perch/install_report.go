@@ -23,7 +23,9 @@ const addressLimit = 90 * time.Second
 func reportInstall(ctx context.Context, out io.Writer, g *globals, instance install.Instance, result install.Result) {
 	program := instance.Title()
 	dir := filepath.Dir(instance.Program())
-	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return filepath.Clean(entry) == dir }) {
+	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool {
+		return filepath.Clean(entry) == dir
+	}) {
 		program = shellLine(instance.Program())
 		say(out, "%s is not on your PATH; add it to type just `%s`.", dir, instance.Title())
 	}

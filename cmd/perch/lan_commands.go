@@ -36,7 +36,10 @@ func lanCommands(g *globals) []*cobra.Command {
 	}
 	root.RunE = func(cmd *cobra.Command, _ []string) error { return call(cmd, "GET", "", nil) }
 
-	on := &cobra.Command{Use: "on", Short: "Turn it on with a new PIN, typed or from stdin, and sign every device out", Args: takes(0, 0)}
+	on := &cobra.Command{
+		Use: "on", Short: "Turn it on with a new PIN, typed or from stdin, and sign every device out",
+		Args: takes(0, 0),
+	}
 	port := on.Flags().Int("port", 0, fmt.Sprintf("its port (default: the last one, at first %d)", lan.DefaultPort))
 	on.RunE = func(cmd *cobra.Command, _ []string) error {
 		pin, err := readPIN(cmd)
@@ -71,7 +74,8 @@ func readPIN(cmd *cobra.Command) (string, error) {
 	for _, prompt := range []string{"PIN (6 to 12 digits): ", "Once more: "} {
 		fmt.Fprint(cmd.ErrOrStderr(), prompt)
 		pin, err := term.ReadPassword(int(os.Stdin.Fd()))
-		if fmt.Fprintln(cmd.ErrOrStderr()); err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr())
+		if err != nil {
 			return "", err
 		}
 		typed = append(typed, strings.Join(strings.Fields(string(pin)), ""))
@@ -91,13 +95,16 @@ func sayLAN(w io.Writer, s lan.LANStatus) {
 		say(w, "Address: %s", address)
 	}
 	if s.Fingerprint != "" {
-		say(w, "SHA-256: %s\n  The browser warns about the certificate. Give the PIN only if it has this fingerprint.", s.Fingerprint)
+		say(w, "SHA-256: %s\n  The browser warns about the certificate. Give the PIN only if it has this fingerprint.",
+			s.Fingerprint)
 	}
 	for _, device := range s.Devices {
-		say(w, "Device:  %s  %s, from %s on %s", device.ID, device.Name, device.Address, device.SignedIn.Local().Format(time.DateOnly))
+		say(w, "Device:  %s  %s, from %s on %s", device.ID, device.Name, device.Address,
+			device.SignedIn.Local().Format(time.DateOnly))
 	}
 	if s.LockedUntil != nil {
-		say(w, "Locked:  until %s, after %d wrong PINs. `perch lan unlock` lifts that.", s.LockedUntil.Local().Format(time.TimeOnly), s.Failures)
+		say(w, "Locked:  until %s, after %d wrong PINs. `perch lan unlock` lifts that.",
+			s.LockedUntil.Local().Format(time.TimeOnly), s.Failures)
 	}
 	if s.Problem != nil {
 		say(w, "Problem: %s\n  Remedy: %s", s.Problem.Detail, s.Problem.Remedy)

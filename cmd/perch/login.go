@@ -20,7 +20,8 @@ func newLoginCommand(g *globals) *cobra.Command {
 		}
 		var page api.Link
 		err = server.call(cmd.Context(), "POST", "/api/v1/machine/login", nil, &page)
-		if refusal, ok := errors.AsType[*access.Refusal](err); err != nil && (!ok || refusal.Code != "already_logged_in") {
+		if refusal, ok := errors.AsType[*access.Refusal](err); err != nil &&
+			(!ok || refusal.Code != "already_logged_in") {
 			return err
 		} else if *asJSON {
 			return printJSON(cmd, page)
@@ -30,7 +31,8 @@ func newLoginCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// awaitAddress reports progress until the machine serves on the tailnet. A login page that expires is followed by a new one.
+// awaitAddress reports progress until the machine serves on the tailnet. A login page that expires is followed by a new
+// one.
 func awaitAddress(cmd *cobra.Command, server client) error {
 	news := announcer{out: cmd.OutOrStdout()}
 	for shown := ""; ; time.Sleep(250 * time.Millisecond) {

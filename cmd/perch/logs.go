@@ -9,7 +9,9 @@ import (
 )
 
 func newLogsCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "logs", Short: "Print the server's log, whether or not it is running", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "logs", Short: "Print the server's log, whether or not it is running", Args: cobra.NoArgs,
+	}
 	last := cmd.Flags().UintP("lines", "n", 200, "print the last `N` lines; 0 prints all that are kept")
 	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing new lines")
 	asJSON := cmd.Flags().Bool("json", false, "print each line as JSON")

@@ -17,12 +17,15 @@ import (
 )
 
 func newLoopCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "loop ID [TASK...]", Short: "Give a session one task again and again, until a limit", Args: takes(1, math.MaxInt),
-		Long:              "Give a session one task again and again, until the first of its limits.\n\nWith no TASK, show its last loop. A TASK of - is read from standard input.",
+	cmd := &cobra.Command{Use: "loop ID [TASK...]", Short: "Give a session one task again and again, until a limit",
+		Args: takes(1, math.MaxInt),
+		Long: "Give a session one task again and again, until the first of its limits.\n\nWith no TASK, " +
+			"show its last loop. A TASK of - is read from standard input.",
 		Example:           "  perch loop $id --max-turns 20 --max-usd 5 --check 'make test' Fix the failing tests",
 		ValidArgsFunction: g.completeSessions(false)}
 	limits := newLoopFlags(cmd)
-	wait := cmd.Flags().Bool("wait", false, "wait for the loop's end, and fail unless that is a limit, its phrase or its check")
+	wait := cmd.Flags().Bool("wait", false,
+		"wait for the loop's end, and fail unless that is a limit, its phrase or its check")
 	stop := cmd.Flags().Bool("stop", false, "end the loop and its turn")
 	resume := cmd.Flags().Bool("resume", false, "let a paused loop go on")
 	cmd.MarkFlagsMutuallyExclusive("stop", "resume")
@@ -80,9 +83,11 @@ func describeLoop(l loop.Loop) string {
 		text += fmt.Sprintf(" of $%.2f", *l.MaxUSD)
 	}
 	if l.MaxSeconds > 0 {
-		text += fmt.Sprintf(", %v of %v", time.Since(l.Started).Round(time.Second), time.Duration(l.MaxSeconds)*time.Second)
+		text += fmt.Sprintf(", %v of %v", time.Since(l.Started).Round(time.Second),
+			time.Duration(l.MaxSeconds)*time.Second)
 	}
-	if text += ". " + l.Detail; l.NoCost {
+	text += ". " + l.Detail
+	if l.NoCost {
 		text += " The agent reports no cost, so the spend limit does not hold."
 	}
 	if l.State == loop.Paused {
@@ -104,9 +109,11 @@ func newLoopFlags(cmd *cobra.Command) *loopFlags {
 	f.set.IntVar(&f.limits.MaxTurns, "max-turns", 10, "end the loop after this many `turns`")
 	f.set.StringVar(&f.usd, "max-usd", "2", "end the loop once it has cost this many `dollars`; 0 for no limit")
 	f.set.Var(&f.maxTime, "max-time", "end the loop, and its turn, after this long")
-	f.set.StringVar(&f.limits.Phrase, "phrase", "", "end the loop when the agent says these `words`; LOOP COMPLETE unless there is a check")
+	f.set.StringVar(&f.limits.Phrase, "phrase", "",
+		"end the loop when the agent says these `words`; LOOP COMPLETE unless there is a check")
 	f.set.StringVar(&f.limits.Check, "check", "", "end the loop when this shell `command` succeeds after a turn")
-	f.set.BoolVar(&f.limits.WaitForQuota, "wait-for-quota", false, "have the loop wait for a spent quota's reset instead of ending")
+	f.set.BoolVar(&f.limits.WaitForQuota, "wait-for-quota", false,
+		"have the loop wait for a spent quota's reset instead of ending")
 	cmd.Flags().AddFlagSet(f.set)
 	return f
 }

@@ -14,7 +14,10 @@ import (
 )
 
 func newListCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "ls", Aliases: []string{"list"}, Short: "List sessions, the most recently active first", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "ls", Aliases: []string{"list"}, Short: "List sessions, the most recently active first",
+		Args: cobra.NoArgs,
+	}
 	archived := cmd.Flags().Bool("archived", false, "list the archived ones instead")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -34,7 +37,8 @@ func newListCommand(g *globals) *cobra.Command {
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		say(table, "ID\tSTATUS\tAGENT\tACTIVE\tFOLDER\tTITLE")
 		for _, s := range sessions {
-			say(table, "%s\t%s\t%s\t%s\t%s\t%s", terminal.ShortID(s.ID), s.Status, s.Spec.Agent, shortAge(time.Since(s.Active)),
+			say(table, "%s\t%s\t%s\t%s\t%s\t%s", terminal.ShortID(s.ID), s.Status, s.Spec.Agent,
+				shortAge(time.Since(s.Active)),
 				terminal.Cell(fromHome(s.Spec.Dir), 200), terminal.Cell(cmp.Or(s.Title, "-"), 60))
 		}
 		return table.Flush()

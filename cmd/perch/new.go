@@ -16,10 +16,15 @@ func newNewCommand(g *globals) *cobra.Command {
 		Example:           "  id=$(perch new .)\n  perch send $id 'Run the tests' --wait",
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)}
 	var request session.NewSession
-	modes := []string{string(agents.ModeAsk), string(agents.ModeAcceptEdits), string(agents.ModePlan), string(agents.ModeAuto), string(agents.ModeYolo)}
+	modes := []string{
+		string(agents.ModeAsk), string(agents.ModeAcceptEdits), string(agents.ModePlan), string(agents.ModeAuto),
+		string(agents.ModeYolo),
+	}
 	flags := cmd.Flags()
-	flags.StringVar(&request.Agent, "agent", "", "the agent's `name`, such as claude-code (the default), opencode or codex")
-	flags.StringVar(&request.Account, "account", "", "the `name` of one of the agent's accounts; its default if left out")
+	flags.StringVar(&request.Agent, "agent", "",
+		"the agent's `name`, such as claude-code (the default), opencode or codex")
+	flags.StringVar(&request.Account, "account", "",
+		"the `name` of one of the agent's accounts; its default if left out")
 	flags.StringVar(&request.Model, "model", "", "the `model`; the agent's own default if left out")
 	flags.StringVar(&request.Effort, "effort", "", "how hard the model thinks, as a `level` that the agent offers")
 	flags.StringVar(&request.Title, "title", "", "the session's `name`; taken from its first prompt if left out")
@@ -38,7 +43,8 @@ func newNewCommand(g *globals) *cobra.Command {
 		if err := dir.Set(args[0]); err != nil {
 			return err
 		}
-		if request.Dir, request.Mode = string(dir), typedMode(*mode); request.Mode != "" && !slices.Contains(modes, string(request.Mode)) {
+		request.Dir, request.Mode = string(dir), typedMode(*mode)
+		if request.Mode != "" && !slices.Contains(modes, string(request.Mode)) {
 			return fmt.Errorf("there is no mode %q; use one of %s", *mode, strings.Join(modes, ", "))
 		}
 		if *apart || worktree != (session.NewWorktree{}) {
@@ -65,7 +71,9 @@ func typedMode(typed string) agents.Mode {
 	return agents.Mode(strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(typed), "-", " ")), "_"))
 }
 
-func (g *globals) completeAgents(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func (g *globals) completeAgents(
+	cmd *cobra.Command, _ []string, _ string,
+) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	var list struct{ Agents []session.Agent }
 	if server, err := g.client(); err == nil && server.call(cmd.Context(), "GET", "/api/v1/agents", nil, &list) == nil {
 		for _, agent := range list.Agents {

@@ -11,7 +11,8 @@ import (
 )
 
 func newOpenCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "open [ID]", Short: "Open the app, or one session, in this machine's browser", Args: takes(0, 1),
+	cmd := &cobra.Command{Use: "open [ID]", Short: "Open the app, or one session, in this machine's browser",
+		Args:              takes(0, 1),
 		ValidArgsFunction: g.completeSessions(false)}
 	printOnly := cmd.Flags().Bool("print", false, "only print the one-time address")
 	asJSON := jsonFlag(cmd)
@@ -32,7 +33,8 @@ func newOpenCommand(g *globals) *cobra.Command {
 		if err := server.call(cmd.Context(), "POST", "/api/v1/local/code", nil, &link); err != nil {
 			return err
 		}
-		if link.URL = strings.Replace(link.URL, "/#", page+"#", 1); *asJSON {
+		link.URL = strings.Replace(link.URL, "/#", page+"#", 1)
+		if *asJSON {
 			return printJSON(cmd, link)
 		}
 		say(cmd.OutOrStdout(), "%s", link.URL)

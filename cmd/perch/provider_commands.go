@@ -17,19 +17,24 @@ type providerCLI struct{ accountCLI }
 
 func providerCommands(g *globals) []*cobra.Command {
 	p := &providerCLI{accountCLI{globals: g}}
-	cmd := &cobra.Command{Use: "provider", Aliases: []string{"providers"}, Short: "Have other models answer inside Claude Code"}
+	cmd := &cobra.Command{
+		Use: "provider", Aliases: []string{"providers"}, Short: "Have other models answer inside Claude Code",
+	}
 	cmd.AddCommand(p.add(), p.set(), p.list(),
-		&cobra.Command{Use: "test NAME", Short: "Ask each of a provider's models for a few tokens", Args: takes(1, 1), RunE: p.test},
-		&cobra.Command{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove a provider and its key", Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
-			return p.call(cmd, "DELETE", providersPath+"/"+url.PathEscape(args[0]), nil, nil)
-		}})
+		&cobra.Command{Use: "test NAME", Short: "Ask each of a provider's models for a few tokens", Args: takes(1,
+			1), RunE: p.test},
+		&cobra.Command{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove a provider and its key",
+			Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
+				return p.call(cmd, "DELETE", providersPath+"/"+url.PathEscape(args[0]), nil, nil)
+			}})
 	return []*cobra.Command{cmd}
 }
 
 func (p *providerCLI) add() *cobra.Command {
 	cmd := &cobra.Command{Use: "add NAME", Short: "Add a provider, with its key on standard input", Args: takes(1, 1),
 		Example: "  perch provider add gpt --preset openai < key.txt\n" +
-			"  perch provider add local --api messages --base-url http://127.0.0.1:11434 --model qwen3-coder < /dev/null"}
+			"  perch provider add local --api messages --base-url http://127.0.0.1:11434 --model " +
+			"qwen3-coder < /dev/null"}
 	preset := cmd.Flags().String("preset", "", "start from a `preset`: openai, xai, kimi, ollama or llama.cpp")
 	apply := providerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -38,8 +43,10 @@ func (p *providerCLI) add() *cobra.Command {
 			return err
 		}
 		request := provider.NewProvider{Name: args[0]}
-		if request.ProviderSettings = apply(settings); request.API == "" || request.BaseURL == "" || len(request.Models) == 0 {
-			return fmt.Errorf("give --api, --base-url and --model, or a --preset that has them; see `%s --help`", cmd.CommandPath())
+		request.ProviderSettings = apply(settings)
+		if request.API == "" || request.BaseURL == "" || len(request.Models) == 0 {
+			return fmt.Errorf("give --api, --base-url and --model, or a --preset that has them; see `%s --help`",
+				cmd.CommandPath())
 		}
 		if request.Key, err = readKey(cmd); err != nil {
 			return err
@@ -48,7 +55,9 @@ func (p *providerCLI) add() *cobra.Command {
 		if err := p.call(cmd, "POST", providersPath, request, &added); err != nil {
 			return err
 		}
-		say(cmd.OutOrStdout(), "Added %q. Check it with `perch provider test %[1]q`, and use it with `perch new DIR --account %[1]q`.", added.Name)
+		say(cmd.OutOrStdout(),
+			"Added %q. Check it with `perch provider test %[1]q`, and use it with `perch new DIR --account %[1]q`.",
+			added.Name)
 		return nil
 	}
 	return cmd
@@ -78,7 +87,9 @@ func (p *providerCLI) test(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	var result provider.ProviderTest
-	draft := provider.NewProvider{Name: stored.Name, ProviderDraft: provider.ProviderDraft{ProviderSettings: stored.ProviderSettings}}
+	draft := provider.NewProvider{
+		Name: stored.Name, ProviderDraft: provider.ProviderDraft{ProviderSettings: stored.ProviderSettings},
+	}
 	if err := p.call(cmd, "POST", providersPath+"/test", draft, &result); err != nil {
 		return err
 	}
@@ -122,7 +133,8 @@ func (p *providerCLI) list() *cobra.Command {
 				key = "missing"
 				defer say(cmd.OutOrStdout(), "%s %s", one.Problem.Detail, one.Problem.Remedy)
 			}
-			say(table, "%s\t%s\t%s\t%s\t%s\t%s", one.Name, one.API, one.BaseURL, key, yes[one.Pictures], strings.Join(models, ", "))
+			say(table, "%s\t%s\t%s\t%s\t%s\t%s", one.Name, one.API, one.BaseURL, key, yes[one.Pictures],
+				strings.Join(models, ", "))
 		}
 		return table.Flush()
 	}

@@ -19,7 +19,8 @@ func providerFlags(cmd *cobra.Command) func(provider.ProviderSettings) provider.
 	flags := cmd.Flags()
 	api := flags.String("api", "", "the `API` that it speaks: responses (OpenAI's) or messages (Anthropic's)")
 	baseURL := flags.String("base-url", "", "its `address`, such as https://api.openai.com/v1")
-	models := flags.StringArray("model", nil, "the default `model`, or SLOT=MODEL for opus, sonnet or haiku; may be repeated")
+	models := flags.StringArray("model", nil,
+		"the default `model`, or SLOT=MODEL for opus, sonnet or haiku; may be repeated")
 	window := flags.Int64("window", 0, "the context window in `tokens`, of the models given here or else of all")
 	pictures := flags.Bool("pictures", false, "let the model draw with the provider's image tool")
 	return func(settings provider.ProviderSettings) provider.ProviderSettings {
@@ -39,7 +40,9 @@ func providerFlags(cmd *cobra.Command) func(provider.ProviderSettings) provider.
 				slot, name = provider.DefaultSlot, entry
 			}
 			slot = strings.ToLower(strings.TrimSpace(slot))
-			settings.Models = slices.DeleteFunc(settings.Models, func(m provider.ProviderModel) bool { return m.Slot == slot })
+			settings.Models = slices.DeleteFunc(settings.Models, func(m provider.ProviderModel) bool {
+				return m.Slot == slot
+			})
 			given = append(given, provider.ProviderModel{Slot: slot, Name: name, Window: *window})
 		}
 		if len(given) == 0 && *window != 0 {
@@ -63,7 +66,8 @@ func presetNamed(typed string) (provider.ProviderSettings, error) {
 	if typed == "" {
 		return provider.ProviderSettings{}, nil
 	}
-	return provider.ProviderSettings{}, fmt.Errorf("there is no preset %q; use one of %s", typed, strings.Join(names, ", "))
+	return provider.ProviderSettings{}, fmt.Errorf("there is no preset %q; use one of %s", typed,
+		strings.Join(names, ", "))
 }
 
 func readKey(cmd *cobra.Command) (*string, error) {

@@ -22,11 +22,13 @@ func newRestoreCommand(g *globals) *cobra.Command {
 
 Agents are stopped, queues are paused, and whatever was allowed without asking must be allowed again. A running perch
 restarts by itself. The database that is replaced is kept.`}
-	empty := cmd.Flags().Bool("empty", false, "start with no sessions and no settings, and keep the rest of the data folder")
+	empty := cmd.Flags().Bool("empty", false,
+		"start with no sessions and no settings, and keep the rest of the data folder")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *empty == (len(args) == 1) {
-			return errors.New("name a backup, or give --empty, but not both; `perch backups` lists those that perch has made")
+			return errors.New(
+				"name a backup, or give --empty, but not both; `perch backups` lists those that perch has made")
 		}
 		var file pathFlag
 		source, stage := "an empty database", store.StageEmpty
@@ -111,5 +113,6 @@ func (g *globals) awaitRestart(ctx context.Context, staged store.Staged) error {
 	if staged.Cancel() == nil {
 		return errors.New("nothing was restored, since perch did not restart; stop it and try again")
 	}
-	return fmt.Errorf("the backup is restored, but perch has not come back; see its log. The replaced database is %s", staged.Replaced)
+	return fmt.Errorf("the backup is restored, but perch has not come back; see its log. The replaced database is %s",
+		staged.Replaced)
 }

@@ -36,7 +36,8 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.PersistentFlags().Var(&g.data, "data", "the folder with this machine's identity and sessions (default ~/.perch)")
+	root.PersistentFlags().Var(&g.data, "data",
+		"the folder with this machine's identity and sessions (default ~/.perch)")
 	root.AddCommand(
 		newServeCommand(g),
 		newStatusCommand(g),

@@ -19,16 +19,18 @@ import (
 const schedulesPath = "/api/v1/schedules"
 
 func newScheduleCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "schedule", Aliases: []string{"schedules"}, Short: "Send a prompt later, or again and again", Args: cobra.NoArgs,
+	cmd := &cobra.Command{Use: "schedule", Aliases: []string{"schedules"},
+		Short: "Send a prompt later, or again and again", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	change := func(word, short, method string, body any) *cobra.Command {
-		return &cobra.Command{Use: word + " ID", Short: short, Args: takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
-			server, found, err := g.schedules(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			return server.call(cmd.Context(), method, schedulesPath+"/"+found[0].ID, body, nil)
-		}}
+		return &cobra.Command{Use: word + " ID", Short: short, Args: takes(1, 1),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				server, found, err := g.schedules(cmd.Context(), args)
+				if err != nil {
+					return err
+				}
+				return server.call(cmd.Context(), method, schedulesPath+"/"+found[0].ID, body, nil)
+			}}
 	}
 	cmd.AddCommand(newScheduleAddCommand(g), newScheduleEditCommand(g), newScheduleListCommand(g),
 		change("rm", "Remove a schedule; work that it has started goes on", "DELETE", nil),
@@ -47,7 +49,9 @@ func (g *globals) schedules(ctx context.Context, args []string) (server client, 
 		return server, list.Schedules, err
 	}
 	prefix := strings.ToLower(strings.TrimSpace(args[0]))
-	found = slices.DeleteFunc(list.Schedules, func(s schedule.Schedule) bool { return prefix == "" || !strings.HasPrefix(s.ID, prefix) })
+	found = slices.DeleteFunc(list.Schedules, func(s schedule.Schedule) bool {
+		return prefix == "" || !strings.HasPrefix(s.ID, prefix)
+	})
 	if len(found) == 0 {
 		err = fmt.Errorf("no schedule's id begins with %.40q; `perch schedule ls` lists the ids", args[0])
 	} else if len(found) > 1 {
@@ -57,7 +61,9 @@ func (g *globals) schedules(ctx context.Context, args []string) (server client, 
 }
 
 func newScheduleListCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "ls [ID]", Aliases: []string{"list"}, Short: "List schedules, or the runs of one", Args: takes(0, 1)}
+	cmd := &cobra.Command{
+		Use: "ls [ID]", Aliases: []string{"list"}, Short: "List schedules, or the runs of one", Args: takes(0, 1),
+	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		_, found, err := g.schedules(cmd.Context(), args)
@@ -72,13 +78,15 @@ func newScheduleListCommand(g *globals) *cobra.Command {
 		case len(args) == 1:
 			say(table, "DUE\tOUTCOME\tSESSION\tDETAIL")
 			for _, run := range found[0].Runs {
-				say(table, "%s\t%s\t%s\t%s", localMoment(run.Due), run.Outcome, runSession(run), terminal.Cell(run.Detail, 200))
+				say(table, "%s\t%s\t%s\t%s", localMoment(run.Due), run.Outcome, runSession(run),
+					terminal.Cell(run.Detail, 200))
 			}
 		default:
 			say(table, "ID\tWHEN\tNEXT\tLAST RUN\tSESSION\tPROMPT")
 			for _, s := range found {
 				last := append(s.Runs, schedule.ScheduleRun{Outcome: "-"})[0]
-				say(table, "%s\t%s\t%s\t%s\t%s\t%s", terminal.ShortID(s.ID), triggerOf(s), nextRun(s), last.Outcome, runSession(last), terminal.Cell(s.Prompt, 60))
+				say(table, "%s\t%s\t%s\t%s\t%s\t%s", terminal.ShortID(s.ID), triggerOf(s), nextRun(s), last.Outcome,
+					runSession(last), terminal.Cell(s.Prompt, 60))
 			}
 		}
 		return table.Flush()

@@ -37,7 +37,8 @@ func newScheduleAddCommand(g *globals) *cobra.Command {
 }
 
 func newScheduleEditCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "edit ID [PROMPT...]", Short: "Change a schedule; what is left out stays", Args: takes(1, math.MaxInt),
+	cmd := &cobra.Command{Use: "edit ID [PROMPT...]", Short: "Change a schedule; what is left out stays",
+		Args:    takes(1, math.MaxInt),
 		Example: "  perch schedule edit $id --cron '0 4 * * *' --max-turns 8"}
 	flags, asJSON := newScheduleFlags(cmd, g), jsonFlag(cmd)
 	noLoop := cmd.Flags().Bool("no-loop", false, "send the prompt once in each run")
@@ -71,7 +72,8 @@ func printSchedule(cmd *cobra.Command, s schedule.Schedule, asJSON bool) error {
 	if asJSON {
 		return printJSON(cmd, s)
 	}
-	if say(cmd.OutOrStdout(), "%s", s.ID); isTerminal(cmd.ErrOrStderr()) {
+	say(cmd.OutOrStdout(), "%s", s.ID)
+	if isTerminal(cmd.ErrOrStderr()) {
 		say(cmd.ErrOrStderr(), "Next: %s. %s", nextRun(s), s.Detail)
 	}
 	return nil

@@ -29,10 +29,12 @@ func newScheduleFlags(cmd *cobra.Command, g *globals) *scheduleFlags {
 	f.set.Var(&f.in, "in", "run once, after this long")
 	f.set.StringVar(&f.at, "at", "", "run once, at a `time` such as 02:30 or '2030-01-31 02:30'")
 	f.set.StringVar(&f.cron, "cron", "", "repeat by a cron `line`, or by @hourly, @daily, @weekly or @monthly")
-	f.set.StringVar(&f.zone, "zone", "", "the time `zone` of --at and --cron, such as Europe/Berlin; this machine's if left out")
+	f.set.StringVar(&f.zone, "zone", "",
+		"the time `zone` of --at and --cron, such as Europe/Berlin; this machine's if left out")
 	f.set.BoolVar(&f.onReset, "on-reset", false, "run when the account's quota resets")
 	f.set.Var(&f.offset, "offset", "with --on-reset: how long after the reset")
-	f.set.Var(&f.window, "window", "with --on-reset: the window, such as 5h or 7d; the spent one or the next if left out")
+	f.set.Var(&f.window, "window",
+		"with --on-reset: the window, such as 5h or 7d; the spent one or the next if left out")
 	f.set.BoolVar(&f.repeat, "repeat", false, "with --on-reset: also at each later reset")
 	f.set.Var(&f.grace, "grace", "how late a run may still start (default 1h)")
 	f.set.Var(&f.dir, "dir", "give each run a new session in this folder")

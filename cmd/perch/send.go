@@ -19,7 +19,8 @@ import (
 
 func newSendCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "send ID TEXT...", Short: "Send a prompt to a session", Args: takes(1, math.MaxInt),
-		Long:              "Send a prompt to a session. With no TEXT, or with -, the prompt is read from standard input.",
+		Long: "Send a prompt to a session. With no TEXT, or with -, the prompt is " +
+			"read from standard input.",
 		ValidArgsFunction: g.completeSessions(false)}
 	wait := cmd.Flags().Bool("wait", false, "print the reply, and fail unless the turn completes")
 	asJSON := jsonFlag(cmd)
@@ -33,7 +34,8 @@ func newSendCommand(g *globals) *cobra.Command {
 			return err
 		}
 		var reply session.Reply
-		if err := s.server.command(cmd.Context(), s.path("/prompts"), session.NewPrompt{Text: text}, &reply); err != nil {
+		if err := s.server.command(cmd.Context(), s.path("/prompts"),
+			session.NewPrompt{Text: text}, &reply); err != nil {
 			return err
 		}
 		if *wait {
@@ -58,12 +60,14 @@ func promptText(cmd *cobra.Command, words []string) (string, error) {
 		if err != nil {
 			return "", err
 		} else if len(content) == most {
-			return "", errors.New("the prompt is over the limit of 1 MiB; leave the text in a file, and name that in the prompt")
+			return "", errors.New(
+				"the prompt is over the limit of 1 MiB; leave the text in a file, and name that in the prompt")
 		}
 		text = strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n"), "\n")
 	}
 	if !utf8.ValidString(text) {
-		return "", errors.New("the prompt is not UTF-8 text; convert it, or leave it in a file and name that in the prompt")
+		return "",
+			errors.New("the prompt is not UTF-8 text; convert it, or leave it in a file and name that in the prompt")
 	}
 	return text, nil
 }
@@ -76,7 +80,9 @@ type turnReply struct {
 
 // awaitReply follows the session from before the prompt was sent to the end of its turn.
 func awaitReply(cmd *cobra.Command, s remoteSession, prompt string, asJSON bool) error {
-	transcript := terminal.Transcript{Session: s.ID, Whole: s.whole, Prose: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr(), ReplyOnly: true}
+	transcript := terminal.Transcript{
+		Session: s.ID, Whole: s.whole, Prose: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr(), ReplyOnly: true,
+	}
 	defer transcript.EndLine()
 	turn := promptTurn{prompt: prompt}
 	var said []string
@@ -145,7 +151,9 @@ func (t *promptTurn) advance(payload agents.Payload) error {
 func (t *promptTurn) stuck(now agents.Session) error {
 	for _, pause := range now.Pauses {
 		if t.queued && !t.started && pause.Owner == agents.PauseTrouble {
-			return fmt.Errorf("%w\nThe prompt stays queued: the next one sent runs both, and `perch stop %s` takes it back", &pause.Problem, terminal.ShortID(now.ID))
+			return fmt.Errorf(
+				"%w\nThe prompt stays queued: the next one sent runs both, and `perch stop %s` takes it back",
+				&pause.Problem, terminal.ShortID(now.ID))
 		}
 	}
 	return nil

@@ -35,7 +35,8 @@ type serveFlags struct {
 func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.hostname, "hostname", defaultHostname(), "this machine's `name` on the tailnet")
 	flags.IntVar(&f.localPort, "local-port", 7717, "the `port` on localhost; 0 picks a free one")
-	flags.StringSliceVar(&f.owners, "owner", nil, "a tailnet `login` to admit besides the machine's own user; repeatable")
+	flags.StringSliceVar(&f.owners, "owner", nil,
+		"a tailnet `login` to admit besides the machine's own user; repeatable")
 	flags.StringSliceVar(&f.tags, "tag", nil, "a `tag` to ask for when joining; repeatable")
 	flags.Var(&f.authKeyFile, "authkey-file", "a file with a Tailscale auth key, in place of TS_AUTHKEY")
 	flags.StringVar(&f.controlURL, "control-url", "", "the control server's `URL`, in place of TS_CONTROL_URL")
@@ -43,7 +44,8 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.telegramAPI, "telegram-api", "https://api.telegram.org", "the base `URL` of Telegram's Bot API")
 	flags.BoolVar(&f.verbose, "verbose", false, "log details, Tailscale's too")
 	flags.DurationVar(&f.idleTimeout, "idle-timeout", 10*time.Minute, "how long an idle agent keeps its process")
-	flags.DurationVar(&f.holdFor, "hold-for", 10*time.Minute, "how long agents outlive the server, waiting for its restart")
+	flags.DurationVar(&f.holdFor, "hold-for", 10*time.Minute,
+		"how long agents outlive the server, waiting for its restart")
 	flags.IntVar(&f.maxAgents, "max-agents", 64, "how many agent processes may run at once")
 }
 
@@ -59,8 +61,10 @@ func (f *serveFlags) clean() error {
 		return fmt.Errorf("--hostname: %w; use up to 63 letters, digits and hyphens", err)
 	}
 	for i, owner := range f.owners {
-		if f.owners[i] = strings.TrimSpace(owner); f.owners[i] == "" || strings.HasPrefix(f.owners[i], "tag:") || strings.ContainsAny(f.owners[i], " *") {
-			return fmt.Errorf("--owner %q is not a login such as you@example.com; admit tags and groups with a grant", owner)
+		f.owners[i] = strings.TrimSpace(owner)
+		if f.owners[i] == "" || strings.HasPrefix(f.owners[i], "tag:") || strings.ContainsAny(f.owners[i], " *") {
+			return fmt.Errorf("--owner %q is not a login such as you@example.com; admit tags and groups with a grant",
+				owner)
 		}
 	}
 	for i, tag := range f.tags {
@@ -70,7 +74,8 @@ func (f *serveFlags) clean() error {
 		}
 	}
 	f.controlURL = strings.TrimRight(strings.TrimSpace(cmp.Or(f.controlURL, os.Getenv("TS_CONTROL_URL"))), "/")
-	if u, err := url.Parse(f.controlURL); f.controlURL != "" && (err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http")) {
+	if u, err := url.Parse(f.controlURL); f.controlURL != "" &&
+		(err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http")) {
 		return fmt.Errorf("the control URL %q must look like https://control.example.com", f.controlURL)
 	}
 	f.telegramAPI = strings.TrimRight(strings.TrimSpace(f.telegramAPI), "/")

@@ -19,7 +19,9 @@ func (c client) machine(ctx context.Context) (machine api.Machine, err error) {
 }
 
 func newStatusCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show this machine's addresses, and any problem with its remedy", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "status", Short: "Show this machine's addresses, and any problem with its remedy", Args: cobra.NoArgs,
+	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		server, err := g.client()

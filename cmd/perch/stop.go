@@ -16,9 +16,11 @@ import (
 )
 
 func newStopCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "stop (ID | --all)", Short: "End a session's turn and clear its queue, or end every agent", Args: takes(0, 1),
+	cmd := &cobra.Command{Use: "stop (ID | --all)",
+		Short: "End a session's turn and clear its queue, or end every agent", Args: takes(0, 1),
 		ValidArgsFunction: g.completeSessions(false)}
-	all := cmd.Flags().Bool("all", false, "end every agent's process and pause the queues; works with no server running")
+	all := cmd.Flags().Bool("all", false,
+		"end every agent's process and pause the queues; works with no server running")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *all == (len(args) == 1) {

@@ -11,7 +11,8 @@ import (
 )
 
 func newTailCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "tail ID", Short: "Print a session's last turns, and follow it while it works", Args: takes(1, 1),
+	cmd := &cobra.Command{Use: "tail ID", Short: "Print a session's last turns, and follow it while it works",
+		Args:              takes(1, 1),
 		ValidArgsFunction: g.completeSessions(false)}
 	forever := cmd.Flags().BoolP("follow", "f", false, "keep following when it is idle or waits for you")
 	asJSON := cmd.Flags().Bool("json", false, "print each event as a line of JSON")
@@ -30,14 +31,17 @@ func newTailCommand(g *globals) *cobra.Command {
 				return nil
 			},
 			state: func(now agents.Session) error {
-				if transcript.State(now); now.Status != agents.StatusWorking && !*forever {
+				transcript.State(now)
+				if now.Status != agents.StatusWorking && !*forever {
 					return errDone
 				}
 				return nil
 			},
 		}
 		if *asJSON {
-			transcript.Prose, transcript.Notes, transcript.Whole = io.Discard, io.Discard, func(agents.Text) string { return "" }
+			transcript.Prose, transcript.Notes, transcript.Whole = io.Discard, io.Discard, func(agents.Text) string {
+				return ""
+			}
 			f.raw = func(e agents.Event) {
 				line, _ := json.Marshal(e) // It was JSON a moment ago.
 				say(out, "%s", line)

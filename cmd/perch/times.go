@@ -29,7 +29,8 @@ func (s *span) Set(typed string) error {
 		if err != nil {
 			return errSpan
 		}
-		if total, text = time.Duration(n)*24*time.Hour, rest; rest == "" {
+		total, text = time.Duration(n)*24*time.Hour, rest
+		if rest == "" {
 			text = "0"
 		}
 	}
@@ -52,13 +53,15 @@ func (s span) seconds() int64 {
 
 // parseMoment reads a date with a time, or a time alone as its next coming. Without an offset it is in now's zone.
 func parseMoment(typed string, now time.Time) (time.Time, error) {
-	text := strings.NewReplacer(" AM", "AM", " PM", "PM", "T", " ").Replace(strings.ToUpper(strings.Join(strings.Fields(typed), " ")))
+	text := strings.NewReplacer(" AM", "AM", " PM", "PM", "T",
+		" ").Replace(strings.ToUpper(strings.Join(strings.Fields(typed), " ")))
 	for _, clock := range []string{"15:04", "15:04:05", "15:04Z07:00", "15:04:05Z07:00", "3:04PM", "3PM"} {
 		if at, err := time.ParseInLocation("2006-01-02 "+clock, text, now.Location()); err == nil {
 			return at, nil
 		}
 		for days := range 3 {
-			if at, err := time.ParseInLocation("2006-01-02 "+clock, now.AddDate(0, 0, days-1).Format("2006-01-02 ")+text, now.Location()); err == nil && at.After(now) {
+			if at, err := time.ParseInLocation("2006-01-02 "+clock,
+				now.AddDate(0, 0, days-1).Format("2006-01-02 ")+text, now.Location()); err == nil && at.After(now) {
 				return at, nil
 			}
 		}

@@ -23,7 +23,8 @@ func newUndoCommand(g *globals) *cobra.Command {
 	flags := cmd.Flags()
 	turn := flags.Int64("turn", 0, "undo the turn with this `number` instead")
 	yes := flags.Bool("yes", false, "do it; without this, only show what would change")
-	include := flags.StringArray("include", nil, "also undo this file or folder that is listed apart, by its `path` as shown")
+	include := flags.StringArray("include", nil,
+		"also undo this file or folder that is listed apart, by its `path` as shown")
 	exclude := flags.StringArray("exclude", nil, "leave this file or folder alone, by its `path` as shown")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -116,7 +117,8 @@ func tick(preview *undo.UndoPreview, include, exclude []string) (undo.UndoReques
 	}
 	for _, name := range slices.Concat(include, exclude) {
 		if !used[name] {
-			return request, fmt.Errorf("%q is not among this change's files; run the command without it to list them", name)
+			return request, fmt.Errorf("%q is not among this change's files; run the command without it to list them",
+				name)
 		}
 	}
 	return request, nil

@@ -16,7 +16,9 @@ import (
 const restartLimit = 15 * time.Minute
 
 func newUpdateCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "update", Short: "Update to the latest release; running agents carry on", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "update", Short: "Update to the latest release; running agents carry on", Args: cobra.NoArgs,
+	}
 	checkOnly := cmd.Flags().Bool("check", false, "only say whether there is a newer release")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -45,7 +47,9 @@ func newUpdateCommand(g *globals) *cobra.Command {
 }
 
 // updateRunning has the server update itself, and follows it through its restart.
-func updateRunning(ctx context.Context, g *globals, out io.Writer, checkOnly bool) (status update.UpdateStatus, err error) {
+func updateRunning(
+	ctx context.Context, g *globals, out io.Writer, checkOnly bool,
+) (status update.UpdateStatus, err error) {
 	call := func(method, path string) error {
 		server, err := g.client() // The port may change with the restart.
 		if err != nil {
@@ -82,14 +86,17 @@ func updateRunning(ctx context.Context, g *globals, out io.Writer, checkOnly boo
 	if status.Problem != nil {
 		return status, status.Problem
 	} else if status.Version == from {
-		return status, errors.New("the server was stopped during the update, and nothing was changed; run `perch update` again")
+		return status,
+			errors.New("the server was stopped during the update, and nothing was changed; run `perch update` again")
 	}
 	say(out, "Updated from %s to %s.", from, status.Version)
 	return status, nil
 }
 
 // updateStopped updates this binary while no server runs.
-func updateStopped(ctx context.Context, g *globals, out io.Writer, checkOnly bool) (status update.UpdateStatus, err error) {
+func updateStopped(
+	ctx context.Context, g *globals, out io.Writer, checkOnly bool,
+) (status update.UpdateStatus, err error) {
 	program, err := thisProgram()
 	if err != nil {
 		return status, err
@@ -111,10 +118,16 @@ func updateStopped(ctx context.Context, g *globals, out io.Writer, checkOnly boo
 	if !updater.Run(ctx) {
 		return status, updater.Status().Problem
 	}
-	trial := update.Trial{Args: []string{"serve", "--data", string(g.data), "--local-port", "0"}, Env: os.Environ(), Limit: update.TrialLimit(time.Hour)}
+	trial := update.Trial{
+		Args: []string{"serve", "--data", string(g.data), "--local-port", "0"}, Env: os.Environ(),
+		Limit: update.TrialLimit(time.Hour),
+	}
 	if _, err := updater.Swap(ctx, databasePath(string(g.data)), trial); err != nil {
 		return status, err
 	}
 	say(out, "Updated from %s to %s.", status.Version, status.Latest)
-	return update.UpdateStatus{Version: status.Latest, Channel: status.Channel, Latest: status.Latest, Stage: update.StageIdle, UpdatedFrom: status.Version}, nil
+	return update.UpdateStatus{
+		Version: status.Latest, Channel: status.Channel, Latest: status.Latest, Stage: update.StageIdle,
+		UpdatedFrom: status.Version,
+	}, nil
 }

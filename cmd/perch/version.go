@@ -23,7 +23,8 @@ func newVersionCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *asJSON {
-			return printJSON(cmd, map[string]string{"version": buildVersion(), "os": runtime.GOOS, "arch": runtime.GOARCH})
+			return printJSON(cmd,
+				map[string]string{"version": buildVersion(), "os": runtime.GOOS, "arch": runtime.GOARCH})
 		}
 		say(cmd.OutOrStdout(), "perch %s %s/%s", buildVersion(), runtime.GOOS, runtime.GOARCH)
 		return nil

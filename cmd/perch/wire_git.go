@@ -24,7 +24,9 @@ func wireGit(ctx context.Context, w *wiring) error {
 }
 
 func gitCommands(g *globals) []*cobra.Command {
-	group := &cobra.Command{Use: "worktree", Short: "List, compare, merge or discard the sessions' worktrees", Args: cobra.NoArgs}
+	group := &cobra.Command{
+		Use: "worktree", Short: "List, compare, merge or discard the sessions' worktrees", Args: cobra.NoArgs,
+	}
 	asJSON := jsonFlag(group)
 	group.RunE = func(cmd *cobra.Command, _ []string) error { return listWorktrees(cmd, g, *asJSON) }
 	group.AddCommand(newWorktreeDiffCommand(g), newMergeCommand(g), newDiscardCommand(g))

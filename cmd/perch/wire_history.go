@@ -12,8 +12,9 @@ import (
 
 func wireHistory(_ context.Context, w *wiring) error {
 	service := history.New(history.Config{
-		Store: w.store, Sessions: w.sessions, Accounts: w.api.Accounts.Service, Drivers: w.api.CustomAgents.Roster.Drivers,
-		Environ: os.Environ(), Path: filepath.Join(w.data, "history.db"), HoldWord: holdWord,
+		Store: w.store, Sessions: w.sessions, Accounts: w.api.Accounts.Service,
+		Drivers: w.api.CustomAgents.Roster.Drivers, Environ: os.Environ(),
+		Path: filepath.Join(w.data, "history.db"), HoldWord: holdWord,
 		Changed: func() { w.api.Topics.Changed("history") },
 	})
 	w.api.History.Service = service

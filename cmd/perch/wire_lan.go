@@ -11,7 +11,9 @@ import (
 
 func wireLAN(ctx context.Context, w *wiring) error {
 	door, err := lan.Open(ctx, lan.Config{
-		Store: w.store, CertificateFile: filepath.Join(w.data, "lan.pem"), Changed: func() { w.api.Topics.Changed("lan") },
+		Store: w.store, CertificateFile: filepath.Join(w.data, "lan.pem"), Changed: func() {
+			w.api.Topics.Changed("lan")
+		},
 	})
 	if err != nil {
 		return err
@@ -29,7 +31,8 @@ func lanFinding(s lan.LANStatus) doctor.Finding {
 	case s.Problem != nil:
 		return doctor.Warn(s.Problem.Detail, s.Problem.Remedy)
 	case s.LockedUntil != nil:
-		return doctor.Warn("The LAN door takes no PIN for now, after too many wrong ones.", "If they were yours, run `perch lan unlock`.")
+		return doctor.Warn("The LAN door takes no PIN for now, after too many wrong ones.",
+			"If they were yours, run `perch lan unlock`.")
 	}
 	return doctor.OK("The LAN door is at %s.", strings.Join(s.URLs, " and "))
 }

@@ -15,7 +15,9 @@ import (
 )
 
 func wireMachine(ctx context.Context, w *wiring) error {
-	w.api.Machine = api.MachineServices{Name: w.flags.hostname, LocalURL: w.node.LocalURL, Tailnet: w.node.Tailnet, Loopback: w.node.Loopback}
+	w.api.Machine = api.MachineServices{
+		Name: w.flags.hostname, LocalURL: w.node.LocalURL, Tailnet: w.node.Tailnet, Loopback: w.node.Loopback,
+	}
 	w.run(func(ctx context.Context) { reportStatus(ctx, w) })
 	tailnet := func() status.Tailnet {
 		now, _ := w.node.Tailnet.Status()
@@ -24,7 +26,9 @@ func wireMachine(ctx context.Context, w *wiring) error {
 
 	w.api.Doctor = api.DoctorServices{Doctor: &w.doctor}
 	w.doctor.AddMany("Tailnet", func(context.Context) []doctor.Finding { return doctor.Tailnet(tailnet()) })
-	w.doctor.AddMany("Agents", func(context.Context) []doctor.Finding { return doctor.Agents(w.sessions.Installations(0)) })
+	w.doctor.AddMany("Agents", func(context.Context) []doctor.Finding {
+		return doctor.Agents(w.sessions.Installations(0))
+	})
 	w.doctor.Add("Disk", func(ctx context.Context) doctor.Finding { return doctor.Disk(ctx, w.data) })
 	w.doctor.Add("Database", func(ctx context.Context) doctor.Finding { return doctor.Database(ctx, w.store) })
 
@@ -40,7 +44,8 @@ func wireMachine(ctx context.Context, w *wiring) error {
 // reportStatus passes each change of the tailnet node to the console, the log and open apps.
 func reportStatus(ctx context.Context, w *wiring) {
 	news := announcer{out: w.cmd.OutOrStdout()}
-	w.node.Log.Record(slog.LevelInfo, "perch started", "version", buildVersion(), "pid", os.Getpid(), "local_url", w.node.LocalURL)
+	w.node.Log.Record(slog.LevelInfo, "perch started", "version", buildVersion(), "pid", os.Getpid(),
+		"local_url", w.node.LocalURL)
 	say(news.out, "Local:   %s (sign in with `perch open`)", w.node.LocalURL)
 	for {
 		now, changed := w.node.Tailnet.Status()

@@ -8,7 +8,9 @@ import (
 
 func wirePreviews(ctx context.Context, w *wiring) error {
 	previews, err := preview.Open(ctx, preview.Config{
-		Store: w.store, Sessions: w.sessions, Tailnet: w.node.Tailnet, Changed: func() { w.api.Topics.Changed("previews") },
+		Store: w.store, Sessions: w.sessions, Tailnet: w.node.Tailnet, Changed: func() {
+			w.api.Topics.Changed("previews")
+		},
 	})
 	if err != nil {
 		return err

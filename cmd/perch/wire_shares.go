@@ -36,7 +36,8 @@ func wireShares(ctx context.Context, w *wiring) error {
 }
 
 func sharesCommands(g *globals) []*cobra.Command {
-	cmd := &cobra.Command{Use: "share ID", Short: "Print a public link that watches a session, or revoke it", Args: takes(1, 1),
+	cmd := &cobra.Command{Use: "share ID", Short: "Print a public link that watches a session, or revoke it",
+		Args:              takes(1, 1),
 		ValidArgsFunction: g.completeSessions(false)}
 	var request share.NewShare
 	revoke := cmd.Flags().Bool("revoke", false, "end the session's link, and cut its guests off")
@@ -67,7 +68,8 @@ func sharesCommands(g *globals) []*cobra.Command {
 			return printJSON(cmd, made)
 		}
 		say(cmd.OutOrStdout(), "%s", made.URL)
-		say(cmd.ErrOrStderr(), "Anyone with this link can watch until %s. It is shown only now.", made.Expires.Local().Format("2 Jan 15:04"))
+		say(cmd.ErrOrStderr(), "Anyone with this link can watch until %s. It is shown only now.",
+			made.Expires.Local().Format("2 Jan 15:04"))
 		return nil
 	}
 	return []*cobra.Command{cmd}

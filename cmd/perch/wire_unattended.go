@@ -32,11 +32,13 @@ func wireUnattended(ctx context.Context, w *wiring) error {
 	schedules := schedule.New(schedule.Config{Store: w.store, Sessions: w.sessions, Loops: loops, Account: accounts.Get,
 		Failover: failover, Now: time.Now, Changed: topic("schedules")})
 	keeper, err := host.NewKeeper(ctx, host.Config{
-		Store: w.store, Sessions: w.sessions, System: host.ThisSystem(), Marker: filepath.Join(w.data, "sleep-disabled"),
-		EndLoops: loops.EndAll, Now: time.Now, Changed: topic("host"),
+		Store: w.store, Sessions: w.sessions, System: host.ThisSystem(),
+		Marker: filepath.Join(w.data, "sleep-disabled"), EndLoops: loops.EndAll, Now: time.Now, Changed: topic("host"),
 		Looping: func(ctx context.Context) bool {
 			open, _ := loops.Open(ctx) // The next look reads them again.
-			return slices.ContainsFunc(open, func(l loop.Loop) bool { return l.State != loop.Paused && l.State != loop.Asking })
+			return slices.ContainsFunc(open, func(l loop.Loop) bool {
+				return l.State != loop.Paused && l.State != loop.Asking
+			})
 		}})
 	if err != nil {
 		return err

@@ -119,7 +119,9 @@ func serveAndUpdate(ctx context.Context, w *wiring) error {
 		args = append(slices.Clone(args), "--local-port="+local.Port()) // An open app must find the server again.
 	}
 	outcome, err := w.updater.Swap(alive, databasePath(w.data),
-		update.Trial{Args: args[1:], Env: os.Environ(), Tailnet: cause.onTailnet, Limit: update.TrialLimit(w.flags.holdFor)})
+		update.Trial{
+			Args: args[1:], Env: os.Environ(), Tailnet: cause.onTailnet, Limit: update.TrialLimit(w.flags.holdFor),
+		})
 	if err != nil {
 		slog.Error("the update failed", "err", err)
 	} else {

@@ -18,14 +18,19 @@ import (
 func pricePath(data string) string { return filepath.Join(data, "prices.txt") }
 
 func wireUsage(_ context.Context, w *wiring) error {
-	service := usage.New(usage.Config{Store: w.store, Places: w.api.Accounts.Service.Places, PriceFile: pricePath(w.data)})
+	service := usage.New(usage.Config{
+		Store: w.store, Places: w.api.Accounts.Service.Places, PriceFile: pricePath(w.data),
+	})
 	w.api.Usage.Usage = service
 	w.run(service.Run)
 	return nil
 }
 
 func usageCommands(g *globals) []*cobra.Command {
-	cmd := &cobra.Command{Use: "usage", Short: "Show this machine's tokens and their cost at list price, for all time", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "usage", Short: "Show this machine's tokens and their cost at list price, for all time",
+		Args: cobra.NoArgs,
+	}
 	by := cmd.Flags().String("by", "model", "the `column` to group by: day, model, agent or project")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -57,7 +62,8 @@ func usageCommands(g *globals) []*cobra.Command {
 		}
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		line := func(name string, s usage.Spent) {
-			say(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s", terminal.Cell(name, 80), s.Input, s.Output, s.CacheRead, s.CacheWrite+s.CacheWrite1h, s.TotalTokens, cost(s))
+			say(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s", terminal.Cell(name, 80), s.Input, s.Output, s.CacheRead,
+				s.CacheWrite+s.CacheWrite1h, s.TotalTokens, cost(s))
 		}
 		say(table, "%s\tINPUT\tOUTPUT\tCACHE READ\tCACHE WRITE\tTOKENS\tCOST", strings.ToUpper(column))
 		for _, name := range slices.Sorted(maps.Keys(groups)) {

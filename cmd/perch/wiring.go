@@ -90,7 +90,9 @@ func (w *wiring) wireSessions(ctx context.Context) error {
 	}
 	w.router = access.NewRouter()
 	w.api = api.Services{Version: buildVersion(), Topics: &api.Topics{}, Presence: &api.Presence{}}
-	for _, configure := range []func(context.Context, *wiring, *session.Config) error{wireDrivers, wireAccounts, wireProviders} {
+	for _, configure := range []func(context.Context, *wiring, *session.Config) error{
+		wireDrivers, wireAccounts, wireProviders,
+	} {
 		if err := configure(ctx, w, &config); err != nil {
 			return err
 		}

@@ -27,11 +27,13 @@ func TestLoopbackDoor(t *testing.T) {
 		headers []string
 		refusal string
 	}{
-		"token":                    {thing, []string{token}, ""},
-		"token typed loosely":      {thing, []string{"Authorization: bearer  secret "}, ""},
-		"token as a subprotocol":   {thing, []string{"Sec-WebSocket-Protocol: perch, bearer.secret"}, ""},
-		"own origin":               {thing, []string{token, "Origin: http://localhost:7717"}, ""},
-		"IPv6":                     {"GET http://[::1]:7717/api/thing", []string{token, "Origin: http://[::1]:7717"}, ""},
+		"token":                  {thing, []string{token}, ""},
+		"token typed loosely":    {thing, []string{"Authorization: bearer  secret "}, ""},
+		"token as a subprotocol": {thing, []string{"Sec-WebSocket-Protocol: perch, bearer.secret"}, ""},
+		"own origin":             {thing, []string{token, "Origin: http://localhost:7717"}, ""},
+		"IPv6": {
+			"GET http://[::1]:7717/api/thing", []string{token, "Origin: http://[::1]:7717"}, "",
+		},
 		"app before the token":     {"GET http://localhost:7717/", nil, ""},
 		"link to the app":          {"GET http://localhost:7717/", []string{"Sec-Fetch-Site: cross-site"}, ""},
 		"no token":                 {thing, nil, "token_required"},
@@ -127,7 +129,8 @@ func TestRevokingEndsARunningRequestWithin30Seconds(t *testing.T) {
 		}))
 		start, revokeAt := time.Now(), time.Hour+time.Second
 		time.AfterFunc(revokeAt, func() { door.revoked.Store(true) })
-		router.Handler(door).ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("GET", "http://localhost/socket", nil))
+		router.Handler(door).ServeHTTP(httptest.NewRecorder(),
+			httptest.NewRequest("GET", "http://localhost/socket", nil))
 		if late := time.Since(start) - revokeAt; late < 0 || late > 30*time.Second {
 			t.Errorf("the request ended %v after the revocation", late)
 		}

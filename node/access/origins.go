@@ -32,7 +32,8 @@ func (g guard) fromTrustedPage(r *http.Request, own string, permission Permissio
 	case "", "none", "same-origin":
 		return true
 	default:
-		return (permission == Public || permission == App) && (r.Method == http.MethodGet || r.Method == http.MethodHead)
+		return (permission == Public || permission == App) &&
+			(r.Method == http.MethodGet || r.Method == http.MethodHead)
 	}
 }
 

@@ -95,15 +95,16 @@ func newRoutes(router *access.Router) routes {
 	addUnions(r.huma.OpenAPI().Components.Schemas, agents.Payloads())
 
 	render := sync.OnceValues(func() ([]byte, error) { return describe(r.huma.OpenAPI()) })
-	router.Handle("GET "+prefix+"/openapi.json", access.Owner, compressed(func(w http.ResponseWriter, req *http.Request) {
-		document, err := render()
-		if err != nil {
-			writeError(w, err)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(document)
-	}))
+	router.Handle("GET "+prefix+"/openapi.json", access.Owner,
+		compressed(func(w http.ResponseWriter, req *http.Request) {
+			document, err := render()
+			if err != nil {
+				writeError(w, err)
+				return
+			}
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = w.Write(document)
+		}))
 	return r
 }
 

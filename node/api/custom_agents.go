@@ -23,16 +23,25 @@ type CustomAgentRequest struct {
 }
 
 func (r routes) customAgents(s CustomAgentServices, topics *Topics) {
-	handle(r, op{permission: access.Owner, method: "GET", path: "/custom-agents", id: "listCustomAgents", doc: "List the added ACP agents, and presets"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/custom-agents", id: "listCustomAgents",
+		doc: "List the added ACP agents, and presets",
+	},
 		func(context.Context, *struct{}) (*body[CustomAgentList], error) {
 			return reply(CustomAgentList{s.Roster.Custom(), acp.Presets()}, nil)
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/custom-agents", id: "putCustomAgent", doc: "Add an ACP agent, or replace the one with its name"},
+	handle(r, op{
+		permission: access.Owner, method: "POST", path: "/custom-agents", id: "putCustomAgent",
+		doc: "Add an ACP agent, or replace the one with its name",
+	},
 		func(ctx context.Context, in *struct{ Body CustomAgentRequest }) (*body[acp.CustomAgent], error) {
 			defer topics.Changed("agents")
 			return reply(s.Roster.Put(ctx, in.Body.Title, in.Body.Command))
 		})
-	handle(r, op{permission: access.Owner, method: "DELETE", path: "/custom-agents/{name}", id: "removeCustomAgent", doc: "Remove an added agent; its sessions are kept"},
+	handle(r, op{
+		permission: access.Owner, method: "DELETE", path: "/custom-agents/{name}", id: "removeCustomAgent",
+		doc: "Remove an added agent; its sessions are kept",
+	},
 		func(ctx context.Context, in *struct {
 			Name string `path:"name"`
 		}) (*struct{}, error) {

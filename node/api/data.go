@@ -75,13 +75,17 @@ func (r routes) data(s DataServices) {
 			defer s.Changed()
 			return nil, s.Store.DismissRestore(ctx)
 		})
-	handle(r, op{permission: access.Admin, method: "POST", path: "/data/restart", id: "restartForRestore", status: http.StatusAccepted,
-		doc: "Stop the agents and restart, which completes the restore that `perch restore` has staged"},
+	handle(r, op{permission: access.Admin, method: "POST", path: "/data/restart", id: "restartForRestore",
+		status: http.StatusAccepted,
+		doc:    "Stop the agents and restart, which completes the restore that `perch restore` has staged"},
 		func(context.Context, *struct{}) (*struct{}, error) {
 			s.Restart()
 			return nil, nil
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/data/import", id: "importSessions", doc: "Import the sessions of an agent-ui-server"},
+	handle(r, op{
+		permission: access.Owner, method: "POST", path: "/data/import", id: "importSessions",
+		doc: "Import the sessions of an agent-ui-server",
+	},
 		func(ctx context.Context, in *struct{ Body classic.ImportRequest }) (*body[classic.ImportReport], error) {
 			return reply(s.Import(ctx, in.Body))
 		})

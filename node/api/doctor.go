@@ -13,7 +13,8 @@ type DoctorServices struct {
 }
 
 func (r routes) doctor(s DoctorServices, _ *Topics) {
-	handle(r, op{permission: access.Owner, method: "POST", path: "/doctor", id: "examine", doc: "Run every health check, which changes nothing",
+	handle(r, op{permission: access.Owner, method: "POST", path: "/doctor", id: "examine",
+		doc:      "Run every health check, which changes nothing",
 		harmless: true},
 		func(ctx context.Context, _ *struct{}) (*body[doctor.Checkup], error) {
 			return reply(s.Doctor.Examine(ctx), nil)

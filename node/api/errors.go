@@ -54,7 +54,9 @@ func toError(err error) *Error {
 	case store.IsFull(err):
 		p = agents.DiskFull()
 	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrClosed):
-		p = &agents.Problem{Code: agents.CodeUnavailable, Detail: "The request was cut short.", Remedy: "Send it again."}
+		p = &agents.Problem{
+			Code: agents.CodeUnavailable, Detail: "The request was cut short.", Remedy: "Send it again.",
+		}
 	default:
 		slog.Error("request failed", "err", err)
 		return &Error{http.StatusInternalServerError, agents.Problem{

@@ -8,7 +8,10 @@ import (
 )
 
 func (r routes) events(m *session.Manager) {
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/events", id: "listEvents", doc: "Read a page of events; by default the last turns"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/sessions/{id}/events", id: "listEvents",
+		doc: "Read a page of events; by default the last turns",
+	},
 		func(ctx context.Context, in *struct {
 			InSession
 			Before int64  `query:"before" minimum:"0" doc:"Page backwards from this seq."`

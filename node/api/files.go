@@ -31,7 +31,8 @@ func newFile(data []byte, cacheControl string) *file {
 }
 
 func (r routes) files(m *session.Manager) {
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/uploads", id: "upload", doc: "Store a file for a prompt", status: http.StatusCreated, maxBody: agents.MaxUploadBytes + 1,
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/uploads", id: "upload",
+		doc: "Store a file for a prompt", status: http.StatusCreated, maxBody: agents.MaxUploadBytes + 1,
 		harmless: true, tolerant: true},
 		func(ctx context.Context, in *struct {
 			InSession
@@ -40,7 +41,10 @@ func (r routes) files(m *session.Manager) {
 		}) (*body[agents.Attachment], error) {
 			return reply(m.Upload(ctx, in.ID, in.Name, in.RawBody))
 		})
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/blobs/{blob}", id: "getBlob", doc: "Get a whole text, a picture or an upload"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/sessions/{id}/blobs/{blob}", id: "getBlob",
+		doc: "Get a whole text, a picture or an upload",
+	},
 		func(ctx context.Context, in *struct {
 			InSession
 			Blob string `path:"blob"`
@@ -48,7 +52,10 @@ func (r routes) files(m *session.Manager) {
 			data, err := m.Blob(ctx, in.ID, in.Blob)
 			return newFile(data, "private, max-age=86400"), err
 		})
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/image", id: "getImage", doc: "Get a raster image from inside the session's folders"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/sessions/{id}/image", id: "getImage",
+		doc: "Get a raster image from inside the session's folders",
+	},
 		func(ctx context.Context, in *struct {
 			InSession
 			Path string `query:"path" required:"true" doc:"Absolute, or relative to the working folder."`
@@ -60,7 +67,10 @@ func (r routes) files(m *session.Manager) {
 			data, err := folder.Image(s.Spec.Folders(), in.Path)
 			return newFile(data, "no-store"), err
 		})
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/paths", id: "completePath", doc: "Find paths in the session's folders"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/sessions/{id}/paths", id: "completePath",
+		doc: "Find paths in the session's folders",
+	},
 		func(ctx context.Context, in *struct {
 			InSession
 			Query string `query:"q" maxLength:"1000"`

@@ -42,27 +42,41 @@ type MachineVitals struct {
 
 func (r routes) fleet(s FleetServices, _ *Topics) {
 	list := func(err error) (*body[MachineList], error) { return reply(MachineList{s.Fleet.Members()}, err) }
-	handle(r, op{permission: access.Peer, method: "GET", path: "/hello", id: "hello", doc: "Tell a device of the tailnet that this is a perch"},
+	handle(r, op{
+		permission: access.Peer, method: "GET", path: "/hello", id: "hello",
+		doc: "Tell a device of the tailnet that this is a perch",
+	},
 		func(ctx context.Context, _ *struct{}) (*body[fleet.Hello], error) {
 			return reply(s.Fleet.Hello(access.PrincipalOf(ctx).DeviceID), nil)
 		})
 	handle(r, op{permission: access.Owner, method: "GET", path: "/machines", id: "listMachines", doc: "List the fleet"},
 		func(ctx context.Context, _ *struct{}) (*body[MachineList], error) {
 			onLAN := access.PrincipalOf(ctx).Door == lan.DoorName
-			return reply(MachineList{slices.DeleteFunc(slices.Clone(s.Fleet.Members()), func(m fleet.Member) bool { return onLAN && !m.Self })}, nil)
+			return reply(MachineList{slices.DeleteFunc(slices.Clone(s.Fleet.Members()), func(m fleet.Member) bool {
+				return onLAN && !m.Self
+			})}, nil)
 		})
-	handle(r, op{permission: access.Admin, method: "POST", path: "/machines", id: "addMachine", doc: "Trust a machine by its name"},
+	handle(r, op{
+		permission: access.Admin, method: "POST", path: "/machines", id: "addMachine",
+		doc: "Trust a machine by its name",
+	},
 		func(ctx context.Context, in *struct{ Body MachineName }) (*body[MachineList], error) {
 			return list(s.Fleet.Add(ctx, in.Body.Name))
 		})
-	handle(r, op{permission: access.Admin, method: "PATCH", path: "/machines/{id}", id: "decideMachine", doc: "Confirm or ignore a machine"},
+	handle(r, op{
+		permission: access.Admin, method: "PATCH", path: "/machines/{id}", id: "decideMachine",
+		doc: "Confirm or ignore a machine",
+	},
 		func(ctx context.Context, in *struct {
 			ID   string `path:"id"`
 			Body MachineDecision
 		}) (*body[MachineList], error) {
 			return list(s.Fleet.Decide(ctx, in.ID, in.Body.Trusted))
 		})
-	handle(r, op{permission: access.Owner, method: "GET", path: "/machine/vitals", id: "getVitals", doc: "Get this machine's CPU, memory, disk, load and uptime"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/machine/vitals", id: "getVitals",
+		doc: "Get this machine's CPU, memory, disk, load and uptime",
+	},
 		func(ctx context.Context, _ *struct{}) (*body[MachineVitals], error) {
 			return reply(MachineVitals{host.ReadVitals(ctx, s.Data), s.pathTo(ctx, access.PrincipalOf(ctx))}, nil)
 		})

@@ -68,7 +68,9 @@ type ErrorFrame struct {
 }
 
 func serverFrames() []any {
-	return []any{HelloFrame{}, SessionsFrame{}, EventsFrame{}, DeltaFrame{}, ChangedFrame{}, HeartbeatFrame{}, ErrorFrame{}}
+	return []any{
+		HelloFrame{}, SessionsFrame{}, EventsFrame{}, DeltaFrame{}, ChangedFrame{}, HeartbeatFrame{}, ErrorFrame{},
+	}
 }
 
 // storedSession is an agents.Session that is passed on as it is stored, without decoding.

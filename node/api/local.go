@@ -18,11 +18,17 @@ type LocalToken struct {
 }
 
 func (r routes) local(s MachineServices) {
-	handle(r, op{permission: access.Admin, method: "POST", path: "/local/code", id: "newLocalCode", doc: "Get a one-time address that signs a browser in on loopback"},
+	handle(r, op{
+		permission: access.Admin, method: "POST", path: "/local/code", id: "newLocalCode",
+		doc: "Get a one-time address that signs a browser in on loopback",
+	},
 		func(context.Context, *struct{}) (*body[Link], error) {
 			return reply(Link{s.LocalURL + "/#code=" + s.Loopback.NewCode()}, nil)
 		})
-	handle(r, op{permission: access.App, method: "POST", path: "/local/token", id: "tradeLocalCode", doc: "Trade a one-time code for the local token", maxBody: 1 << 10},
+	handle(r, op{
+		permission: access.App, method: "POST", path: "/local/token", id: "tradeLocalCode",
+		doc: "Trade a one-time code for the local token", maxBody: 1 << 10,
+	},
 		func(ctx context.Context, in *struct{ Body LocalCode }) (*body[LocalToken], error) {
 			if access.PrincipalOf(ctx).Door == access.DoorLoopback {
 				if token, ok := s.Loopback.Trade(in.Body.Code); ok {

@@ -42,7 +42,10 @@ type RouteEntry struct {
 }
 
 func (r routes) machine(s MachineServices, version string) {
-	handle(r, op{permission: access.Owner, method: "GET", path: "/machine", id: "getMachine", doc: "Get this machine and the state of its tailnet node"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/machine", id: "getMachine",
+		doc: "Get this machine and the state of its tailnet node",
+	},
 		func(ctx context.Context, _ *struct{}) (*body[Machine], error) {
 			tailnet, _ := s.Tailnet.Status()
 			if !access.PrincipalOf(ctx).Can(access.Admin) {
@@ -50,12 +53,18 @@ func (r routes) machine(s MachineServices, version string) {
 			}
 			return reply(Machine{s.Name, version, s.LocalURL, tailnet}, nil)
 		})
-	handle(r, op{permission: access.Admin, method: "POST", path: "/machine/login", id: "logIn", doc: "Start the interactive tailnet login"},
+	handle(r, op{
+		permission: access.Admin, method: "POST", path: "/machine/login", id: "logIn",
+		doc: "Start the interactive tailnet login",
+	},
 		func(ctx context.Context, _ *struct{}) (*body[Link], error) {
 			url, err := s.Tailnet.Login(ctx)
 			return reply(Link{url}, err)
 		})
-	handle(r, op{permission: access.Owner, method: "GET", path: "/routes", id: "listRoutes", doc: "List every route with the permission that it needs"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/routes", id: "listRoutes",
+		doc: "List every route with the permission that it needs",
+	},
 		func(context.Context, *struct{}) (*body[RouteTable], error) {
 			var table RouteTable
 			for _, route := range r.router.Routes() {

@@ -16,13 +16,19 @@ type PreviewChoice struct {
 }
 
 func (r routes) previews(s PreviewsServices, _ *Topics) {
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}/previews", id: "listPreviews", doc: "List the servers that listen in a session"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/sessions/{id}/previews", id: "listPreviews",
+		doc: "List the servers that listen in a session",
+	},
 		func(ctx context.Context, in *struct {
 			ID string `path:"id"`
 		}) (*body[preview.SessionServers], error) {
 			return reply(s.Previews.List(ctx, in.ID))
 		})
-	handle(r, op{permission: access.Owner, method: "PUT", path: "/sessions/{id}/previews/{port}", id: "setPreview", doc: "Publish, stop or dismiss a session's server"},
+	handle(r, op{
+		permission: access.Owner, method: "PUT", path: "/sessions/{id}/previews/{port}", id: "setPreview",
+		doc: "Publish, stop or dismiss a session's server",
+	},
 		func(ctx context.Context, in *struct {
 			ID   string `path:"id"`
 			Port int    `path:"port" minimum:"1" maximum:"65535"`

@@ -21,7 +21,8 @@ func addUnions(r huma.Registry, payloads []agents.Payload) {
 		properties := maps.Clone(event.Properties)
 		properties["kind"] = &huma.Schema{Type: huma.TypeString, Enum: []any{p.Kind()}}
 		properties["data"] = ref(p)
-		union.OneOf = append(union.OneOf, &huma.Schema{Type: huma.TypeObject, Properties: properties, Required: event.Required})
+		union.OneOf = append(union.OneOf,
+			&huma.Schema{Type: huma.TypeObject, Properties: properties, Required: event.Required})
 	}
 	*event = union
 

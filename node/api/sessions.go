@@ -49,7 +49,10 @@ type replyBody = body[session.Reply]
 const maxPromptBody = 6*agents.MaxPromptBytes + 64<<10
 
 func (r routes) sessions(m *session.Manager) {
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions", id: "listSessions", doc: "List sessions, the most recently active first"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/sessions", id: "listSessions",
+		doc: "List sessions, the most recently active first",
+	},
 		func(ctx context.Context, in *struct {
 			Archived bool   `query:"archived" doc:"List the archived ones instead."`
 			After    string `query:"after"`
@@ -58,46 +61,61 @@ func (r routes) sessions(m *session.Manager) {
 			rows, next, err := m.List(ctx, in.Archived, in.After, in.Limit)
 			return reply(SessionList{stored(rows), next}, err)
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions", id: "createSession", doc: "Create a session", status: http.StatusCreated, maxBody: maxPromptBody},
+	handle(r, op{
+		permission: access.Owner, method: "POST", path: "/sessions", id: "createSession", doc: "Create a session",
+		status: http.StatusCreated, maxBody: maxPromptBody,
+	},
 		func(ctx context.Context, in *struct {
 			Keyed
 			Body session.NewSession
 		}) (*replyBody, error) {
 			return reply(m.Create(ctx, in.caller(ctx), in.Body))
 		})
-	handle(r, op{permission: access.Owner, method: "GET", path: "/sessions/{id}", id: "getSession", doc: "Get a session"},
+	handle(r,
+		op{permission: access.Owner, method: "GET", path: "/sessions/{id}", id: "getSession", doc: "Get a session"},
 		func(ctx context.Context, in *InSession) (*body[agents.Session], error) {
 			return reply(m.Get(ctx, in.ID))
 		})
-	handle(r, op{permission: access.Owner, method: "PATCH", path: "/sessions/{id}", id: "changeSession", doc: "Change a session"},
+	handle(r, op{
+		permission: access.Owner, method: "PATCH", path: "/sessions/{id}", id: "changeSession", doc: "Change a session",
+	},
 		func(ctx context.Context, in *struct {
 			Command
 			Body session.Changes
 		}) (*replyBody, error) {
 			return reply(m.Change(ctx, in.caller(ctx), in.ID, in.Body))
 		})
-	handle(r, op{permission: access.Owner, method: "DELETE", path: "/sessions/{id}", id: "deleteSession", doc: "Stop a session's agent and remove its data"},
+	handle(r, op{
+		permission: access.Owner, method: "DELETE", path: "/sessions/{id}", id: "deleteSession",
+		doc: "Stop a session's agent and remove its data",
+	},
 		func(ctx context.Context, in *Command) (*struct{}, error) {
 			return nil, m.Delete(ctx, in.caller(ctx), in.ID)
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/seen", id: "markSeen", doc: "Clear the unread mark",
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/seen", id: "markSeen",
+		doc:      "Clear the unread mark",
 		tolerant: true},
 		func(ctx context.Context, in *Command) (*replyBody, error) {
 			return reply(m.MarkSeen(ctx, in.caller(ctx), in.ID))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/stop", id: "stopSession", doc: "End the turn and clear the queue",
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/stop", id: "stopSession",
+		doc:      "End the turn and clear the queue",
 		tolerant: true},
 		func(ctx context.Context, in *Command) (*replyBody, error) {
 			return reply(m.Stop(ctx, in.caller(ctx), in.ID))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/resume", id: "resumeSession", doc: "Go on after trouble"},
+	handle(r, op{
+		permission: access.Owner, method: "POST", path: "/sessions/{id}/resume", id: "resumeSession",
+		doc: "Go on after trouble",
+	},
 		func(ctx context.Context, in *struct {
 			Command
 			Body Resumption
 		}) (*replyBody, error) {
 			return reply(m.Resume(ctx, in.caller(ctx), in.ID, in.Body.Action))
 		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/tasks/{task}/stop", id: "stopTask", doc: "Stop a background task",
+	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/tasks/{task}/stop", id: "stopTask",
+		doc:      "Stop a background task",
 		tolerant: true},
 		func(ctx context.Context, in *struct {
 			Command

@@ -14,9 +14,15 @@ type SettingsChanges struct {
 }
 
 func (r routes) settings(m *session.Manager, topics *Topics) {
-	handle(r, op{permission: access.Owner, method: "GET", path: "/settings", id: "getSettings", doc: "Get the machine's settings"},
+	handle(r, op{
+		permission: access.Owner, method: "GET", path: "/settings", id: "getSettings",
+		doc: "Get the machine's settings",
+	},
 		func(ctx context.Context, _ *struct{}) (*body[session.Settings], error) { return reply(m.Settings(ctx)) })
-	handle(r, op{permission: access.Owner, method: "PATCH", path: "/settings", id: "changeSettings", doc: "Change the machine's settings"},
+	handle(r, op{
+		permission: access.Owner, method: "PATCH", path: "/settings", id: "changeSettings",
+		doc: "Change the machine's settings",
+	},
 		func(ctx context.Context, in *struct{ Body SettingsChanges }) (*body[session.Settings], error) {
 			if mode := in.Body.DefaultMode; mode != "" {
 				if err := m.SetDefaultMode(ctx, mode); err != nil {

@@ -42,31 +42,36 @@ type socket struct {
 
 func (r routes) socket(m *session.Manager, topics *Topics, presence *Presence, version string) {
 	upgrader := websocket.Upgrader{
-		Subprotocols: []string{"perch"}, WriteBufferPool: &sync.Pool{}, WriteBufferSize: 16 << 10, ReadBufferSize: 1 << 10,
+		Subprotocols: []string{"perch"}, WriteBufferPool: &sync.Pool{}, WriteBufferSize: 16 << 10,
+		ReadBufferSize:    1 << 10,
 		EnableCompression: true,
 		CheckOrigin:       func(*http.Request) bool { return true }, // the router has checked it
 		Error: func(w http.ResponseWriter, _ *http.Request, status int, reason error) {
-			writeError(w, &Error{status, agents.Problem{Code: agents.CodeInvalid, Detail: reason.Error(), Remedy: "Open this route as a WebSocket."}})
+			writeError(w,
+				&Error{status, agents.Problem{
+					Code: agents.CodeInvalid, Detail: reason.Error(), Remedy: "Open this route as a WebSocket.",
+				}})
 		},
 	}
-	r.router.Handle("GET "+prefix+"/socket", access.Owner, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		conn, err := upgrader.Upgrade(w, req, nil)
-		if err != nil {
-			return
-		}
-		s := &socket{conn: conn, sessions: m, presence: presence, following: map[string]func(){}}
-		s.ctx, s.hangUp = context.WithCancel(req.Context())
-		context.AfterFunc(s.ctx, func() { conn.Close() })
-		defer s.workers.Wait()
-		defer s.hangUp()
-		defer presence.report(s, nil)
+	r.router.Handle("GET "+prefix+"/socket", access.Owner,
+		http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			conn, err := upgrader.Upgrade(w, req, nil)
+			if err != nil {
+				return
+			}
+			s := &socket{conn: conn, sessions: m, presence: presence, following: map[string]func(){}}
+			s.ctx, s.hangUp = context.WithCancel(req.Context())
+			context.AfterFunc(s.ctx, func() { conn.Close() })
+			defer s.workers.Wait()
+			defer s.hangUp()
+			defer presence.report(s, nil)
 
-		changed := newPending()
-		defer topics.listen(changed.add)()
-		s.send(HelloFrame{"hello", m.Epoch(), version, heartbeatEvery.Milliseconds()})
-		s.workers.Go(func() { s.announce(changed) })
-		s.read()
-	}))
+			changed := newPending()
+			defer topics.listen(changed.add)()
+			s.send(HelloFrame{"hello", m.Epoch(), version, heartbeatEvery.Milliseconds()})
+			s.workers.Go(func() { s.announce(changed) })
+			s.read()
+		}))
 }
 
 func (s *socket) read() {
@@ -81,7 +86,11 @@ func (s *socket) read() {
 		var frame ClientFrame
 		// The read limit counts compressed bytes.
 		if err := json.NewDecoder(io.LimitReader(reader, maxClientSize)).Decode(&frame); err != nil {
-			s.refuse("", &agents.Problem{Code: agents.CodeInvalid, Detail: "The frame is not valid: " + err.Error() + ".", Remedy: "Send one JSON object, as ClientFrame describes."})
+			s.refuse("",
+				&agents.Problem{
+					Code: agents.CodeInvalid, Detail: "The frame is not valid: " + err.Error() + ".",
+					Remedy: "Send one JSON object, as ClientFrame describes.",
+				})
 			continue
 		}
 		s.obey(frame)
@@ -99,10 +108,16 @@ func (s *socket) obey(frame ClientFrame) {
 		s.follow("", func(ctx context.Context) error { return s.followList(ctx, frame.Cursor) })
 	case "open":
 		if frame.Session == "" || len(s.following) > maxOpen && s.following[frame.Session] == nil {
-			s.refuse(frame.Session, &agents.Problem{Code: agents.CodeInvalid, Detail: "An open needs a session, and a socket holds at most 64.", Remedy: "Close a session first."})
+			s.refuse(frame.Session,
+				&agents.Problem{
+					Code: agents.CodeInvalid, Detail: "An open needs a session, and a socket holds at most 64.",
+					Remedy: "Close a session first.",
+				})
 			return
 		}
-		s.follow(frame.Session, func(ctx context.Context) error { return s.followSession(ctx, frame.Session, frame.Cursor) })
+		s.follow(frame.Session, func(ctx context.Context) error {
+			return s.followSession(ctx, frame.Session, frame.Cursor)
+		})
 	case "close":
 		if frame.Session != "" {
 			s.unfollow(frame.Session)

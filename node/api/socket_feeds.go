@@ -20,7 +20,8 @@ func (s *socket) followList(ctx context.Context, cursor session.Cursor) error {
 		if err != nil {
 			return err
 		}
-		if cursor = u.Cursor; first || u.Reset || len(u.Sessions)+len(u.Deleted) > 0 {
+		cursor = u.Cursor
+		if first || u.Reset || len(u.Sessions)+len(u.Deleted) > 0 {
 			s.send(SessionsFrame{"sessions", u.Reset, stored(u.Sessions), u.Deleted, cursor.After})
 		}
 		time.Sleep(listPace)

@@ -33,23 +33,41 @@ func (r routes) telegram(s TelegramServices, _ *Topics) {
 		}
 		return reply(s.Telegram.Status(ctx))
 	}
-	handle(r, op{permission: access.Admin, method: "GET", path: "/telegram", id: "getTelegram", doc: "Show the bot, who is paired and who waits"},
+	handle(r, op{
+		permission: access.Admin, method: "GET", path: "/telegram", id: "getTelegram",
+		doc: "Show the bot, who is paired and who waits",
+	},
 		func(ctx context.Context, _ *struct{}) (*status, error) { return after(ctx, nil) })
-	handle(r, op{permission: access.Admin, method: "PATCH", path: "/telegram", id: "changeTelegram", doc: "Say what may leave the machine"},
+	handle(r, op{
+		permission: access.Admin, method: "PATCH", path: "/telegram", id: "changeTelegram",
+		doc: "Say what may leave the machine",
+	},
 		func(ctx context.Context, in *body[TelegramPolicy]) (*status, error) {
 			return after(ctx, s.Telegram.SetDetail(ctx, in.Body.Detail))
 		})
-	handle(r, op{permission: access.Admin, method: "PUT", path: "/telegram/token", id: "connectTelegram", doc: "Check a bot's token with Telegram, and store it"},
+	handle(r, op{
+		permission: access.Admin, method: "PUT", path: "/telegram/token", id: "connectTelegram",
+		doc: "Check a bot's token with Telegram, and store it",
+	},
 		func(ctx context.Context, in *body[TelegramToken]) (*status, error) {
 			return after(ctx, s.Telegram.SetToken(ctx, in.Body.Token))
 		})
-	handle(r, op{permission: access.Admin, method: "DELETE", path: "/telegram/token", id: "disconnectTelegram", doc: "Forget the token and every pairing"},
+	handle(r, op{
+		permission: access.Admin, method: "DELETE", path: "/telegram/token", id: "disconnectTelegram",
+		doc: "Forget the token and every pairing",
+	},
 		func(ctx context.Context, _ *struct{}) (*status, error) { return after(ctx, s.Telegram.Disconnect(ctx)) })
-	handle(r, op{permission: access.Admin, method: "POST", path: "/telegram/people", id: "pairTelegram", doc: "Approve a pairing code"},
+	handle(r, op{
+		permission: access.Admin, method: "POST", path: "/telegram/people", id: "pairTelegram",
+		doc: "Approve a pairing code",
+	},
 		func(ctx context.Context, in *body[PairingCode]) (*status, error) {
 			return after(ctx, s.Telegram.Approve(ctx, in.Body.Code))
 		})
-	handle(r, op{permission: access.Admin, method: "DELETE", path: "/telegram/people/{person}", id: "revokeTelegram", doc: "Revoke a person, or turn their code down"},
+	handle(r, op{
+		permission: access.Admin, method: "DELETE", path: "/telegram/people/{person}", id: "revokeTelegram",
+		doc: "Revoke a person, or turn their code down",
+	},
 		func(ctx context.Context, in *struct {
 			Person string `path:"person"`
 		}) (*status, error) {

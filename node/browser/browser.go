@@ -1,8 +1,8 @@
 // Package browser opens an address that holds a secret in this user's browser.
 //
 // Every user of a machine can read a command line, so the browser is started on a loopback address that holds nothing.
-// That redirects the first connection which this same user makes. A private file would not do, since a sandboxed browser
-// cannot read one.
+// That redirects the first connection which this same user makes. A private file would not do, since a sandboxed
+// browser cannot read one.
 package browser
 
 import (

@@ -31,7 +31,8 @@ func TestTheCodeIsOnNoCommandLine(t *testing.T) {
 	dir := t.TempDir()
 	noted := filepath.Join(dir, "arguments")
 	for _, opener := range []string{"open", "xdg-open"} {
-		if err := os.WriteFile(filepath.Join(dir, opener), []byte("#!/bin/sh\necho \"$@\" >"+noted), 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, opener),
+			[]byte("#!/bin/sh\necho \"$@\" >"+noted), 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -62,7 +63,8 @@ func TestAnotherUserGetsNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() { ended <- handOver(ctx, listener, address, os.Geteuid()+1) }()
-	if status, location := visit(t, "http://"+listener.Addr().String()); status != http.StatusForbidden || location != "" {
+	if status, location := visit(t, "http://"+listener.Addr().String()); status != http.StatusForbidden ||
+		location != "" {
 		t.Errorf("got %d %q", status, location)
 	}
 	cancel()

@@ -64,18 +64,26 @@ func TestOnlyOrdinaryFilesOfTheFolderLeave(t *testing.T) {
 	top := t.TempDir()
 	home := top + "/home"
 	t.Setenv("HOME", home)
-	for _, name := range []string{"../outside", "my notes", ".claude/login", ".claude.json", ".claude.json.backup", ".perch/local-token", ".perch/worktrees/w/code"} {
+	for _, name := range []string{
+		"../outside", "my notes", ".claude/login", ".claude.json", ".claude.json.backup", ".perch/local-token",
+		".perch/worktrees/w/code",
+	} {
 		must(t, os.MkdirAll(filepath.Dir(home+"/"+name), 0o700))
 		must(t, os.WriteFile(filepath.Join(home, name), []byte("content"), 0o600))
 	}
-	must(t, errors.Join(os.Symlink("../outside", home+"/out"), os.Symlink(".claude", home+"/in"), os.Symlink("my notes", home+"/alias"),
-		os.Symlink(home+"/.perch", top+"/data"), syscall.Mkfifo(home+"/pipe", 0o600), os.WriteFile(home+"/large", make([]byte, 11), 0o600)))
+	must(t, errors.Join(os.Symlink("../outside", home+"/out"), os.Symlink(".claude", home+"/in"),
+		os.Symlink("my notes", home+"/alias"),
+		os.Symlink(home+"/.perch", top+"/data"), syscall.Mkfifo(home+"/pipe", 0o600),
+		os.WriteFile(home+"/large", make([]byte, 11), 0o600)))
 	vault := Vault{top + "/data", []string{home + "/.claude"}}
 	for _, c := range [][3]string{
 		{"", "my notes", "content"}, {"", "~/alias", "content"}, {"/.perch/worktrees/w", "code", "content"},
-		{"", "../outside", "outside"}, {"", "out", "outside"}, {"", top + "/outside", "outside"}, {"/.perch/worktrees/w", "../../local-token", "outside"},
-		{"", "in/login", "never"}, {"", ".claude.json", "never"}, {"", ".claude.json.backup", "never"}, {"", ".perch/local-token", "never"}, {"/.perch", "local-token", "never"},
-		{"", "pipe", "ordinary"}, {"", ".", "ordinary"}, {"", "large", "too large"}, {"", "absent", "no such file"},
+		{"", "../outside", "outside"}, {"", "out", "outside"}, {"", top + "/outside", "outside"},
+		{"/.perch/worktrees/w", "../../local-token", "outside"}, {"", "in/login", "never"}, {
+			"", ".claude.json", "never",
+		}, {"", ".claude.json.backup", "never"}, {"", ".perch/local-token", "never"},
+		{"/.perch", "local-token", "never"}, {"", "pipe", "ordinary"}, {"", ".", "ordinary"},
+		{"", "large", "too large"}, {"", "absent", "no such file"},
 	} {
 		got, err := vault.Read(home+c[0], c[1], 10)
 		if err != nil {
@@ -89,15 +97,20 @@ func TestOnlyOrdinaryFilesOfTheFolderLeave(t *testing.T) {
 
 func TestOnlyDetailLetsOutWhatToolsHandle(t *testing.T) {
 	secret := agents.Text{Text: "canary"}
-	call := agents.ToolCall{Name: "cat canary", Kind: agents.ToolExecute, Title: "canary", Input: secret, Command: &secret, Diffs: []agents.Diff{{Path: "canary", Patch: secret}}}
+	call := agents.ToolCall{
+		Name: "cat canary", Kind: agents.ToolExecute, Title: "canary", Input: secret, Command: &secret,
+		Diffs: []agents.Diff{{Path: "canary", Patch: secret}},
+	}
 	for _, p := range []Policy{{false}, {true}} {
 		request := func(ask agents.Ask) string {
 			text, _ := p.Request(ask, func(text agents.Text) string { return text.Text })
 			return text
 		}
 		for i, text := range []string{
-			p.Call(call), p.Result(agents.ToolFinished{Output: secret}), p.Trouble(agents.Problem{Code: agents.CodeAgentExited, Detail: "canary"}),
-			request(agents.Ask{Type: agents.AskTool, Call: &call, Reason: "canary"}), request(agents.Ask{Type: agents.AskTrust, Files: []string{"canary"}}),
+			p.Call(call), p.Result(agents.ToolFinished{Output: secret}),
+			p.Trouble(agents.Problem{Code: agents.CodeAgentExited, Detail: "canary"}),
+			request(agents.Ask{Type: agents.AskTool, Call: &call, Reason: "canary"}),
+			request(agents.Ask{Type: agents.AskTrust, Files: []string{"canary"}}),
 			p.Standing(agents.Ask{Always: []agents.Allowance{{Prefix: "canary"}}}),
 		} {
 			if strings.Contains(text, "canary") != p.Detail {
@@ -110,9 +123,11 @@ func TestOnlyDetailLetsOutWhatToolsHandle(t *testing.T) {
 func TestARequestHidesNoCharacter(t *testing.T) {
 	const command, want = "ls \u202e# a\u200b\rb", `ls \u202e# a\u200b\u000db`
 	p, whole := Policy{Detail: true}, func(text agents.Text) string { return text.Text }
-	call, _ := p.Request(agents.Ask{Type: agents.AskTool, Call: &agents.ToolCall{Command: &agents.Text{Text: command}}}, whole)
+	call, _ := p.Request(agents.Ask{Type: agents.AskTool, Call: &agents.ToolCall{Command: &agents.Text{Text: command}}},
+		whole)
 	files, _ := p.Request(agents.Ask{Type: agents.AskTrust, Files: []string{command}}, whole)
-	if always := p.Standing(agents.Ask{Always: []agents.Allowance{{Command: command}}}); call != "$ "+want || files != want || always != "exactly "+want {
+	if always := p.Standing(agents.Ask{Always: []agents.Allowance{{Command: command}}}); call != "$ "+want ||
+		files != want || always != "exactly "+want {
 		t.Errorf("got %q, %q and %q", call, files, always)
 	}
 }

@@ -24,7 +24,8 @@ func (r *Roster) Enter(ctx context.Context, address, person string) (Chat, error
 		return chat, err
 	}
 	if err := r.store.Exec(ctx, `INSERT OR IGNORE INTO channel_chats (channel, address, person)
-		SELECT channel, ?, id FROM channel_people WHERE channel = ? AND id = ? AND code IS NULL`, address, r.channel, person); err != nil {
+		SELECT channel, ?, id FROM channel_people WHERE channel = ? AND id = ? AND code IS NULL`, address,
+		r.channel, person); err != nil {
 		return chat, err
 	}
 	return r.one(ctx, `address = ?`, address)
@@ -38,7 +39,8 @@ func (r *Roster) Chats(ctx context.Context) ([]Chat, error) { return r.chats(ctx
 
 // Bind makes a chat show a session from its next event on.
 func Bind(tx *store.Tx, chat int64, session string) error {
-	return tx.Exec(`UPDATE channel_chats SET session = ?1, ended = 0, since = coalesce((SELECT seq FROM sessions WHERE id = ?1), 0)
+	return tx.Exec(
+		`UPDATE channel_chats SET session = ?1, ended = 0, since = coalesce((SELECT seq FROM sessions WHERE id = ?1), 0)
 		WHERE id = ?2 AND session != ?1`, session, chat)
 }
 

@@ -32,7 +32,8 @@ func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
 		return refuse(agents.CodeInvalid, "That is outside the session's folder.", "Only files inside it are sent.")
 	}
 	if v.holds(top, filepath.Join(top, rel)) {
-		return refuse(agents.CodeInvalid, "That belongs to perch's data or to an agent's account.", "Those are never sent.")
+		return refuse(agents.CodeInvalid, "That belongs to perch's data or to an agent's account.",
+			"Those are never sent.")
 	}
 	root, err := os.OpenRoot(top)
 	if err != nil {
@@ -42,12 +43,14 @@ func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
 	// Without O_NONBLOCK, opening a named pipe waits for a writer.
 	f, err := root.OpenFile(rel, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return refuse(agents.CodeNotFound, "The session's folder has no such file that can be read.", "Give its path from that folder.")
+		return refuse(agents.CodeNotFound, "The session's folder has no such file that can be read.",
+			"Give its path from that folder.")
 	}
 	defer f.Close()
 	switch info, err := f.Stat(); {
 	case err != nil || !info.Mode().IsRegular():
-		return refuse(agents.CodeInvalid, "That is not an ordinary file.", "For a folder, ask the agent for an archive of it.")
+		return refuse(agents.CodeInvalid, "That is not an ordinary file.",
+			"For a folder, ask the agent for an archive of it.")
 	case info.Size() > limit:
 		return refuse(agents.CodeTooLarge, "The file is too large for this chat.", "Ask the agent for a smaller copy.")
 	case info.Size() == 0:
@@ -59,8 +62,9 @@ func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
 func (v Vault) holds(dir, path string) bool {
 	for _, account := range v.Accounts {
 		// Claude Code keeps a key beside its folder, in ~/.claude.json, and copies of that.
-		if within(account, path) || strings.HasPrefix(strings.ToLower(filepath.Base(path)), strings.ToLower(filepath.Base(account))+".json") &&
-			within(filepath.Dir(account), path) {
+		if within(account, path) ||
+			strings.HasPrefix(strings.ToLower(filepath.Base(path)), strings.ToLower(filepath.Base(account))+".json") &&
+				within(filepath.Dir(account), path) {
 			return true
 		}
 	}

@@ -45,7 +45,8 @@ func oldestCode() int64 { return time.Now().Add(-codeLife).UnixMilli() }
 
 // Paired reports whether a person may drive sessions.
 func (r *Roster) Paired(ctx context.Context, id string) (paired bool, err error) {
-	err = r.store.QueryRow(ctx, `SELECT count(*) FROM channel_people WHERE channel = ? AND id = ? AND scope = ? AND code IS NULL`,
+	err = r.store.QueryRow(ctx,
+		`SELECT count(*) FROM channel_people WHERE channel = ? AND id = ? AND scope = ? AND code IS NULL`,
 		r.channel, id, r.scope).Scan(&paired)
 	return paired, err
 }
@@ -60,7 +61,8 @@ func (r *Roster) People(ctx context.Context) ([]Person, error) {
 		p.At = time.UnixMilli(at).UTC()
 		people = append(people, p)
 		return true, err
-	}, `SELECT id, name, coalesce(code, ''), at FROM channel_people WHERE channel = ? AND (code IS NULL OR at > ?) ORDER BY at DESC`,
+	},
+		`SELECT id, name, coalesce(code, ''), at FROM channel_people WHERE channel = ? AND (code IS NULL OR at > ?) ORDER BY at DESC`,
 		r.channel, oldestCode())
 	return people, err
 }
@@ -77,8 +79,10 @@ func (r *Roster) Knock(ctx context.Context, id, name string) (code string, err e
 			tx.Exec(`DELETE FROM channel_people WHERE channel = ?1 AND code IS NOT NULL AND (at <= ?2 OR id IN (
 				SELECT id FROM channel_people WHERE channel = ?1 AND code IS NOT NULL AND id != ?3 ORDER BY at DESC LIMIT -1 OFFSET ?4))`,
 				r.channel, oldestCode(), id, maxWaiting-1),
-			tx.Exec(`INSERT OR IGNORE INTO channel_people VALUES (?, ?, ?, ?, ?, ?)`, r.channel, id, r.scope, name, string(fresh), time.Now().UnixMilli()),
-			tx.QueryRow(`SELECT coalesce(code, '') FROM channel_people WHERE channel = ? AND id = ?`, r.channel, id).Scan(&code))
+			tx.Exec(`INSERT OR IGNORE INTO channel_people VALUES (?, ?, ?, ?, ?, ?)`, r.channel, id, r.scope, name,
+				string(fresh), time.Now().UnixMilli()),
+			tx.QueryRow(`SELECT coalesce(code, '') FROM channel_people WHERE channel = ? AND id = ?`,
+				r.channel, id).Scan(&code))
 	})
 	return code, err
 }
@@ -87,7 +91,8 @@ func (r *Roster) Knock(ctx context.Context, id, name string) (code string, err e
 func (r *Roster) Approve(ctx context.Context, typed string) (id string, err error) {
 	code := strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(typed, "-", "")), ""))
 	err = r.store.Write(ctx, func(tx *store.Tx) error {
-		return tx.QueryRow(`UPDATE channel_people SET code = NULL, at = ? WHERE channel = ? AND code = ? AND at > ? RETURNING id`,
+		return tx.QueryRow(
+			`UPDATE channel_people SET code = NULL, at = ? WHERE channel = ? AND code = ? AND at > ? RETURNING id`,
 			time.Now().UnixMilli(), r.channel, code, oldestCode()).Scan(&id)
 	})
 	if errors.Is(err, store.ErrNotFound) {

@@ -61,7 +61,8 @@ func (p Policy) Trouble(problem agents.Problem) string {
 }
 
 // Request is what a person reads to decide an ask. Withheld is set when they must read it in the app instead. whole
-// gives all of a clipped text. In a command, diff or path, what is invisible or changes the text's direction is spelled out.
+// gives all of a clipped text. In a command, diff or path, what is invisible or changes the text's direction is spelled
+// out.
 func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text string, withheld bool) {
 	switch {
 	case ask.Plan != nil:
@@ -103,7 +104,8 @@ func (p Policy) Standing(ask agents.Ask) string {
 
 // Excerpt is a text's beginning.
 func Excerpt(text string) string {
-	if text = strings.TrimSpace(text); len(text) > excerptBytes {
+	text = strings.TrimSpace(text)
+	if len(text) > excerptBytes {
 		return strings.ToValidUTF8(text[:excerptBytes], "") + "…"
 	}
 	return text

@@ -77,11 +77,14 @@ func (s *scrollback) request(e *agents.AskOpened) frame {
 		f["tool"], f["input"] = "ExitPlanMode", frame{"plan": *cmp.Or(ask.Plan, &agents.Text{})}
 	case agents.AskTrust:
 		f["tool"], f["input"] = "TrustFolder", frame{"files": ask.Files, "diffs": ask.Diffs,
-			"description": "Allow loads this folder's own hooks and agent config as they are now. Deny runs without them."}
+			"description": "Allow loads this folder's own hooks and agent config as they are now. " +
+				"Deny runs without them."}
 	default:
 		call := cmp.Or(ask.Call, &agents.ToolCall{})
 		f["tool"], f["input"] = s.toolName(call), call
-		f["category"] = orNull(map[agents.ToolKind]string{agents.ToolEdit: "write", agents.ToolExecute: "command"}[call.Kind])
+		f["category"] = orNull(map[agents.ToolKind]string{
+			agents.ToolEdit: "write", agents.ToolExecute: "command",
+		}[call.Kind])
 	}
 	if e.Auto {
 		f["auto_approved"] = true

@@ -42,7 +42,8 @@ func readBody(r *http.Request) (*body, error) {
 	}
 	b := &body{}
 	var value any
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); len(data) > 0 {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if len(data) > 0 {
 		err = json.Unmarshal(data, &value)
 	}
 	b.fields, _ = value.(map[string]any)
@@ -51,7 +52,11 @@ func readBody(r *http.Request) (*body, error) {
 	} else if value == nil {
 		b.faults = []fault{{"missing", []any{"body"}, "Field required", nil}}
 	} else if b.fields == nil {
-		b.faults = []fault{{"model_attributes_type", []any{"body"}, "Input should be a valid dictionary or object to extract fields from", value}}
+		b.faults = []fault{
+			{"model_attributes_type", []any{
+				"body",
+			}, "Input should be a valid dictionary or object to extract fields from", value},
+		}
 	}
 	return b, b.err()
 }

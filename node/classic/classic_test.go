@@ -32,7 +32,9 @@ func realAgents() []agent {
 	return []agent{
 		{"claude-code", (*agenttest.Model).Claude, withEnv("ANTHROPIC_API_KEY="), "not signed in"},
 		{"opencode", (*agenttest.Model).OpenCode, withEnv("OPENCODE_CONFIG_CONTENT="), "opencode auth login"},
-		{"codex", (*agenttest.Model).Codex, func(t *testing.T, s *perchtest.Server) { s.Env = append(s.Env, "CODEX_HOME="+t.TempDir()) }, "codex login"},
+		{"codex", (*agenttest.Model).Codex, func(t *testing.T, s *perchtest.Server) {
+			s.Env = append(s.Env, "CODEX_HOME="+t.TempDir())
+		}, "codex login"},
 	}
 }
 
@@ -49,8 +51,8 @@ func TestAClassicClientOverTheTailnet(t *testing.T) {
 		t.Run(a.name, func(t *testing.T) {
 			model := agenttest.Start(t)
 			m := machine{t, a, model, lab.Serve(t, a.name, perchtest.Options{Env: a.env(model, t)})}
-			settings := map[string]string{"url": nodetest.URL(a.name), "proxy": phone, "stranger": stranger, "roots": string(lab.RootPEM),
-				"agent": a.name, "signed_out": a.signedOut, "folder": m.server.Home}
+			settings := map[string]string{"url": nodetest.URL(a.name), "proxy": phone, "stranger": stranger,
+				"roots": string(lab.RootPEM), "agent": a.name, "signed_out": a.signedOut, "folder": m.server.Home}
 			if a.name == "claude-code" {
 				m.runClient("contract.py", settings)
 			}
@@ -101,7 +103,9 @@ func (m machine) do(action string, args []string) bool {
 		// Archiving parks an idle agent at once, and the next prompt undoes it.
 		s := perchtest.Session{Client: m.server.Client, Path: "/api/v1/sessions/" + args[0]}
 		s.Change(map[string]any{"archived": true})
-		s.Await("the agent to be parked", func(state agents.Session) bool { return state.Process == agents.ProcessParked })
+		s.Await("the agent to be parked", func(state agents.Session) bool {
+			return state.Process == agents.ProcessParked
+		})
 	case "kill and start":
 		m.server.Stop(syscall.SIGKILL)
 		m.start()

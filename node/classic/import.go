@@ -33,7 +33,9 @@ type ImportReport struct {
 
 // Import brings over sessions with their ids, scrollback and resume ids. Each session is one commit, and one that is
 // here already is skipped, so an import can be repeated, or cut short and run again.
-func Import(ctx context.Context, sessions *session.Manager, db *store.Store, request ImportRequest) (ImportReport, error) {
+func Import(
+	ctx context.Context, sessions *session.Manager, db *store.Store, request ImportRequest,
+) (ImportReport, error) {
 	report := ImportReport{Imported: []string{}, Warnings: []string{}}
 	source, err := openSource(ctx, request.Path)
 	if err != nil {
@@ -66,10 +68,13 @@ func Import(ctx context.Context, sessions *session.Manager, db *store.Store, req
 		}
 		report.Imported = append(report.Imported, a.ID)
 		if h.unreadable > 0 {
-			report.Warnings = append(report.Warnings, fmt.Sprintf("%q: unreadable rows of its scrollback were left out (%d).", a.Title, h.unreadable))
+			report.Warnings = append(report.Warnings,
+				fmt.Sprintf("%q: unreadable rows of its scrollback were left out (%d).", a.Title, h.unreadable))
 		}
 		if info, err := os.Stat(a.Spec.Dir); err != nil || !info.IsDir() {
-			report.Warnings = append(report.Warnings, fmt.Sprintf("%q: its folder %s is not on this machine. Put it there before you send a prompt.", a.Title, a.Spec.Dir))
+			report.Warnings = append(report.Warnings,
+				fmt.Sprintf("%q: its folder %s is not on this machine. Put it there before you send a prompt.", a.Title,
+					a.Spec.Dir))
 		}
 	}
 	return report, nil
@@ -96,8 +101,9 @@ func adoptionOf(row map[string]string) session.Adoption {
 	return session.Adoption{
 		ID: id.String(), Details: agents.Details{Title: row["name"]},
 		Spec: agents.Spec{
-			Agent: cmp.Or(row["agent"], defaultAgent), Dir: filepath.Join("/", strings.TrimSpace(row["working_dir"])), Mode: agents.ModeAsk,
-			AutoApproveWrites: row["auto_approve_write"] == "1", AutoApproveCommands: row["auto_approve_command"] == "1",
+			Agent: cmp.Or(row["agent"], defaultAgent), Dir: filepath.Join("/", strings.TrimSpace(row["working_dir"])),
+			Mode: agents.ModeAsk, AutoApproveWrites: row["auto_approve_write"] == "1",
+			AutoApproveCommands: row["auto_approve_command"] == "1",
 		},
 		Conversation: cmp.Or(row["agent_session_id"], row["claude_session_id"]),
 		Created:      created, Active: timeOf(row["last_active_at"], created),

@@ -39,7 +39,8 @@ func (h *history) add(at, kind, payload string) {
 	if json.Unmarshal([]byte(payload), &row) == nil {
 		event = h.eventOf(kind, row)
 	}
-	if h.last = timeOf(at, h.last); event == nil {
+	h.last = timeOf(at, h.last)
+	if event == nil {
 		h.unreadable++
 	} else {
 		h.events = append(h.events, session.Past{At: h.last, Payload: event})
@@ -56,7 +57,8 @@ func (h *history) finish(status string) []session.Past {
 	if status == statusRunning || status == statusAwaiting {
 		ended.Outcome = agents.OutcomeStopped
 	}
-	return append(h.events, session.Past{At: h.last.Truncate(time.Second).Add(time.Second - time.Millisecond), Payload: ended})
+	return append(h.events,
+		session.Past{At: h.last.Truncate(time.Second).Add(time.Second - time.Millisecond), Payload: ended})
 }
 
 func (h *history) eventOf(kind string, row storedRow) agents.Payload {
@@ -67,7 +69,9 @@ func (h *history) eventOf(kind string, row storedRow) agents.Payload {
 	case "output":
 		return &agents.Message{Item: id, Text: agents.Text{Text: row.Text}}
 	case "error":
-		return &agents.Notice{Level: agents.LevelError, Problem: agents.Problem{Code: agents.CodeAgentFailed, Detail: row.Message}}
+		return &agents.Notice{
+			Level: agents.LevelError, Problem: agents.Problem{Code: agents.CodeAgentFailed, Detail: row.Message},
+		}
 	case "tool_use":
 		h.lastCall = h.callOf(id, row)
 		return &agents.ToolCalled{Call: h.lastCall}
@@ -77,7 +81,9 @@ func (h *history) eventOf(kind string, row storedRow) agents.Payload {
 			ask.Call.ID = h.lastCall.ID
 		}
 		for _, o := range row.Options {
-			ask.Options = append(ask.Options, agents.AskOption{ID: o.ID, Label: o.Name, Allows: o.allows(), Lasts: strings.HasSuffix(o.Kind, "always")})
+			ask.Options = append(ask.Options, agents.AskOption{
+				ID: o.ID, Label: o.Name, Allows: o.allows(), Lasts: strings.HasSuffix(o.Kind, "always"),
+			})
 		}
 		h.asked[ask.ID] = row
 		return &agents.AskOpened{Ask: ask, Auto: row.AutoApproved}
@@ -91,14 +97,16 @@ func (h *history) eventOf(kind string, row storedRow) agents.Payload {
 			for _, c := range q.Options {
 				choices = append(choices, agents.Choice(c))
 			}
-			ask.Questions = append(ask.Questions, agents.Question{Text: q.Question, Header: q.Header, Multiple: q.MultiSelect, Choices: choices})
+			ask.Questions = append(ask.Questions,
+				agents.Question{Text: q.Question, Header: q.Header, Multiple: q.MultiSelect, Choices: choices})
 		}
 		h.asked[ask.ID] = row
 		return &agents.AskOpened{Ask: ask}
 	case "question_response":
 		answer := &agents.Answer{Allow: true}
 		for _, q := range request.Questions {
-			chosen, _ := labels(agents.Question{Multiple: q.MultiSelect}, row.Answers[q.Question]) // none if it was skipped
+			// none if it was skipped
+			chosen, _ := labels(agents.Question{Multiple: q.MultiSelect}, row.Answers[q.Question])
 			answer.Answers = append(answer.Answers, append([]string{}, chosen...))
 		}
 		return &agents.AskClosed{ID: row.RequestID, Answer: answer}
@@ -113,7 +121,9 @@ func (h *history) callOf(id string, row storedRow) agents.ToolCall {
 	}
 	_ = json.Unmarshal(row.Input, &input) // each is optional
 	name := cmp.Or(row.Tool, "tool")
-	call := agents.ToolCall{ID: id, Name: name, Title: name, Kind: kindOf(row), Input: agents.Text{Text: cmp.Or(string(row.Input), "{}")}}
+	call := agents.ToolCall{
+		ID: id, Name: name, Title: name, Kind: kindOf(row), Input: agents.Text{Text: cmp.Or(string(row.Input), "{}")},
+	}
 	if h.agent != openCode {
 		call.Title = cmp.Or(input.Command, input.Path, input.Pattern, input.URL, name)
 	}

@@ -38,11 +38,15 @@ func openSource(ctx context.Context, path string) (*source, error) {
 		return nil, unreadable(path, "it is not a file")
 	}
 	if version, _ := store.Schema(ctx, path); version > 0 {
-		return nil, &agents.Problem{Code: agents.CodeInvalid, Detail: path + " is a database of perch itself.", Remedy: "Use `perch restore` for a backup."}
+		return nil, &agents.Problem{
+			Code: agents.CodeInvalid, Detail: path + " is a database of perch itself.",
+			Remedy: "Use `perch restore` for a backup.",
+		}
 	}
 	s, err := readSource(ctx, path, "mode=ro")
 	// In a folder that cannot be written, SQLite reads a file in WAL mode only on the promise that nothing changes it.
-	if e, ok := errors.AsType[sqlite3.Error](err); ok && (e.Code == sqlite3.ErrReadonly || e.Code == sqlite3.ErrCantOpen) {
+	if e, ok := errors.AsType[sqlite3.Error](err); ok &&
+		(e.Code == sqlite3.ErrReadonly || e.Code == sqlite3.ErrCantOpen) {
 		if _, missing := os.Stat(path + "-wal"); missing != nil {
 			s, err = readSource(ctx, path, "mode=ro&immutable=1")
 		}
@@ -54,7 +58,8 @@ func openSource(ctx context.Context, path string) (*source, error) {
 }
 
 func unreadable(path string, cause any) error {
-	return &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("%s cannot be read as a database of agent-ui-server: %v.", path, cause),
+	return &agents.Problem{Code: agents.CodeInvalid,
+		Detail: fmt.Sprintf("%s cannot be read as a database of agent-ui-server: %v.", path, cause),
 		Remedy: "Name the sessions.db in that server's folder."}
 }
 
@@ -79,13 +84,14 @@ func readSource(ctx context.Context, path, options string) (_ *source, err error
 	}); err != nil {
 		return nil, err
 	}
-	return s, s.each(`SELECT rowid, coalesce(session_id, '') FROM scrollback ORDER BY rowid`, func(rows *sql.Rows) error {
-		var number int64
-		var id string
-		err := rows.Scan(&number, &id)
-		s.rows[id] = append(s.rows[id], number)
-		return err
-	})
+	return s, s.each(`SELECT rowid, coalesce(session_id, '') FROM scrollback ORDER BY rowid`,
+		func(rows *sql.Rows) error {
+			var number int64
+			var id string
+			err := rows.Scan(&number, &id)
+			s.rows[id] = append(s.rows[id], number)
+			return err
+		})
 }
 
 func (s *source) close() {

@@ -80,7 +80,8 @@ func TestImportedSessionsKeepScrollbackAndMemory(t *testing.T) {
 	old := oldServer(t, filepath.Join(server.Home, "sessions.db"), dir, conversation)
 	importing := []string{"import", "sessions.db"}
 
-	mustPrint(t, server, importing, "imported: 2. Here already: 0.", "/projects/gone is not on this machine", "were left out (1)")
+	mustPrint(t, server, importing, "imported: 2. Here already: 0.",
+		"/projects/gone is not on this machine", "were left out (1)")
 	server.Start()
 	mustPrint(t, server, importing, "imported: 0. Here already: 2.")
 	perchtest.Await(t, "the agent's transcript to be read", func() bool {
@@ -91,10 +92,12 @@ func TestImportedSessionsKeepScrollbackAndMemory(t *testing.T) {
 	var listed []frame
 	server.Call("GET", "/sessions", nil, &listed)
 	if diff := cmp.Diff([]frame{
-		{"id": cafe, "name": "Café", "working_dir": dir, "agent": "claude-code", "agent_session_id": conversation, "status": "idle",
-			"created_at": "2026-01-02T03:04:05Z", "last_active_at": "2026-01-03T00:00:00Z", "auto_approve_write": true, "auto_approve_command": false},
-		{"id": cutOff, "name": "Cut off", "working_dir": "/projects/gone", "agent": "opencode", "agent_session_id": nil, "status": "idle",
-			"created_at": "2026-01-01T00:00:00Z", "last_active_at": "2026-01-01T00:00:00Z", "auto_approve_write": false, "auto_approve_command": true},
+		{"id": cafe, "name": "Café", "working_dir": dir, "agent": "claude-code",
+			"agent_session_id": conversation, "status": "idle", "created_at": "2026-01-02T03:04:05Z",
+			"last_active_at": "2026-01-03T00:00:00Z", "auto_approve_write": true, "auto_approve_command": false},
+		{"id": cutOff, "name": "Cut off", "working_dir": "/projects/gone", "agent": "opencode",
+			"agent_session_id": nil, "status": "idle", "created_at": "2026-01-01T00:00:00Z",
+			"last_active_at": "2026-01-01T00:00:00Z", "auto_approve_write": false, "auto_approve_command": true},
 	}, listed); diff != "" {
 		t.Error(diff)
 	}
@@ -102,15 +105,20 @@ func TestImportedSessionsKeepScrollbackAndMemory(t *testing.T) {
 	s := perchtest.Session{Client: server.Client, ID: cafe, Path: "/api/v1/sessions/" + cafe}
 	var rows []byte
 	var want []frame
-	check(t, old.QueryRow(`SELECT json_group_array(json_set(payload, '$.type', type) ORDER BY id) FROM scrollback WHERE session_id = ?`, cafe).Scan(&rows))
+	check(t,
+		old.QueryRow(
+			`SELECT json_group_array(json_set(payload, '$.type', type) ORDER BY id) FROM scrollback WHERE session_id = ?`, cafe).Scan(&rows))
 	check(t, json.Unmarshal(rows, &want))
-	if diff := cmp.Diff(want, untilIdle(t, dial(t, s)), cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return key == "request_id" })); diff != "" {
+	if diff := cmp.Diff(want, untilIdle(t, dial(t, s)), cmpopts.IgnoreMapEntries(func(key string, _ any) bool {
+		return key == "request_id"
+	})); diff != "" {
 		t.Error(diff)
 	}
 	if state := s.State(); state.Unread || state.Turn.Number != 2 || state.Turn.Outcome != agents.OutcomeCompleted {
 		t.Errorf("imported as %+v with the turn %+v", state, state.Turn)
 	}
-	if s.Run("Which word was it?"); !heardTogether(model, "Which word was it?", "The word is damson.") {
+	s.Run("Which word was it?")
+	if !heardTogether(model, "Which word was it?", "The word is damson.") {
 		t.Error("the agent resumed without its memory")
 	}
 
@@ -123,8 +131,9 @@ func TestImportedSessionsKeepScrollbackAndMemory(t *testing.T) {
 
 	check(t, os.WriteFile(filepath.Join(server.Home, "notes"), []byte(strings.Repeat("words\n", 99)), 0o600))
 	check(t, os.WriteFile(filepath.Join(server.Home, "empty"), nil, 0o600))
-	for file, cause := range map[string]string{"missing": "no such file", "notes": "not a database", "empty": "no such table: sessions",
-		".": "not a file", filepath.Join(server.Data, "perch.db"): "perch restore"} {
+	for file, cause := range map[string]string{"missing": "no such file", "notes": "not a database",
+		"empty": "no such table: sessions", ".": "not a file",
+		filepath.Join(server.Data, "perch.db"): "perch restore"} {
 		if out, err := server.Run("import", file); err == nil || !strings.Contains(out, cause) {
 			t.Errorf("importing %s: %v; want %q in: %s", file, err, cause, out)
 		}

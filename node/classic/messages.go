@@ -30,7 +30,8 @@ func (c *socket) obey(ctx context.Context, data []byte) error {
 	_ = json.Unmarshal(data, &m)
 	switch m.Type {
 	case "input":
-		if m.Text = strings.TrimSpace(m.Text); m.Text == "" {
+		m.Text = strings.TrimSpace(m.Text)
+		if m.Text == "" {
 			return refuse(emptyPrompt)
 		}
 		return c.send(ctx, c.caller, c.id, m.Text)
@@ -64,7 +65,8 @@ func (c *socket) approve(ctx context.Context, m message) error {
 		if i < 0 {
 			return refuse("Unknown approval option: " + m.OptionID)
 		}
-		if answer.Allow = options[i].allows(); len(ask.Options) > 0 {
+		answer.Allow = options[i].allows()
+		if len(ask.Options) > 0 {
 			answer.Option = m.OptionID
 		} else if err := c.store.SetSetting(ctx, c.id, plainOption{ask.ID, m.OptionID}.key(), true); err != nil {
 			return err
@@ -111,7 +113,8 @@ func labels(q agents.Question, given any) (chosen []string, err error) {
 	}
 	for _, value := range list {
 		label, isText := value.(string)
-		offered := len(q.Choices) == 0 || slices.ContainsFunc(q.Choices, func(c agents.Choice) bool { return c.Label == label })
+		offered := len(q.Choices) == 0 ||
+			slices.ContainsFunc(q.Choices, func(c agents.Choice) bool { return c.Label == label })
 		if !isText || !offered {
 			return nil, refuse(fmt.Sprintf("Unknown option %v for question %q", value, q.Text))
 		}

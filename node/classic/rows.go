@@ -48,7 +48,8 @@ func (s *scrollback) rows(payload agents.Payload) []frame {
 	case *agents.PromptSteered:
 		return s.input(&e.Prompt)
 	case *agents.TurnEnded:
-		if s.running = false; e.Outcome == agents.OutcomeFailed || e.Outcome == agents.OutcomeInterrupted {
+		s.running = false
+		if e.Outcome == agents.OutcomeFailed || e.Outcome == agents.OutcomeInterrupted {
 			return []frame{errorFrame(cmp.Or(e.Problem, &agents.Problem{Detail: "The turn failed."}).Error())}
 		}
 	case *agents.Message:
@@ -63,21 +64,24 @@ func (s *scrollback) rows(payload agents.Payload) []frame {
 		}
 	case *agents.ToolCalled:
 		if waiting, seen := s.calls[e.Call.ID]; !seen || waiting != nil {
-			if s.calls[e.Call.ID] = &e.Call; e.Call.Input.Text != "" && e.Call.Input.Text != "{}" || e.Call.Command != nil {
+			s.calls[e.Call.ID] = &e.Call
+			if e.Call.Input.Text != "" && e.Call.Input.Text != "{}" || e.Call.Command != nil {
 				return s.toolUse(e.Call.ID)
 			}
 		}
 	case *agents.ToolFinished:
 		return s.toolUse(e.ID)
 	case *agents.AskOpened:
-		if s.asks[e.Ask.ID] = e.Ask; e.Ask.Call != nil && s.calls[e.Ask.Call.ID] != nil {
+		s.asks[e.Ask.ID] = e.Ask
+		if e.Ask.Call != nil && s.calls[e.Ask.Call.ID] != nil {
 			s.calls[e.Ask.Call.ID] = e.Ask.Call
 			return append(s.toolUse(e.Ask.Call.ID), s.request(e))
 		}
 		return []frame{s.request(e)}
 	case *agents.AskClosed:
 		ask, known := s.asks[e.ID]
-		if delete(s.asks, e.ID); known && e.Answer != nil {
+		delete(s.asks, e.ID)
+		if known && e.Answer != nil {
 			return []frame{response(ask, e)}
 		}
 	}
@@ -97,7 +101,8 @@ func (s *scrollback) input(prompt *agents.Prompt) []frame {
 // toolUse sends a call unless it has been sent.
 func (s *scrollback) toolUse(id string) []frame {
 	call := s.calls[id]
-	if s.calls[id] = nil; call == nil || call.Name == "AskUserQuestion" {
+	s.calls[id] = nil
+	if call == nil || call.Name == "AskUserQuestion" {
 		return nil
 	}
 	return []frame{{"type": "tool_use", "tool": s.toolName(call), "input": call}}

@@ -64,7 +64,8 @@ func statusOf(s agents.Session) string {
 
 // stuck reports whether prompts wait behind a failure.
 func stuck(s agents.Session) bool {
-	return s.Status == agents.StatusWaiting && slices.ContainsFunc(s.Pauses, func(p agents.Pause) bool { return p.Owner == agents.PauseTrouble })
+	return s.Status == agents.StatusWaiting &&
+		slices.ContainsFunc(s.Pauses, func(p agents.Pause) bool { return p.Owner == agents.PauseTrouble })
 }
 
 func (s *server) list(r *http.Request) (any, error) {
@@ -121,7 +122,8 @@ func (s *server) create(r *http.Request) (any, error) {
 		return nil, refuse("Could not create working directory: " + err.Error())
 	}
 	// The machine's default mode does not apply: a client could neither see nor change it.
-	reply, err := s.sessions.Create(r.Context(), callerOf(r), session.NewSession{Dir: dir, Agent: agent, Title: name, Mode: agents.ModeAsk})
+	reply, err := s.sessions.Create(r.Context(), callerOf(r),
+		session.NewSession{Dir: dir, Agent: agent, Title: name, Mode: agents.ModeAsk})
 	if err == nil && reply.Session.Spec.Dir != dir {
 		err = s.store.SetSetting(r.Context(), reply.Session.ID, typedDirKey, dir)
 	}
@@ -138,11 +140,13 @@ func (s *server) change(r *http.Request) (any, error) {
 	}
 	var changes session.Changes
 	if b.fields["name"] != nil {
-		if changes.Title = new(b.text("name", maxName)); len(b.faults) == 0 && strings.TrimSpace(*changes.Title) == "" {
+		changes.Title = new(b.text("name", maxName))
+		if len(b.faults) == 0 && strings.TrimSpace(*changes.Title) == "" {
 			b.reject("name", "value_error", "Value error, name cannot be empty")
 		}
 	}
-	changes.AutoApproveWrites, changes.AutoApproveCommands = b.flag("auto_approve_write"), b.flag("auto_approve_command")
+	changes.AutoApproveWrites, changes.AutoApproveCommands = b.flag("auto_approve_write"),
+		b.flag("auto_approve_command")
 	if err := b.err(); err != nil {
 		return nil, err
 	}
@@ -155,7 +159,8 @@ func (s *server) change(r *http.Request) (any, error) {
 		return nil, err
 	}
 	reply, err := s.sessions.Change(ctx, callerOf(r), id, changes)
-	if err == nil && cmp.Or(changes.AutoApproveWrites, changes.AutoApproveCommands) != nil && sameSwitches(before.Spec, reply.Session.Spec) {
+	if err == nil && cmp.Or(changes.AutoApproveWrites, changes.AutoApproveCommands) != nil &&
+		sameSwitches(before.Spec, reply.Session.Spec) {
 		err = s.repeat(ctx, id, "settings")
 	}
 	if err != nil {

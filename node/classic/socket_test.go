@@ -45,7 +45,8 @@ func untilIdle(t *testing.T, conn *websocket.Conn) (frames []frame) {
 	t.Helper()
 	for {
 		more, status := untilStatus(t, conn)
-		if frames = append(frames, more...); status == "idle" {
+		frames = append(frames, more...)
+		if status == "idle" {
 			return frames
 		}
 	}

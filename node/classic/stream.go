@@ -106,7 +106,10 @@ func (st *stream) live(e agents.Event) ([]frame, error) {
 		frames = append(frames, frame{"type": "renamed", "name": nameOf(now)})
 	}
 	if spec := now.Spec; !sameSwitches(spec, was.Spec) || again.Frame == "settings" {
-		frames = append(frames, frame{"type": "settings", "auto_approve_write": spec.AutoApproveWrites, "auto_approve_command": spec.AutoApproveCommands})
+		frames = append(frames, frame{
+			"type": "settings", "auto_approve_write": spec.AutoApproveWrites,
+			"auto_approve_command": spec.AutoApproveCommands,
+		})
 	}
 	return frames, nil
 }

@@ -43,7 +43,9 @@ func (s *server) failBlank(ctx context.Context, id string) error {
 	} else if statusOf(state) != statusIdle {
 		return errBusy()
 	}
-	notice := &agents.Notice{Level: agents.LevelError, Problem: agents.Problem{Code: agents.CodeInvalid, Detail: emptyPrompt}}
+	notice := &agents.Notice{
+		Level: agents.LevelError, Problem: agents.Problem{Code: agents.CodeInvalid, Detail: emptyPrompt},
+	}
 	_, err = s.sessions.Record(ctx, session.Caller{}, id, notice, nil)
 	return err
 }
@@ -51,7 +53,8 @@ func (s *server) failBlank(ctx context.Context, id string) error {
 // send starts a turn in a session that the protocol calls idle.
 func (s *server) send(ctx context.Context, caller session.Caller, id, text string) error {
 	caller.Key = keyPrefix + rand.Text()
-	if _, err := s.sessions.Send(ctx, caller, id, session.NewPrompt{Text: text, IfIdle: true}); codeOf(err) != agents.CodeBusy {
+	if _, err := s.sessions.Send(ctx, caller, id,
+		session.NewPrompt{Text: text, IfIdle: true}); codeOf(err) != agents.CodeBusy {
 		return err
 	}
 	s.unsticking.Lock()
@@ -68,7 +71,8 @@ func (s *server) send(ctx context.Context, caller session.Caller, id, text strin
 	for _, prompt := range state.Queue {
 		if !strings.HasPrefix(prompt.Key, keyPrefix) {
 			others = true
-		} else if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, id, prompt.ID); codeOf(err) == agents.CodeNotFound {
+		} else if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, id,
+			prompt.ID); codeOf(err) == agents.CodeNotFound {
 			return errBusy()
 		} else if err != nil {
 			return err

@@ -15,7 +15,8 @@ func Agents(installations []session.Installation) (findings []Finding) {
 	}
 	if !some {
 		findings = append(findings, Fail("No agent is installed, so no session can run.",
-			"Install one. If it is installed already, set its variable, such as CLAUDE_BIN, to its path and restart perch."))
+			"Install one. If it is installed already, set its variable, such as CLAUDE_BIN, to its "+
+				"path and restart perch."))
 	}
 	return findings
 }

@@ -39,7 +39,8 @@ func TestAHungCheckHidesNoOther(t *testing.T) {
 
 func TestTailnetFindings(t *testing.T) {
 	with := func(state string, certified bool, codes ...string) (s status.Tailnet) {
-		if s.State = state; certified {
+		s.State = state
+		if certified {
 			s.CertificateExpiry = new(time.Now())
 		}
 		for _, code := range codes {
@@ -52,9 +53,11 @@ func TestTailnetFindings(t *testing.T) {
 		"Tailnet:warning":    with(status.Starting, false),
 		"Tailnet:failure":    with(status.NeedsApproval, false, "approval_pending"),
 		"Key expiry:failure": with(status.NeedsLogin, false, "key_expired"),
-		"Tailnet:ok Owner:ok Certificate:ok Key expiry:ok":                with(status.Running, true),
-		"Tailnet:ok Owner:failure Certificate:failure Key expiry:ok":      with(status.Running, false, "no_owner", "certificate_failed"),
-		"Tailnet:failure Owner:ok Certificate:warning Key expiry:warning": with(status.Running, true, "certificate_failed", "key_expiring", "control_unreachable"),
+		"Tailnet:ok Owner:ok Certificate:ok Key expiry:ok": with(status.Running, true),
+		"Tailnet:ok Owner:failure Certificate:failure Key expiry:ok": with(status.Running, false, "no_owner",
+			"certificate_failed"),
+		"Tailnet:failure Owner:ok Certificate:warning Key expiry:warning": with(status.Running, true,
+			"certificate_failed", "key_expiring", "control_unreachable"),
 	} {
 		if got := summary(Tailnet(s)); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -65,7 +68,9 @@ func TestTailnetFindings(t *testing.T) {
 func TestAgentFindings(t *testing.T) {
 	missing := session.Installation{Title: "Missing", Problem: &agents.Problem{}}
 	ready := session.Installation{Title: "Ready", Path: "/bin/a", Version: "1", SignedIn: new(true)}
-	signedOut := session.Installation{Title: "Out", Path: "/bin/b", Version: "1", SignedIn: new(false), Problem: &agents.Problem{}}
+	signedOut := session.Installation{
+		Title: "Out", Path: "/bin/b", Version: "1", SignedIn: new(false), Problem: &agents.Problem{},
+	}
 	for want, installations := range map[string][]session.Installation{
 		"Ready:ok Missing:info": {ready, missing},
 		"Ready:ok Out:failure":  {ready, signedOut},

@@ -24,7 +24,8 @@ func Disk(ctx context.Context, data string) Finding {
 		return Fail(fmt.Sprintf("The data folder is gone: %v.", err), "Put it back, and restart perch.")
 	}
 	if info.Mode().Perm()&0o077 != 0 {
-		return Fail(fmt.Sprintf("The data folder %s is open to other users.", data), "Run chmod 700 on it, or restart perch.")
+		return Fail(fmt.Sprintf("The data folder %s is open to other users.", data),
+			"Run chmod 700 on it, or restart perch.")
 	}
 	usage, err := disk.UsageWithContext(ctx, data)
 	if err != nil {
@@ -57,10 +58,13 @@ func Database(ctx context.Context, s *store.Store) Finding {
 	}
 	var sessions, bytes uint64
 	err = s.Write(ctx, func(tx *store.Tx) error {
-		return tx.QueryRow(`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&sessions, &bytes)
+		return tx.QueryRow(
+			`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).
+			Scan(&sessions, &bytes)
 	})
 	if err != nil {
-		return Fail(fmt.Sprintf("The database takes no writes: %v.", err), "Close any other program that has it open, and check the disk.")
+		return Fail(fmt.Sprintf("The database takes no writes: %v.", err),
+			"Close any other program that has it open, and check the disk.")
 	}
 	return OK("Intact, %s. Sessions: %d.", size(bytes), sessions)
 }

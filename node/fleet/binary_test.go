@@ -55,7 +55,8 @@ func wantTrust(t *testing.T, caller perchtest.Client, origin string, trusted boo
 		"write":     page.Do("PATCH", "/api/v1/settings", map[string]any{}),
 	} {
 		shared := r.Header.Get("Access-Control-Allow-Origin")
-		if trusted && (r.Status/100 != 2 || shared != origin) || !trusted && (r.Code() != "foreign_origin" || shared != "") {
+		if trusted && (r.Status/100 != 2 || shared != origin) ||
+			!trusted && (r.Code() != "foreign_origin" || shared != "") {
 			t.Errorf("a %s from %s to %s: %d %s, shared with %q", name, origin, caller.URL, r.Status, r.Body, shared)
 		}
 	}
@@ -85,14 +86,16 @@ func TestOneUsersMachinesFindEachOther(t *testing.T) {
 
 	atDesk, nasURL := phone.At(t, nodetest.URL("desk")), nodetest.URL("nas")
 	wantTrust(t, atDesk, nasURL, true)
-	for _, origin := range []string{nodetest.URL("perch-eve"), nodetest.URL("phone"), nasURL + ":8443", "http://nas." + nodetest.Domain, nasURL + ".example.com"} {
+	for _, origin := range []string{nodetest.URL("perch-eve"), nodetest.URL("phone"), nasURL + ":8443", "http://nas." +
+		nodetest.Domain, nasURL + ".example.com"} {
 		wantTrust(t, atDesk, origin, false)
 	}
 	wantTrust(t, desk.Client, nasURL, false) // The loopback door has no fleet.
 
 	var vitals api.MachineVitals
 	atDesk.Call("GET", "/api/v1/machine/vitals", nil, &vitals)
-	if vitals.CPU == nil || vitals.Memory.Total == 0 || vitals.Disk.Total == 0 || len(vitals.Load) != 3 || vitals.UptimeSeconds == 0 || vitals.Path == "" {
+	if vitals.CPU == nil || vitals.Memory.Total == 0 || vitals.Disk.Total == 0 || len(vitals.Load) != 3 ||
+		vitals.UptimeSeconds == 0 || vitals.Path == "" {
 		t.Errorf("vitals: %+v", vitals)
 	}
 

@@ -19,7 +19,8 @@ const CodeNoAnswer = "no_answer"
 func (f *Fleet) Add(ctx context.Context, name string) error {
 	view, err := f.config.Tailnet.View(ctx)
 	if err != nil || !view.MagicDNS {
-		return &agents.Problem{Code: agents.CodeUnavailable, Detail: "This machine is not on a tailnet with MagicDNS, so it has no fleet.",
+		return &agents.Problem{Code: agents.CodeUnavailable,
+			Detail: "This machine is not on a tailnet with MagicDNS, so it has no fleet.",
 			Remedy: "Run `perch status` on it to see why."}
 	}
 	host := hostIn(name)
@@ -31,13 +32,16 @@ func (f *Fleet) Add(ctx context.Context, name string) error {
 	}
 	i := slices.IndexFunc(view.Peers, named)
 	if i < 0 {
-		return &agents.Problem{Code: agents.CodeNotFound, Detail: fmt.Sprintf("This machine sees no device named %q on its tailnet.", host),
-			Remedy: "Use the name that `perch status` prints there, and check that the access policy lets the two reach each other."}
+		return &agents.Problem{Code: agents.CodeNotFound,
+			Detail: fmt.Sprintf("This machine sees no device named %q on its tailnet.", host),
+			Remedy: "Use the name that `perch status` prints there, and check that the access policy lets " +
+				"the two reach each other."}
 	}
 	peer := view.Peers[i]
 	hello, err := f.greet(ctx, view.Scheme, peer)
 	if err != nil {
-		return &agents.Problem{Code: CodeNoAnswer, Detail: fmt.Sprintf("No perch answers at %s: %v.", peer.DNSName, err),
+		return &agents.Problem{Code: CodeNoAnswer,
+			Detail: fmt.Sprintf("No perch answers at %s: %v.", peer.DNSName, err),
 			Remedy: "Start perch there. It joins the tailnet under a name of its own, which `perch status` prints."}
 	}
 	defer signal(f.stale) // The peer may have changed while it was greeted.
@@ -70,9 +74,14 @@ func (f *Fleet) Decide(ctx context.Context, id string, trust bool) error {
 		m := f.saved.Machines[id]
 		switch {
 		case id == f.saved.Self:
-			return &agents.Problem{Code: agents.CodeInvalid, Detail: "A machine always trusts itself.", Remedy: "Ignore it on the other machines."}
+			return &agents.Problem{
+				Code: agents.CodeInvalid, Detail: "A machine always trusts itself.",
+				Remedy: "Ignore it on the other machines.",
+			}
 		case m == nil || !m.listed():
-			return &agents.Problem{Code: agents.CodeNotFound, Detail: "This machine does not list that one.", Remedy: "Add it by name."}
+			return &agents.Problem{
+				Code: agents.CodeNotFound, Detail: "This machine does not list that one.", Remedy: "Add it by name.",
+			}
 		case !trust:
 			m.Decision = TrustIgnored
 		default:

@@ -59,7 +59,8 @@ func (f *Fleet) scanAlways(ctx context.Context) {
 // absorb brings members and targets in line with a view. The caller holds f.mu.
 func (f *Fleet) absorb(view status.View) {
 	peers := view.Peers
-	if view.Peers = nil; !view.MagicDNS {
+	view.Peers = nil
+	if !view.MagicDNS {
 		peers = nil // No browser could reach them by name.
 	}
 	f.view, f.viewed, f.saved.Self = view, true, view.Self.ID
@@ -109,7 +110,8 @@ func (f *Fleet) probeAlways(ctx context.Context) {
 			return
 		}
 		f.note(ctx, func() {
-			if t.finish(err == nil); err == nil && f.targets[probe.peer.ID] == t {
+			t.finish(err == nil)
+			if err == nil && f.targets[probe.peer.ID] == t {
 				f.admit(f.view, t.peer, hello)
 			}
 		})

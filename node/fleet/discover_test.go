@@ -19,9 +19,13 @@ func TestWhoIsTrustedOfferedOrLeftAlone(t *testing.T) {
 		self, peer status.Peer
 		want       []string
 	}{
-		"same user":               {device("a", me), device("b", me), []string{"b automatic on"}},
-		"both tag:perch":          {device("a", me, "tag:perch"), device("b", other, "tag:x", "tag:perch"), []string{"b automatic on"}},
-		"another shared tag":      {device("a", me, "tag:perch", "tag:x"), device("b", me, "tag:x"), []string{"b offered on"}},
+		"same user": {device("a", me), device("b", me), []string{"b automatic on"}},
+		"both tag:perch": {
+			device("a", me, "tag:perch"), device("b", other, "tag:x", "tag:perch"), []string{"b automatic on"},
+		},
+		"another shared tag": {
+			device("a", me, "tag:perch", "tag:x"), device("b", me, "tag:x"), []string{"b offered on"},
+		},
 		"another user":            {device("a", me), device("perch-b", other), nil},
 		"tagged by the same user": {device("a", me), device("b", me, "tag:perch"), nil},
 		"creator of a tagged one": {device("a", me, "tag:perch"), device("b", me), nil},
@@ -70,7 +74,8 @@ func TestAMachineIsKeptUntilItLeavesTheTailnet(t *testing.T) {
 		s.edit(func() { s.down = false })
 		s.want("asleep, after a restart", "laptop automatic off")
 		if seen := s.Members()[1].LastSeen; !seen.Equal(slept) || s.probes["id-b"] != probes {
-			t.Errorf("it slept at %v and was last seen at %v, with %d probes since", slept, seen, s.probes["id-b"]-probes)
+			t.Errorf("it slept at %v and was last seen at %v, with %d probes since", slept, seen,
+				s.probes["id-b"]-probes)
 		}
 		s.edit(func() { s.peers[0].Online = true })
 		s.want("awake", "laptop automatic on")
@@ -89,17 +94,23 @@ func TestTheOwnersDecisionsLast(t *testing.T) {
 		s := simulate(t, device("a", 1, "tag:perch", "tag:x"))
 		s.addPerches(device("kin", 1, "tag:perch"), device("shared", 1, "tag:x"), device("friend", 2))
 		s.edit(func() { s.peers = append(s.peers, device("printer", 2)) })
-		for _, typed := range []string{"friend", " Friend\r\n", "friend.tailnet.test.", "https://FRIEND.tailnet.test/machines?x", "a"} {
+		for _, typed := range []string{
+			"friend", " Friend\r\n", "friend.tailnet.test.", "https://FRIEND.tailnet.test/machines?x", "a",
+		} {
 			if err := s.Add(t.Context(), typed); err != nil {
 				t.Errorf("adding %q: %v", typed, err)
 			}
 		}
-		for typed, code := range map[string]string{"printer": CodeNoAnswer, "friend.example.com": agents.CodeNotFound, "%": agents.CodeNotFound, " ": agents.CodeNotFound} {
+		for typed, code := range map[string]string{
+			"printer": CodeNoAnswer, "friend.example.com": agents.CodeNotFound, "%": agents.CodeNotFound,
+			" ": agents.CodeNotFound,
+		} {
 			if p, ok := errors.AsType[*agents.Problem](s.Add(t.Context(), typed)); !ok || p.Code != code {
 				t.Errorf("adding %q: got %v, want %s", typed, p, code)
 			}
 		}
-		if err := errors.Join(s.Decide(t.Context(), "id-kin", false), s.Decide(t.Context(), "id-shared", true)); err != nil {
+		if err := errors.Join(s.Decide(t.Context(), "id-kin", false),
+			s.Decide(t.Context(), "id-shared", true)); err != nil {
 			t.Fatal(err)
 		}
 		if s.Decide(t.Context(), "id-printer", true) == nil || s.Decide(t.Context(), "id-a", false) == nil {
@@ -157,13 +168,15 @@ func TestDiscoveryAmong2000PeersIsBounded(t *testing.T) {
 		s.want("hours later", "late automatic on")
 		total := 0
 		for id, n := range s.probes {
-			if total += n; strings.HasPrefix(id, "id-never") || id != "id-late" && n > 9 {
+			total += n
+			if strings.HasPrefix(id, "id-never") || id != "id-late" && n > 9 {
 				t.Errorf("%s got %d probes", id, n)
 			}
 		}
 		grown := heap() - before
 		t.Logf("%d probes of %d peers in %d hours, %d at once, %d KB", total, len(s.probes), hours, s.top, grown>>10)
-		if len(s.probes) != 1001 || s.top != maxProbes || grown > 2<<20 || runtime.NumGoroutine() > goroutines+maxProbes {
+		if len(s.probes) != 1001 || s.top != maxProbes || grown > 2<<20 ||
+			runtime.NumGoroutine() > goroutines+maxProbes {
 			t.Errorf("want every likely peer probed, %d at once, within 2 MB and no new goroutines", maxProbes)
 		}
 	})

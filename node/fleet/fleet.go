@@ -69,9 +69,12 @@ type saved struct {
 	Machines map[string]*record `json:"machines"`
 }
 
-// Open loads the list. It trusts no origin until Run has read the tailnet, since a name may have passed to another device.
+// Open loads the list. It trusts no origin until Run has read the tailnet, since a name may have passed to another
+// device.
 func Open(ctx context.Context, config Config) (*Fleet, error) {
-	f := &Fleet{config: config, stale: make(chan struct{}, 1), wake: make(chan struct{}, 1), targets: map[string]*target{}}
+	f := &Fleet{
+		config: config, stale: make(chan struct{}, 1), wake: make(chan struct{}, 1), targets: map[string]*target{},
+	}
 	f.origins.Store(&map[string]bool{})
 	f.saved = saved{Self: LocalID, Machines: map[string]*record{}}
 	_, err := config.Store.Setting(ctx, "", settingKey, &f.saved)
@@ -94,16 +97,18 @@ func (f *Fleet) Members() []Member {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	list := []Member{{
-		ID: f.saved.Self, Name: cmp.Or(shortName(tailnet.DNSName), f.config.Name), URL: cmp.Or(tailnet.URL, f.config.LocalURL),
-		Self: true, Trust: TrustAutomatic, Online: true, LastSeen: time.Now().UTC(),
-		OS: f.view.Self.OS, Version: f.config.Version, KeyExpiry: tailnet.KeyExpiry,
+		ID: f.saved.Self, Name: cmp.Or(shortName(tailnet.DNSName), f.config.Name),
+		URL: cmp.Or(tailnet.URL, f.config.LocalURL), Self: true, Trust: TrustAutomatic, Online: true,
+		LastSeen: time.Now().UTC(), OS: f.view.Self.OS, Version: f.config.Version, KeyExpiry: tailnet.KeyExpiry,
 	}}
 	for id, m := range f.saved.Machines {
 		if m.listed() {
 			list = append(list, m.member(id, f.targets[id].answering()))
 		}
 	}
-	slices.SortFunc(list[1:], func(a, b Member) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(list[1:], func(a, b Member) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	return list
 }
 

@@ -42,7 +42,9 @@ func (f *Fleet) Hello(caller string) Hello {
 
 // Greeter returns a Config.Greet that calls over the tailnet. It dials the peer's own address, and over HTTPS the peer
 // must hold the certificate for its name.
-func Greeter(dial func(context.Context, netip.AddrPort) (net.Conn, error)) func(context.Context, string, status.Peer) (Hello, error) {
+func Greeter(
+	dial func(context.Context, netip.AddrPort) (net.Conn, error),
+) func(context.Context, string, status.Peer) (Hello, error) {
 	return func(ctx context.Context, scheme string, peer status.Peer) (hello Hello, err error) {
 		address := netip.AddrPortFrom(peer.Address, 443)
 		if scheme == "http" {

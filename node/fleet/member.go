@@ -80,7 +80,8 @@ func (m *record) describe(view status.View, peer status.Peer) {
 
 // confirm trusts the member. Kin need no decision, so their trust still ends if they pass to someone else.
 func (m *record) confirm() {
-	if m.Decision = TrustConfirmed; m.Relation == kin {
+	m.Decision = TrustConfirmed
+	if m.Relation == kin {
 		m.Decision = ""
 	}
 }

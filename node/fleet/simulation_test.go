@@ -35,7 +35,9 @@ type simulation struct {
 }
 
 func device(name string, user int64, tags ...string) status.Peer {
-	return status.Peer{ID: "id-" + name, DNSName: name + ".tailnet.test", OS: "linux", User: user, Tags: tags, Online: true}
+	return status.Peer{
+		ID: "id-" + name, DNSName: name + ".tailnet.test", OS: "linux", User: user, Tags: tags, Online: true,
+	}
 }
 
 func simulate(t *testing.T, self status.Peer) *simulation {
@@ -63,7 +65,8 @@ func (s *simulation) restore() {
 
 func (s *simulation) start() {
 	var err error
-	if s.Fleet, err = Open(s.t.Context(), Config{Store: s.store, Tailnet: s, Greet: s.answer, Changed: func() {}}); err != nil {
+	if s.Fleet, err = Open(s.t.Context(),
+		Config{Store: s.store, Tailnet: s, Greet: s.answer, Changed: func() {}}); err != nil {
 		s.t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -140,6 +143,7 @@ func (s *simulation) want(when string, entries ...string) {
 		}
 	}
 	if !slices.Equal(got, entries) || len(*s.origins.Load()) != trusted {
-		s.t.Errorf("%s: got [%s] and the origins %v, want [%s]", when, strings.Join(got, ", "), *s.origins.Load(), strings.Join(entries, ", "))
+		s.t.Errorf("%s: got [%s] and the origins %v, want [%s]", when, strings.Join(got, ", "), *s.origins.Load(),
+			strings.Join(entries, ", "))
 	}
 }

@@ -26,7 +26,9 @@ func TestTheServerHoldsAndLetsGo(t *testing.T) {
 	server.Restart(syscall.SIGTERM)
 	held := func(taken, released int) {
 		t.Helper()
-		perchtest.Await(t, "the hold to follow", func() bool { return m.called("--what=idle:sleep") == taken && m.called("released") == released })
+		perchtest.Await(t, "the hold to follow", func() bool {
+			return m.called("--what=idle:sleep") == taken && m.called("released") == released
+		})
 	}
 	server.NewSession(map[string]any{"prompt": "wait go"})
 	held(1, 0)

@@ -13,9 +13,11 @@ import (
 // State is how the machine stands, with a fresh reading of its heat.
 func (k *Keeper) State(ctx context.Context) Host {
 	host := *k.shown.Load()
-	if host.Heat = k.config.System.heat(ctx); host.Heat == nil && host.Guard {
+	host.Heat = k.config.System.heat(ctx)
+	if host.Heat == nil && host.Guard {
 		host.Problems = append(slices.Clip(host.Problems), agents.Problem{Code: "no_sensor",
-			Detail: "This machine has no temperature sensor that perch can read.", Remedy: "Only a cap on time awake can guard it."})
+			Detail: "This machine has no temperature sensor that perch can read.",
+			Remedy: "Only a cap on time awake can guard it."})
 	}
 	return host
 }
@@ -69,12 +71,20 @@ func (k *Keeper) problems() []agents.Problem {
 		if !errors.Is(err, errMissing) && !k.config.System.mac() {
 			remedy = grantRemedy(GrantLid)
 		}
-		problems = append(problems, agents.Problem{Code: "cannot_hold", Detail: fmt.Sprintf("The machine cannot be kept awake: %v.", err), Remedy: remedy})
+		problems = append(problems, agents.Problem{
+			Code: "cannot_hold", Detail: fmt.Sprintf("The machine cannot be kept awake: %v.", err), Remedy: remedy,
+		})
 	}
 	if err := k.lid.err; err != nil && k.lid.grip != nil {
-		problems = append(problems, agents.Problem{Code: "sleep_disabled", Detail: fmt.Sprintf("Sleep is still switched off: %v.", err), Remedy: "Run `sudo " + macEnableSleep + "`."})
+		problems = append(problems, agents.Problem{
+			Code: "sleep_disabled", Detail: fmt.Sprintf("Sleep is still switched off: %v.", err),
+			Remedy: "Run `sudo " + macEnableSleep + "`.",
+		})
 	} else if err != nil {
-		problems = append(problems, agents.Problem{Code: "lid_refused", Detail: fmt.Sprintf("Shutting the lid still puts the machine to sleep: %v.", err), Remedy: grantRemedy(GrantLid)})
+		problems = append(problems, agents.Problem{
+			Code: "lid_refused", Detail: fmt.Sprintf("Shutting the lid still puts the machine to sleep: %v.", err),
+			Remedy: grantRemedy(GrantLid),
+		})
 	}
 	if k.powerProblem != nil {
 		problems = append(problems, *k.powerProblem)

@@ -34,9 +34,11 @@ func (s System) Grant(name, login string) (Grant, error) {
 	var commands, actions []string
 	switch g.Name {
 	case GrantLid:
-		g.Purpose, commands, actions = "keep working with the lid shut", []string{macDisableSleep, macEnableSleep}, []string{"inhibit-handle-lid-switch", "inhibit-block-sleep", "inhibit-block-idle"}
+		g.Purpose, commands, actions = "keep working with the lid shut", []string{macDisableSleep, macEnableSleep},
+			[]string{"inhibit-handle-lid-switch", "inhibit-block-sleep", "inhibit-block-idle"}
 	case GrantPowerOff:
-		g.Purpose, commands, actions = "power off when it stays too hot", []string{macPowerOff}, []string{"power-off", "power-off-multiple-sessions"}
+		g.Purpose, commands, actions = "power off when it stays too hot", []string{macPowerOff},
+			[]string{"power-off", "power-off-multiple-sessions"}
 	default:
 		return g, fmt.Errorf("there is no grant %.40q; use %s or %s", name, GrantLid, GrantPowerOff)
 	}
@@ -45,13 +47,15 @@ func (s System) Grant(name, login string) (Grant, error) {
 	}
 	file := fmt.Sprintf("perch-%s-%s", g.Name, strings.ReplaceAll(login, ".", "_")) // sudo skips a name with a dot.
 	if s.mac() {
-		g.Path, g.Content = "/etc/sudoers.d/"+file, fmt.Sprintf("%s ALL=(root) NOPASSWD: %s\n", login, strings.Join(commands, ", "))
+		g.Path, g.Content = "/etc/sudoers.d/"+file, fmt.Sprintf("%s ALL=(root) NOPASSWD: %s\n", login,
+			strings.Join(commands, ", "))
 		return g, nil
 	}
 	for i, action := range actions {
 		actions[i] = `    "org.freedesktop.login1.` + action + `"`
 	}
-	g.Path, g.Content = "/etc/polkit-1/rules.d/50-"+file+".rules", fmt.Sprintf(`polkit.addRule(function (action, subject) {
+	g.Path, g.Content = "/etc/polkit-1/rules.d/50-"+file+".rules",
+		fmt.Sprintf(`polkit.addRule(function (action, subject) {
   var allowed = [
 %s
   ];

@@ -60,11 +60,13 @@ func (k *Keeper) watch(ctx context.Context, now time.Time) error {
 		k.streaks = streaks{}
 		return nil
 	case trip == nil && k.streaks.hot.lasted(heat.hot(s), now) >= sustained:
-		return k.stepIn(ctx, GuardTrip{byHeat, now, agents.Problem{Code: "too_hot", Remedy: "New turns start again once it has cooled, or when you resume the machine.",
+		return k.stepIn(ctx, GuardTrip{byHeat, now, agents.Problem{Code: "too_hot",
+			Remedy: "New turns start again once it has cooled, or when you resume the machine.",
 			Detail: fmt.Sprintf("The machine stayed too hot, at %v, so all work was stopped.", heat)}})
 	case trip == nil && s.MaxAwakeSeconds > 0 && k.saved.AwakeFor >= time.Duration(s.MaxAwakeSeconds)*time.Second:
-		return k.stepIn(ctx, GuardTrip{byAwake, now, agents.Problem{Code: "awake_too_long", Remedy: "New turns start again when you resume the machine.",
-			Detail: "The machine reached its cap on time awake, so all work was stopped."}})
+		return k.stepIn(ctx, GuardTrip{byAwake, now,
+			agents.Problem{Code: "awake_too_long", Remedy: "New turns start again when you resume the machine.",
+				Detail: "The machine reached its cap on time awake, so all work was stopped."}})
 	case trip == nil:
 		return nil
 	case !s.Guard:
@@ -73,7 +75,9 @@ func (k *Keeper) watch(ctx context.Context, now time.Time) error {
 		return k.stopAll(ctx)
 	case trip.Reason == byHeat && k.streaks.cool.lasted(sensed && heat.cool(s), now) >= sustained:
 		return k.stepBack(ctx, &agents.Notice{Level: agents.LevelInfo, Notify: "guard",
-			Problem: agents.Problem{Code: "cooled", Detail: fmt.Sprintf("The machine has cooled to %v, and takes work again.", heat)}})
+			Problem: agents.Problem{
+				Code: "cooled", Detail: fmt.Sprintf("The machine has cooled to %v, and takes work again.", heat),
+			}})
 	}
 	return k.lastResort(ctx, k.streaks.ceiling.lasted(s.PowerOff && heat.pastCeiling(s), now))
 }
@@ -83,7 +87,9 @@ func (k *Keeper) stepIn(ctx context.Context, trip GuardTrip) error {
 	slog.Warn("the thermal guard stops all work", "reason", trip.Reason)
 	k.saved.Trip, k.saved.Stopped, k.saved.Warned, k.saved.PoweredOff, k.streaks = &trip, false, false, false, streaks{}
 	k.show()
-	return errors.Join(k.save(ctx, k.saved, &agents.Notice{Level: agents.LevelWarning, Problem: trip.Problem, Notify: "guard/" + trip.Reason}), k.stopAll(ctx))
+	return errors.Join(k.save(ctx, k.saved,
+		&agents.Notice{Level: agents.LevelWarning, Problem: trip.Problem, Notify: "guard/" + trip.Reason}),
+		k.stopAll(ctx))
 }
 
 func (k *Keeper) stopAll(ctx context.Context) error {
@@ -110,7 +116,11 @@ func (k *Keeper) lastResort(ctx context.Context, pastCeiling time.Duration) erro
 	case !next.Warned:
 		next.Warned = true
 		return k.save(ctx, next, &agents.Notice{Level: agents.LevelError, Notify: "guard/power_off",
-			Problem: agents.Problem{Code: "powering_off", Detail: fmt.Sprintf("The machine is still at %v with all work stopped, so it is being powered off.", k.heat)}})
+			Problem: agents.Problem{
+				Code: "powering_off",
+				Detail: fmt.Sprintf("The machine is still at %v with all work stopped, so it is being powered off.",
+					k.heat),
+			}})
 	case pastCeiling < sustained+lastWord:
 		return nil
 	}
@@ -120,8 +130,12 @@ func (k *Keeper) lastResort(ctx context.Context, pastCeiling time.Duration) erro
 	}
 	k.powerProblem = nil
 	if err := k.config.System.powerOff(ctx); err != nil && ctx.Err() == nil {
-		k.powerProblem = &agents.Problem{Code: "power_off_refused", Detail: fmt.Sprintf("The machine could not be powered off: %v.", err), Remedy: grantRemedy(GrantPowerOff)}
-		return k.save(ctx, next, &agents.Notice{Level: agents.LevelError, Notify: "guard/refused", Problem: *k.powerProblem})
+		k.powerProblem = &agents.Problem{
+			Code: "power_off_refused", Detail: fmt.Sprintf("The machine could not be powered off: %v.", err),
+			Remedy: grantRemedy(GrantPowerOff),
+		}
+		return k.save(ctx, next,
+			&agents.Notice{Level: agents.LevelError, Notify: "guard/refused", Problem: *k.powerProblem})
 	}
 	return nil
 }
@@ -135,7 +149,8 @@ func (k *Keeper) liftPauses(ctx context.Context, sessions []agents.Session) {
 	}
 	for id := range k.refused.Range {
 		k.refused.Delete(id)
-		_, _ = k.config.Sessions.SetPause(ctx, session.Caller{}, id.(string), pauseOwner, nil) // The next look finds one that still waits.
+		// The next look finds one that still waits.
+		_, _ = k.config.Sessions.SetPause(ctx, session.Caller{}, id.(string), pauseOwner, nil)
 	}
 }
 

@@ -35,7 +35,8 @@ func TestASpikeThenSustainedHeatThenRecovery(t *testing.T) {
 	r.expect("a sleep not to count as heat", r.pass(lookEvery).Trip == nil)
 
 	state = r.pass(time.Minute)
-	r.expect("a trip that lets go", state.Trip != nil && strings.Contains(state.Trip.Detail, "95 °C") && !state.Held && r.called("released") == 1)
+	r.expect("a trip that lets go", state.Trip != nil && strings.Contains(state.Trip.Detail, "95 °C") && !state.Held &&
+		r.called("released") == 1)
 	for _, id := range []string{turn, looped} {
 		r.expect("every agent to be gone", must(r.config.Sessions.Get(t.Context(), id)).Process == agents.ProcessParked)
 	}
@@ -50,9 +51,12 @@ func TestASpikeThenSustainedHeatThenRecovery(t *testing.T) {
 	r.sense(80)
 	r.expect("one cool reading not to count", r.pass(30*time.Second).Trip != nil)
 	r.expect("recovery", r.pass(40*time.Second).Trip == nil && r.pushes() == "guard/heat guard")
-	r.await(later, "the paused turn", func(s agents.Session) bool { return s.Turn != nil && s.Turn.Outcome == agents.OutcomeCompleted })
+	r.await(later, "the paused turn", func(s agents.Session) bool {
+		return s.Turn != nil && s.Turn.Outcome == agents.OutcomeCompleted
+	})
 	l := must(r.loops.Latest(t.Context(), looped))
-	r.expect("the loop to stay ended, and no hold", l.Reason == loop.ByGuard && l.Turns == 1 && !r.pass(lookEvery).Held && r.called("poweroff") == 0)
+	r.expect("the loop to stay ended, and no hold", l.Reason == loop.ByGuard && l.Turns == 1 &&
+		!r.pass(lookEvery).Held && r.called("poweroff") == 0)
 }
 
 func TestTheAwakeCapGuardsAMachineWithNoSensor(t *testing.T) {
@@ -63,7 +67,8 @@ func TestTheAwakeCapGuardsAMachineWithNoSensor(t *testing.T) {
 	r.write("class/thermal/thermal_zone0/temp", "-273000")
 	r.write("refuse", "idle:sleep")
 	state := r.change(HostChanges{Awake: new(awakeAlways), Guard: new(true), MaxAwakeSeconds: new(int64(600))})
-	r.expect("the lesser hold, and no sensor", state.Held && state.Heat == nil && len(state.Problems) == 1 && state.Problems[0].Code == "no_sensor")
+	r.expect("the lesser hold, and no sensor", state.Held && state.Heat == nil && len(state.Problems) == 1 &&
+		state.Problems[0].Code == "no_sensor")
 	r.pass(5 * time.Minute)
 	r.clock = r.clock.Add(time.Hour)
 	r.expect("sleep not to count", r.pass(4*time.Minute).Trip == nil)
@@ -79,7 +84,8 @@ func TestPowerOffIsTheLastResort(t *testing.T) {
 	r := newRig(t, "linux")
 	r.write("refuse", "poweroff\nlid")
 	state := r.change(HostChanges{Guard: new(true), PowerOff: new(true), LidShut: new(true)})
-	r.expect("a refused lid to show at once", !state.LidHeld && strings.Contains(state.Problems[0].Error(), "Access denied") && !state.Held)
+	r.expect("a refused lid to show at once", !state.LidHeld &&
+		strings.Contains(state.Problems[0].Error(), "Access denied") && !state.Held)
 	r.sense(105)
 	r.pass(110 * time.Second)
 	r.sense(95)
@@ -96,7 +102,8 @@ func TestAMac(t *testing.T) {
 	r := newRig(t, "darwin")
 	r.write("pressure", "1")
 	state := r.change(HostChanges{Awake: new(awakeAlways), LidShut: new(true), Guard: new(true), PowerOff: new(true)})
-	r.expect("both holds", state.Held && state.LidHeld && r.called("caffeinate -i cat") == 1 && r.called("sudo -n "+macDisableSleep) == 1)
+	r.expect("both holds", state.Held && state.LidHeld && r.called("caffeinate -i cat") == 1 &&
+		r.called("sudo -n "+macDisableSleep) == 1)
 
 	must(NewKeeper(t.Context(), r.config)).letGo(t.Context(), false)
 	_, err := os.Stat(r.config.Marker)
@@ -105,7 +112,8 @@ func TestAMac(t *testing.T) {
 	r.expect("moderate pressure to pass", r.pass(70*time.Second).Trip == nil)
 	r.write("pressure", "3")
 	state = r.pass(3 * time.Minute)
-	r.expect("a trip, and a power-off", state.Trip != nil && !state.LidHeld && r.called(macEnableSleep) == 2 && r.called("sudo -n "+macPowerOff) == 1)
+	r.expect("a trip, and a power-off", state.Trip != nil && !state.LidHeld && r.called(macEnableSleep) == 2 &&
+		r.called("sudo -n "+macPowerOff) == 1)
 
 	must(r.Resume(t.Context()))
 	r.letGo(t.Context(), true)

@@ -51,7 +51,8 @@ func (s System) heat(ctx context.Context) *Heat {
 	}
 	// A board's unconnected sensors read nonsense, and reading a drive's wakes it, so the processor's come first.
 	for _, chips := range []*regexp.Regexp{processorChips, boardChips} {
-		readings := slices.Concat(s.degrees("hwmon/*", "name", "temp*_input", chips), s.degrees("thermal/thermal_zone*", "type", "temp", chips))
+		readings := slices.Concat(s.degrees("hwmon/*", "name", "temp*_input", chips),
+			s.degrees("thermal/thermal_zone*", "type", "temp", chips))
 		if len(readings) > 0 {
 			return &Heat{Celsius: slices.Max(readings)}
 		}
@@ -73,7 +74,8 @@ func (s System) degrees(devices, nameFile, inputs string, chips *regexp.Regexp) 
 		files, _ := filepath.Glob(filepath.Join(dir, inputs))
 		for _, file := range files {
 			text, _ := os.ReadFile(file)
-			if milli, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil && milli >= 1000 && milli < 127_000 {
+			if milli, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil && milli >= 1000 &&
+				milli < 127_000 {
 				readings = append(readings, milli/1000)
 			}
 		}

@@ -95,7 +95,8 @@ func (s System) inhibit(args ...string) (*grip, error) {
 }
 
 func (s System) inhibitLinux(what string) (*grip, error) {
-	return s.inhibit("systemd-inhibit", "--what="+what, "--mode=block", "--who=perch", "--why=Coding agents are at work")
+	return s.inhibit("systemd-inhibit", "--what="+what, "--mode=block", "--who=perch",
+		"--why=Coding agents are at work")
 }
 
 func (s System) holdAwake(context.Context) (*grip, error) {

@@ -106,7 +106,8 @@ func (k *Keeper) letGo(ctx context.Context, forGood bool) {
 	k.closed = forGood
 	for _, h := range []*hold{&k.lid, &k.awake} {
 		h.retryAt = time.Time{}
-		if h.set(ctx, false, k.config.Now()); h.grip != nil {
+		h.set(ctx, false, k.config.Now())
+		if h.grip != nil {
 			slog.Error("the machine may still be kept from sleeping", "err", h.err)
 		}
 	}
@@ -117,7 +118,9 @@ func (k *Keeper) look(ctx context.Context, change func() error) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.closed {
-		return &agents.Problem{Code: agents.CodeUnavailable, Detail: "perch is stopping.", Remedy: "Try again in a moment."}
+		return &agents.Problem{
+			Code: agents.CodeUnavailable, Detail: "perch is stopping.", Remedy: "Try again in a moment.",
+		}
 	}
 	if change != nil {
 		if err := change(); err != nil {
@@ -127,16 +130,19 @@ func (k *Keeper) look(ctx context.Context, change func() error) error {
 	defer k.show()
 	now := k.config.Now().UTC() // The monotonic clock would hide a sleep.
 	passed := now.Sub(k.looked)
-	if k.looked = now; passed < 0 || passed > sleptAfter {
+	k.looked = now
+	if passed < 0 || passed > sleptAfter {
 		passed, k.streaks = 0, streaks{}
 	}
 	if k.saved.Guard || change != nil {
 		k.heat = k.config.System.heat(ctx)
 	}
 	sessions, err := k.config.Sessions.Prominent(ctx)
-	active := k.saved.Awake == awakeAlways || k.config.Looping(ctx) || slices.ContainsFunc(sessions, func(s agents.Session) bool {
-		return s.Status == agents.StatusWorking || s.Status == agents.StatusAsking && now.Sub(s.Active) < answerWithin
-	})
+	active := k.saved.Awake == awakeAlways || k.config.Looping(ctx) ||
+		slices.ContainsFunc(sessions, func(s agents.Session) bool {
+			return s.Status == agents.StatusWorking ||
+				s.Status == agents.StatusAsking && now.Sub(s.Active) < answerWithin
+		})
 	err = errors.Join(err, k.countAwake(ctx, active, passed), k.watch(ctx, now))
 	if k.saved.Trip == nil {
 		k.liftPauses(ctx, sessions)
@@ -150,7 +156,8 @@ func (k *Keeper) look(ctx context.Context, change func() error) error {
 // countAwake stores the count once a minute, so that restarts do not defeat the cap.
 func (k *Keeper) countAwake(ctx context.Context, active bool, passed time.Duration) error {
 	before := k.saved.AwakeFor
-	if k.saved.AwakeFor += passed; !active || !k.saved.Guard || k.saved.MaxAwakeSeconds == 0 || k.saved.Trip != nil {
+	k.saved.AwakeFor += passed
+	if !active || !k.saved.Guard || k.saved.MaxAwakeSeconds == 0 || k.saved.Trip != nil {
 		k.saved.AwakeFor = 0
 	}
 	if before/time.Minute == k.saved.AwakeFor/time.Minute {
@@ -160,7 +167,10 @@ func (k *Keeper) countAwake(ctx context.Context, active bool, passed time.Durati
 }
 
 func (k *Keeper) show() {
-	host := &Host{HostSettings: k.saved.HostSettings, Held: k.awake.grip != nil, LidHeld: k.lid.grip != nil, Trip: k.saved.Trip, Problems: k.problems()}
+	host := &Host{
+		HostSettings: k.saved.HostSettings, Held: k.awake.grip != nil, LidHeld: k.lid.grip != nil, Trip: k.saved.Trip,
+		Problems: k.problems(),
+	}
 	if before := k.shown.Swap(host); before != nil && !reflect.DeepEqual(before, host) {
 		k.config.Changed()
 	}

@@ -94,13 +94,17 @@ func newRig(t *testing.T, system string) *rig {
 	data := must(os.MkdirTemp("", "perch")) // short enough for a socket
 	db := must(store.Open(t.Context(), filepath.Join(data, "perch.db")))
 	sessions := session.NewManager(session.Config{
-		Store: db, Dir: data, Launcher: []string{perchtest.Binary(t), "hold"}, Environ: append(os.Environ(), fake.New(t).Env()...),
-		Drivers: func() []agents.Driver { return []agents.Driver{claude.New()} }, IdleTimeout: time.Hour, HoldFor: time.Minute, MaxAgents: 8,
+		Store: db, Dir: data, Launcher: []string{perchtest.Binary(t), "hold"},
+		Environ: append(os.Environ(), fake.New(t).Env()...), Drivers: func() []agents.Driver {
+			return []agents.Driver{claude.New()}
+		}, IdleTimeout: time.Hour, HoldFor: time.Minute, MaxAgents: 8,
 	})
 	r.loops = must(loop.New(t.Context(), loop.Config{Store: db, Sessions: sessions, Changed: func() {}}))
 	r.Keeper = must(NewKeeper(t.Context(), Config{
-		Store: db, Sessions: sessions, System: System{OS: system, Path: r.dir, Sys: r.dir}, Marker: filepath.Join(data, "marker"),
-		Looping: func(context.Context) bool { return false }, EndLoops: r.loops.EndAll, Now: func() time.Time { return r.clock }, Changed: func() {},
+		Store: db, Sessions: sessions, System: System{OS: system, Path: r.dir, Sys: r.dir},
+		Marker: filepath.Join(data, "marker"), Looping: func(context.Context) bool {
+			return false
+		}, EndLoops: r.loops.EndAll, Now: func() time.Time { return r.clock }, Changed: func() {},
 	}))
 	sessions.AddGate(r.Gate())
 	r.check(sessions.Start(t.Context()))
@@ -129,7 +133,8 @@ func (r *rig) pass(d time.Duration) Host {
 func (r *rig) change(changes HostChanges) Host { return must(r.Change(r.t.Context(), changes)) }
 
 func (r *rig) begin(prompt string) string {
-	return must(r.config.Sessions.Create(r.t.Context(), session.Caller{}, session.NewSession{Dir: r.dir, Prompt: prompt})).Session.ID
+	return must(r.config.Sessions.Create(r.t.Context(), session.Caller{},
+		session.NewSession{Dir: r.dir, Prompt: prompt})).Session.ID
 }
 
 func (r *rig) await(id, what string, holds func(agents.Session) bool) {
@@ -151,6 +156,7 @@ func (r *rig) expect(what string, holds bool) {
 	r.t.Helper()
 	if !holds {
 		calls, _ := os.ReadFile(filepath.Join(r.dir, "calls"))
-		r.t.Fatalf("expected %s: %s\npushes: %s\ncalls:\n%s", what, must(json.Marshal(r.State(r.t.Context()))), r.pushes(), calls)
+		r.t.Fatalf("expected %s: %s\npushes: %s\ncalls:\n%s", what,
+			must(json.Marshal(r.State(r.t.Context()))), r.pushes(), calls)
 	}
 }

@@ -67,7 +67,11 @@ func (s HostSettings) with(c HostChanges) (HostSettings, error) {
 	set(&s.PowerOff, c.PowerOff)
 	set(&s.CeilingCelsius, c.CeilingCelsius)
 	if s.PowerOff && s.CeilingCelsius <= s.HotCelsius {
-		return s, &agents.Problem{Code: agents.CodeInvalid, Detail: "The ceiling for powering off must be above the temperature that stops work.", Remedy: "Raise the ceiling."}
+		return s, &agents.Problem{
+			Code:   agents.CodeInvalid,
+			Detail: "The ceiling for powering off must be above the temperature that stops work.",
+			Remedy: "Raise the ceiling.",
+		}
 	}
 	return s, nil
 }

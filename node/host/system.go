@@ -27,7 +27,8 @@ type System struct {
 
 // ThisSystem is the one that perch runs on.
 func ThisSystem() System {
-	return System{OS: runtime.GOOS, Path: cmp.Or(os.Getenv(PathVar), os.Getenv("PATH")+":/usr/bin:/bin"), Sys: cmp.Or(os.Getenv("HOST_SYS"), "/sys")}
+	return System{OS: runtime.GOOS, Path: cmp.Or(os.Getenv(PathVar),
+		os.Getenv("PATH")+":/usr/bin:/bin"), Sys: cmp.Or(os.Getenv("HOST_SYS"), "/sys")}
 }
 
 func (s System) mac() bool { return s.OS == "darwin" }
@@ -60,7 +61,8 @@ func (s System) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func failure(program, said string, err error) error {
-	return fmt.Errorf("%s failed: %.300s", program, strings.TrimSuffix(cmp.Or(strings.Join(strings.Fields(said), " "), fmt.Sprint(err)), "."))
+	return fmt.Errorf("%s failed: %.300s", program,
+		strings.TrimSuffix(cmp.Or(strings.Join(strings.Fields(said), " "), fmt.Sprint(err)), "."))
 }
 
 // These are the whole commands that the grants of macOS allow.

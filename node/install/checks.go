@@ -23,7 +23,8 @@ func (i Instance) FreePort(usual int) string {
 	others := i.others()
 	for n := usual + 1; ; n++ {
 		port := strconv.Itoa(n)
-		if !slices.ContainsFunc(others, func(other Instance) bool { return other.Flags[portFlag] == port }) && !errors.Is(tryPort(port), syscall.EADDRINUSE) {
+		if !slices.ContainsFunc(others, func(other Instance) bool { return other.Flags[portFlag] == port }) &&
+			!errors.Is(tryPort(port), syscall.EADDRINUSE) {
 			return port
 		}
 	}
@@ -56,7 +57,9 @@ func (i Instance) checkPort(replaced Instance) error {
 		}
 	}
 	if err := tryPort(port); errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("port %s is in use by another program; stop that, or choose another port with PERCH_LOCAL_PORT or --local-port", port)
+		return fmt.Errorf(
+			"port %s is in use by another program; stop that, or choose another port with "+
+				"PERCH_LOCAL_PORT or --local-port", port)
 	} else if err != nil {
 		return fmt.Errorf("%w; choose another port with PERCH_LOCAL_PORT or --local-port", err)
 	}

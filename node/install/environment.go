@@ -22,7 +22,8 @@ var carried = regexp.MustCompile(`^(HOME|USER|LOGNAME|SHELL|LANG|LC_ALL|TZ|XDG_(
 var joining = regexp.MustCompile(`^TS_(AUTH_?KEY|CLIENT_\w+|ID_TOKEN|AUDIENCE|CONTROL_URL)$`)
 
 // logins are the variables that agents may sign in with. They are stored only on request.
-var logins = regexp.MustCompile(`^((ANTHROPIC|OPENAI|OPENROUTER|CODEX)_(API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_OAUTH_TOKEN)$`)
+var logins = regexp.MustCompile(
+	`^((ANTHROPIC|OPENAI|OPENROUTER|CODEX)_(API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_OAUTH_TOKEN)$`)
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
@@ -48,7 +49,9 @@ func (i *Instance) Inherit(requested []string) error {
 		case !variableName.MatchString(name):
 			return fmt.Errorf("--env takes NAME or NAME=VALUE, and %q is not a name", name)
 		case joining.MatchString(name):
-			return fmt.Errorf("--env %s: that is used once, to join, and never stored; set it in the environment of this command", name)
+			return fmt.Errorf(
+				"--env %s: that is used once, to join, and never stored; set it in the environment of this command",
+				name)
 		case !given && value == "":
 			return fmt.Errorf("--env %s: it is not set here; export it, or write %[1]s=VALUE", name)
 		case value == "":
@@ -88,14 +91,16 @@ func CompleteEnvironment() {
 func completePath(path, home string) string {
 	// The agents' own installers may make these after perch has started.
 	personal := []string{filepath.Join(home, ".local/bin"), filepath.Join(home, ".opencode/bin")}
-	for _, dir := range []string{".claude/local", ".npm-global/bin", ".bun/bin", ".volta/bin", ".local/share/pnpm", "Library/pnpm",
-		".local/share/mise/shims", ".asdf/shims", ".local/share/fnm/aliases/default/bin", ".nix-profile/bin", ".cargo/bin"} {
+	for _, dir := range []string{".claude/local", ".npm-global/bin", ".bun/bin", ".volta/bin",
+		".local/share/pnpm", "Library/pnpm", ".local/share/mise/shims", ".asdf/shims",
+		".local/share/fnm/aliases/default/bin", ".nix-profile/bin", ".cargo/bin"} {
 		personal = append(personal, existing(filepath.Join(home, dir))...)
 	}
 	for _, nvm := range []string{".nvm", ".config/nvm"} {
 		personal = append(personal, nvmFolders(filepath.Join(home, nvm))...)
 	}
-	system := existing("/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
+	system := existing("/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin", "/usr/bin",
+		"/bin", "/usr/sbin", "/sbin")
 	given := filepath.SplitList(path)
 	if slices.ContainsFunc(given, func(dir string) bool { return strings.HasPrefix(dir, home+"/") }) {
 		return joinPath(given, personal, system)

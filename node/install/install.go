@@ -82,14 +82,16 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	var noManager error
-	if a.service, noManager = a.findService(ctx); noManager != nil && !a.NoService {
+	a.service, noManager = a.findService(ctx)
+	if noManager != nil && !a.NoService {
 		a.Say("No service is set up, since %v.", noManager)
 		a.NoService = true
 	}
 	a.hadService = a.service != nil && exists(a.service.Path())
 	a.Stale = running(a.Data) && (!a.hadService || a.earlier.Data != a.Data || !a.service.Active(ctx))
 	if a.Stale && !a.NoService {
-		return fmt.Errorf("a perch that was started by hand runs on %s; %s, and run this again", a.Data, StopHint(a.Data))
+		return fmt.Errorf("a perch that was started by hand runs on %s; %s, and run this again",
+			a.Data, StopHint(a.Data))
 	}
 	if err := errors.Join(a.checkApart(), a.checkPort(a.earlier)); err != nil {
 		return err

@@ -37,7 +37,10 @@ func Load(name string) (Instance, error) {
 	if err != nil || !filepath.IsAbs(home) {
 		return Instance{}, errors.New("HOME must name your home folder")
 	}
-	i := Instance{Name: strings.ToLower(strings.TrimSpace(name)), Flags: map[string]string{}, Env: map[string]string{}, home: home}
+	i := Instance{
+		Name: strings.ToLower(strings.TrimSpace(name)), Flags: map[string]string{},
+		Env: map[string]string{}, home: home,
+	}
 	if i.Name != "" && !instanceName.MatchString(i.Name) {
 		return i, fmt.Errorf("--instance %q must be up to 24 letters, digits and hyphens, such as nightly", name)
 	}
@@ -77,7 +80,9 @@ func saved() (instances []Instance) {
 
 // others are the other instances that are installed now.
 func (i Instance) others() []Instance {
-	return slices.DeleteFunc(saved(), func(other Instance) bool { return other.Name == i.Name || !exists(other.Program()) })
+	return slices.DeleteFunc(saved(), func(other Instance) bool {
+		return other.Name == i.Name || !exists(other.Program())
+	})
 }
 
 // Title names the program and the service: perch, or perch-NAME.

@@ -55,7 +55,10 @@ func join(ctx context.Context, config tailnet.Config, data, dir string) (status.
 		} else if err := refusalIn(s, time.Since(began)); err != nil {
 			return s, err
 		} else if late {
-			return s, fmt.Errorf("the tailnet did not admit this machine within %v; try again, or install with no key and run `perch login`", joinLimit)
+			return s,
+				fmt.Errorf(
+					"the tailnet did not admit this machine within %v; try again, or install with no key and run "+
+						"`perch login`", joinLimit)
 		}
 		select {
 		case <-changed:
@@ -70,14 +73,16 @@ func refusalIn(s status.Tailnet, waited time.Duration) error {
 	for _, problem := range s.Problems {
 		switch problem.Code {
 		case "authkey_rejected":
-			return errors.New(problem.Detail + " Make a new one on the Keys page of the Tailscale admin console, and run this again.")
+			return errors.New(problem.Detail +
+				" Make a new one on the Keys page of the Tailscale admin console, and run this again.")
 		case "authkey_unreadable":
 			return errors.New(problem.Detail)
 		case "start_failed":
 			return errors.New(problem.Detail + " An OAuth client secret needs PERCH_TAG or --tag.")
 		case "control_unreachable":
 			if waited > silenceLimit && s.State != status.Running {
-				return errors.New(problem.Detail + " Check this machine's connection, and TS_CONTROL_URL if you set it.")
+				return errors.New(problem.Detail +
+					" Check this machine's connection, and TS_CONTROL_URL if you set it.")
 			}
 		}
 	}

@@ -21,11 +21,17 @@ import (
 func (i Instance) Uninstall(ctx context.Context, purge bool) (found bool, err error) {
 	hasData := exists(i.Data)
 	if purge && hasData && !i.OwnsData && i.Data != i.defaultData() {
-		return false, fmt.Errorf("%s was in use before perch was installed, so --purge will not delete it; uninstall without that, and delete what you mean to", i.Data)
+		return false,
+			fmt.Errorf(
+				"%s was in use before perch was installed, so --purge will not delete it; uninstall without that, "+
+					"and delete what you mean to", i.Data)
 	}
 	if worktrees, _ := fs.Glob(os.DirFS(i.Data), "worktrees/*/*"); purge && len(worktrees) > 0 {
-		return false, fmt.Errorf("--purge would delete any work that is not committed in %s, under %s; discard each with `%s worktree discard`, or delete its folder, and run this again",
-			strings.Join(worktrees, ", "), i.Data, i.Title())
+		return false,
+			fmt.Errorf(
+				"--purge would delete any work that is not committed in %s, under %s; discard each with `%s worktree "+
+					"discard`, or delete its folder, and run this again",
+				strings.Join(worktrees, ", "), i.Data, i.Title())
 	}
 	found = exists(i.Program()) || running(i.Data) || purge && hasData
 	if s, _ := i.findService(ctx); s != nil && exists(s.Path()) {

@@ -35,8 +35,9 @@ func keepCertificate(file string, addresses []netip.Addr, now time.Time) (*tls.C
 		return nil, err
 	}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "perch"}, NotBefore: now.Add(-24 * time.Hour), NotAfter: now.Add(certificateLife),
-		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, BasicConstraintsValid: true,
+		Subject: pkix.Name{CommonName: "perch"}, NotBefore: now.Add(-24 * time.Hour),
+		NotAfter: now.Add(certificateLife), KeyUsage: x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, BasicConstraintsValid: true,
 	}
 	for _, address := range addresses {
 		template.IPAddresses = append(template.IPAddresses, address.AsSlice())
@@ -46,7 +47,8 @@ func keepCertificate(file string, addresses []netip.Addr, now time.Time) (*tls.C
 	if err := errors.Join(certErr, keyErr); err != nil {
 		return nil, err
 	}
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})...)
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})...)
 	if err := atomicfile.WriteFile(file, both, 0o600); err != nil {
 		return nil, err
 	}

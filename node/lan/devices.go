@@ -87,18 +87,22 @@ func (d *Door) admit(ctx context.Context, pin string, caller LANDevice) (secret 
 	}
 	secret = rand.Text() + rand.Text()
 	caller.ID, caller.SignedIn, caller.Expires = strings.ToLower(rand.Text()[:8]), now, now.Add(deviceLife)
-	s.Throttle, s.Devices = throttle{}, slices.Concat(s.Devices[max(0, len(s.Devices)+1-maxDevices):], []device{{caller, hashOf(secret)}})
+	s.Throttle, s.Devices = throttle{}, slices.Concat(s.Devices[max(0, len(s.Devices)+1-maxDevices):],
+		[]device{{caller, hashOf(secret)}})
 	slog.Info("a device signed in at the LAN door", "from", caller.Address, "id", caller.ID)
 	return secret, d.commit(ctx, s, nil)
 }
 
 func lockedNotice() *agents.Notice {
 	return &agents.Notice{Level: agents.LevelWarning, Notify: "other", Problem: agents.Problem{Code: "lan_locked",
-		Detail: "Five wrong PINs in a row were tried at the LAN door.", Remedy: "If that was not you, run `perch lan off`."}}
+		Detail: "Five wrong PINs in a row were tried at the LAN door.",
+		Remedy: "If that was not you, run `perch lan off`."}}
 }
 
 func cleanName(name string) string {
-	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) }), " ")
+	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool {
+		return !unicode.IsGraphic(r) || unicode.IsSpace(r)
+	}), " ")
 	if name == "" {
 		return "A device"
 	}
@@ -108,9 +112,14 @@ func cleanName(name string) string {
 // Revoke signs a device out, and ends its open requests and sockets.
 func (d *Door) Revoke(ctx context.Context, id string) error {
 	return d.change(ctx, func(s *state) error {
-		i := slices.IndexFunc(s.Devices, func(known device) bool { return strings.EqualFold(known.ID, strings.TrimSpace(id)) })
+		i := slices.IndexFunc(s.Devices, func(known device) bool {
+			return strings.EqualFold(known.ID, strings.TrimSpace(id))
+		})
 		if i < 0 {
-			return &agents.Problem{Code: agents.CodeNotFound, Detail: "No such device is signed in at the LAN door.", Remedy: "`perch lan` lists them."}
+			return &agents.Problem{
+				Code: agents.CodeNotFound, Detail: "No such device is signed in at the LAN door.",
+				Remedy: "`perch lan` lists them.",
+			}
 		}
 		s.Devices = slices.Delete(s.Devices, i, i+1)
 		return nil

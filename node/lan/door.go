@@ -28,10 +28,16 @@ func (*Door) Origin(r *http.Request) (string, bool) {
 // Identify implements access.Door. A device may do all that the owner does, but for changing who has access.
 func (d *Door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
 	if known, _ := d.deviceOf(r); known != nil {
-		return access.Principal{Device: known.Name, DeviceID: DoorName + ":" + known.ID, Permissions: []access.Permission{access.App, access.Owner}}, nil
+		return access.Principal{
+			Device: known.Name, DeviceID: DoorName + ":" + known.ID,
+			Permissions: []access.Permission{access.App, access.Owner},
+		}, nil
 	}
-	return access.Principal{Permissions: []access.Permission{access.App}}, &access.Refusal{Status: http.StatusUnauthorized,
-		Code: "pin_required", Detail: "This device has not signed in.", Remedy: "Open the app and give this machine's PIN."}
+	return access.Principal{
+			Permissions: []access.Permission{access.App},
+		}, &access.Refusal{Status: http.StatusUnauthorized,
+			Code: "pin_required", Detail: "This device has not signed in.",
+			Remedy: "Open the app and give this machine's PIN."}
 }
 
 // deviceOf returns the caller's device or nil, and a channel that closes when the answer may differ.

@@ -152,7 +152,9 @@ func (d *Door) Unlock(ctx context.Context) error {
 // Status describes the door.
 func (d *Door) Status() LANStatus {
 	s, now := d.current(), time.Now()
-	status := LANStatus{On: s.PIN != nil, Port: cmp.Or(s.Port, DefaultPort), Devices: []LANDevice{}, Failures: s.Throttle.Failures}
+	status := LANStatus{
+		On: s.PIN != nil, Port: cmp.Or(s.Port, DefaultPort), Devices: []LANDevice{}, Failures: s.Throttle.Failures,
+	}
 	if s.Throttle.locked(now) {
 		status.LockedUntil = &s.Throttle.Until
 	}

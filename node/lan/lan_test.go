@@ -20,12 +20,14 @@ func TestNewPINs(t *testing.T) {
 	for code, pins := range map[string][]string{
 		"":        {pin, " 480 952\r\n", "\ufeff480-952", "４８０９５２", "٤٨٠٩٥٢", "480\u00a0952"},
 		"bad_pin": {"", "48095", "4809527316048", "480x952", "48095.2"},
-		"obvious_pin": {"000000", "123456", "654321", "567890", "1234567890", "121212", "480480", "48094809", "112233", "111222",
-			"100000", "123321", "246802", "147258", "159753", "789456", "123654", "25800852", "102030", "314159", "112358"},
+		"obvious_pin": {"000000", "123456", "654321", "567890", "1234567890", "121212", "480480",
+			"48094809", "112233", "111222", "100000", "123321", "246802", "147258", "159753", "789456", "123654",
+			"25800852", "102030", "314159", "112358"},
 	} {
 		for _, typed := range pins {
 			digits, err := checkNewPIN(typed)
-			if p, refused := errors.AsType[*agents.Problem](err); refused && p.Code != code || !refused && (code != "" || digits != pin) {
+			if p, refused := errors.AsType[*agents.Problem](err); refused && p.Code != code ||
+				!refused && (code != "" || digits != pin) {
 				t.Errorf("%q gives %q, %v", typed, digits, err)
 			}
 		}
@@ -36,7 +38,8 @@ func FuzzNewPIN(f *testing.F) {
 	f.Add(" 480-952\n")
 	f.Fuzz(func(t *testing.T, typed string) {
 		digits, err := checkNewPIN(typed)
-		if err == nil && (len(digits) < 6 || len(digits) > 12 || cleanPIN(digits) != digits || strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' })) {
+		if err == nil && (len(digits) < 6 || len(digits) > 12 || cleanPIN(digits) != digits ||
+			strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' })) {
 			t.Errorf("%q gives %q", typed, digits)
 		}
 	})
@@ -46,7 +49,8 @@ func TestAGuesserGetsUnder9000TriesAYear(t *testing.T) {
 	start := time.Now()
 	var budget throttle
 	for now := start; now.Before(start.AddDate(1, 0, 0)) && budget.Failures < 9000; {
-		if budget = budget.charged(now); budget.locked(now) {
+		budget = budget.charged(now)
+		if budget.locked(now) {
 			now = budget.Until
 		}
 	}

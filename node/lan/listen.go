@@ -73,7 +73,8 @@ func (d *Door) listen() {
 	}
 }
 
-// reconcile brings the listeners in line with the state and the machine's addresses, and reports whether the door is on.
+// reconcile brings the listeners in line with the state and the machine's addresses, and reports whether the door is
+// on.
 func (d *Door) reconcile() (on bool) {
 	known, elsewhere := d.knownAddresses()
 	p := &d.ports
@@ -83,7 +84,8 @@ func (d *Door) reconcile() (on bool) {
 	on = s.PIN != nil && p.handler != nil
 	oldURLs, oldProblem := p.urls(), p.problem
 	var addresses []netip.Addr
-	if p.problem = nil; on {
+	p.problem = nil
+	if on {
 		addresses, p.problem = p.prepare(d.config.CertificateFile, known, elsewhere)
 	}
 	for address, stop := range p.open {
@@ -99,7 +101,8 @@ func (d *Door) reconcile() (on bool) {
 		}
 	}
 	if !slices.Equal(oldURLs, p.urls()) || !reflect.DeepEqual(oldProblem, p.problem) {
-		if slog.Info("LAN door", "urls", p.urls()); p.problem != nil {
+		slog.Info("LAN door", "urls", p.urls())
+		if p.problem != nil {
 			slog.Warn("LAN problem", "code", p.problem.Code, "detail", p.problem.Detail)
 		}
 		d.config.Changed()
@@ -107,16 +110,20 @@ func (d *Door) reconcile() (on bool) {
 	return on
 }
 
-func (p *ports) prepare(certificateFile string, addresses []netip.Addr, elsewhere bool) ([]netip.Addr, *agents.Problem) {
+func (p *ports) prepare(
+	certificateFile string, addresses []netip.Addr, elsewhere bool,
+) ([]netip.Addr, *agents.Problem) {
 	if p.certificate == nil {
 		var err error
 		if p.certificate, err = keepCertificate(certificateFile, addresses, time.Now()); err != nil {
-			return nil, &agents.Problem{Code: "lan_certificate", Detail: fmt.Sprintf("The LAN door has no certificate: %v.", err),
+			return nil, &agents.Problem{Code: "lan_certificate",
+				Detail: fmt.Sprintf("The LAN door has no certificate: %v.", err),
 				Remedy: "Delete " + certificateFile + ", and perch makes a new one."}
 		}
 	}
 	if elsewhere {
-		return nil, &agents.Problem{Code: "other_network", Detail: "The LAN door is shut, since its PIN was set in another network.",
+		return nil, &agents.Problem{Code: "other_network",
+			Detail: "The LAN door is shut, since its PIN was set in another network.",
 			Remedy: "It opens again there. To move it to this network, set a PIN here."}
 	}
 	if len(addresses) == 0 {
@@ -160,7 +167,8 @@ func (p *ports) urls() []string {
 func (p *ports) describe(status *LANStatus) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if status.URLs, status.Problem = p.urls(), p.problem; status.On && p.certificate != nil {
+	status.URLs, status.Problem = p.urls(), p.problem
+	if status.On && p.certificate != nil {
 		status.Fingerprint = fingerprint(p.certificate)
 	}
 }

@@ -100,7 +100,10 @@ func madeOfKeypadLines(pin string) bool {
 }
 
 func isFavourite(pin string) bool {
-	const favourites = "102030405060 010203040506 142536475869 112358132134 314159265358 271828182845 123698745 147896325 " +
+	const favourites = "102030405060 010203040506 142536475869 112358132134 314159265358 " +
+		"271828182845 123698745 147896325 " +
 		"135790 246810 5201314 8675309 1234560 1234561 123455 1029384756"
-	return slices.ContainsFunc(strings.Fields(favourites), func(favourite string) bool { return strings.HasPrefix(favourite, pin) })
+	return slices.ContainsFunc(strings.Fields(favourites), func(favourite string) bool {
+		return strings.HasPrefix(favourite, pin)
+	})
 }

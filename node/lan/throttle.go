@@ -18,7 +18,8 @@ func (t throttle) locked(now time.Time) bool { return now.Before(t.Until) }
 
 // charged is the throttle after one more failure.
 func (t throttle) charged(now time.Time) throttle {
-	if t.Failures++; t.Failures >= freeFailures {
+	t.Failures++
+	if t.Failures >= freeFailures {
 		t.Until = now.Add(min(firstWait<<min(t.Failures-freeFailures, 10), longestWait))
 	}
 	return t

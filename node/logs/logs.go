@@ -83,7 +83,8 @@ func (w *folderWriter) Write(line []byte) (int, error) {
 
 var credential = regexp.MustCompile(`\b(tskey|sk)-[\w-]{8,}|(?i:\bbearer)[ .][\w.~+/=-]{16,}`)
 
-// tame is a second line of defence. Callers log no secret, but an error from elsewhere can quote anything, at any length.
+// tame is a second line of defence. Callers log no secret, but an error from elsewhere can quote anything, at any
+// length.
 func tame(_ []string, a slog.Attr) slog.Attr {
 	var text string
 	switch value := a.Value.Any().(type) {
@@ -94,7 +95,8 @@ func tame(_ []string, a slog.Attr) slog.Attr {
 	default:
 		return a
 	}
-	if text = credential.ReplaceAllString(text, "[hidden]"); len(text) > maxValueBytes {
+	text = credential.ReplaceAllString(text, "[hidden]")
+	if len(text) > maxValueBytes {
 		text = fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:maxValueBytes], ""), len(text))
 	}
 	return slog.String(a.Key, text)

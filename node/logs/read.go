@@ -28,11 +28,13 @@ func Open(data string) (*Reader, error) {
 	r := &Reader{path: currentFile(data)}
 	entries, err := os.ReadDir(filepath.Dir(r.path))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("perch has written no log in %s; start it with `perch serve`, or name its folder with --data", data)
+		return nil, fmt.Errorf(
+			"perch has written no log in %s; start it with `perch serve`, or name its folder with --data", data)
 	}
 	for _, entry := range entries { // An older file has its time in its name.
 		if strings.HasPrefix(entry.Name(), "perch-") {
-			content, _ := os.ReadFile(filepath.Join(filepath.Dir(r.path), entry.Name())) // The server may just have removed it.
+			// The server may just have removed it.
+			content, _ := os.ReadFile(filepath.Join(filepath.Dir(r.path), entry.Name()))
 			r.pending = append(r.pending, content...)
 		}
 	}
@@ -69,7 +71,8 @@ func (r *Reader) read() (replaced bool, err error) {
 	named, err := os.Stat(r.path)
 	replaced = err == nil && !os.SameFile(open, named)
 	content, err := io.ReadAll(r.file)
-	if r.pending = append(r.pending, content...); replaced {
+	r.pending = append(r.pending, content...)
+	if replaced {
 		r.Close()
 	}
 	return replaced, err
@@ -91,7 +94,8 @@ func Format(line string) string {
 	if json.Unmarshal([]byte(line), &head) != nil || json.Unmarshal([]byte(line), &fields) != nil {
 		return line
 	}
-	text := fmt.Sprintf("%s %-5s %s", head.Time.Local().Format(time.DateTime), head.Level, strings.ReplaceAll(head.Msg, "\n", `\n`))
+	text := fmt.Sprintf("%s %-5s %s", head.Time.Local().Format(time.DateTime), head.Level,
+		strings.ReplaceAll(head.Msg, "\n", `\n`))
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if key == "time" || key == "level" || key == "msg" {
 			continue

@@ -43,11 +43,14 @@ func New(ctx context.Context, config Config) (_ *Monitor, err error) {
 	set := metrics.NewSet()
 	m := &Monitor{config: config, counters: set,
 		events: set.NewCounter("perch_events_total"), cost: set.NewFloatCounter("perch_cost_usd_total"),
-		durations: set.NewPrometheusHistogramExt("perch_turn_duration_seconds", []float64{1, 5, 15, 60, 300, 900, 3600}),
+		durations: set.NewPrometheusHistogramExt("perch_turn_duration_seconds",
+			[]float64{1, 5, 15, 60, 300, 900, 3600}),
 	}
 	// A counter that first appears at one hides that step from rate().
 	m.countTokens(agents.Usage{})
-	for _, outcome := range []agents.Outcome{agents.OutcomeCompleted, agents.OutcomeStopped, agents.OutcomeFailed, agents.OutcomeInterrupted} {
+	for _, outcome := range []agents.Outcome{
+		agents.OutcomeCompleted, agents.OutcomeStopped, agents.OutcomeFailed, agents.OutcomeInterrupted,
+	} {
 		m.counter("perch_turns_total", "outcome", string(outcome))
 	}
 	for _, decision := range []string{"allowed", "denied", "withdrawn"} {
@@ -92,7 +95,8 @@ func (m *Monitor) catchUp(ctx context.Context) error {
 		m.observe(e, payload)
 		return true, err
 	}, `SELECT session, turn, kind, data FROM events WHERE id > ? AND id <= ? AND kind IN
-	    ('session_created', 'session_deleted', 'process_changed', 'turn_ended', 'ask_closed', 'notice') ORDER BY id`, from, last)
+	    ('session_created', 'session_deleted', 'process_changed', 'turn_ended', 'ask_closed', 'notice') ORDER BY id`,
+		from, last)
 }
 
 func (m *Monitor) observe(e agents.Event, payload agents.Payload) {
@@ -138,7 +142,9 @@ func (m *Monitor) turnEnded(e agents.Event, turn *agents.TurnEnded) {
 }
 
 func (m *Monitor) countTokens(u agents.Usage) {
-	for kind, tokens := range map[string]int64{"input": u.Input, "output": u.Output, "cache_read": u.CacheRead, "cache_write": u.CacheWrite} {
+	for kind, tokens := range map[string]int64{
+		"input": u.Input, "output": u.Output, "cache_read": u.CacheRead, "cache_write": u.CacheWrite,
+	} {
 		m.counter("perch_tokens_total", "kind", kind).AddInt64(max(tokens, 0))
 	}
 }

@@ -16,7 +16,10 @@ import (
 func (m *Monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	now := gauges{metrics.NewSet()}
 	if err := m.measureSessions(r.Context(), now); err != nil {
-		(&access.Refusal{Status: http.StatusInternalServerError, Code: "internal", Detail: err.Error(), Remedy: "Run `perch doctor`."}).ServeHTTP(w, r)
+		(&access.Refusal{
+			Status: http.StatusInternalServerError, Code: "internal", Detail: err.Error(),
+			Remedy: "Run `perch doctor`.",
+		}).ServeHTTP(w, r)
 		return
 	}
 	now.add(labelled("perch_build_info", "version", m.config.Version), 1)
@@ -37,7 +40,8 @@ func (g gauges) add(name string, n int64) { g.set.GetOrCreateGauge(name, nil).Ad
 func (m *Monitor) measureSessions(ctx context.Context, now gauges) error {
 	var idle, bytes int64
 	err := m.config.Store.QueryRow(ctx,
-		`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&idle, &bytes)
+		`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).
+		Scan(&idle, &bytes)
 	if err != nil {
 		return err
 	}
@@ -48,12 +52,14 @@ func (m *Monitor) measureSessions(ctx context.Context, now gauges) error {
 		var status agents.Status
 		var running, open, waiting int64
 		err := rows.Scan(&status, &running, &open, &waiting)
-		if processes, asks, queued = processes+running, asks+open, queued+waiting; status != agents.StatusIdle {
+		processes, asks, queued = processes+running, asks+open, queued+waiting
+		if status != agents.StatusIdle {
 			busy[status]++
 			idle--
 		}
 		return true, err
-	}, `SELECT s ->> 'status', s ->> 'process' != 'parked', ifnull(json_array_length(s, '$.asks'), 0), ifnull(json_array_length(s, '$.queue'), 0)
+	},
+		`SELECT s ->> 'status', s ->> 'process' != 'parked', ifnull(json_array_length(s, '$.asks'), 0), ifnull(json_array_length(s, '$.queue'), 0)
 	    FROM (SELECT CAST(state AS TEXT) AS s FROM sessions
 	          WHERE id IN (SELECT id FROM sessions WHERE live UNION SELECT id FROM sessions WHERE prominent))`)
 	busy[agents.StatusIdle] = idle
@@ -68,7 +74,8 @@ func (m *Monitor) measureSessions(ctx context.Context, now gauges) error {
 }
 
 func measureTailnet(s status.Tailnet, now gauges) {
-	if now.add("perch_tailnet_up", 0); s.URL != "" {
+	now.add("perch_tailnet_up", 0)
+	if s.URL != "" {
 		now.add("perch_tailnet_up", 1)
 	}
 	for _, problem := range s.Problems {

@@ -39,11 +39,14 @@ type authority struct {
 
 func startAuthority(t testing.TB, lifetime time.Duration) *authority {
 	// Pebble otherwise sleeps and fails at random, to exercise its clients.
-	for name, value := range map[string]string{"PEBBLE_VA_NOSLEEP": "1", "PEBBLE_WFE_NONCEREJECT": "0", "PEBBLE_AUTHZREUSE": "0"} {
+	for name, value := range map[string]string{
+		"PEBBLE_VA_NOSLEEP": "1", "PEBBLE_WFE_NONCEREJECT": "0", "PEBBLE_AUTHZREUSE": "0",
+	} {
 		os.Setenv(name, value)
 	}
 	a, silent, records := &authority{}, log.New(io.Discard, "", 0), db.NewMemoryStore()
-	issuer := ca.New(silent, records, "", "ecdsa", 0, 1, map[string]ca.Profile{"default": {ValidityPeriod: uint64(lifetime.Seconds())}})
+	issuer := ca.New(silent, records, "", "ecdsa", 0, 1,
+		map[string]ca.Profile{"default": {ValidityPeriod: uint64(lifetime.Seconds())}})
 	validator := va.New(silent, 0, 0, false, a.startDNS(t), records)
 	front := wfe.New(silent, records, validator, issuer, []string{Domain}, false, false, 0, 0)
 	server := httptest.NewTLSServer(a.before(front.Handler()))

@@ -40,7 +40,9 @@ func (d *Device) Visitor(t testing.TB, hostname, address string) perchtest.Clien
 		T: t, URL: URL(hostname) + ":" + FunnelPort,
 		HTTP: &http.Client{Timeout: time.Minute, CheckRedirect: d.Client.CheckRedirect,
 			Transport: &http.Transport{DialContext: dial, TLSClientConfig: config.Clone()}},
-		Sockets: &websocket.Dialer{NetDialContext: dial, TLSClientConfig: config.Clone(), HandshakeTimeout: time.Minute},
+		Sockets: &websocket.Dialer{
+			NetDialContext: dial, TLSClientConfig: config.Clone(), HandshakeTimeout: time.Minute,
+		},
 	}
 }
 
@@ -55,7 +57,9 @@ func (d *Device) relay(visitor string) func(ctx context.Context, network, target
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(conn, "POST /v0/ingress HTTP/1.1\r\nHost: %s\r\nTailscale-Ingress-Src: %s\r\nTailscale-Ingress-Target: %s\r\n\r\n",
+		fmt.Fprintf(conn,
+			"POST /v0/ingress HTTP/1.1\r\nHost: %s\r\nTailscale-Ingress-Src: "+
+				"%s\r\nTailscale-Ingress-Target: %s\r\n\r\n",
 			api, net.JoinHostPort(visitor, "40000"), target)
 		// The visitor speaks first, so the buffer takes nothing of theirs.
 		answer, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // The connection goes on.

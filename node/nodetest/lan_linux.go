@@ -42,10 +42,12 @@ func OnLAN(t *testing.T, body func(*LAN)) {
 	runtime.LockOSThread() // The child's parent-death signal follows the thread that starts it.
 	defer runtime.UnlockOSThread()
 	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), onLANVar+"=1", "PERCH_TEST_BIN="+perchtest.Binary(t), "PATH="+os.Getenv("PATH")+":/usr/sbin:/sbin")
+	cmd.Env = append(os.Environ(), onLANVar+"=1", "PERCH_TEST_BIN="+perchtest.Binary(t),
+		"PATH="+os.Getenv("PATH")+":/usr/sbin:/sbin")
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET, Pdeathsig: unix.SIGKILL,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 	}
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Fatalf("in a user namespace: %v\n%s", err, out)
@@ -62,7 +64,8 @@ func newLAN(t testing.TB) *LAN {
 	}()
 	var thread int
 	var err error
-	if l.asNeighbour(func() { thread, err = unix.Gettid(), unix.Unshare(unix.CLONE_NEWNET) }); err != nil {
+	l.asNeighbour(func() { thread, err = unix.Gettid(), unix.Unshare(unix.CLONE_NEWNET) })
+	if err != nil {
 		t.Fatal(err)
 	}
 	l.IP("link set lo up", "link add name lan0 type veth peer name lan1 netns "+strconv.Itoa(thread),

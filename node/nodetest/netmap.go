@@ -89,7 +89,8 @@ func (l *Lab) netmap(request *tailcfg.MapRequest) *tailcfg.MapResponse {
 			r.PacketFilter = append(r.PacketFilter, grant(node, machine.Grants))
 		}
 	}
-	r.Node.CapMap, r.Node.Capabilities = l.policy.attributes(), nil //nolint:staticcheck // The test server still fills the old list.
+	r.Node.CapMap, r.Node.Capabilities = l.policy.attributes(),
+		nil //nolint:staticcheck // The test server still fills the old list.
 	r.DNSConfig = &tailcfg.DNSConfig{Proxied: !l.policy.MagicDNSOff}
 	if !l.policy.HTTPSOff {
 		r.DNSConfig.CertDomains = []string{r.Node.Hostinfo.Hostname() + "." + Domain}
@@ -98,11 +99,15 @@ func (l *Lab) netmap(request *tailcfg.MapRequest) *tailcfg.MapResponse {
 }
 
 func profile(login string) tailcfg.UserProfile {
-	return tailcfg.UserProfile{ID: tailcfg.UserID(crc32.ChecksumIEEE([]byte(login))), LoginName: login, DisplayName: login}
+	return tailcfg.UserProfile{
+		ID: tailcfg.UserID(crc32.ChecksumIEEE([]byte(login))), LoginName: login, DisplayName: login,
+	}
 }
 
 func grant(holder *tailcfg.Node, capabilities []tailcfg.PeerCapability) tailcfg.FilterRule {
-	rule := tailcfg.FilterRule{CapGrant: []tailcfg.CapGrant{{Dsts: []netip.Prefix{tsaddr.AllIPv4(), tsaddr.AllIPv6()}, Caps: capabilities}}}
+	rule := tailcfg.FilterRule{
+		CapGrant: []tailcfg.CapGrant{{Dsts: []netip.Prefix{tsaddr.AllIPv4(), tsaddr.AllIPv6()}, Caps: capabilities}},
+	}
 	for _, address := range holder.Addresses {
 		rule.SrcIPs = append(rule.SrcIPs, address.String())
 	}

@@ -33,7 +33,8 @@ func (s *Service) choose(ctx context.Context, at place, state ServerState) error
 	case s.problem != nil:
 		return s.problem
 	case s.found[at] == nil:
-		return &agents.Problem{Code: agents.CodeNotFound, Detail: fmt.Sprintf("No server of this session listens on port %d.", at.Port),
+		return &agents.Problem{Code: agents.CodeNotFound,
+			Detail: fmt.Sprintf("No server of this session listens on port %d.", at.Port),
 			Remedy: "Ask the agent to start it again."}
 	case state == Published && s.blocked(ctx, at.Session):
 		return guestProblem()

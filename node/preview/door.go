@@ -67,14 +67,18 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (d *door) admit(r *http.Request) *access.Refusal {
 	if !strings.EqualFold(r.Host, d.port.Host()) {
 		return &access.Refusal{Status: http.StatusForbidden, Code: "foreign_host",
-			Detail: fmt.Sprintf("This preview does not answer to the name %q.", r.Host), Remedy: "Open it from its session."}
+			Detail: fmt.Sprintf("This preview does not answer to the name %q.", r.Host),
+			Remedy: "Open it from its session."}
 	}
 	if !fromOwnPageOrLink(r, d.origin) {
 		return &access.Refusal{Status: http.StatusForbidden, Code: "foreign_origin",
-			Detail: "The request comes from a page of another site.", Remedy: "Open " + d.origin + " in a tab of its own."}
+			Detail: "The request comes from a page of another site.",
+			Remedy: "Open " + d.origin + " in a tab of its own."}
 	}
 	if caller, refusal := d.port.Identify(r); !caller.Can(access.Owner) {
-		return cmp.Or(refusal, &access.Refusal{Status: http.StatusForbidden, Code: "not_owner", Detail: "A preview is for the owner alone."})
+		return cmp.Or(refusal, &access.Refusal{
+			Status: http.StatusForbidden, Code: "not_owner", Detail: "A preview is for the owner alone.",
+		})
 	}
 	if d.blocked(r.Context()) {
 		p := guestProblem()
@@ -91,7 +95,8 @@ func fromOwnPageOrLink(r *http.Request, own string) bool {
 		return len(origins) == 1 && (origins[0] == own || origins[0] == "null" && site == "same-origin")
 	}
 	return site == "" || site == "none" || site == "same-origin" ||
-		r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Header.Get("Sec-Fetch-Dest") == "document"
+		r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" &&
+			r.Header.Get("Sec-Fetch-Dest") == "document"
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, refusal *access.Refusal) {

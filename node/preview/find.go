@@ -72,7 +72,8 @@ func (f *finder) find(ctx context.Context, sessions []watched) (map[place]*serve
 			}
 			s = &server{sock, p, targetOf(sock.address)}
 		}
-		if known[sock] = s; s.excluded || shadowed(s, sockets) {
+		known[sock] = s
+		if s.excluded || shadowed(s, sockets) {
 			continue
 		}
 		for _, id := range ownersOf(s.program, sessions) {

@@ -46,7 +46,9 @@ func TestHomeAndTheFoldersAboveItClaimNothing(t *testing.T) {
 	t.Setenv("HOME", link)
 	sessions := []watched{{id: "app", folders: projectFolders([]string{link + "/app"})},
 		{id: "wide", folders: projectFolders([]string{"/", root, home, link})}}
-	for dir, want := range map[string][]string{app: {"app"}, app + "/web": {"app"}, app + "2": nil, home: nil, "": nil} {
+	for dir, want := range map[string][]string{
+		app: {"app"}, app + "/web": {"app"}, app + "2": nil, home: nil, "": nil,
+	} {
 		if got := ownersOf(program{dir: dir}, sessions); !slices.Equal(got, want) {
 			t.Errorf("a process in %q belongs to %q", dir, got)
 		}
@@ -92,23 +94,30 @@ func TestCannotLookDiffersFromNothingAndRestLooksAtNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	looks, failure := 0, error(nil)
-	s.stale, s.finder.sockets = make(chan struct{}), func(context.Context) ([]socket, error) { looks++; return nil, failure }
-	if s.refresh(t.Context()); looks != 0 {
+	s.stale, s.finder.sockets = make(chan struct{}), func(context.Context) ([]socket, error) {
+		looks++
+		return nil, failure
+	}
+	s.refresh(t.Context())
+	if looks != 0 {
 		t.Error("it looked while no agent ran")
 	}
 	s.watched = []watched{{id: "a", running: true}}
-	if s.refresh(t.Context()); looks != 1 || s.listOf("a").Problem != nil {
+	s.refresh(t.Context())
+	if looks != 1 || s.listOf("a").Problem != nil {
 		t.Errorf("after %d looks at an empty table: %+v", looks, s.listOf("a"))
 	}
 	failure = os.ErrPermission
-	if s.refresh(t.Context()); s.listOf("a").Problem == nil || s.listOf("a").Problem.Code != "cannot_look" {
+	s.refresh(t.Context())
+	if s.listOf("a").Problem == nil || s.listOf("a").Problem.Code != "cannot_look" {
 		t.Errorf("with no table: %+v", s.listOf("a"))
 	}
 
 	failure = nil
 	s.choices[place{"a", 3000}] = &choice{place: place{"a", 3000}, State: Published}
 	s.BlockWhile(func(context.Context, string) bool { return true })
-	if s.refresh(t.Context()); len(s.choices) > 0 {
+	s.refresh(t.Context())
+	if len(s.choices) > 0 {
 		t.Error("a preview outlived a guest's right to edit")
 	}
 }
@@ -125,11 +134,15 @@ const (
 
 func TestSocketTables(t *testing.T) {
 	at := netip.MustParseAddrPort
-	rows := []procRow{{at("127.0.0.1:5173"), "1000", "501"}, {at("[::1]:3000"), "0", "503"}, {at("127.0.0.1:80"), "0", "504"}}
+	rows := []procRow{
+		{at("127.0.0.1:5173"), "1000", "501"}, {at("[::1]:3000"), "0", "503"}, {at("127.0.0.1:80"), "0", "504"},
+	}
 	if got := parseProcTable(procTable); !slices.Equal(got, rows) {
 		t.Errorf("/proc: %v", got)
 	}
-	sockets := []socket{{address: at("[::]:3000"), pid: 41}, {address: at("0.0.0.0:3001"), pid: 41}, {address: at("[::1]:5173"), pid: 42}}
+	sockets := []socket{{address: at("[::]:3000"), pid: 41}, {address: at("0.0.0.0:3001"), pid: 41}, {
+		address: at("[::1]:5173"), pid: 42,
+	}}
 	if got := parseLsof(lsofOutput); !slices.Equal(got, sockets) {
 		t.Errorf("lsof: %v", got)
 	}

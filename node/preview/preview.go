@@ -117,12 +117,15 @@ func (s *Service) BlockWhile(guestCanEdit func(ctx context.Context, session stri
 }
 
 func guestProblem() *agents.Problem {
-	return &agents.Problem{Code: "guest_can_edit", Detail: "Previews are off while a guest can edit this session's files.",
+	return &agents.Problem{Code: "guest_can_edit",
+		Detail: "Previews are off while a guest can edit this session's files.",
 		Remedy: "Revoke the share link, and look over the guest's changes first."}
 }
 
 func cannotLook(err error) *agents.Problem {
-	return &agents.Problem{Code: "cannot_look", Detail: fmt.Sprintf("perch cannot look for servers: %v.", err), Remedy: lookRemedy}
+	return &agents.Problem{
+		Code: "cannot_look", Detail: fmt.Sprintf("perch cannot look for servers: %v.", err), Remedy: lookRemedy,
+	}
 }
 
 // List returns a session's servers as last seen.

@@ -36,7 +36,8 @@ func describe(ctx context.Context, pid int) (p program, err error) {
 	p.name, p.excluded = nameOf(argv), pid == os.Getpid() || neverPreviewed(argv)
 	p.dir, _ = entryOf(pid).CwdWithContext(ctx) // Without one it is found by ancestry alone.
 	for _, ancestor := range p.lineage.PIDs() {
-		if p.launchers = append(p.launchers, ancestor); isShell(argvOf(ctx, ancestor)) {
+		p.launchers = append(p.launchers, ancestor)
+		if isShell(argvOf(ctx, ancestor)) {
 			break
 		}
 	}
@@ -59,14 +60,16 @@ func argvOf(ctx context.Context, pid int) []string {
 }
 
 func isShell(argv []string) bool {
-	return len(argv) > 0 && slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish", "ksh"}, strings.TrimPrefix(filepath.Base(argv[0]), "-"))
+	return len(argv) > 0 && slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish", "ksh"},
+		strings.TrimPrefix(filepath.Base(argv[0]), "-"))
 }
 
 // nameOf is the program, or for an interpreter its script. It takes no other argument, which may be a secret.
 func nameOf(argv []string) string {
 	const longest = 60
 	name := filepath.Base(argv[0])
-	if slices.Contains([]string{"node", "bun", "python", "ruby", "perl"}, strings.ToLower(strings.TrimRight(name, "0123456789."))) {
+	if slices.Contains([]string{"node", "bun", "python", "ruby", "perl"},
+		strings.ToLower(strings.TrimRight(name, "0123456789."))) {
 		switch {
 		case len(argv) > 2 && argv[1] == "-m":
 			name = argv[2]
@@ -80,7 +83,8 @@ func nameOf(argv []string) string {
 func neverPreviewed(argv []string) bool {
 	name := strings.TrimPrefix(nameOf(argv), ".")
 	cargoTest := filepath.Base(filepath.Dir(argv[0])) == "deps" && strings.Contains(argv[0], "target/")
-	return isPerchOrAgent(argv) || cargoTest || strings.HasSuffix(argv[0], ".test") || name == "pytest" || name == "jest"
+	return isPerchOrAgent(argv) || cargoTest || strings.HasSuffix(argv[0], ".test") || name == "pytest" ||
+		name == "jest"
 }
 
 func isPerchOrAgent(argv []string) bool {

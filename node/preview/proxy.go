@@ -57,7 +57,8 @@ func (p *proxy) toServer(r *httputil.ProxyRequest) {
 	r.Out.URL.Scheme, r.Out.URL.Host, r.Out.Host = "http", p.local, p.local
 	r.Out.URL.RawQuery = r.In.URL.RawQuery
 	for _, name := range []string{"Origin", "Referer"} {
-		if rest, ok := strings.CutPrefix(r.In.Header.Get(name), "https://"+p.public); ok && (rest == "" || rest[0] == '/') {
+		if rest, ok := strings.CutPrefix(r.In.Header.Get(name), "https://"+p.public); ok &&
+			(rest == "" || rest[0] == '/') {
 			r.Out.Header.Set(name, "http://"+p.local+rest)
 		}
 	}
@@ -78,7 +79,8 @@ func (p *proxy) toBrowser(r *http.Response) error {
 }
 
 func (p *proxy) isLocal(u *url.URL) bool {
-	sameHost := slices.Contains([]string{"localhost", "127.0.0.1", "0.0.0.0", "::1", "::"}, strings.ToLower(u.Hostname()))
+	sameHost := slices.Contains([]string{"localhost", "127.0.0.1", "0.0.0.0", "::1", "::"},
+		strings.ToLower(u.Hostname()))
 	return sameHost && (u.Port() == strconv.Itoa(p.port) || u.Port() == "" && p.port == 80)
 }
 

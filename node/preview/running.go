@@ -59,7 +59,8 @@ func mayLoad(p program, argv []string, listens bool, folders []string, agents []
 		return false
 	}
 	inside := func(path string) bool {
-		return filepath.IsAbs(path) && slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) })
+		return filepath.IsAbs(path) &&
+			slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) })
 	}
 	above := func(path string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })

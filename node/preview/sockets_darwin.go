@@ -25,9 +25,11 @@ func newSocketTable() socketTable { return socketTable{} }
 func (socketTable) read(ctx context.Context) ([]socket, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	out, err := exec.CommandContext(ctx, "/usr/sbin/lsof", "-bwnP", "-a", "-u", strconv.Itoa(os.Geteuid()), "-iTCP", "-sTCP:LISTEN", "-Fptn").Output()
+	out, err := exec.CommandContext(ctx, "/usr/sbin/lsof", "-bwnP", "-a", "-u", strconv.Itoa(os.Geteuid()), "-iTCP",
+		"-sTCP:LISTEN", "-Fptn").Output()
 	// lsof also exits with 1 when it finds nothing.
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 || len(exit.Stderr) > 0) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil &&
+		(!ok || exit.ExitCode() != 1 || len(exit.Stderr) > 0) {
 		return nil, fmt.Errorf("lsof: %w", err)
 	}
 	return parseLsof(string(out)), nil

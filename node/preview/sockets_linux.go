@@ -43,7 +43,8 @@ func (t *socketTable) read(context.Context) ([]socket, error) {
 		if known, ok := t.held[row.inode]; ok && known.open() {
 			held[row.inode] = known
 		} else if row.uid == uid {
-			if searches[row.inode] = t.searches[row.inode] + 1; searches[row.inode] <= maxSearches {
+			searches[row.inode] = t.searches[row.inode] + 1
+			if searches[row.inode] <= maxSearches {
 				wanted[row.inode] = true
 			}
 		}

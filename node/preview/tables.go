@@ -49,12 +49,14 @@ func parseLsof(output string) (sockets []socket) {
 		case 'p':
 			pid, _ = strconv.Atoi(value)
 		case 't':
-			if wildcard = "0.0.0.0"; value == "IPv6" {
+			wildcard = "0.0.0.0"
+			if value == "IPv6" {
 				wildcard = "[::]"
 			}
 		case 'n':
 			if address, err := netip.ParseAddrPort(strings.Replace(value, "*", wildcard, 1)); err == nil && pid > 0 {
-				sockets = append(sockets, socket{address: netip.AddrPortFrom(address.Addr().Unmap(), address.Port()), pid: pid})
+				sockets = append(sockets,
+					socket{address: netip.AddrPortFrom(address.Addr().Unmap(), address.Port()), pid: pid})
 			}
 		}
 	}

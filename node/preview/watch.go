@@ -139,7 +139,8 @@ func (s *Service) show(ctx context.Context) {
 	for at, found := range s.found {
 		entry := SessionServer{Port: at.Port, Name: found.name, State: Found}
 		if c := s.choices[at]; c != nil {
-			if entry.State = c.State; c.door != nil {
+			entry.State = c.State
+			if c.door != nil {
 				entry.URL = c.door.origin
 			}
 		}

@@ -76,7 +76,8 @@ func (d *door) serve(listener net.Listener) {
 		WriteTimeout:      2 * time.Minute,
 		IdleTimeout:       30 * time.Second,
 		MaxHeaderBytes:    16 << 10,
-		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // Strangers must not fill the log.
+		// Strangers must not fill the log.
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	stopped := make(chan struct{})
 	go func() {
@@ -120,7 +121,8 @@ func (d *door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
 	if v.mayPrompt() {
 		principal.Permissions = append(principal.Permissions, access.Prompt)
 	}
-	return principal, &access.Refusal{Status: http.StatusForbidden, Code: "forbidden", Detail: "This link does not let you do that.",
+	return principal, &access.Refusal{Status: http.StatusForbidden, Code: "forbidden",
+		Detail: "This link does not let you do that.",
 		Remedy: "To prompt, ask to join and wait for the owner's approval."}
 }
 
@@ -153,6 +155,7 @@ func (d *door) visitor(r *http.Request) (v visitor) {
 
 // errEnded is the same for a link that never was.
 func errEnded() *access.Refusal {
-	return &access.Refusal{Status: http.StatusUnauthorized, Code: "link_ended", Detail: "This link has ended, or is not complete.",
+	return &access.Refusal{Status: http.StatusUnauthorized, Code: "link_ended",
+		Detail: "This link has ended, or is not complete.",
 		Remedy: "Ask its owner for a new one."}
 }

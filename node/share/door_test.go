@@ -24,7 +24,8 @@ func (w *world) routes(table string) (routes []access.Route) {
 	w.Call("GET", table, nil, &reply)
 	for _, route := range reply.Routes {
 		filled := regexp.MustCompile(`\{[^}]*\}`).ReplaceAllString(strings.TrimSuffix(route.Pattern, "{$}"), "0")
-		if route.Pattern = filled; !strings.Contains(filled, " ") {
+		route.Pattern = filled
+		if !strings.Contains(filled, " ") {
 			route.Pattern = "GET " + filled
 		}
 		routes = append(routes, route)
@@ -42,7 +43,8 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 	w.Call("PUT", sharePath(s)+"/guests/"+code, nil, nil)
 	w.Call("DELETE", sharePath(s)+"/guests/"+code, nil, nil)
 	_, key, _ := strings.Cut(paired.Token, ".")
-	elsewhere := w.share(w.NewSession(object{"dir": w.project()}), share.NewShare{Tier: share.TierWork}).Token + "." + key
+	elsewhere := w.share(w.NewSession(object{"dir": w.project()}), share.NewShare{Tier: share.TierWork}).Token + "." +
+		key
 
 	guestRoutes, ownerRoutes := w.routes("/api/v1/shares"), w.routes("/api/v1/routes")
 	if len(guestRoutes) != 9 || len(ownerRoutes) < 50 {
@@ -55,7 +57,9 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 		name, token, header, value string
 		holds                      []access.Permission
 	}{
-		{"a paired guest", paired.Token, "Origin", visitor.URL, []access.Permission{access.Public, access.Watch, access.Prompt}},
+		{"a paired guest", paired.Token, "Origin", visitor.URL, []access.Permission{
+			access.Public, access.Watch, access.Prompt,
+		}},
 		{"the link alone", visitor.Token, "Origin", visitor.URL, watches},
 		{"a guest who waits", waiting.Token, "Origin", visitor.URL, watches},
 		{"a removed guest", removed.Token, "Origin", visitor.URL, watches},
@@ -71,7 +75,8 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 		for i, route := range slices.Concat(guestRoutes, ownerRoutes) {
 			if i%50 == 0 { // One address would run into the rate limit.
 				visitors++
-				client = w.relay.Visitor(t, host, "198.51.100."+strconv.Itoa(visitors)).With(caller.header, caller.value)
+				client = w.relay.Visitor(t, host, "198.51.100."+strconv.Itoa(visitors)).With(caller.header,
+					caller.value)
 				client.Token = caller.token
 			}
 			method, path, _ := strings.Cut(route.Pattern, " ")
@@ -84,7 +89,8 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 			}
 			for _, answer := range answers {
 				refused := answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden
-				lax := answer.Status != http.StatusSwitchingProtocols && !strings.Contains(answer.Header.Get("Content-Security-Policy"), "default-src 'self'")
+				lax := answer.Status != http.StatusSwitchingProtocols &&
+					!strings.Contains(answer.Header.Get("Content-Security-Policy"), "default-src 'self'")
 				if refused == admitted || lax {
 					t.Errorf("%s, %s: %d %.200s", caller.name, route.Pattern, answer.Status, answer.Body)
 				}
@@ -109,7 +115,8 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 		t.Error("the Funnel port takes connections from the tailnet")
 	}
 	app := w.public
-	if app.URL = nodetest.URL(host); !strings.Contains(app.Do("GET", "/healthz", nil).Body, "no Funnel") {
+	app.URL = nodetest.URL(host)
+	if !strings.Contains(app.Do("GET", "/healthz", nil).Body, "no Funnel") {
 		t.Error("the app's port is public")
 	}
 
@@ -138,19 +145,25 @@ func TestWhenALinkCanLive(t *testing.T) {
 	awaitShut := func() {
 		t.Helper()
 		w.public.HTTP.CloseIdleConnections()
-		perchtest.Await(t, "Funnel to be off", func() bool { return strings.Contains(w.public.Do("GET", "/", nil).Body, "no Funnel") })
+		perchtest.Await(t, "Funnel to be off", func() bool {
+			return strings.Contains(w.public.Do("GET", "/", nil).Body, "no Funnel")
+		})
 	}
 	awaitShut()
 	for _, c := range []struct {
 		policy  nodetest.Policy
 		setting string
-	}{{nodetest.Policy{FunnelOff: true}, "nodeAttrs"}, {nodetest.Policy{FunnelPorts: "443"}, "funnel-ports"}, {nodetest.Policy{HTTPSOff: true}, "HTTPS certificates"}} {
+	}{{nodetest.Policy{FunnelOff: true}, "nodeAttrs"}, {nodetest.Policy{FunnelPorts: "443"}, "funnel-ports"}, {
+		nodetest.Policy{HTTPSOff: true}, "HTTPS certificates",
+	}} {
 		w.lab.Set(c.policy)
 		perchtest.Await(t, c.setting, func() bool { return strings.Contains(w.Do("GET", path, nil).Body, c.setting) })
 		wantCode(t, w.Do("POST", path, object{}), "funnel_unavailable", c.setting)
 	}
 	w.lab.Set(nodetest.Policy{})
-	perchtest.Await(t, "Funnel", func() bool { return !strings.Contains(w.Do("GET", path, nil).Body, "funnel_unavailable") })
+	perchtest.Await(t, "Funnel", func() bool {
+		return !strings.Contains(w.Do("GET", path, nil).Body, "funnel_unavailable")
+	})
 
 	for what, fields := range map[string]object{
 		"home folder":    {"dir": w.Home},
@@ -158,7 +171,8 @@ func TestWhenALinkCanLive(t *testing.T) {
 		"account":        {"dir": filepath.Dir(w.write(".claude/projects/x", ""))},
 		"cannot confine": {"dir": w.project(), "agent": "codex"},
 	} {
-		if got := w.Do("POST", sharePath(w.NewSession(fields)), share.NewShare{Tier: share.TierAsk}); got.Status != 422 || !strings.Contains(got.Body, what) {
+		if got := w.Do("POST", sharePath(w.NewSession(fields)),
+			share.NewShare{Tier: share.TierAsk}); got.Status != 422 || !strings.Contains(got.Body, what) {
 			t.Errorf("%s: %d %s", what, got.Status, got.Body)
 		}
 	}

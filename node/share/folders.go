@@ -19,8 +19,9 @@ func (s *Service) confinable(ctx context.Context, spec agents.Spec) (folders []s
 		return nil, err
 	}
 	if !slices.ContainsFunc(known, func(a session.Agent) bool { return a.Name == spec.Agent && a.Confines }) {
-		return nil, problem(agents.CodeUnsupported, "perch cannot confine this agent to a folder, so guests can only watch.",
-			"To let them prompt, share a Claude Code session.")
+		return nil, agents.Problemf(agents.CodeUnsupported,
+			"perch cannot confine this agent to a folder, so guests can only watch.").
+			WithRemedy("To let them prompt, share a Claude Code session.")
 	}
 	accounts, err := s.Accounts(ctx)
 	if err != nil {
@@ -29,11 +30,16 @@ func (s *Service) confinable(ctx context.Context, spec agents.Spec) (folders []s
 	for _, dir := range spec.Folders() {
 		resolved, err := filepath.EvalSymlinks(dir)
 		if err != nil {
-			return nil, problem(agents.CodeBadFolder, fmt.Sprintf("The folder %s cannot be opened.", dir), "Put it back, or take it off the session.")
+			return nil, &agents.Problem{
+				Code: agents.CodeBadFolder, Detail: fmt.Sprintf("The folder %s cannot be opened.", dir),
+				Remedy: "Put it back, or take it off the session.",
+			}
 		}
 		if what := s.exposes(resolved, accounts); what != "" {
-			return nil, problem(agents.CodeBadFolder, fmt.Sprintf("Guests can only watch, since %s holds %s.", dir, what),
-				"To let them prompt, share a session in the project's own folder.")
+			return nil, &agents.Problem{
+				Code: agents.CodeBadFolder, Detail: fmt.Sprintf("Guests can only watch, since %s holds %s.", dir, what),
+				Remedy: "To let them prompt, share a session in the project's own folder.",
+			}
 		}
 		folders = append(folders, resolved)
 	}
@@ -57,7 +63,9 @@ func (s *Service) GuestEdits(ctx context.Context, sessionID string) bool {
 	}
 	state, err := s.Sessions.Get(context.WithoutCancel(ctx), sessionID)
 	return err != nil || slices.ContainsFunc(state.Spec.Folders(), func(own string) bool {
-		return slices.ContainsFunc(edited, func(theirs string) bool { return contains(own, theirs) || contains(theirs, own) })
+		return slices.ContainsFunc(edited, func(theirs string) bool {
+			return contains(own, theirs) || contains(theirs, own)
+		})
 	})
 }
 
@@ -70,7 +78,9 @@ func (s *Service) exposes(dir string, accounts []string) string {
 		return "your home folder"
 	case contains(dir, s.Data), contains(s.Data, dir) && noCheckout != nil:
 		return "perch's data"
-	case slices.ContainsFunc(accounts, func(account string) bool { return contains(dir, account) || contains(account, dir) }):
+	case slices.ContainsFunc(accounts, func(account string) bool {
+		return contains(dir, account) || contains(account, dir)
+	}):
 		return "an agent's account"
 	}
 	return ""

@@ -30,7 +30,9 @@ func TestALinkFromNowHidesWhatWasUnderWay(t *testing.T) {
 
 	whole := watch(w.share(s, share.NewShare{}))
 	s.Send(agenttest.Prompt("Tell",
-		agenttest.Step{Text: "early-words here", Gate: "reply", More: " and the rest.", Call: agenttest.Call{Run: "true"}},
+		agenttest.Step{
+			Text: "early-words here", Gate: "reply", More: " and the rest.", Call: agenttest.Call{Run: "true"},
+		},
 		agenttest.Step{Text: "A later reply."}))
 	whole.await("the start of the reply", func(p *page) bool { return strings.Contains(p.stream, "early-words") })
 	visitor := w.share(s, fromNow)
@@ -39,7 +41,8 @@ func TestALinkFromNowHidesWhatWasUnderWay(t *testing.T) {
 	w.model.Release("reply")
 	wantHidden(visitor, tab.seen("A later reply."), "early-words")
 
-	s.Send(agenttest.Prompt("Run", agenttest.Step{Call: agenttest.Call{Run: "sh job.sh"}}, agenttest.Step{Text: "It ran."}))
+	s.Send(agenttest.Prompt("Run", agenttest.Step{Call: agenttest.Call{Run: "sh job.sh"}},
+		agenttest.Step{Text: "It ran."}))
 	perchtest.Await(t, "the command", func() bool {
 		_, err := os.Stat(filepath.Join(dir, "begun"))
 		return err == nil
@@ -52,7 +55,8 @@ func TestALinkFromNowHidesWhatWasUnderWay(t *testing.T) {
 func TestALostLinkIsGivenAgain(t *testing.T) {
 	w := start(t)
 	s := w.NewSession(object{"dir": w.project()})
-	wantCode(t, w.Do("POST", sharePath(s), object{"fromNow": true, "expires_in": 60}), "invalid", "fromNow", "expires_in")
+	wantCode(t, w.Do("POST", sharePath(s), object{"fromNow": true, "expires_in": 60}), "invalid",
+		"fromNow", "expires_in")
 	create := func(key string, request share.NewShare) (made share.Share) {
 		w.With("Idempotency-Key", key).Call("POST", sharePath(s), request, &made)
 		return made
@@ -70,7 +74,8 @@ func TestALostLinkIsGivenAgain(t *testing.T) {
 	perchtest.Await(t, "the tailnet", func() bool {
 		return w.With("Idempotency-Key", "first").Do("POST", sharePath(s), share.NewShare{Replace: true}).Status == 201
 	})
-	if again = create("first", share.NewShare{Replace: true}); again.URL != first.URL {
+	again = create("first", share.NewShare{Replace: true})
+	if again.URL != first.URL {
 		t.Errorf("after a crash, a repeat made %s after %s", again.URL, first.URL)
 	}
 	visitor := w.open(again.URL)

@@ -54,7 +54,10 @@ func (l *limits) requests(next http.Handler) http.Handler {
 			return
 		}
 		w.Header().Set("Retry-After", "5")
-		(&access.Refusal{Status: http.StatusTooManyRequests, Code: codeTooMany, Detail: "That was too many requests.", Remedy: "Wait a moment."}).ServeHTTP(w, r)
+		(&access.Refusal{
+			Status: http.StatusTooManyRequests, Code: codeTooMany, Detail: "That was too many requests.",
+			Remedy: "Wait a moment.",
+		}).ServeHTTP(w, r)
 	})
 }
 
@@ -75,7 +78,8 @@ func (l *limits) release(from netip.Prefix) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.total--
-	if l.open[from]--; l.open[from] == 0 {
+	l.open[from]--
+	if l.open[from] == 0 {
 		delete(l.open, from)
 	}
 }

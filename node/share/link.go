@@ -21,17 +21,18 @@ const settingKey = "share"
 
 // terms are the part of a link that never changes.
 type terms struct {
-	ID        string    `json:"id"`
-	Session   string    `json:"session"`
-	TokenHash string    `json:"token_hash"`
-	Seal      string    `json:"seal"` // signs the names of files that guests were shown; it opens nothing without the token
-	Tier      Tier      `json:"tier"`
-	Expires   time.Time `json:"expires"`
-	After     int64     `json:"after"`    // the last seq that is hidden
-	MidTurn   int64     `json:"mid_turn"` // the turn that was running then, if any
-	Details   bool      `json:"details"`
-	Turns     int       `json:"turns"`
-	Folders   []string  `json:"folders,omitempty"` // those of its confinement
+	ID        string `json:"id"`
+	Session   string `json:"session"`
+	TokenHash string `json:"token_hash"`
+	// signs the names of files that guests were shown; it opens nothing without the token
+	Seal    string    `json:"seal"`
+	Tier    Tier      `json:"tier"`
+	Expires time.Time `json:"expires"`
+	After   int64     `json:"after"`    // the last seq that is hidden
+	MidTurn int64     `json:"mid_turn"` // the turn that was running then, if any
+	Details bool      `json:"details"`
+	Turns   int       `json:"turns"`
+	Folders []string  `json:"folders,omitempty"` // those of its confinement
 
 	// Since is when a link from now was made. The messages and calls that had begun by then stay hidden.
 	Since         time.Time `json:"since,omitzero"`
@@ -87,7 +88,9 @@ func (l *link) live() bool { return l.life.Err() == nil && time.Now().Before(l.E
 
 // guests leaves out those whose request has lapsed.
 func (u usage) guests() []guest {
-	return slices.DeleteFunc(slices.Clone(u.Guests), func(g guest) bool { return !g.Approved && time.Since(g.Asked) > pairingLasts })
+	return slices.DeleteFunc(slices.Clone(u.Guests), func(g guest) bool {
+		return !g.Approved && time.Since(g.Asked) > pairingLasts
+	})
 }
 
 func (l *link) guest(key string) *ShareGuest {
@@ -111,7 +114,8 @@ func (s *Service) change(ctx context.Context, l *link, edit func(*usage) error) 
 		return err
 	}
 	// The id keeps a late change from bringing back a revoked link.
-	err := s.Store.Exec(context.WithoutCancel(ctx), `UPDATE settings SET value = ? WHERE session = ? AND key = ? AND CAST(value AS TEXT) ->> 'id' = ?`,
+	err := s.Store.Exec(context.WithoutCancel(ctx),
+		`UPDATE settings SET value = ? WHERE session = ? AND key = ? AND CAST(value AS TEXT) ->> 'id' = ?`,
 		encode(record{l.terms, u}), l.Session, settingKey, l.ID)
 	if err != nil {
 		return err
@@ -124,8 +128,9 @@ func (s *Service) change(ctx context.Context, l *link, edit func(*usage) error) 
 
 func (l *link) describe() *Share {
 	u := l.current.Load()
-	share := &Share{ID: l.ID, Session: l.Session, Tier: l.Tier, Expires: l.Expires, FromNow: l.After > 0, Details: l.Details,
-		Turns: l.Turns, TurnsUsed: len(u.Prompts), Watching: int(l.watching.Load()), Guests: []ShareGuest{}}
+	share := &Share{ID: l.ID, Session: l.Session, Tier: l.Tier, Expires: l.Expires,
+		FromNow: l.After > 0, Details: l.Details, Turns: l.Turns, TurnsUsed: len(u.Prompts),
+		Watching: int(l.watching.Load()), Guests: []ShareGuest{}}
 	for _, g := range u.guests() {
 		share.Guests = append(share.Guests, g.ShareGuest)
 	}
@@ -168,4 +173,6 @@ func (l *link) unseal(name string) (kind, blob string, err error) {
 	return kind, blob, nil
 }
 
-func errNoFile() error { return problem(agents.CodeNotFound, "This link does not show that file.", "") }
+func errNoFile() error {
+	return agents.Problemf(agents.CodeNotFound, "This link does not show that file.")
+}

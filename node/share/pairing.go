@@ -31,25 +31,33 @@ func (d *door) pair(w http.ResponseWriter, r *http.Request, v visitor) error {
 		return err
 	}
 	if v.link.Tier == TierWatch {
-		return problem(agents.CodeUnsupported, "This link only watches.", "Ask its owner for one that can prompt.")
+		return agents.Problemf(agents.CodeUnsupported, "This link only watches.").
+			WithRemedy("Ask its owner for one that can prompt.")
 	}
-	name := strings.Join(strings.FieldsFunc(request.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
+	name := strings.Join(strings.FieldsFunc(request.Name, func(r rune) bool {
+		return unicode.IsSpace(r) || !unicode.IsGraphic(r)
+	}), " ")
 	if name == "" || len([]rune(name)) > maxNameRunes {
-		return problem(agents.CodeInvalid, "The owner needs to know who is asking.", "Give a name of up to 40 characters.")
+		return agents.Problemf(agents.CodeInvalid, "The owner needs to know who is asking.").
+			WithRemedy("Give a name of up to 40 characters.")
 	}
 	key := rand.Text()
 	err := d.s.change(r.Context(), v.link, func(u *usage) error {
 		if len(u.Guests) >= maxGuests || u.Pairings >= maxPairings {
-			return problem(codeTooMany, "This link takes no more requests to join.", "Ask its owner for a new one.")
+			return agents.Problemf(codeTooMany, "This link takes no more requests to join.").
+				WithRemedy("Ask its owner for a new one.")
 		}
 		u.Pairings++
-		u.Guests = append(u.Guests, guest{ShareGuest{Code: newCode(u.Guests), Name: name}, store.Hash([]byte(key)), time.Now()})
+		u.Guests = append(u.Guests,
+			guest{ShareGuest{Code: newCode(u.Guests), Name: name}, store.Hash([]byte(key)), time.Now()})
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	notice := &agents.Notice{Level: agents.LevelInfo, Notify: "guest", Problem: *problem("guest_waiting", "A guest asked to join.", "")}
+	notice := &agents.Notice{
+		Level: agents.LevelInfo, Notify: "guest", Problem: *agents.Problemf("guest_waiting", "A guest asked to join."),
+	}
 	if _, err := d.s.Sessions.Record(r.Context(), session.Caller{}, v.link.Session, notice, nil); err != nil {
 		return err
 	}
@@ -59,7 +67,9 @@ func (d *door) pair(w http.ResponseWriter, r *http.Request, v visitor) error {
 func newCode(taken []guest) string {
 	for {
 		n, _ := rand.Int(rand.Reader, big.NewInt(1_000_000)) // The system's generator never fails.
-		if code := fmt.Sprintf("%0*d", codeDigits, n); !slices.ContainsFunc(taken, func(g guest) bool { return g.Code == code }) {
+		if code := fmt.Sprintf("%0*d", codeDigits, n); !slices.ContainsFunc(taken, func(g guest) bool {
+			return g.Code == code
+		}) {
 			return code
 		}
 	}
@@ -68,7 +78,8 @@ func newCode(taken []guest) string {
 // Decide approves the guest who was shown a code, or turns them away with all that they have sent. Spaces and dashes in
 // the code do not count.
 func (s *Service) Decide(ctx context.Context, sessionID, code string, approve bool) error {
-	unknown := problem(agents.CodeNotFound, "No guest of this session has that code.", "A code lasts 15 minutes. The guest can ask again.")
+	unknown := agents.Problemf(agents.CodeNotFound, "No guest of this session has that code.").
+		WithRemedy("A code lasts 15 minutes. The guest can ask again.")
 	l := s.of(sessionID)
 	if l == nil || !l.live() {
 		return unknown

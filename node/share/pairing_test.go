@@ -30,7 +30,8 @@ func TestARequestToJoinIsPushedWithoutItsWords(t *testing.T) {
 	ask(w.share(s, share.NewShare{Tier: share.TierAsk}), "Tap to approve")
 	perchtest.Await(t, "a push", func() bool { return len(phone.Messages()) > 0 })
 	got := phone.Messages()[0]
-	if got.Notification.Title != "A guest asks to join" || !strings.HasSuffix(got.Notification.Navigate, "/s/"+s.ID) || strings.Contains(got.Body, "Tap to") {
+	if got.Notification.Title != "A guest asks to join" || !strings.HasSuffix(got.Notification.Navigate, "/s/"+s.ID) ||
+		strings.Contains(got.Body, "Tap to") {
 		t.Errorf("the push is %s", got.Body)
 	}
 }

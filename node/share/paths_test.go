@@ -18,7 +18,8 @@ func FuzzPathMask(f *testing.F) {
 			shown, held = mask.apply(held+rest[:n], false)
 			streamed, rest = streamed+shown, rest[n:]
 		}
-		if streamed += mask.whole(held); streamed != mask.whole(text) {
+		streamed += mask.whole(held)
+		if streamed != mask.whole(text) {
 			t.Errorf("in pieces it is %q, and whole %q", streamed, mask.whole(text))
 		}
 	})

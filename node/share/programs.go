@@ -20,8 +20,11 @@ func (s *Service) nothingRuns(ctx context.Context, folders []string) error {
 		return err
 	}
 	listed := strings.Join(names[:min(len(names), 5)], ", ")
-	return problem(codeProgramsRunning, "A guest cannot edit while programs in the folder could run their edits: "+listed+".",
-		"Stop them, or share a worktree instead.")
+	return &agents.Problem{
+		Code:   codeProgramsRunning,
+		Detail: "A guest cannot edit while programs in the folder could run their edits: " + listed + ".",
+		Remedy: "Stop them, or share a worktree instead.",
+	}
 }
 
 // guardEdits stops a guest's turn during which a program has started in its folders.

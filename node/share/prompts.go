@@ -28,13 +28,14 @@ func (d *door) prompt(w http.ResponseWriter, r *http.Request, v visitor) error {
 		return err
 	}
 	if request.Key == "" || len(request.Key) > 64 {
-		return problem(agents.CodeInvalid, "A prompt needs a key of up to 64 characters.", "")
+		return agents.Problemf(agents.CodeInvalid, "A prompt needs a key of up to 64 characters.")
 	}
 	if len(request.Text) > maxPromptBytes || len(request.Images) > maxImages {
-		return problem(agents.CodeTooLarge, "A prompt may have 32 KiB of text and 4 pictures.", "Send less at once.")
+		return agents.Problemf(agents.CodeTooLarge, "A prompt may have 32 KiB of text and 4 pictures.").
+			WithRemedy("Send less at once.")
 	}
 	if strings.TrimSpace(request.Text) == "" && len(request.Images) == 0 {
-		return problem(agents.CodeInvalid, "The prompt is empty.", "Write something.")
+		return agents.Problemf(agents.CodeInvalid, "The prompt is empty.").WithRemedy("Write something.")
 	}
 	prompt := session.NewPrompt{Text: request.Text}
 	for _, name := range request.Images {
@@ -88,12 +89,14 @@ func (s *Service) takeTurn(ctx context.Context, l *link, key string) error {
 	case err != nil:
 		return hidden(err)
 	case len(l.current.Load().Prompts) >= l.Turns:
-		return problem(codeTooMany, "This link has no turns left.", "Ask its owner for a new one.")
+		return agents.Problemf(codeTooMany, "This link has no turns left.").WithRemedy("Ask its owner for a new one.")
 	case guestsQueued(state) >= maxQueued:
-		return problem(codeTooMany, "Three prompts are waiting already.", "Send it when one has started.")
+		return agents.Problemf(codeTooMany, "Three prompts are waiting already.").
+			WithRemedy("Send it when one has started.")
 	case len(state.Tasks) > 0 || running != nil:
 		// A guest's turn would end that work with the owner's process, or hand it their edits.
-		return problem(agents.CodeBusy, "The owner has work running in the background.", "Send it when that has ended.")
+		return agents.Problemf(agents.CodeBusy, "The owner has work running in the background.").
+			WithRemedy("Send it when that has ended.")
 	}
 	return s.change(ctx, l, func(u *usage) error {
 		u.Prompts = append(u.Prompts, key)
@@ -156,14 +159,17 @@ func (s *Service) Gate() session.Gate {
 func (d *door) upload(w http.ResponseWriter, r *http.Request, v visitor) error {
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxImageBytes))
 	if err != nil {
-		return problem(agents.CodeTooLarge, "The picture is over 3 MiB, or did not arrive whole.", "Send a smaller one.")
+		return agents.Problemf(agents.CodeTooLarge, "The picture is over 3 MiB, or did not arrive whole.").
+			WithRemedy("Send a smaller one.")
 	}
 	if _, ok := folder.RasterType(data); !ok {
-		return problem(agents.CodeInvalid, "Only pictures can be attached.", "Send a PNG, JPEG, GIF or WebP file.")
+		return agents.Problemf(agents.CodeInvalid, "Only pictures can be attached.").
+			WithRemedy("Send a PNG, JPEG, GIF or WebP file.")
 	}
 	err = d.s.change(r.Context(), v.link, func(u *usage) error {
-		if u.Uploads++; u.Uploads > min(maxImages*v.link.Turns, 100) {
-			return problem(codeTooMany, "This link takes no more pictures.", "")
+		u.Uploads++
+		if u.Uploads > min(maxImages*v.link.Turns, 100) {
+			return agents.Problemf(codeTooMany, "This link takes no more pictures.")
 		}
 		return nil
 	})

@@ -27,7 +27,9 @@ func (d *door) addRoutes() {
 // Routes lists the guest door's table.
 func (s *Service) Routes() []access.Route { return s.door.router.Routes() }
 
-func (d *door) handle(pattern string, permission access.Permission, serve func(http.ResponseWriter, *http.Request, visitor) error) {
+func (d *door) handle(
+	pattern string, permission access.Permission, serve func(http.ResponseWriter, *http.Request, visitor) error,
+) {
 	d.router.Handle(pattern, permission, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		// The link or the pairing may have ended since the door looked.
@@ -79,9 +81,10 @@ func refusalOf(err error) *access.Refusal {
 func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 8*maxPromptBytes)).Decode(into)
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return problem(agents.CodeTooLarge, "A prompt may have 32 KiB of text.", "Send less at once.")
+		return agents.Problemf(agents.CodeTooLarge, "A prompt may have 32 KiB of text.").
+			WithRemedy("Send less at once.")
 	} else if err != nil {
-		return problem(agents.CodeInvalid, "The request is not valid JSON.", "Reload the page.")
+		return agents.Problemf(agents.CodeInvalid, "The request is not valid JSON.").WithRemedy("Reload the page.")
 	}
 	return nil
 }

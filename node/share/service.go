@@ -83,7 +83,8 @@ func (s *Service) Run(ctx context.Context) {
 		for _, l := range s.all() {
 			if !l.live() {
 				if err := s.remove(ctx, l); err != nil && ctx.Err() == nil {
-					slog.Warn("a link has ended, but could not be removed; trying again", "session", l.Session, "err", err)
+					slog.Warn("a link has ended, but could not be removed; trying again", "session",
+						l.Session, "err", err)
 				}
 			} else if l.Tier == TierWork {
 				s.guardEdits(ctx, l)
@@ -169,7 +170,8 @@ func (s *Service) Create(ctx context.Context, seed []byte, sessionID string, req
 		return s.showAgain(ctx, old, tokenOf(seed, old.ID))
 	}
 	if old != nil && old.live() && !request.Replace {
-		return nil, problem(agents.CodeBusy, "This session has a link already, which perch cannot show again.", "Revoke or replace it.")
+		return nil, agents.Problemf(agents.CodeBusy, "This session has a link already, which perch cannot show again.").
+			WithRemedy("Revoke or replace it.")
 	}
 	if state.Spec.Mode == agents.ModeYolo {
 		return nil, errYolo()
@@ -204,7 +206,9 @@ func (s *Service) Create(ctx context.Context, seed []byte, sessionID string, req
 	if old != nil {
 		old.end()
 	}
-	if err := s.Sessions.Confine(ctx, sessionID, confinement, func(tx *store.Tx) error { return tx.SetSetting(sessionID, settingKey, r) }); err != nil {
+	if err := s.Sessions.Confine(ctx, sessionID, confinement, func(tx *store.Tx) error {
+		return tx.SetSetting(sessionID, settingKey, r)
+	}); err != nil {
 		return nil, err
 	}
 	l := newLink(r)
@@ -259,14 +263,15 @@ func (s *Service) remove(ctx context.Context, l *link) error {
 }
 
 func errYolo() *agents.Problem {
-	return problem(agents.CodeBusy, "A session in Yolo mode cannot be shared.", "Choose another mode first.")
+	return agents.Problemf(agents.CodeBusy, "A session in Yolo mode cannot be shared.").
+		WithRemedy("Choose another mode first.")
 }
 
 func asProblem(err error) *agents.Problem {
 	if p, ok := errors.AsType[*agents.Problem](err); ok || err == nil {
 		return p
 	}
-	return problem(agents.CodeUnavailable, err.Error(), "Try again.")
+	return &agents.Problem{Code: agents.CodeUnavailable, Detail: err.Error(), Remedy: "Try again."}
 }
 
 // encode is for types that always encode.

@@ -26,10 +26,12 @@ func (d *door) socket(w http.ResponseWriter, r *http.Request, v visitor) error {
 	defer d.s.Changed()
 	defer v.link.watching.Add(-1)
 	if v.link.watching.Add(1) > maxWatchers {
-		return problem(codeTooMany, "Too many people are watching this link.", "Try again later.")
+		return agents.Problemf(codeTooMany, "Too many people are watching this link.").WithRemedy("Try again later.")
 	}
 	// The door has checked the Origin.
-	upgrader := websocket.Upgrader{Subprotocols: []string{socketProtocol}, CheckOrigin: func(*http.Request) bool { return true }}
+	upgrader := websocket.Upgrader{Subprotocols: []string{socketProtocol}, CheckOrigin: func(*http.Request) bool {
+		return true
+	}}
 	conn, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return nil //nolint:nilerr // Upgrade has answered.
@@ -94,7 +96,8 @@ func (w *watcher) run(ctx context.Context) {
 				return
 			}
 		}
-		if due = false; update.Behind {
+		due = false
+		if update.Behind {
 			continue
 		}
 		select {
@@ -114,11 +117,13 @@ func (w *watcher) frame(update session.Update) (frame GuestFrame) {
 		if w.session == nil || !slices.Equal(state.Spec.ExtraDirs, w.session.Spec.ExtraDirs) {
 			w.view = w.s.viewOf(w.link, state.Spec)
 		}
-		if w.session = state; !state.Running() {
+		w.session = state
+		if !state.Running() {
 			clear(w.open)
 		}
 	}
-	if frame.Reset = update.Reset; frame.Reset {
+	frame.Reset = update.Reset
+	if frame.Reset {
 		frame.Events = w.view.page(update.Events)
 	} else {
 		frame.Events = w.view.events(update.Events)
@@ -132,7 +137,8 @@ func (w *watcher) frame(update session.Update) (frame GuestFrame) {
 		}
 		message := w.open[delta.Item]
 		var text string
-		if text, message.held = w.view.paths.apply(message.held+delta.Text, false); text != "" {
+		text, message.held = w.view.paths.apply(message.held+delta.Text, false)
+		if text != "" {
 			frame.Deltas = append(frame.Deltas, GuestDelta{delta.Item, message.sent, text})
 			message.sent += len(text)
 		}

@@ -90,7 +90,3 @@ type GuestPrompt struct {
 	Text   string   `json:"text"`
 	Images []string `json:"images,omitempty"`
 }
-
-func problem(code, detail, remedy string) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: detail, Remedy: remedy}
-}

@@ -43,7 +43,8 @@ func (v view) events(stored []agents.Event) (shown []agents.Event) {
 		if err != nil || v.link.hides(e, payload) {
 			continue
 		}
-		if payload = v.payload(payload); payload != nil {
+		payload = v.payload(payload)
+		if payload != nil {
 			shown = append(shown, agents.Event{Seq: e.Seq, Turn: e.Turn, At: e.At, Kind: e.Kind, Data: encode(payload)})
 		}
 	}
@@ -63,7 +64,9 @@ func (v view) payload(payload agents.Payload) agents.Payload {
 		return &agents.TurnEnded{Outcome: e.Outcome, DurationMS: e.DurationMS}
 	case *agents.Message:
 		if v.link.Details || !e.Thinking && e.Parent == "" {
-			return &agents.Message{Item: e.Item, Thinking: e.Thinking, Parent: e.Parent, Partial: e.Partial, Text: v.text(e.Text)}
+			return &agents.Message{
+				Item: e.Item, Thinking: e.Thinking, Parent: e.Parent, Partial: e.Partial, Text: v.text(e.Text),
+			}
 		}
 	case *agents.ToolCalled:
 		return &agents.ToolCalled{Call: v.call(e.Call)}
@@ -88,11 +91,14 @@ func (v view) prompt(p agents.Prompt) agents.Prompt {
 	if name, byGuest := strings.CutPrefix(p.Author, authorPrefix); byGuest && p.Confined {
 		shown.Text.Text = name + ": " + shown.Text.Text
 		for _, file := range p.Attachments {
-			shown.Attachments = append(shown.Attachments, agents.Attachment{Blob: v.link.seal(sealedPicture, file.Blob), Name: "picture", MediaType: file.MediaType})
+			shown.Attachments = append(shown.Attachments, agents.Attachment{
+				Blob: v.link.seal(sealedPicture, file.Blob), Name: "picture", MediaType: file.MediaType,
+			})
 		}
 	} else if p.Author != "" {
 		// A feature's prompt may quote a command's output.
-		if shown.Author = "perch"; !v.link.Details {
+		shown.Author = "perch"
+		if !v.link.Details {
 			shown.Text = agents.Text{}
 		}
 	}
@@ -100,11 +106,14 @@ func (v view) prompt(p agents.Prompt) agents.Prompt {
 }
 
 func (v view) call(c agents.ToolCall) agents.ToolCall {
-	shown := agents.ToolCall{ID: c.ID, Parent: c.Parent, Kind: c.Kind, Subagent: c.Subagent, Name: "not shared", Title: plainTitle(c.Kind)}
+	shown := agents.ToolCall{
+		ID: c.ID, Parent: c.Parent, Kind: c.Kind, Subagent: c.Subagent, Name: "not shared", Title: plainTitle(c.Kind),
+	}
 	if !v.link.Details {
 		return shown
 	}
-	shown.Name, shown.Title, shown.Input, shown.Diffs = c.Name, v.paths.whole(c.Title), v.text(c.Input), v.diffs(c.Diffs)
+	shown.Name, shown.Title, shown.Input, shown.Diffs = c.Name, v.paths.whole(c.Title),
+		v.text(c.Input), v.diffs(c.Diffs)
 	if c.Command != nil {
 		shown.Command = new(v.text(*c.Command))
 	}
@@ -115,14 +124,17 @@ func (v view) call(c agents.ToolCall) agents.ToolCall {
 }
 
 func plainTitle(kind agents.ToolKind) string {
-	titles := map[agents.ToolKind]string{agents.ToolRead: "Read a file", agents.ToolEdit: "Edit a file", agents.ToolExecute: "Run a command",
-		agents.ToolSearch: "Search the project", agents.ToolFetch: "Look on the web"}
+	titles := map[agents.ToolKind]string{agents.ToolRead: "Read a file", agents.ToolEdit: "Edit a file",
+		agents.ToolExecute: "Run a command", agents.ToolSearch: "Search the project",
+		agents.ToolFetch: "Look on the web"}
 	return cmp.Or(titles[kind], "Use a tool")
 }
 
 func (v view) diffs(diffs []agents.Diff) (shown []agents.Diff) {
 	for _, d := range diffs {
-		shown = append(shown, agents.Diff{Path: v.paths.whole(d.Path), Change: d.Change, Patch: v.text(d.Patch), Added: d.Added, Removed: d.Removed})
+		shown = append(shown, agents.Diff{
+			Path: v.paths.whole(d.Path), Change: d.Change, Patch: v.text(d.Patch), Added: d.Added, Removed: d.Removed,
+		})
 	}
 	return shown
 }

@@ -39,8 +39,11 @@ func TestWhatAGuestSees(t *testing.T) {
 	// The padding moves the script out of the part of the prompt that travels with its event.
 	text := agenttest.Prompt("Draw"+strings.Repeat(" ", 70_000),
 		agenttest.Step{Think: "private-thought", Call: agenttest.Call{Run: "sh job.sh"}},
-		agenttest.Step{Text: "Saved " + dir + "/chart.png beside old.png in " + w.Home + ".", Gate: "reply", More: " All done."})
-	w.Call("POST", "/api/v1/sessions/"+id+"/prompts", object{"text": text, "attachments": []agents.Attachment{upload}}, nil)
+		agenttest.Step{
+			Text: "Saved " + dir + "/chart.png beside old.png in " + w.Home + ".", Gate: "reply", More: " All done.",
+		})
+	w.Call("POST", "/api/v1/sessions/"+id+"/prompts", object{"text": text, "attachments": []agents.Attachment{upload}},
+		nil)
 	tab.await("streamed words", func(p *page) bool {
 		return p.state.Status == agents.StatusWorking && p.stream == "Saved chart.png beside old.png in ~."
 	})
@@ -49,7 +52,10 @@ func TestWhatAGuestSees(t *testing.T) {
 	for before := range s.State().Seq {
 		seen += visitor.Do("GET", "/guest/events?before="+strconv.FormatInt(before, 10), nil).Body
 	}
-	for _, private := range []string{"earlier-words", "Noted", "private-thought", "job.sh", "tool-output", "owners-file", upload.Blob, w.Home, id, "cost", "usage"} {
+	for _, private := range []string{
+		"earlier-words", "Noted", "private-thought", "job.sh", "tool-output", "owners-file", upload.Blob,
+		w.Home, id, "cost", "usage",
+	} {
 		if strings.Contains(seen, private) {
 			t.Errorf("the guest saw %q", private)
 		}
@@ -59,7 +65,9 @@ func TestWhatAGuestSees(t *testing.T) {
 		if payload, _ := e.Payload(); e.Kind == "turn_started" {
 			clipped = payload.(*agents.TurnStarted).Prompt.Blob
 		}
-		if !slices.Contains([]string{"start", "gap", "turn_started", "message", "tool_called", "tool_finished", "turn_ended"}, e.Kind) {
+		if !slices.Contains([]string{
+			"start", "gap", "turn_started", "message", "tool_called", "tool_finished", "turn_ended",
+		}, e.Kind) {
 			t.Errorf("the guest got a %s event", e.Kind)
 		}
 	}
@@ -69,8 +77,9 @@ func TestWhatAGuestSees(t *testing.T) {
 	if got := visitor.Do("GET", "/guest/picture?path=chart.png", nil); got.Body != pixel {
 		t.Errorf("the picture that the session made: %d %s", got.Status, got.Body)
 	}
-	for _, path := range []string{"picture?path=old.png", "picture?path=unnamed.png", "picture?path=notes.txt", "picture?path=../project/chart.png",
-		"files/" + upload.Blob, "files/picture." + upload.Blob + filepath.Ext(clipped)} {
+	for _, path := range []string{"picture?path=old.png", "picture?path=unnamed.png", "picture?path=notes.txt",
+		"picture?path=../project/chart.png", "files/" + upload.Blob,
+		"files/picture." + upload.Blob + filepath.Ext(clipped)} {
 		wantCode(t, visitor.Do("GET", "/guest/"+path, nil), "not_found")
 	}
 	wantCode(t, visitor.Do("POST", "/guest/pair", object{"name": "Ann"}), "unsupported")
@@ -90,16 +99,21 @@ func TestWhatAGuestSees(t *testing.T) {
 	wantCode(t, guest.Do("POST", "/guest/prompts", prompt("Show", upload.Blob)), "not_found")
 	var own struct{ Name string }
 	guest.Call("POST", "/guest/uploads", []byte(pixel), &own)
-	guest.Call("POST", "/guest/prompts", prompt(agenttest.Prompt("Look", agenttest.Step{Text: "Looking", Gate: "never"}), own.Name), nil)
+	guest.Call("POST", "/guest/prompts",
+		prompt(agenttest.Prompt("Look", agenttest.Step{Text: "Looking", Gate: "never"}), own.Name), nil)
 	guest.Call("POST", "/guest/prompts", prompt("dropped"), nil)
-	tab.await("the guest's turn", func(p *page) bool { return p.stream == "Looking" && strings.Contains(p.raw, own.Name) })
-	if images := w.model.Requests("Look @@")[0].Images; images != 2 || guest.Do("GET", "/guest/files/"+own.Name, nil).Body != pixel {
+	tab.await("the guest's turn", func(p *page) bool {
+		return p.stream == "Looking" && strings.Contains(p.raw, own.Name)
+	})
+	if images := w.model.Requests("Look @@")[0].Images; images != 2 ||
+		guest.Do("GET", "/guest/files/"+own.Name, nil).Body != pixel {
 		t.Errorf("the model got %d pictures, or the guest cannot see their own", images)
 	}
 
 	w.Call("DELETE", sharePath(s), nil, nil)
 	tab.awaitEnd()
-	if state := s.AwaitRest(); state.Turn.Outcome != agents.OutcomeStopped || len(state.Queue) > 0 || len(w.model.Requests("dropped")) > 0 {
+	if state := s.AwaitRest(); state.Turn.Outcome != agents.OutcomeStopped || len(state.Queue) > 0 ||
+		len(w.model.Requests("dropped")) > 0 {
 		t.Errorf("the guest's work outlived the link: %+v", state)
 	}
 	files, _ := filepath.Glob(filepath.Join(w.Data, "perch.db*"))

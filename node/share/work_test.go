@@ -47,7 +47,9 @@ func (w *world) launch(path, script string, args ...string) (stop func()) {
 func (w *world) runner(folder string) runner {
 	dir, stop := filepath.Join(w.Home, folder), w.launch(folder+"/serve.js", serverScript, "0")
 	r := runner{Session: w.NewSession(object{"dir": dir}), stop: stop}
-	r.Call("POST", r.Path+"/loop", object{"task": agenttest.Prompt("Work", agenttest.Step{Text: "Done."}), "check": "touch checking; sleep 300"}, nil)
+	r.Call("POST", r.Path+"/loop", object{
+		"task": agenttest.Prompt("Work", agenttest.Step{Text: "Done."}), "check": "touch checking; sleep 300",
+	}, nil)
 	perchtest.Await(w.t, "a server and a check", func() bool {
 		_, err := os.Stat(filepath.Join(dir, "checking"))
 		return err == nil && len(r.previews().Servers) == 1
@@ -88,10 +90,12 @@ func TestAWorkLinkSwitchesOffWhatRunsItsFiles(t *testing.T) {
 		}
 		wantCode(t, r.Do("PUT", r.Path+"/previews/"+r.port, object{"state": "published"}), "guest_can_edit")
 		perchtest.Await(t, "the loop to end", func() bool { return len(r.State().Spec.Rules) == 0 })
-		if l := r.loop(); l.Reason != loop.ByFailure || !strings.Contains(l.Detail, "a guest can edit") || r.previews().Blocked == nil {
+		if l := r.loop(); l.Reason != loop.ByFailure || !strings.Contains(l.Detail, "a guest can edit") ||
+			r.previews().Blocked == nil {
 			t.Errorf("%+v, %+v", l, r.previews())
 		}
-		wantCode(t, r.Do("POST", r.Path+"/loop", object{"task": "Again", "check": "true"}), "busy", "a guest can edit", "revoke")
+		wantCode(t, r.Do("POST", r.Path+"/loop", object{"task": "Again", "check": "true"}), "busy",
+			"a guest can edit", "revoke")
 	}
 
 	w.share(own.Session, share.NewShare{Tier: share.TierAsk})
@@ -147,7 +151,8 @@ func TestAGuestEditsOnlyWhileNothingRuns(t *testing.T) {
 
 	edit := func(gate string) share.GuestPrompt {
 		call := agenttest.Call{Write: "guest.js", Content: "edited"}
-		return prompt(agenttest.Prompt("Edit", agenttest.Step{Text: "Editing", Gate: gate, Call: call}, agenttest.Step{Text: "Done."}))
+		return prompt(agenttest.Prompt("Edit", agenttest.Step{Text: "Editing", Gate: gate, Call: call},
+			agenttest.Step{Text: "Done."}))
 	}
 	stop := w.launch("project/watch.js", watcherScript)
 	wantCode(t, guest.Do("POST", "/guest/prompts", edit("")), "busy", "background")
@@ -159,7 +164,8 @@ func TestAGuestEditsOnlyWhileNothingRuns(t *testing.T) {
 	guest.Call("POST", "/guest/prompts", edit(""), nil)
 	stop = w.launch("project/watch.js", watcherScript)
 	held := s.Await("the pause", func(s agents.Session) bool { return len(s.Pauses) > 0 })
-	if _, err := os.Stat(filepath.Join(dir, "guest.js")); err == nil || len(held.Queue) != 1 || held.Turn.Outcome != agents.OutcomeStopped {
+	if _, err := os.Stat(filepath.Join(dir, "guest.js")); err == nil || len(held.Queue) != 1 ||
+		held.Turn.Outcome != agents.OutcomeStopped {
 		t.Fatalf("the guest went on: %+v", held)
 	}
 	stop()

@@ -73,7 +73,8 @@ func (w *world) share(s perchtest.Session, request share.NewShare) perchtest.Cli
 func (w *world) open(url string) perchtest.Client {
 	w.t.Helper()
 	visitor, found := w.public, false
-	if visitor.Token, found = strings.CutPrefix(url, visitor.URL+"/#"); !found {
+	visitor.Token, found = strings.CutPrefix(url, visitor.URL+"/#")
+	if !found {
 		w.t.Fatalf("the link is %q", url)
 	}
 	return visitor
@@ -99,7 +100,8 @@ func prompt(text string, images ...string) share.GuestPrompt {
 
 func wantCode(t *testing.T, r perchtest.Response, code string, words ...string) {
 	t.Helper()
-	if r.Code() != code || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(r.Body, word) }) {
+	if r.Code() != code ||
+		slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(r.Body, word) }) {
 		t.Errorf("got %d %.300s, want %q %q", r.Status, r.Body, code, words)
 	}
 }
@@ -129,7 +131,8 @@ func watch(visitor perchtest.Client) *page {
 			var frame share.GuestFrame
 			open = err == nil && json.Unmarshal(data, &frame) == nil
 			p.mu.Lock()
-			p.raw, p.events, p.ended, p.closed = p.raw+string(data), append(p.events, frame.Events...), p.ended || frame.Ended, !open
+			p.raw, p.events, p.ended, p.closed = p.raw+string(data), append(p.events, frame.Events...), p.ended ||
+				frame.Ended, !open
 			for _, delta := range frame.Deltas {
 				p.stream += delta.Text
 			}

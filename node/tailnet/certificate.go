@@ -51,7 +51,8 @@ func (k *certKeeper) keep(ctx context.Context, domain string) {
 		k.stop()
 	}
 	k.held.Store(nil)
-	if k.domain = domain; domain == "" {
+	k.domain = domain
+	if domain == "" {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -66,7 +66,8 @@ func (d *door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
 	me := d.self.Load()
 	if err != nil || !me.running {
 		return access.Principal{}, &access.Refusal{Status: http.StatusForbidden, Code: "unknown_device",
-			Detail: "This machine cannot tell who is at " + address + ".", Remedy: "Check that Tailscale is connected, and try again."}
+			Detail: "This machine cannot tell who is at " + address + ".",
+			Remedy: "Check that Tailscale is connected, and try again."}
 	}
 	device, _, _ := strings.Cut(who.Node.Name, ".")
 	p := access.Principal{Device: cmp.Or(device, address), DeviceID: string(who.Node.StableID)}
@@ -97,7 +98,8 @@ func (d *door) isOwner(who *apitype.WhoIsResponse, me *self) bool {
 	}
 }
 
-// isOutsider reports whether a device is of another tailnet: shared into this one, or one that this machine is shared to.
+// isOutsider reports whether a device is of another tailnet: shared into this one, or one that this machine is shared
+// to.
 func isOutsider(peer *tailcfg.Node) bool {
 	return peer.Sharer != 0 || peer.Hostinfo.Valid() && peer.Hostinfo.ShareeNode()
 }
@@ -106,7 +108,8 @@ func isOutsider(peer *tailcfg.Node) bool {
 func sameLogin(a, b string) bool { return a != "" && len(a) == len(b) && strings.EqualFold(a, b) }
 
 func (d *door) refusalOf(p access.Principal, peer *tailcfg.Node, me *self) *access.Refusal {
-	seen, remedy := fmt.Sprintf("%s on the device %s", p.Login, p.Device), "If you should have access, its owner can "+ownerRemedy
+	seen, remedy := fmt.Sprintf("%s on the device %s", p.Login, p.Device),
+		"If you should have access, its owner can "+ownerRemedy
 	if peer.IsTagged() {
 		seen = fmt.Sprintf("the device %s, tagged %s", p.Device, strings.Join(peer.Tags, ", "))
 	}
@@ -114,11 +117,15 @@ func (d *door) refusalOf(p access.Principal, peer *tailcfg.Node, me *self) *acce
 		seen += ", shared from another tailnet"
 	}
 	if peer.IsTagged() || peer.Sharer != 0 {
-		remedy = "A tagged or shared device gets in only by the grant " + string(ownerGrant) + " in the tailnet's access policy."
+		remedy = "A tagged or shared device gets in only by the grant " + string(ownerGrant) +
+			" in the tailnet's access policy."
 	}
 	why := "That is not an owner of this machine."
 	if me.tagged && len(d.owners) == 0 {
 		why = "This machine is tagged and has no owner configured."
 	}
-	return &access.Refusal{Status: http.StatusForbidden, Code: "not_owner", Detail: "You were seen as " + seen + ". " + why, Remedy: remedy}
+	return &access.Refusal{
+		Status: http.StatusForbidden, Code: "not_owner", Detail: "You were seen as " + seen + ". " + why,
+		Remedy: remedy,
+	}
 }

@@ -20,7 +20,8 @@ const funnelPort = 8443
 func (n *Node) FunnelOrigin(ctx context.Context) (string, error) {
 	m := n.live.Load()
 	if m == nil || !m.door.self.Load().running {
-		return "", noFunnel("This machine is not on a tailnet.", "Run `perch status` to see why, or `perch login` to join one.")
+		return "", noFunnel("This machine is not on a tailnet.",
+			"Run `perch status` to see why, or `perch login` to join one.")
 	}
 	backend, err := m.client.StatusWithoutPeers(ctx)
 	if err != nil {
@@ -32,11 +33,14 @@ func (n *Node) FunnelOrigin(ctx context.Context) (string, error) {
 			"Turn both on at https://login.tailscale.com/admin/dns.")
 	case !backend.Self.HasCap(tailcfg.NodeAttrFunnel):
 		return "", noFunnel("The tailnet's policy does not give this machine the `funnel` attribute.",
-			"Add `\"nodeAttrs\": [{\"target\": [\""+me.addresses[0].String()+"\"], \"attr\": [\"funnel\"]}]` at https://login.tailscale.com/admin/acls.")
+			"Add `\"nodeAttrs\": [{\"target\": [\""+me.addresses[0].String()+
+				"\"], \"attr\": [\"funnel\"]}]` at https://login.tailscale.com/admin/acls.")
 	case ipn.CheckFunnelPort(funnelPort, backend.Self) != nil:
-		return "", noFunnel("The tailnet does not allow Funnel on port 8443.", "Add 8443 to this machine's `funnel-ports` attribute.")
+		return "", noFunnel("The tailnet does not allow Funnel on port 8443.",
+			"Add 8443 to this machine's `funnel-ports` attribute.")
 	case !me.https:
-		return "", noFunnel("This machine has no certificate yet.", "Try again in a minute. `perch status` shows how it is going.")
+		return "", noFunnel("This machine has no certificate yet.",
+			"Try again in a minute. `perch status` shows how it is going.")
 	default:
 		return "https://" + me.dnsName + ":" + strconv.Itoa(funnelPort), nil
 	}

@@ -51,7 +51,9 @@ type refusal struct {
 }
 
 func newMembership(n *Node, key, savedControlURL string, interactive bool) *membership {
-	m := &membership{node: n, configuredKey: key, wantLogin: interactive, wake: make(chan struct{}, 1), heardAt: time.Now()}
+	m := &membership{
+		node: n, configuredKey: key, wantLogin: interactive, wake: make(chan struct{}, 1), heardAt: time.Now(),
+	}
 	m.server = &tsnet.Server{
 		Dir: n.config.Dir, Hostname: n.config.Hostname, AdvertiseTags: n.config.Tags,
 		ControlURL: cmp.Or(n.config.ControlURL, savedControlURL), UserLogf: logger.Discard,
@@ -113,7 +115,8 @@ func (m *membership) run(ctx context.Context, router *access.Router) (interactiv
 		case <-time.After(pollEvery):
 		case <-m.node.logins:
 			// A page that was just published may be in someone's hands, and a new membership would void it.
-			if m.wantLogin = !loggedIn(s); m.wantLogin && m.server.AuthKey != "" && s.LoginURL == "" {
+			m.wantLogin = !loggedIn(s)
+			if m.wantLogin && m.server.AuthKey != "" && s.LoginURL == "" {
 				return true, nil
 			}
 		}
@@ -161,12 +164,14 @@ func (m *membership) observe(ctx context.Context) (observation, error) {
 	if o.self.running && o.self.certifiable {
 		m.certs.keep(ctx, o.self.dnsName)
 		held := m.certs.current()
-		if o.self.https, o.certError = held.valid(o.now), held.err; o.self.https {
+		o.self.https, o.certError = held.valid(o.now), held.err
+		if o.self.https {
 			o.certExpiry = &held.cert.Leaf.NotAfter
 		}
 	}
 	o.owners = m.node.config.Owners
-	if login := backend.User[o.self.user].LoginName; login != "" && !o.self.tagged && !slices.Contains(o.owners, login) {
+	if login := backend.User[o.self.user].LoginName; login != "" && !o.self.tagged &&
+		!slices.Contains(o.owners, login) {
 		o.owners = append([]string{login}, o.owners...)
 	}
 	o.ownerless = o.self.tagged && len(o.owners) == 0 && !m.grantsOwnership(ctx)

@@ -35,7 +35,8 @@ func (n *Node) ListenTLS(port int) (*Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	secure := tls.NewListener(plain, &tls.Config{GetCertificate: m.certs.forHandshake, NextProtos: []string{"h2", "http/1.1"}})
+	secure := tls.NewListener(plain,
+		&tls.Config{GetCertificate: m.certs.forHandshake, NextProtos: []string{"h2", "http/1.1"}})
 	return &Port{secure, n, m, me.dnsName, net.JoinHostPort(me.dnsName, strconv.Itoa(port))}, nil
 }
 

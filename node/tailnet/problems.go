@@ -8,9 +8,11 @@ import (
 )
 
 const (
-	plainHTTPCost = "perch serves plain HTTP instead. The tailnet still encrypts it, but browsers allow no installing, " +
+	plainHTTPCost = "perch serves plain HTTP instead. " +
+		"The tailnet still encrypts it, but browsers allow no installing, " +
 		"notifications, microphone or offline start there."
-	ownerRemedy   = "start perch with `--owner LOGIN`, or grant " + string(ownerGrant) + " in the tailnet's access policy."
+	ownerRemedy = "start perch with `--owner LOGIN`, or grant " + string(ownerGrant) +
+		" in the tailnet's access policy."
 	disableExpiry = "turn off key expiry for this machine on the Machines page of the Tailscale admin console."
 )
 
@@ -20,7 +22,8 @@ func problem(code, detail, remedy string) status.TailnetProblem {
 
 func startFailed(cause string) status.TailnetProblem {
 	return problem("start_failed", "Tailscale could not start: "+cause+".",
-		"Remove the cause; perch keeps trying. If the saved identity is damaged, delete the `tailnet` folder in the data folder "+
+		"Remove the cause; perch keeps trying. "+
+			"If the saved identity is damaged, delete the `tailnet` folder in the data folder "+
 			"and join again. An OAuth client secret needs `--tag`.")
 }
 
@@ -39,7 +42,8 @@ func loginRefused(words string, keyed bool) status.TailnetProblem {
 }
 
 func loginPending() status.TailnetProblem {
-	return problem("login_pending", "This machine is waiting for you to log it in.", "Open the page that `perch login` prints.")
+	return problem("login_pending", "This machine is waiting for you to log it in.",
+		"Open the page that `perch login` prints.")
 }
 
 func controlUnreachable(cause string) status.TailnetProblem {
@@ -56,12 +60,15 @@ func approvalPending() status.TailnetProblem {
 }
 
 func keyExpired(at time.Time) status.TailnetProblem {
-	return problem("key_expired", "This machine's node key expired on "+at.Format(time.DateOnly)+", so the tailnet cannot reach it.",
+	return problem("key_expired",
+		"This machine's node key expired on "+at.Format(time.DateOnly)+", so the tailnet cannot reach it.",
 		"Run `perch login` on the machine, or "+disableExpiry)
 }
 
 func keyExpiring(at time.Time) status.TailnetProblem {
-	return problem("key_expiring", "This machine's node key expires on "+at.Format(time.DateOnly)+". It then needs `perch login` on the machine itself.",
+	return problem("key_expiring",
+		"This machine's node key expires on "+at.Format(time.DateOnly)+
+			". It then needs `perch login` on the machine itself.",
 		"To avoid that, "+disableExpiry)
 }
 
@@ -80,10 +87,13 @@ func certificateFailed(err error, holdsOne bool) status.TailnetProblem {
 	if holdsOne {
 		detail = "The HTTPS certificate is still valid, but renewing it failed: " + redact(err.Error(), "") + "."
 	}
-	return problem("certificate_failed", detail, "Check that this machine reaches Let's Encrypt and that its clock is right. perch keeps trying.")
+	return problem("certificate_failed", detail,
+		"Check that this machine reaches Let's Encrypt and that its clock is right. perch keeps trying.")
 }
 
 func noOwner() status.TailnetProblem {
-	return problem("no_owner", "This machine is tagged, so it belongs to no user, and no owner is configured. It admits nobody without a grant.",
+	return problem("no_owner",
+		"This machine is tagged, so it belongs to no user, and no owner is configured. "+
+			"It admits nobody without a grant.",
 		"To let someone in, "+ownerRemedy)
 }

@@ -16,7 +16,9 @@ import (
 // credential from there so that no child inherits one.
 func TakeAuthKey() string {
 	key := cmp.Or(os.Getenv("TS_AUTHKEY"), os.Getenv("TS_AUTH_KEY"), os.Getenv("TS_CLIENT_SECRET"))
-	for _, name := range []string{"TS_AUTHKEY", "TS_AUTH_KEY", "TS_CLIENT_SECRET", "TS_CLIENT_ID", "TS_ID_TOKEN", "TS_AUDIENCE"} {
+	for _, name := range []string{
+		"TS_AUTHKEY", "TS_AUTH_KEY", "TS_CLIENT_SECRET", "TS_CLIENT_ID", "TS_ID_TOKEN", "TS_AUDIENCE",
+	} {
 		overwriteEnv(name)
 		os.Unsetenv(name)
 	}
@@ -55,7 +57,8 @@ func savedIdentity(dir string) (controlURL string, saved bool) {
 	var profiles map[ipn.ProfileID]ipn.LoginProfile
 	_ = json.Unmarshal(state[ipn.KnownProfilesStateKey], &profiles) // Absent before the first login.
 	for _, profile := range profiles {
-		if saved = true; string(profile.Key) == string(state[ipn.CurrentProfileStateKey]) {
+		saved = true
+		if string(profile.Key) == string(state[ipn.CurrentProfileStateKey]) {
 			controlURL = profile.ControlURL
 		}
 	}

@@ -20,7 +20,8 @@ func (m *membership) serve(ctx context.Context, workers *sync.WaitGroup, router 
 		return err
 	}
 	// tsnet's own TLS listener has no HTTP/2, and orders certificates inside handshakes.
-	secure = tls.NewListener(secure, &tls.Config{GetCertificate: m.certs.forHandshake, NextProtos: []string{"h2", "http/1.1"}})
+	secure = tls.NewListener(secure,
+		&tls.Config{GetCertificate: m.certs.forHandshake, NextProtos: []string{"h2", "http/1.1"}})
 	handler := m.door.redirect(router.Handler(m.door))
 	workers.Go(func() { access.Serve(ctx, handler, m.node.config.Log, plain, secure) })
 	return nil

@@ -132,7 +132,9 @@ func (n *Node) Login(ctx context.Context) (string, error) {
 			if len(s.Problems) > 0 {
 				cause = s.Problems[0]
 			}
-			return "", &access.Refusal{Status: http.StatusBadGateway, Code: cause.Code, Detail: cause.Detail, Remedy: cause.Remedy}
+			return "", &access.Refusal{
+				Status: http.StatusBadGateway, Code: cause.Code, Detail: cause.Detail, Remedy: cause.Remedy,
+			}
 		}
 	}
 	return s.LoginURL, nil

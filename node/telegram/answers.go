@@ -28,18 +28,21 @@ func (v *visit) pressCard(ctx context.Context, data string) error {
 	}
 	shown, err := v.card(ctx, v.chat.ID, session, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return problem(agents.CodeNotFound, "That ask was not put to this chat.", "Choose its session with /sessions.")
+		return agents.Problemf(agents.CodeNotFound, "That ask was not put to this chat.").
+			WithRemedy("Choose its session with /sessions.")
 	} else if err != nil {
 		return err
 	}
 	if action == actionAllow || action == actionAlways || action == actionDeny {
-		_, err = v.Sessions.Answer(ctx, v.caller("answer"), session, id, agents.Answer{Allow: action != actionDeny, Always: action == actionAlways})
+		_, err = v.Sessions.Answer(ctx, v.caller("answer"), session, id,
+			agents.Answer{Allow: action != actionDeny, Always: action == actionAlways})
 		return err
 	}
 	var verb rune
 	var n, choice int
 	f := shown.form
-	if _, err := fmt.Sscanf(action, "%c%d.%d", &verb, &n, &choice); err != nil || n != len(f.Done) || n >= len(ask.Questions) {
+	if _, err := fmt.Sscanf(action, "%c%d.%d", &verb, &n, &choice); err != nil || n != len(f.Done) ||
+		n >= len(ask.Questions) {
 		return nil // It is a second tap on a question that is done.
 	}
 	question := ask.Questions[n]
@@ -67,12 +70,14 @@ func (f form) completed(question agents.Question, typed ...string) form {
 // fill submits a form that is complete, and otherwise stores it and shows the card anew.
 func (v *visit) fill(ctx context.Context, session string, ask agents.Ask, f form) error {
 	if len(f.Done) == len(ask.Questions) {
-		_, err := v.Sessions.Answer(ctx, v.caller("answer"), session, ask.ID, agents.Answer{Allow: true, Answers: f.Done})
+		_, err := v.Sessions.Answer(ctx, v.caller("answer"), session, ask.ID,
+			agents.Answer{Allow: true, Answers: f.Done})
 		return err
 	}
 	v.replies = append(v.replies, letter{Kind: kindCard, Session: session, Ask: ask.ID})
 	v.also = func(tx *store.Tx) error {
-		return tx.Exec(`UPDATE telegram_cards SET form = ? WHERE chat = ? AND session = ? AND ask = ?`, encode(f), v.chat.ID, session, ask.ID)
+		return tx.Exec(`UPDATE telegram_cards SET form = ? WHERE chat = ? AND session = ? AND ask = ?`, encode(f),
+			v.chat.ID, session, ask.ID)
 	}
 	return nil
 }
@@ -80,7 +85,8 @@ func (v *visit) fill(ctx context.Context, session string, ask agents.Ask, f form
 // answerInWords takes a reply to a question's card. A reply to any other message is a prompt.
 func (v *visit) answerInWords(ctx context.Context, message int, text string) (answered bool, err error) {
 	var session, id string
-	err = v.Store.QueryRow(ctx, `SELECT session, ask FROM telegram_cards WHERE chat = ? AND message = ?`, v.chat.ID, message).Scan(&session, &id)
+	err = v.Store.QueryRow(ctx, `SELECT session, ask FROM telegram_cards WHERE chat = ? AND message = ?`, v.chat.ID,
+		message).Scan(&session, &id)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	} else if err != nil {

@@ -33,7 +33,8 @@ type form struct {
 
 func (r *relay) card(ctx context.Context, chat int64, session, ask string) (c card, err error) {
 	var data []byte
-	err = r.Store.QueryRow(ctx, `SELECT message, heading, form FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ?`,
+	err = r.Store.QueryRow(ctx,
+		`SELECT message, heading, form FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ?`,
 		chat, session, ask).Scan(&c.message, &c.heading, &data)
 	if err == nil && data != nil {
 		err = json.Unmarshal(data, &c.form)
@@ -47,7 +48,7 @@ func (r *relay) openAsk(ctx context.Context, session, id string) (agents.Ask, er
 	if i := slices.IndexFunc(s.Asks, func(a agents.Ask) bool { return a.ID == id }); i >= 0 {
 		return s.Asks[i], nil
 	} else if err == nil || hasCode(err, agents.CodeNotFound) {
-		err = problem(agents.CodeAnswered, "That is already answered.", "")
+		err = agents.Problemf(agents.CodeAnswered, "That is already answered.")
 	}
 	return agents.Ask{}, err
 }
@@ -90,7 +91,9 @@ func verdict(closed agents.AskClosed) string {
 }
 
 // face words an open ask. Its heading stays after the verdict.
-func (r *relay) face(ctx context.Context, session string, ask agents.Ask, f form) (heading, body string, buttons []button) {
+func (r *relay) face(
+	ctx context.Context, session string, ask agents.Ask, f form,
+) (heading, body string, buttons []button) {
 	action := func(label, action string) button {
 		return button{label, pressAsk + ":" + action + ":" + ask.ID + ":" + session}
 	}
@@ -108,15 +111,20 @@ func (r *relay) face(ctx context.Context, session string, ask agents.Ask, f form
 		if question.Multiple {
 			buttons = append(buttons, action("Done", fmt.Sprintf("d%d.0", n)))
 		}
-		if heading = question.Text; len(ask.Questions) > 1 {
+		heading = question.Text
+		if len(ask.Questions) > 1 {
 			heading = fmt.Sprintf("%d of %d: %s", n+1, len(ask.Questions), heading)
 		}
-		return heading, body + "\nTo answer in your own words, reply to this message.", append(buttons, action("Dismiss", actionDeny))
+		return heading, body + "\nTo answer in your own words, reply to this message.", append(buttons,
+			action("Dismiss", actionDeny))
 	}
 	if ask.Type == agents.AskPlan {
-		return "Go ahead with this plan?", "", []button{action("Accept", actionAllow), action("Keep planning", actionDeny)}
+		return "Go ahead with this plan?", "", []button{
+			action("Accept", actionAllow), action("Keep planning", actionDeny),
+		}
 	}
-	if heading = "Load this folder's own hooks and agent config?"; ask.Call != nil {
+	heading = "Load this folder's own hooks and agent config?"
+	if ask.Call != nil {
 		heading = "Allow " + channel.ToolName(*ask.Call) + "?"
 	}
 	policy := r.policy()
@@ -143,7 +151,9 @@ func (c *courier) showCard(ctx context.Context, l letter) error {
 	}
 	ask, err := c.openAsk(ctx, l.Session, l.Ask)
 	if hasCode(err, agents.CodeAnswered) {
-		return c.Store.Exec(ctx, `DELETE FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ? AND message = 0`, c.id, l.Session, l.Ask)
+		return c.Store.Exec(ctx,
+			`DELETE FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ? AND message = 0`,
+			c.id, l.Session, l.Ask)
 	} else if err != nil {
 		return err
 	}
@@ -161,7 +171,8 @@ func (c *courier) showCard(ctx context.Context, l letter) error {
 	if err != nil {
 		return err
 	}
-	return c.Store.Exec(context.WithoutCancel(ctx), `UPDATE telegram_cards SET message = ?, heading = ? WHERE chat = ? AND session = ? AND ask = ?`,
+	return c.Store.Exec(context.WithoutCancel(ctx),
+		`UPDATE telegram_cards SET message = ?, heading = ? WHERE chat = ? AND session = ? AND ask = ?`,
 		shown.message, channel.Excerpt(heading), c.id, l.Session, l.Ask)
 }
 
@@ -173,14 +184,16 @@ func (c *courier) closeCard(ctx context.Context, l letter) error {
 	if err != nil && !refused(err) && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	return c.Store.Exec(ctx, `DELETE FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ?`, c.id, l.Session, l.Ask)
+	return c.Store.Exec(ctx, `DELETE FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ?`,
+		c.id, l.Session, l.Ask)
 }
 
 // edit with no buttons takes away those that the message had.
 func (c *courier) edit(ctx context.Context, message int, text string, buttons []button) error {
 	c.pace()
-	_, err := call(ctx, c.api.EditMessageText, &bot.EditMessageTextParams{ChatID: c.address, MessageID: message, Text: text,
-		ReplyMarkup: keyboard(buttons), LinkPreviewOptions: noPreview()})
+	_, err := call(ctx, c.api.EditMessageText,
+		&bot.EditMessageTextParams{ChatID: c.address, MessageID: message, Text: text,
+			ReplyMarkup: keyboard(buttons), LinkPreviewOptions: noPreview()})
 	if refused(err) && strings.Contains(err.Error(), "not modified") {
 		return nil
 	}

@@ -31,7 +31,8 @@ func (v *visit) create(ctx context.Context, argument string) error {
 			agent, dir = a.Name, strings.TrimSpace(rest)
 		}
 	}
-	if dir = unquoted(dir); dir != "" {
+	dir = unquoted(dir)
+	if dir != "" {
 		if !filepath.IsAbs(dir) && dir[0] != '~' {
 			dir = "~/" + dir
 		}
@@ -40,7 +41,8 @@ func (v *visit) create(ctx context.Context, argument string) error {
 	recent, err := v.Sessions.RecentFolders(ctx)
 	var buttons []button
 	for _, dir := range recent[:min(offered, len(recent))] {
-		buttons = append(buttons, button{filepath.Join(filepath.Base(filepath.Dir(dir)), filepath.Base(dir)), pressNew + ":" + folderMark(dir) + ":" + agent})
+		buttons = append(buttons, button{filepath.Join(filepath.Base(filepath.Dir(dir)),
+			filepath.Base(dir)), pressNew + ":" + folderMark(dir) + ":" + agent})
 	}
 	v.say("In which folder? Name one as in /new ~/code/shop", buttons...)
 	return err
@@ -58,7 +60,7 @@ func (v *visit) createInRecent(ctx context.Context, argument string) error {
 	if i := slices.IndexFunc(recent, func(dir string) bool { return folderMark(dir) == mark }); i >= 0 {
 		return v.createIn(ctx, agent, recent[i])
 	}
-	return problem(agents.CodeNotFound, "That folder is no longer a recent one.", "Send /new again.")
+	return agents.Problemf(agents.CodeNotFound, "That folder is no longer a recent one.").WithRemedy("Send /new again.")
 }
 
 func (v *visit) createIn(ctx context.Context, agent, dir string) error {
@@ -83,7 +85,8 @@ func (v *visit) recent(ctx context.Context, archived bool, limit int) ([]agents.
 func (v *visit) list(ctx context.Context, _ string) error {
 	sessions, err := v.recent(ctx, false, offered)
 	if len(sessions) == 0 && err == nil {
-		return problem(agents.CodeNotFound, "There are no open sessions.", "Start one with /new, or /resume an ended one.")
+		return agents.Problemf(agents.CodeNotFound, "There are no open sessions.").
+			WithRemedy("Start one with /new, or /resume an ended one.")
 	}
 	v.offer("Recent sessions:", pressUse, sessions)
 	return err
@@ -119,7 +122,8 @@ func (v *visit) find(ctx context.Context, typed, verb string) (string, error) {
 	}
 	switch len(found) {
 	case 0:
-		return "", problem(agents.CodeNotFound, "No session has that id or title.", "/sessions lists the recent ones.")
+		return "", agents.Problemf(agents.CodeNotFound, "No session has that id or title.").
+			WithRemedy("/sessions lists the recent ones.")
 	case 1:
 		return found[0].ID, nil
 	}
@@ -163,7 +167,8 @@ func (v *visit) resume(ctx context.Context, typed string) error {
 		}
 		sessions, err := v.recent(ctx, true, offered)
 		if len(sessions) == 0 && err == nil {
-			return problem(agents.CodeNotFound, "There is nothing to resume.", "/sessions lists the open sessions.")
+			return agents.Problemf(agents.CodeNotFound, "There is nothing to resume.").
+				WithRemedy("/sessions lists the open sessions.")
 		}
 		v.offer("Ended sessions:", pressResume, sessions)
 		return err

@@ -38,7 +38,8 @@ type client struct {
 func newClient(base, token string) *client {
 	c := &client{base: base, route: newRoute()}
 	// It fails only for an empty token.
-	c.Bot, _ = bot.New(token, bot.WithServerURL(base), bot.WithSkipGetMe(), bot.WithHTTPClient(time.Minute, c.route), bot.WithErrorsHandler(func(error) {}))
+	c.Bot, _ = bot.New(token, bot.WithServerURL(base), bot.WithSkipGetMe(), bot.WithHTTPClient(time.Minute, c.route),
+		bot.WithErrorsHandler(func(error) {}))
 	return c
 }
 
@@ -64,7 +65,8 @@ func (c *client) username(ctx context.Context) (string, error) {
 func (c *client) updates(ctx context.Context, offset int64, wait time.Duration) ([]models.Update, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait+callLimit)
 	defer cancel()
-	query := fmt.Sprintf(`{"offset":%d,"timeout":%.0f,"allowed_updates":["message","callback_query"]}`, offset, wait.Seconds())
+	query := fmt.Sprintf(`{"offset":%d,"timeout":%.0f,"allowed_updates":["message","callback_query"]}`,
+		offset, wait.Seconds())
 	status, body, err := c.fetch(ctx, http.MethodPost, c.base+"/bot"+c.Token()+"/getUpdates", []byte(query))
 	if err != nil {
 		return nil, err
@@ -161,7 +163,8 @@ func (r *route) Do(request *http.Request) (*http.Response, error) {
 
 // refused reports whether Telegram has said no for good. A timeout, a 429 or a 5xx says nothing of what it accepts.
 func refused(err error) bool {
-	return errors.Is(err, bot.ErrorBadRequest) || errors.Is(err, bot.ErrorForbidden) || errors.Is(err, bot.ErrorNotFound) || bot.IsMigrateError(err)
+	return errors.Is(err, bot.ErrorBadRequest) || errors.Is(err, bot.ErrorForbidden) ||
+		errors.Is(err, bot.ErrorNotFound) || bot.IsMigrateError(err)
 }
 
 // retryAfter is how long a 429 says to wait, and zero for any other error.
@@ -186,12 +189,19 @@ func warn(ctx context.Context, what string, err error) {
 func explain(err error) *agents.Problem {
 	switch {
 	case errors.Is(err, bot.ErrorUnauthorized):
-		return problem("bad_token", "Telegram does not accept the bot's token.", "Get the current one from @BotFather, with /token.")
+		return agents.Problemf("bad_token", "Telegram does not accept the bot's token.").
+			WithRemedy("Get the current one from @BotFather, with /token.")
 	case errors.Is(err, bot.ErrorConflict) && strings.Contains(err.Error(), "webhook"):
-		return problem("webhook_set", "This bot delivers its messages to a webhook, so perch cannot poll for them.", "Make a bot for perch alone, or delete the webhook.")
+		return agents.Problemf("webhook_set",
+			"This bot delivers its messages to a webhook, so perch cannot poll for them.").
+			WithRemedy("Make a bot for perch alone, or delete the webhook.")
 	case errors.Is(err, bot.ErrorConflict):
-		return problem("second_poller", "Another program is polling with this bot's token, and takes some of its messages.",
-			"Give each machine a bot of its own. If you know of no other, revoke the token with @BotFather.")
+		return agents.Problemf("second_poller",
+			"Another program is polling with this bot's token, and takes some of its messages.").
+			WithRemedy("Give each machine a bot of its own. If you know of no other, revoke the token with @BotFather.")
 	}
-	return problem(agents.CodeUnavailable, "Telegram cannot be reached: "+redacted(err)+".", "Check this machine's internet connection.")
+	return &agents.Problem{
+		Code: agents.CodeUnavailable, Detail: "Telegram cannot be reached: " + redacted(err) + ".",
+		Remedy: "Check this machine's internet connection.",
+	}
 }

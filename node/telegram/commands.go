@@ -33,7 +33,10 @@ func commands() []command {
 		{"stop", "", "Stop the turn and clear the queue", (*visit).halt},
 		{"end", "", "Stop and archive the session", (*visit).end},
 		{"get", " path", "Fetch a file from the session's folder", (*visit).get},
-		{"help", "", "List the commands", func(v *visit, _ context.Context, _ string) error { v.say(help()); return nil }},
+		{"help", "", "List the commands", func(v *visit, _ context.Context, _ string) error {
+			v.say(help())
+			return nil
+		}},
 	}
 }
 
@@ -87,7 +90,8 @@ func (v *visit) status(ctx context.Context, _ string) error {
 }
 
 func (v *visit) describe(s agents.Session) string {
-	return fmt.Sprintf("%s\n%s in %s, mode %s\n%s\n%s", label(s), s.Spec.Agent, s.Spec.Dir, s.Spec.Mode, v.standing(s), v.Link(s.ID))
+	return fmt.Sprintf("%s\n%s in %s, mode %s\n%s\n%s", label(s), s.Spec.Agent, s.Spec.Dir, s.Spec.Mode,
+		v.standing(s), v.Link(s.ID))
 }
 
 func label(s agents.Session) string {
@@ -160,7 +164,8 @@ func (v *visit) end(ctx context.Context, _ string) error {
 }
 
 func ended(session string) letter {
-	return say("The session has ended, and its conversation is kept: /resume "+session[:min(8, len(session))], resumeButton(session))
+	return say("The session has ended, and its conversation is kept: /resume "+session[:min(8, len(session))],
+		resumeButton(session))
 }
 
 func (v *visit) get(ctx context.Context, path string) error {
@@ -168,7 +173,7 @@ func (v *visit) get(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	} else if path == "" {
-		return problem(agents.CodeInvalid, "Name a file in the session's folder, as in /get README.md", "")
+		return agents.Problemf(agents.CodeInvalid, "Name a file in the session's folder, as in /get README.md")
 	}
 	v.replies = append(v.replies, letter{Kind: kindFile, Session: s.ID, Text: unquoted(path)})
 	return nil

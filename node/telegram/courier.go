@@ -45,7 +45,8 @@ type courier struct {
 func (c *courier) run(ctx context.Context) {
 	defer c.stream.close()
 	var hold int64
-	if err := c.Store.QueryRow(ctx, `SELECT preview, hold_until FROM telegram_chats WHERE chat = ?`, c.id).Scan(&c.preview, &hold); err == nil {
+	if err := c.Store.QueryRow(ctx, `SELECT preview, hold_until FROM telegram_chats WHERE chat = ?`,
+		c.id).Scan(&c.preview, &hold); err == nil {
 		c.holdUntil = time.UnixMilli(hold)
 	}
 	c.nextMessage = time.Now().Add(privatePace) // A pairing code, or the last server, may just have gone there.
@@ -89,7 +90,8 @@ func (c *courier) step(ctx context.Context, mail *bool) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	if c.address = chat.Address; !*mail {
+	c.address = chat.Address
+	if !*mail {
 		return c.show(ctx, chat.Session)
 	}
 	l, through, err := c.next(ctx)
@@ -119,7 +121,8 @@ func (c *courier) holdOff(ctx context.Context, err error) {
 		c.remember(ctx)
 		return
 	}
-	if c.failures++; c.failures == 1 {
+	c.failures++
+	if c.failures == 1 {
 		warn(ctx, "sending failed, and will be tried again", err)
 	}
 	c.pause = backoff(c.pause)
@@ -128,7 +131,8 @@ func (c *courier) holdOff(ctx context.Context, err error) {
 
 func (c *courier) remember(ctx context.Context) {
 	warn(ctx, "a chat's state was not stored", c.Store.Exec(context.WithoutCancel(ctx),
-		`INSERT OR REPLACE INTO telegram_chats SELECT id, ?, ? FROM channel_chats WHERE id = ?`, c.preview, c.holdUntil.UnixMilli(), c.id))
+		`INSERT OR REPLACE INTO telegram_chats SELECT id, ?, ? FROM channel_chats WHERE id = ?`, c.preview,
+		c.holdUntil.UnixMilli(), c.id))
 }
 
 // deliver sends at most one message, and returns the text that is left for the next.
@@ -145,7 +149,8 @@ func (c *courier) deliver(ctx context.Context, l letter) (rest string, err error
 	case l.Kind == kindReply && time.Now().After(c.plainUntil):
 		head, rest := split(l.Text, richLimit)
 		c.pace()
-		_, err := call(ctx, c.api.SendRichMessage, &bot.SendRichMessageParams{ChatID: c.address, RichMessage: rich(head)})
+		_, err := call(ctx, c.api.SendRichMessage,
+			&bot.SendRichMessageParams{ChatID: c.address, RichMessage: rich(head)})
 		if !refused(err) {
 			return rest, err
 		}
@@ -162,15 +167,17 @@ func (c *courier) deliver(ctx context.Context, l letter) (rest string, err error
 }
 
 func (c *courier) pace() {
-	if c.nextMessage = time.Now().Add(privatePace); strings.HasPrefix(c.address, "-") {
+	c.nextMessage = time.Now().Add(privatePace)
+	if strings.HasPrefix(c.address, "-") {
 		c.nextMessage = time.Now().Add(groupPace)
 	}
 }
 
 func (c *courier) send(ctx context.Context, text string, buttons []button, silent bool) (message int, err error) {
 	c.pace()
-	sent, err := call(ctx, c.api.SendMessage, &bot.SendMessageParams{ChatID: c.address, Text: text, ReplyMarkup: keyboard(buttons),
-		DisableNotification: silent, LinkPreviewOptions: noPreview()})
+	sent, err := call(ctx, c.api.SendMessage,
+		&bot.SendMessageParams{ChatID: c.address, Text: text, ReplyMarkup: keyboard(buttons),
+			DisableNotification: silent, LinkPreviewOptions: noPreview()})
 	if err != nil {
 		return 0, err
 	}
@@ -212,7 +219,8 @@ func (c *courier) readFile(ctx context.Context, l letter) ([]byte, error) {
 	data, err := vault.Read(s.Spec.Dir, l.Text, maxUpload)
 	// A backup and a service's settings hold the token, and lie outside the data folder.
 	if bytes.Contains(data, []byte(c.api.Token())) {
-		return nil, problem(agents.CodeInvalid, "That file holds this bot's token.", "Such a file is never sent.")
+		return nil, agents.Problemf(agents.CodeInvalid, "That file holds this bot's token.").
+			WithRemedy("Such a file is never sent.")
 	}
 	return data, err
 }

@@ -34,7 +34,8 @@ func (r *relay) follow(ctx context.Context, events []store.Event) (func(*store.T
 			for _, chat := range chats {
 				if chat.Session == p.ID {
 					writes = append(writes, func(tx *store.Tx) error {
-						return errors.Join(channel.Unbind(tx, chat.ID, p.ID), r.enqueue(tx, chat.ID, say("This chat's session was deleted. Start one with /new.")))
+						return errors.Join(channel.Unbind(tx, chat.ID, p.ID),
+							r.enqueue(tx, chat.ID, say("This chat's session was deleted. Start one with /new.")))
 					})
 				}
 			}
@@ -46,10 +47,13 @@ func (r *relay) follow(ctx context.Context, events []store.Event) (func(*store.T
 		for _, chat := range audience {
 			letters := news
 			if p, ok := payload.(*agents.DetailsChanged); ok && p.Archived != chat.Ended {
-				if chat.Ended = p.Archived; p.Archived {
+				chat.Ended = p.Archived
+				if p.Archived {
 					letters = []letter{ended(e.Session)}
 				}
-				writes = append(writes, func(tx *store.Tx) error { return channel.MarkEnded(tx, chat.ID, e.Session, p.Archived) })
+				writes = append(writes, func(tx *store.Tx) error {
+					return channel.MarkEnded(tx, chat.ID, e.Session, p.Archived)
+				})
 			}
 			if len(letters) > 0 {
 				writes = append(writes, func(tx *store.Tx) error { return r.enqueue(tx, chat.ID, letters...) })
@@ -68,14 +72,17 @@ func (r *relay) follow(ctx context.Context, events []store.Event) (func(*store.T
 }
 
 // audience returns the chats to which an event is news. The payload is nil if it concerns none.
-func (r *relay) audience(ctx context.Context, e store.Event, chats []channel.Chat) (agents.Payload, []*channel.Chat, error) {
+func (r *relay) audience(
+	ctx context.Context, e store.Event, chats []channel.Chat,
+) (agents.Payload, []*channel.Chat, error) {
 	var audience []*channel.Chat
 	for i, chat := range chats {
 		if e.Session != "" && chat.Session == e.Session && e.Seq > chat.Since {
 			audience = append(audience, &chats[i])
 		}
 	}
-	if audience == nil && !slices.Contains([]string{(*agents.AskClosed)(nil).Kind(), (*agents.SessionDeleted)(nil).Kind()}, e.Kind) {
+	if audience == nil &&
+		!slices.Contains([]string{(*agents.AskClosed)(nil).Kind(), (*agents.SessionDeleted)(nil).Kind()}, e.Kind) {
 		return nil, nil, nil
 	}
 	if history, err := session.Adopted(ctx, r.Store, e); history || err != nil {
@@ -123,7 +130,8 @@ func (r *relay) news(ctx context.Context, id string, payload agents.Payload) []l
 			return aside("→ " + policy.Call(p.Call))
 		}
 	case *agents.ToolFinished:
-		if delete(r.called, id+p.ID); p.Parent == "" {
+		delete(r.called, id+p.ID)
+		if p.Parent == "" {
 			return aside(policy.Result(*p))
 		}
 	case *agents.AskOpened:

@@ -74,9 +74,14 @@ func (r *relay) post(ctx context.Context, chat int64, letters ...letter) error {
 func (r *relay) enqueue(tx *store.Tx, chat int64, letters ...letter) (err error) {
 	for _, l := range letters {
 		if l.Kind == kindCard {
-			err = errors.Join(err, tx.Exec(`INSERT OR IGNORE INTO telegram_cards (chat, session, ask) SELECT id, ?, ? FROM channel_chats WHERE id = ?`, l.Session, l.Ask, chat))
+			err = errors.Join(err,
+				tx.Exec(
+					`INSERT OR IGNORE INTO telegram_cards (chat, session, ask) SELECT id, ?, ? FROM channel_chats WHERE id = ?`, l.Session, l.Ask, chat))
 		}
-		err = errors.Join(err, tx.Exec(`INSERT INTO telegram_outbox (chat, detail, letter) SELECT id, ?, ? FROM channel_chats WHERE id = ?`, l.detail, encode(l), chat))
+		err = errors.Join(err,
+			tx.Exec(
+				`INSERT INTO telegram_outbox (chat, detail, letter) SELECT id, ?, ? FROM channel_chats WHERE id = ?`,
+				l.detail, encode(l), chat))
 	}
 	r.wake(chat)
 	return err
@@ -111,7 +116,8 @@ func (c *courier) next(ctx context.Context) (first letter, through int64, err er
 // that what was sent is not sent again.
 func (c *courier) settle(ctx context.Context, l letter, through int64, rest string) error {
 	return c.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
-		if l.Text = rest; rest != "" {
+		l.Text = rest
+		if rest != "" {
 			return errors.Join(tx.Exec(`UPDATE telegram_outbox SET letter = ? WHERE id = ?`, encode(l), l.id),
 				tx.Exec(`DELETE FROM telegram_outbox WHERE chat = ? AND id > ? AND id <= ?`, c.id, l.id, through))
 		}

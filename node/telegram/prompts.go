@@ -28,7 +28,8 @@ func (v *visit) read(ctx context.Context, messages []*models.Message) error {
 		if m.Sticker == nil && m.Location == nil && m.Contact == nil && m.VideoNote == nil && m.Poll == nil {
 			return nil // Telegram's own notes, such as who has joined, are messages too.
 		}
-		return problem(agents.CodeUnsupported, "That kind of message cannot be passed on.", "Send text, a photo, a file or a voice note.")
+		return agents.Problemf(agents.CodeUnsupported, "That kind of message cannot be passed on.").
+			WithRemedy("Send text, a photo, a file or a voice note.")
 	}
 	s, err := v.current(ctx)
 	if err != nil {
@@ -97,7 +98,9 @@ type incoming struct {
 func fileOf(m *models.Message) incoming {
 	switch {
 	case len(m.Photo) > 0:
-		largest := slices.MaxFunc(m.Photo, func(a, b models.PhotoSize) int { return a.Width*a.Height - b.Width*b.Height })
+		largest := slices.MaxFunc(m.Photo, func(a, b models.PhotoSize) int {
+			return a.Width*a.Height - b.Width*b.Height
+		})
 		return incoming{largest.FileID, "photo.jpg", int64(largest.FileSize)}
 	case m.Document != nil:
 		return incoming{m.Document.FileID, m.Document.FileName, m.Document.FileSize}
@@ -111,14 +114,18 @@ func fileOf(m *models.Message) incoming {
 
 func (v *visit) fetch(ctx context.Context, file incoming) ([]byte, error) {
 	if file.size > maxDownload {
-		return nil, problem(agents.CodeTooLarge, "Telegram gives bots no file over 20 MB, so nothing was sent.", "Attach it in the app.")
+		return nil, agents.Problemf(agents.CodeTooLarge,
+			"Telegram gives bots no file over 20 MB, so nothing was sent.").WithRemedy("Attach it in the app.")
 	}
 	for try := 1; ; try++ {
 		data, err := v.api.download(ctx, file.id)
 		if err == nil {
 			return data, nil
 		} else if refused(err) || try == downloadTries || retryAfter(err) > time.Minute {
-			return nil, problem(agents.CodeUnavailable, "The file could not be fetched ("+redacted(err)+"), so nothing was sent.", "Send it again.")
+			return nil, &agents.Problem{
+				Code: agents.CodeUnavailable, Detail: "The file could not be fetched (" + redacted(err) +
+					"), so nothing was sent.", Remedy: "Send it again.",
+			}
 		}
 		sleep(ctx, max(time.Duration(try)*time.Second, retryAfter(err)))
 	}

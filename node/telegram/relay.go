@@ -57,7 +57,9 @@ func (r *relay) start(ctx context.Context) {
 		for _, chat := range chats {
 			r.wake(chat.ID)
 		}
-		r.follower.Run(r.ctx, func(events []store.Event) (func(*store.Tx) error, error) { return r.follow(r.ctx, events) })
+		r.follower.Run(r.ctx, func(events []store.Event) (func(*store.Tx) error, error) {
+			return r.follow(r.ctx, events)
+		})
 	})
 }
 

@@ -15,7 +15,8 @@ var (
 )
 
 // rich makes an agent's Markdown inert, since a rich message can hold buttons, and media that Telegram fetches. Only a
-// code block keeps a tag or an image as it is, and each is moved to the margin, where no list or quote can end it early.
+// code block keeps a tag or an image as it is, and each is moved to the margin, where no list or quote can end it
+// early.
 func rich(markdown string) models.InputRichMessage {
 	var out strings.Builder
 	var open fence

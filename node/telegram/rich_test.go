@@ -42,7 +42,8 @@ func FuzzRichIsInert(f *testing.F) {
 		for line := range strings.SplitSeq(made, "\n") {
 			switch match, bare := opening.FindStringSubmatch(line), escape.ReplaceAllString(line, "_"); {
 			case mark != "":
-				if match != nil && strings.HasPrefix(match[2]+match[3], mark) && strings.Trim(line, " \t") == match[2]+match[3] {
+				if match != nil && strings.HasPrefix(match[2]+match[3], mark) &&
+					strings.Trim(line, " \t") == match[2]+match[3] {
 					mark = ""
 				}
 			case match != nil && match[1] == "":

@@ -110,7 +110,8 @@ func findToken(pasted string) (string, *agents.Problem) {
 	if found := tokenShape.FindAllString(pasted, 2); len(found) == 1 {
 		return found[0], nil
 	}
-	return "", problem(agents.CodeInvalid, "That is not one bot's token.", "Paste what @BotFather gave you: digits, a colon, and about 35 more characters.")
+	return "", agents.Problemf(agents.CodeInvalid, "That is not one bot's token.").
+		WithRemedy("Paste what @BotFather gave you: digits, a colon, and about 35 more characters.")
 }
 
 // SetToken checks a token with Telegram and stores it. Another bot's token ends every pairing.
@@ -127,7 +128,10 @@ func (s *Service) Disconnect(ctx context.Context) error { return s.storeToken(ct
 
 func (s *Service) storeToken(ctx context.Context, token string) error {
 	if s.Token != "" {
-		return problem(agents.CodeInvalid, "The token is set by "+TokenVariable+".", "Change it there, and restart perch.")
+		return &agents.Problem{
+			Code: agents.CodeInvalid, Detail: "The token is set by " + TokenVariable + ".",
+			Remedy: "Change it there, and restart perch.",
+		}
 	}
 	if token != "" {
 		if _, err := newClient(s.API, token).username(ctx); err != nil {
@@ -163,8 +167,8 @@ func (s *Service) missingToken(ctx context.Context) (*agents.Problem, error) {
 	if _, err := s.Store.Setting(ctx, "", connectedKey, &connected); !connected {
 		return nil, err
 	}
-	return problem(agents.CodeSecretMissing, "The bot's token is missing, since backups do not hold it.",
-		"Paste it again in the app's settings under Telegram, or run `perch telegram connect`. "+
+	return agents.Problemf(agents.CodeSecretMissing, "The bot's token is missing, since backups do not hold it.").
+		WithRemedy("Paste it again in the app's settings under Telegram, or run `perch telegram connect`. " +
 			"`perch telegram disconnect` does without a bot."), nil
 }
 
@@ -194,7 +198,10 @@ func (s *Service) Status(ctx context.Context) (status TelegramStatus, err error)
 	if s.Token != "" {
 		status.Token = "environment"
 		if _, invalid := findToken(s.Token); invalid != nil {
-			status.Problem = problem(invalid.Code, TokenVariable+" does not hold one bot's token.", "Set it to what @BotFather gave you, and restart perch.")
+			status.Problem = &agents.Problem{
+				Code: invalid.Code, Detail: TokenVariable + " does not hold one bot's token.",
+				Remedy: "Set it to what @BotFather gave you, and restart perch.",
+			}
 		}
 	}
 	return status, err
@@ -204,7 +211,7 @@ func (s *Service) Status(ctx context.Context) (status TelegramStatus, err error)
 func (s *Service) Approve(ctx context.Context, code string) error {
 	r := s.current.Load()
 	if r == nil {
-		return problem(agents.CodeInvalid, "No bot is connected.", "Paste a bot's token first.")
+		return agents.Problemf(agents.CodeInvalid, "No bot is connected.").WithRemedy("Paste a bot's token first.")
 	}
 	person, err := r.roster.Approve(ctx, code)
 	if err != nil {
@@ -227,8 +234,4 @@ func (s *Service) Revoke(ctx context.Context, person string) error {
 	defer s.Changed()
 	defer r.wakeAll()
 	return r.roster.Revoke(ctx, strings.TrimSpace(person))
-}
-
-func problem(code, detail, remedy string) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: detail, Remedy: remedy}
 }

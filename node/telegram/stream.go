@@ -58,7 +58,8 @@ func (c *courier) catchUp(ctx context.Context, id string) error {
 	for behind := id != ""; behind; {
 		u, err := s.feed.Next(ctx)
 		if err != nil {
-			if s.working, s.text = false, nil; hasCode(err, agents.CodeNotFound) {
+			s.working, s.text = false, nil
+			if hasCode(err, agents.CodeNotFound) {
 				return nil
 			}
 			return err
@@ -73,7 +74,8 @@ func (c *courier) catchUp(ctx context.Context, id string) error {
 			}
 		}
 		if u.State != nil {
-			if s.working = u.State.Running() && u.State.Status == agents.StatusWorking; !u.State.Running() {
+			s.working = u.State.Running() && u.State.Status == agents.StatusWorking
+			if !u.State.Running() {
 				s.item, s.text = "", nil
 			}
 		}
@@ -99,7 +101,8 @@ func (c *courier) show(ctx context.Context, id string) (wait time.Duration, err 
 	defer cancel()
 	s, editing := &c.stream, time.Now().Before(c.editsUntil)
 	if c.preview != 0 && (len(s.text) == 0 || s.buried) {
-		if _, err := c.api.DeleteMessage(ctx, &bot.DeleteMessageParams{ChatID: c.address, MessageID: c.preview}); err != nil && !refused(err) {
+		if _, err := c.api.DeleteMessage(ctx,
+			&bot.DeleteMessageParams{ChatID: c.address, MessageID: c.preview}); err != nil && !refused(err) {
 			return 0, err
 		}
 		c.preview = 0
@@ -125,7 +128,8 @@ func (c *courier) show(ctx context.Context, id string) (wait time.Duration, err 
 			return min(wait, due), nil
 		}
 		s.typedAt = time.Now()
-		if _, err := c.api.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: c.address, Action: models.ChatActionTyping}); !refused(err) {
+		if _, err := c.api.SendChatAction(ctx,
+			&bot.SendChatActionParams{ChatID: c.address, Action: models.ChatActionTyping}); !refused(err) {
 			return 0, err
 		}
 		return 0, nil
@@ -144,10 +148,12 @@ func (c *courier) showText(ctx context.Context, text string, editing bool) (err 
 		c.preview, err = c.send(ctx, text, nil, true)
 		c.remember(ctx)
 	case time.Now().After(c.plainDraftsUntil):
-		_, err = c.api.SendRichMessageDraft(ctx, &bot.SendRichMessageDraftParams{ChatID: c.address, DraftID: s.draft, RichMessage: rich(text)})
+		_, err = c.api.SendRichMessageDraft(ctx,
+			&bot.SendRichMessageDraftParams{ChatID: c.address, DraftID: s.draft, RichMessage: rich(text)})
 		fallback = &c.plainDraftsUntil
 	default:
-		_, err = c.api.SendMessageDraft(ctx, &bot.SendMessageDraftParams{ChatID: c.address, DraftID: strconv.Itoa(s.draft), Text: text})
+		_, err = c.api.SendMessageDraft(ctx,
+			&bot.SendMessageDraftParams{ChatID: c.address, DraftID: strconv.Itoa(s.draft), Text: text})
 		fallback = &c.editsUntil
 	}
 	if refused(err) && fallback != nil {

@@ -25,7 +25,8 @@ func split(text string, l limit) (head, rest string) {
 	end := min(len(text), l.bytes)
 	for i, lines := 0, 0; i < end && l.lines > 0; i++ {
 		if text[i] == '\n' {
-			if lines++; lines == l.lines {
+			lines++
+			if lines == l.lines {
 				end = i + 1
 			}
 		}

@@ -24,7 +24,8 @@ func FuzzSplitLosesNothing(f *testing.F) {
 			t.Errorf("%q became %q", text, got)
 		}
 		for _, piece := range pieces(text, limit{300, 20}) {
-			if len(piece) > 300+maxFence+1 || strings.Count(piece, "\n") > 20 || !utf8.ValidString(piece) || len(rich(piece).Markdown) > 2*len(piece) {
+			if len(piece) > 300+maxFence+1 || strings.Count(piece, "\n") > 20 || !utf8.ValidString(piece) ||
+				len(rich(piece).Markdown) > 2*len(piece) {
 				t.Errorf("a piece is %q", piece)
 			}
 		}
@@ -40,7 +41,8 @@ func TestACutCodeBlockIsClosedAndOpenedAgain(t *testing.T) {
 
 func TestCommandsAndTokensAsPeopleTypeThem(t *testing.T) {
 	for given, want := range map[string]string{
-		" /NEW  my shop \r\n": "new|my shop", "/get@Perch_Bot\na b": "get|a b", "/stop@other_bot": "", "say /stop": "|", "/tmp/a@b is full": "tmp/a|is full",
+		" /NEW  my shop \r\n": "new|my shop", "/get@Perch_Bot\na b": "get|a b", "/stop@other_bot": "", "say /stop": "|",
+		"/tmp/a@b is full": "tmp/a|is full",
 	} {
 		name, argument, ours := parseCommand(given, "perch_bot")
 		if ours != (want != "") || ours && name+"|"+argument != want {
@@ -48,7 +50,9 @@ func TestCommandsAndTokensAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 	const token = "123456:made-up_made-up_made-up_made-up"
-	for _, pasted := range []string{"\ufeff" + token + "\r\n", `"` + token + `"`, "bot" + token, "Use this token:\n" + token + "\nKeep it safe."} {
+	for _, pasted := range []string{
+		"\ufeff" + token + "\r\n", `"` + token + `"`, "bot" + token, "Use this token:\n" + token + "\nKeep it safe.",
+	} {
 		if got, _ := findToken(pasted); got != token {
 			t.Errorf("%q gave %q", pasted, got)
 		}

@@ -50,7 +50,8 @@ func (r *relay) take(ctx context.Context, updates []models.Update) error {
 	var keys []string
 	for _, u := range updates {
 		key, seen := fmt.Sprintf("%s:%d:%d", channelName, r.api.ID(), u.ID), false
-		if err := r.Store.QueryRow(ctx, `SELECT count(*) FROM telegram_updates WHERE id = ?`, key).Scan(&seen); err != nil {
+		if err := r.Store.QueryRow(ctx, `SELECT count(*) FROM telegram_updates WHERE id = ?`,
+			key).Scan(&seen); err != nil {
 			return err
 		} else if !seen {
 			fresh, keys = append(fresh, u.Message), append(keys, key)
@@ -89,7 +90,8 @@ func (v *visit) finish(ctx context.Context, keys []string) error {
 	return v.Store.Write(ctx, func(tx *store.Tx) error {
 		err := tx.Exec(`DELETE FROM telegram_updates WHERE at < ?`, time.Now().Add(-updateMemory).UnixMilli())
 		for _, key := range keys {
-			err = errors.Join(err, tx.Exec(`INSERT OR IGNORE INTO telegram_updates VALUES (?, ?)`, key, time.Now().UnixMilli()))
+			err = errors.Join(err,
+				tx.Exec(`INSERT OR IGNORE INTO telegram_updates VALUES (?, ?)`, key, time.Now().UnixMilli()))
 		}
 		if v.also != nil {
 			err = errors.Join(err, v.also(tx))
@@ -127,7 +129,8 @@ func (r *relay) turnAway(ctx context.Context, from models.User, place models.Cha
 	}
 	r.Changed()
 	_, err = call(ctx, r.api.SendMessage, &bot.SendMessageParams{ChatID: place.ID,
-		Text: "Your pairing code is " + code + ". This bot's owner can approve it within an hour, in perch's settings under Telegram."})
+		Text: "Your pairing code is " + code +
+			". This bot's owner can approve it within an hour, in perch's settings under Telegram."})
 	r.told[from.ID] = time.Now().Add(max(strangerRest, retryAfter(err)))
 	return nil
 }
@@ -157,7 +160,8 @@ func (v *visit) say(text string, buttons ...button) {
 // current is the session that the chat shows.
 func (v *visit) current(ctx context.Context) (agents.Session, error) {
 	if v.chat.Session == "" {
-		return agents.Session{}, problem(agents.CodeNotFound, "This chat has no session, so nothing was done.", "Start one with /new, or choose one with /sessions.")
+		return agents.Session{}, agents.Problemf(agents.CodeNotFound, "This chat has no session, so nothing was done.").
+			WithRemedy("Start one with /new, or choose one with /sessions.")
 	}
 	return v.Sessions.Get(ctx, v.chat.Session)
 }

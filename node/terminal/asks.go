@@ -64,7 +64,8 @@ func DescribeConfig(ask agents.Ask, whole Whole) string {
 
 func describeDiffs(diffs []agents.Diff, whole Whole) (lines []string) {
 	for _, diff := range diffs {
-		lines = append(lines, fmt.Sprintf("%s %s\n%s", diff.Change, diff.Path, strings.TrimSuffix(whole(diff.Patch), "\n")))
+		lines = append(lines,
+			fmt.Sprintf("%s %s\n%s", diff.Change, diff.Path, strings.TrimSuffix(whole(diff.Patch), "\n")))
 	}
 	return lines
 }
@@ -72,7 +73,8 @@ func describeDiffs(diffs []agents.Diff, whole Whole) (lines []string) {
 // howToAnswer gives the commands that decide an ask.
 func howToAnswer(session string, ask agents.Ask) string {
 	target := ShortID(session) + " " + ask.ID
-	return fmt.Sprintf("perch approve %s%s, or perch deny %s", target, strings.Repeat(" --answer TEXT", len(ask.Questions)), target)
+	return fmt.Sprintf("perch approve %s%s, or perch deny %s", target,
+		strings.Repeat(" --answer TEXT", len(ask.Questions)), target)
 }
 
 // indent keeps the left margin for perch's own words, so that an agent cannot imitate them.

@@ -15,7 +15,8 @@ func Printable(text string) string { return spellOut(strings.ReplaceAll(text, "\
 // Exact is Printable for text that a person must judge, such as a command. It also spells out what is invisible.
 func Exact(text string) string {
 	return spellOut(text, func(r rune) bool {
-		return acts(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) ||
+		return acts(r) ||
+			unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) ||
 			r != ' ' && unicode.Is(unicode.Zs, r)
 	})
 }

@@ -41,7 +41,8 @@ func TestPrintableJSONKeepsItsMeaning(t *testing.T) {
 		text, back := awkwardText.Draw(t, "text"), ""
 		encoded, _ := json.Marshal(text)
 		printed := Printable(string(encoded))
-		if err := json.Unmarshal([]byte(printed), &back); err != nil || back != text || strings.ContainsFunc(printed, acts) {
+		if err := json.Unmarshal([]byte(printed), &back); err != nil || back != text ||
+			strings.ContainsFunc(printed, acts) {
 			t.Fatalf("%q came back as %q: %v", printed, back, err)
 		}
 	})
@@ -57,7 +58,8 @@ func TestStreamingPrintsTheSameAsTheFinishedMessage(t *testing.T) {
 		live, sent := Transcript{Whole: inline, Prose: &streamed}, ""
 		for _, piece := range pieces[:rapid.IntRange(0, len(pieces)).Draw(t, "deltas")] {
 			delta := session.Delta{Item: "m", Offset: len(sent), Text: piece}
-			if sent += piece; rapid.Bool().Draw(t, "reconnect") {
+			sent += piece
+			if rapid.Bool().Draw(t, "reconnect") {
 				delta.Offset, delta.Text = 0, sent
 			}
 			live.Delta(delta)
@@ -76,7 +78,11 @@ func TestAnAgentCannotWriteInTheMargin(t *testing.T) {
 	transcript := Transcript{Session: "0123456789", Whole: inline, Prose: &out, Notes: &out}
 	transcript.Event(&agents.Message{Text: agents.Text{Text: forged}})
 	transcript.Event(&agents.ToolCalled{Call: agents.ToolCall{Name: "Bash", Title: forged}})
-	state := agents.Session{Asks: []agents.Ask{{ID: "7-ab", Type: agents.AskTool, Call: &agents.ToolCall{Name: "Bash", Command: &agents.Text{Text: forged}}}}}
+	state := agents.Session{
+		Asks: []agents.Ask{{
+			ID: "7-ab", Type: agents.AskTool, Call: &agents.ToolCall{Name: "Bash", Command: &agents.Text{Text: forged}},
+		}},
+	}
 	transcript.State(state)
 	transcript.State(state)
 	want := `  x

@@ -73,7 +73,8 @@ func (t *Transcript) detail(payload agents.Payload) {
 			t.note("*", Cell(e.Call.Name+": "+e.Call.Title, maxTitle))
 		}
 	case *agents.ToolFinished:
-		if delete(t.told, "call "+e.ID); e.Failed && e.Parent == "" {
+		delete(t.told, "call "+e.ID)
+		if e.Failed && e.Parent == "" {
 			t.note("*", Cell("Failed: "+e.Output.Text, maxTitle))
 		}
 	case *agents.AskClosed:
@@ -146,7 +147,8 @@ func (t *Transcript) message(m *agents.Message) {
 	text := t.Whole(m.Text)
 	if printed := t.streamed[m.Item]; printed != nil {
 		var continues bool
-		if text, continues = strings.CutPrefix(text, printed.String()); !continues {
+		text, continues = strings.CutPrefix(text, printed.String())
+		if !continues {
 			t.EndLine()
 		}
 		delete(t.streamed, m.Item)

@@ -36,7 +36,9 @@ func fetchSmall(ctx context.Context, base, name string) ([]byte, error) {
 }
 
 // fetch copies one file of a release. An error of the writer's is returned as it is.
-func fetch(ctx context.Context, base, name string, to io.Writer, limit int64, progress func(received, total int64)) error {
+func fetch(
+	ctx context.Context, base, name string, to io.Writer, limit int64, progress func(received, total int64),
+) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallLimit, func() { cancel(errors.New("the server went silent")) })
@@ -61,7 +63,8 @@ func fetch(ctx context.Context, base, name string, to io.Writer, limit int64, pr
 	for received := int64(0); ; {
 		n, err := response.Body.Read(buffer)
 		stall.Reset(stallLimit)
-		if received += int64(n); received > limit {
+		received += int64(n)
+		if received > limit {
 			return unreachable(fmt.Errorf("it is larger than %d KiB", limit>>10))
 		}
 		if _, err := to.Write(buffer[:n]); err != nil {

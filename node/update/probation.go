@@ -44,7 +44,8 @@ func (p Probation) begin(ctx context.Context, staged, snapshot string) {
 	p.end()
 	sum, sumErr := checksum(staged)
 	schema, schemaErr := store.Schema(ctx, snapshot)
-	if sumErr != nil || schemaErr != nil || os.Link(p.Program, p.previous()) != nil || p.save(probationRecord{Sum: sum, Schema: schema}) != nil {
+	if sumErr != nil || schemaErr != nil || os.Link(p.Program, p.previous()) != nil ||
+		p.save(probationRecord{Sum: sum, Schema: schema}) != nil {
 		p.end()
 	}
 }
@@ -81,7 +82,8 @@ func (p Probation) Start(ctx context.Context, version string) (outcome string) {
 	} else if p.Retreat(ctx) != nil {
 		return ""
 	}
-	return fmt.Sprintf("%s=The update to %s was rolled back: it crashed %d times as it started.", failureVar, version, r.Starts)
+	return fmt.Sprintf("%s=The update to %s was rolled back: it crashed %d times as it started.",
+		failureVar, version, r.Starts)
 }
 
 // Retreat puts the earlier binary back. The database stays, since it may have taken commands; so after a migration

@@ -64,12 +64,18 @@ type Release struct {
 
 // manual says why this build cannot update itself, or is nil.
 func (b Build) manual() *agents.Problem {
-	const remedy = "Update it the way it was installed: `git pull && make install` in the checkout, the install line again, or a new container image."
+	const remedy = "Update it the way it was installed: `git pull && make install` in the checkout, the install line " +
+		"again, or a new container image."
 	switch {
 	case b.Key == "":
-		return &agents.Problem{Code: codeManual, Detail: "This build has no signing key, so it cannot verify an update.", Remedy: remedy}
+		return &agents.Problem{
+			Code: codeManual, Detail: "This build has no signing key, so it cannot verify an update.", Remedy: remedy,
+		}
 	case b.URL == "":
-		return &agents.Problem{Code: codeManual, Detail: "This build has no release address, and PERCH_RELEASE_URL names none.", Remedy: remedy}
+		return &agents.Problem{
+			Code: codeManual, Detail: "This build has no release address, and PERCH_RELEASE_URL names none.",
+			Remedy: remedy,
+		}
 	}
 	return nil
 }
@@ -97,7 +103,9 @@ func (b Build) Latest(ctx context.Context) (Release, error) {
 	}
 	if semver.Compare(version, b.Version) < 0 {
 		return Release{}, &agents.Problem{Code: codeDowngrade,
-			Detail: fmt.Sprintf("The release is %s, which is older than this perch, %s, and an update never downgrades.", version, b.Version),
+			Detail: fmt.Sprintf(
+				"The release is %s, which is older than this perch, %s, and an update never downgrades.", version,
+				b.Version),
 			Remedy: "To go back on purpose, run that release's install line."}
 	}
 	archive := Archive(runtime.GOOS, runtime.GOARCH)
@@ -130,7 +138,9 @@ func (b Build) verify(checksums, signature []byte) (version string, err error) {
 }
 
 // Download stages a release's binary beside the program, and returns its path. total is 0 when it is unknown.
-func (b Build) Download(ctx context.Context, release Release, program string, progress func(received, total int64)) (string, error) {
+func (b Build) Download(
+	ctx context.Context, release Release, program string, progress func(received, total int64),
+) (string, error) {
 	archive, err := createBeside(program, "download")
 	if err != nil {
 		return "", err
@@ -138,11 +148,15 @@ func (b Build) Download(ctx context.Context, release Release, program string, pr
 	defer archive.Close()
 	os.Remove(archive.Name())
 	sum := sha256.New()
-	if err := fetch(ctx, b.URL, Archive(runtime.GOOS, runtime.GOARCH), io.MultiWriter(archive, sum), maxBinarySize, progress); err != nil {
+	if err := fetch(ctx, b.URL, Archive(runtime.GOOS, runtime.GOARCH), io.MultiWriter(archive, sum), maxBinarySize,
+		progress); err != nil {
 		return "", err
 	}
 	if hex.EncodeToString(sum.Sum(nil)) != release.sum {
-		return "", &agents.Problem{Code: codeCorrupt, Detail: "The download does not match its signed checksum.", Remedy: "Nothing was changed. Try again."}
+		return "", &agents.Problem{
+			Code: codeCorrupt, Detail: "The download does not match its signed checksum.",
+			Remedy: "Nothing was changed. Try again.",
+		}
 	}
 	binary, err := binaryIn(io.NewSectionReader(archive, 0, maxBinarySize))
 	if err != nil {

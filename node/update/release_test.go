@@ -54,7 +54,9 @@ func TestLatest(t *testing.T) {
 			if c.signature != "" {
 				check(t, os.WriteFile(filepath.Join(dir, SignatureFile), []byte(c.signature), 0o600))
 			}
-			release, err := Build{"v1.9.0", "stable", "file://" + dir + "/", public.String()}.Latest(context.Background())
+			release, err := Build{
+				"v1.9.0", "stable", "file://" + dir + "/", public.String(),
+			}.Latest(context.Background())
 			got := release.Version
 			if problem, ok := errors.AsType[*agents.Problem](err); ok {
 				got = problem.Code
@@ -67,7 +69,9 @@ func TestLatest(t *testing.T) {
 }
 
 func TestBuildWithNoKeyContactsNobody(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the release was asked") }))
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("the release was asked")
+	}))
 	defer server.Close()
 	status, err := New(Build{Version: "dev", URL: server.URL}, "perch", func() {}).Start(context.Background())
 	if err == nil || !strings.Contains(err.Error(), "make install") || status.Manual == nil {
@@ -77,9 +81,9 @@ func TestBuildWithNoKeyContactsNobody(t *testing.T) {
 
 func TestCheckURL(t *testing.T) {
 	for address, want := range map[string]bool{
-		"https://example.com/perch": true, "file:///srv/perch": true, "http://localhost:8000": true, "http://[::1]/x": true,
-		"http://example.com": false, "http://localhost.example.com": false, "http://localhost@example.com": false,
-		"file://dist": false, "dist": false, "https://": false, "": false,
+		"https://example.com/perch": true, "file:///srv/perch": true, "http://localhost:8000": true,
+		"http://[::1]/x": true, "http://example.com": false, "http://localhost.example.com": false,
+		"http://localhost@example.com": false, "file://dist": false, "dist": false, "https://": false, "": false,
 	} {
 		if err := CheckURL(address); (err == nil) != want {
 			t.Errorf("%q: %v", address, err)

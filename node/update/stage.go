@@ -47,7 +47,8 @@ func createBeside(program, kind string) (*os.File, error) {
 	}
 	file, err := os.CreateTemp(dir, prefix)
 	if err != nil {
-		return nil, &agents.Problem{Code: codeManual, Detail: fmt.Sprintf("perch cannot write in %s: %v.", dir, errors.Unwrap(err)),
+		return nil, &agents.Problem{Code: codeManual,
+			Detail: fmt.Sprintf("perch cannot write in %s: %v.", dir, errors.Unwrap(err)),
 			Remedy: "Make that folder writable, or update perch as the user who owns it."}
 	}
 	return file, nil
@@ -69,7 +70,8 @@ func checkVersion(ctx context.Context, binary, want string) error {
 			err = fmt.Errorf("it gives its version as %q", got.Version)
 		}
 		if err != nil {
-			return &agents.Problem{Code: codeFailed, Detail: fmt.Sprintf("perch %s does not run on this machine: %v.", want, err),
+			return &agents.Problem{Code: codeFailed,
+				Detail: fmt.Sprintf("perch %s does not run on this machine: %v.", want, err),
 				Remedy: "Nothing was changed. Wait for the next release."}
 		}
 		return nil

@@ -16,7 +16,8 @@ const passes = `: > "$PERCH_TRIAL_VERDICT"`
 // newSwap has a database with one setting, and a staged script that gets the database's path as $1.
 func newSwap(t *testing.T, script string) Swap {
 	dir := t.TempDir()
-	s := Swap{Program: filepath.Join(dir, "perch"), Staged: filepath.Join(dir, "staged"), Database: filepath.Join(dir, "data", "perch.db")}
+	s := Swap{Program: filepath.Join(dir, "perch"), Staged: filepath.Join(dir,
+		"staged"), Database: filepath.Join(dir, "data", "perch.db")}
 	s.Trial = Trial{Args: []string{s.Database}, Env: []string{"PATH=/usr/bin:/bin"}, Limit: time.Minute}
 	check(t, os.Mkdir(filepath.Dir(s.Database), 0o700))
 	check(t, os.WriteFile(s.Program, []byte("old"), 0o700))

@@ -15,7 +15,8 @@ import (
 )
 
 // These pass between two versions of perch, so they never change. The binary on trial is run as the server would be,
-// with verdictVar naming a file. If it is healthy it creates that file and exits with 0. It gives up when its stdin ends.
+// with verdictVar naming a file. If it is healthy it creates that file and exits with 0. It gives up when its stdin
+// ends.
 const (
 	verdictVar = "PERCH_TRIAL_VERDICT"
 	tailnetVar = "PERCH_TRIAL_TAILNET"
@@ -69,7 +70,8 @@ func (t Trial) run(ctx context.Context, binary, dir string) error {
 // causeIn finds the line with which a program ended, among its logs and stack traces.
 func causeIn(output string, exit error) error {
 	for line := range strings.Lines(output) {
-		if strings.HasPrefix(line, "perch: ") || strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+		if strings.HasPrefix(line, "perch: ") || strings.HasPrefix(line, "panic: ") ||
+			strings.HasPrefix(line, "fatal error: ") {
 			return fmt.Errorf("%.500s", strings.TrimRight(strings.TrimPrefix(line, "perch: "), ".\n"))
 		}
 	}

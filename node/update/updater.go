@@ -56,7 +56,10 @@ type Updater struct {
 // swap out of the environment.
 func New(build Build, program string, changed func()) *Updater {
 	u := &Updater{build: build, program: program, changed: changed, wanted: make(chan Release, 1)}
-	u.status = UpdateStatus{Version: build.Version, Channel: build.Channel, Manual: build.manual(), Stage: StageIdle, UpdatedFrom: os.Getenv(fromVar)}
+	u.status = UpdateStatus{
+		Version: build.Version, Channel: build.Channel, Manual: build.manual(), Stage: StageIdle,
+		UpdatedFrom: os.Getenv(fromVar),
+	}
 	if failure := os.Getenv(failureVar); failure != "" {
 		u.status.Problem = rolledBack(failure)
 	}
@@ -66,7 +69,10 @@ func New(build Build, program string, changed func()) *Updater {
 }
 
 func rolledBack(detail string) *agents.Problem {
-	return &agents.Problem{Code: codeFailed, Detail: detail, Remedy: "Nothing was lost. Remove the cause and try again, or wait for the next release."}
+	return &agents.Problem{
+		Code: codeFailed, Detail: detail,
+		Remedy: "Nothing was lost. Remove the cause and try again, or wait for the next release.",
+	}
 }
 
 // Status is the present status.
@@ -154,9 +160,14 @@ func asProblem(err error) *agents.Problem {
 	if problem, ok := errors.AsType[*agents.Problem](err); ok {
 		return problem
 	} else if store.IsFull(err) {
-		return &agents.Problem{Code: agents.CodeDiskFull, Detail: "The disk has no room for the update.", Remedy: "Free some space and try again."}
+		return &agents.Problem{
+			Code: agents.CodeDiskFull, Detail: "The disk has no room for the update.",
+			Remedy: "Free some space and try again.",
+		}
 	}
-	return &agents.Problem{Code: codeFailed, Detail: "The update failed: " + err.Error() + ".", Remedy: "Nothing was changed. Try again."}
+	return &agents.Problem{
+		Code: codeFailed, Detail: "The update failed: " + err.Error() + ".", Remedy: "Nothing was changed. Try again.",
+	}
 }
 
 // Swap puts the staged release in place, or leaves everything as it was and says why. outcome is an entry for the

@@ -27,7 +27,8 @@ const (
 
 // TooLong is the refusal of a recording that is over the limit.
 func TooLong() *agents.Problem {
-	return problem(agents.CodeTooLarge, "Say it in shorter parts.", "The recording is over the limit of %d minutes.", MaxSeconds/60)
+	return agents.Problemf(agents.CodeTooLarge, "The recording is over the limit of %d minutes.", MaxSeconds/60).
+		WithRemedy("Say it in shorter parts.")
 }
 
 // decode returns 16-bit little-endian mono samples at 16 kHz, which every transcriber takes.
@@ -39,11 +40,12 @@ func decode(recording []byte) (samples []byte, err error) {
 	}
 	switch {
 	case err != nil:
-		return nil, problem(agents.CodeInvalid, "Send Ogg Opus, or WAV with one channel of 16 bits at 16 kHz.", "The recording cannot be read: %v.", err)
+		return nil, agents.Problemf(agents.CodeInvalid, "The recording cannot be read: %v.", err).
+			WithRemedy("Send Ogg Opus, or WAV with one channel of 16 bits at 16 kHz.")
 	case len(samples) > maxSampleBytes:
 		return nil, TooLong()
 	case len(samples) < rate*2/10:
-		return nil, problem(CodeNoSpeech, "Record for a little longer.", "The recording is empty.")
+		return nil, agents.Problemf(CodeNoSpeech, "The recording is empty.").WithRemedy("Record for a little longer.")
 	}
 	return samples, nil
 }

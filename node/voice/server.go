@@ -39,13 +39,14 @@ func askServer(ctx context.Context, settings stored, wav []byte) (string, error)
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return "", problem(CodeFailed, "Check that it runs, and its URL in the app's settings, under Voice.",
-			"The transcription server did not answer: %v.", errors.Unwrap(err))
+		return "", agents.Problemf(CodeFailed, "The transcription server did not answer: %v.", errors.Unwrap(err)).
+			WithRemedy("Check that it runs, and its URL in the app's settings, under Voice.")
 	}
 	defer response.Body.Close()
 	said, err := io.ReadAll(io.LimitReader(response.Body, agents.MaxPromptBytes))
 	var result struct{ Text *string }
-	if err == nil && response.StatusCode == http.StatusOK && json.Unmarshal(said, &result) == nil && result.Text != nil {
+	if err == nil && response.StatusCode == http.StatusOK && json.Unmarshal(said, &result) == nil &&
+		result.Text != nil {
 		return *result.Text, nil
 	}
 	complaint := string(said)
@@ -54,6 +55,6 @@ func askServer(ctx context.Context, settings stored, wav []byte) (string, error)
 			complaint = strings.ReplaceAll(complaint, hidden, "[hidden]")
 		}
 	}
-	return "", problem(CodeFailed, "Check the URL, model and key in the app's settings, under Voice.",
-		"The transcription server answered %d with no text: %s", response.StatusCode, lastWords(complaint))
+	return "", agents.Problemf(CodeFailed, "The transcription server answered %d with no text: %s", response.StatusCode,
+		lastWords(complaint)).WithRemedy("Check the URL, model and key in the app's settings, under Voice.")
 }

@@ -94,17 +94,21 @@ func (t Transcriber) trouble() *agents.Problem {
 		return nil
 	case engineWhisper:
 		if _, err := exec.LookPath(t.program()); err != nil {
-			return problem(CodeNotSetUp, "Install whisper.cpp, as with `brew install whisper-cpp` or from conda-forge, or give the program's full path.",
-				"The program %s was not found.", t.program())
+			return agents.Problemf(CodeNotSetUp, "The program %s was not found.", t.program()).
+				WithRemedy(
+					"Install whisper.cpp, as with `brew install whisper-cpp` or from conda-forge, or give " +
+						"the program's full path.")
 		}
 		if info, err := os.Stat(t.ModelFile); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(t.ModelFile) {
-			return problem(CodeNotSetUp, "Download one of whisper.cpp's models, such as ggml-base.bin, and give its full path.",
-				"There is no model file at %q.", t.ModelFile)
+			return agents.Problemf(CodeNotSetUp, "There is no model file at %q.", t.ModelFile).
+				WithRemedy("Download one of whisper.cpp's models, such as ggml-base.bin, and give its full path.")
 		}
 		return nil
 	}
-	return problem(CodeNotSetUp, "In the app's settings, under Voice, choose whisper.cpp and a model file, or an OpenAI-compatible transcription URL.",
-		"No transcriber is set up on this machine.")
+	return agents.Problemf(CodeNotSetUp, "No transcriber is set up on this machine.").
+		WithRemedy(
+			"In the app's settings, under Voice, choose whisper.cpp and a model file, or an " +
+				"OpenAI-compatible transcription URL.")
 }
 
 // expand takes a path as people paste it: with spaces or quotes around it, or starting with ~.
@@ -120,9 +124,11 @@ func expand(typed string) string {
 func endpoint(typed string) (string, error) {
 	u, err := url.Parse(strings.TrimRight(strings.TrimSpace(typed), "/"))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil {
-		return "", problem(agents.CodeInvalid, "Write it like https://speech.example.com/v1, with any secret in the key's field.", "That is not a transcription URL.")
+		return "", agents.Problemf(agents.CodeInvalid, "That is not a transcription URL.").
+			WithRemedy("Write it like https://speech.example.com/v1, with any secret in the key's field.")
 	}
-	if u.Path = cmp.Or(u.Path, "/v1"); strings.HasSuffix(u.Path, "/v1") {
+	u.Path = cmp.Or(u.Path, "/v1")
+	if strings.HasSuffix(u.Path, "/v1") {
 		u.Path += "/audio/transcriptions"
 	}
 	return u.String(), nil
@@ -138,5 +144,6 @@ func language(typed string) (string, error) {
 	if match := languageTag.FindStringSubmatch(typed); match != nil {
 		return match[1], nil
 	}
-	return "", problem(agents.CodeInvalid, "Use a code such as en or de, or leave it empty.", "%q is not a language code.", typed)
+	return "", agents.Problemf(agents.CodeInvalid, "%q is not a language code.", typed).
+		WithRemedy("Use a code such as en or de, or leave it empty.")
 }

@@ -45,9 +45,11 @@ func (s *Service) save(ctx context.Context, next stored) (err error) {
 
 func (s stored) trouble() *agents.Problem {
 	if s.HasSecret && s.secret == (secret{}) {
-		return problem(agents.CodeSecretMissing,
-			"Give it again, with any query that the URL had, in the app's settings under Voice or with `perch voice key`.",
-			"The transcription server's key is missing, since backups do not hold it.")
+		return agents.Problemf(agents.CodeSecretMissing,
+			"The transcription server's key is missing, since backups do not hold it.").
+			WithRemedy(
+				"Give it again, with any query that the URL had, in the app's settings under Voice or " +
+					"with `perch voice key`.")
 	}
 	return s.Transcriber.trouble()
 }

@@ -4,7 +4,6 @@ package voice
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -57,14 +56,12 @@ func (s *Service) Transcribe(ctx context.Context, recording []byte) (string, err
 	if err != nil {
 		return "", err
 	}
-	if text = strings.Join(strings.Fields(strings.ReplaceAll(text, "[BLANK_AUDIO]", "")), " "); text == "" {
-		return "", problem(CodeNoSpeech, "Check the microphone, and try again.", "No speech was heard in the recording.")
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, "[BLANK_AUDIO]", "")), " ")
+	if text == "" {
+		return "", agents.Problemf(CodeNoSpeech, "No speech was heard in the recording.").
+			WithRemedy("Check the microphone, and try again.")
 	}
 	return text, nil
-}
-
-func problem(code, remedy, format string, args ...any) *agents.Problem {
-	return &agents.Problem{Code: code, Detail: fmt.Sprintf(format, args...), Remedy: remedy}
 }
 
 // lastWords is the end of what a transcriber said of its failure.

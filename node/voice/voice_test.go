@@ -98,7 +98,11 @@ func TestWhisperGetsTheRecordingAndLeavesNone(t *testing.T) {
 	_, err := s.Transcribe(t.Context(), note(t, "silk"))
 	wantProblem(t, err, CodeNotSetUp, "under Voice")
 
-	settings := VoiceSettings{Transcriber: Transcriber{Engine: engineWhisper, Program: "~/whisper", ModelFile: ` "~/my model.bin" `, Language: "en-GB"}}
+	settings := VoiceSettings{
+		Transcriber: Transcriber{
+			Engine: engineWhisper, Program: "~/whisper", ModelFile: ` "~/my model.bin" `, Language: "en-GB",
+		},
+	}
 	program := func(script string) {
 		must(t, os.WriteFile(home+"/whisper", []byte("#!/bin/sh\n"+script), 0o700))
 	}
@@ -154,18 +158,22 @@ func TestTheKeyGoesToItsServerAlone(t *testing.T) {
 	wantProblem(t, err, CodeFailed, "401 with no text: refused ()")
 	_, err = transcribe(server.URL+"/other", new("secret"))
 	wantProblem(t, err, CodeFailed, "refused (Bearer [hidden])")
-	wantProblem(t, s.Configure(t.Context(), VoiceSettings{Transcriber: Transcriber{Engine: engineServer, URL: "localhost:8080"}}), agents.CodeInvalid, "https://")
+	wantProblem(t, s.Configure(t.Context(), VoiceSettings{
+		Transcriber: Transcriber{Engine: engineServer, URL: "localhost:8080"},
+	}), agents.CodeInvalid, "https://")
 }
 
 // FuzzOpus rewrites the checksums, so that the decoder gets the damaged packets.
 func FuzzOpus(f *testing.F) {
 	for _, name := range []string{"silk", "hybrid", "celt-stereo"} {
-		if f.Add(note(f, name)); !bytes.Equal(withChecksums(note(f, name)), note(f, name)) {
+		f.Add(note(f, name))
+		if !bytes.Equal(withChecksums(note(f, name)), note(f, name)) {
 			f.Fatalf("the checksums of %s are computed wrongly", name)
 		}
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if samples, err := decode(withChecksums(file)); err == nil && (len(samples)%2 != 0 || len(samples) > maxSampleBytes) {
+		if samples, err := decode(withChecksums(file)); err == nil &&
+			(len(samples)%2 != 0 || len(samples) > maxSampleBytes) {
 			t.Errorf("%d bytes of samples were accepted", len(samples))
 		}
 	})

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"perch/agents"
 )
 
 // Sweep deletes a recording that a crash has left behind.
@@ -43,14 +45,16 @@ func (s *Service) runWhisper(ctx context.Context, settings stored, wav []byte) (
 	complaint, _, _ = strings.Cut(complaint, "\n")
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return "", problem(CodeFailed, "Use a smaller model.", "whisper.cpp did not finish within %.0f minutes.", patience.Minutes())
+		return "", agents.Problemf(CodeFailed, "whisper.cpp did not finish within %.0f minutes.", patience.Minutes()).
+			WithRemedy("Use a smaller model.")
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil, complained && strings.TrimSpace(text.String()) == "":
 		if !complained {
 			complaint = complaints.String() + " " + err.Error()
 		}
-		return "", problem(CodeFailed, "Check the model file and the language in the app's settings, under Voice.", "whisper.cpp failed: %s.", lastWords(complaint))
+		return "", agents.Problemf(CodeFailed, "whisper.cpp failed: %s.", lastWords(complaint)).
+			WithRemedy("Check the model file and the language in the app's settings, under Voice.")
 	}
 	return text.String(), nil
 }

@@ -32,10 +32,14 @@ var (
 
 // accept checks a push and keeps it, and returns the answer to give. The caller holds d.mu.
 func (d *Device) accept(r *http.Request, body []byte) http.HandlerFunc {
-	m := Message{Topic: r.Header.Get("Topic"), Urgency: r.Header.Get("Urgency"), Token: r.Header.Get("Authorization"), At: time.Now()}
+	m := Message{
+		Topic: r.Header.Get("Topic"), Urgency: r.Header.Get("Urgency"),
+		Token: r.Header.Get("Authorization"), At: time.Now(),
+	}
 	m.TTL, _ = strconv.Atoi(r.Header.Get("TTL"))
 	var refusal string
-	if m.Subject, refusal = d.checkToken(m.Token, "https://"+r.Host); refusal != "" {
+	m.Subject, refusal = d.checkToken(m.Token, "https://"+r.Host)
+	if refusal != "" {
 		return Refusal(http.StatusForbidden, refusal)
 	}
 	plain, err := d.decrypt(body)
@@ -99,7 +103,8 @@ func (d *Device) decrypt(body []byte) ([]byte, error) {
 		return nil, err
 	}
 	// With these constant lengths nothing below can fail but Open.
-	secret, _ := hkdf.Key(sha256.New, shared, d.auth, "WebPush: info\x00"+string(d.key.PublicKey().Bytes())+string(sender.Bytes()), 32)
+	secret, _ := hkdf.Key(sha256.New, shared, d.auth,
+		"WebPush: info\x00"+string(d.key.PublicKey().Bytes())+string(sender.Bytes()), 32)
 	key, _ := hkdf.Key(sha256.New, secret, body[:saltEnd], "Content-Encoding: aes128gcm\x00", 16)
 	nonce, _ := hkdf.Key(sha256.New, secret, body[:saltEnd], "Content-Encoding: nonce\x00", 12)
 	block, _ := aes.NewCipher(key)

@@ -53,7 +53,9 @@ func (s *Service) Subscribe(base, applicationServerKey string) *Device {
 	d := &Device{key: newKey(), auth: []byte(rand.Text()[:16])}
 	id := rand.Text()
 	d.Endpoint, d.VAPID.Public = base+"/push/"+id, applicationServerKey
-	d.Keys = push.SubscriptionKeys{P256DH: b64.EncodeToString(d.key.PublicKey().Bytes()), Auth: b64.EncodeToString(d.auth)}
+	d.Keys = push.SubscriptionKeys{
+		P256DH: b64.EncodeToString(d.key.PublicKey().Bytes()), Auth: b64.EncodeToString(d.auth),
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.devices == nil {

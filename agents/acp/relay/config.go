@@ -34,7 +34,9 @@ func mergeValue(base *hujson.Value, added hujson.Value) {
 		return
 	}
 	if base.Value.Kind() == '"' { // a single action is short for a rule that matches everything
-		base.Value = &hujson.Object{Members: []hujson.ObjectMember{{Name: hujson.Value{Value: hujson.String("*")}, Value: *base}}}
+		base.Value = &hujson.Object{
+			Members: []hujson.ObjectMember{{Name: hujson.Value{Value: hujson.String("*")}, Value: *base}},
+		}
 	}
 	into, isObject := base.Value.(*hujson.Object)
 	if !isObject {
@@ -42,7 +44,9 @@ func mergeValue(base *hujson.Value, added hujson.Value) {
 	}
 	name := func(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
 	for _, member := range more.Members {
-		if i := slices.IndexFunc(into.Members, func(m hujson.ObjectMember) bool { return name(m) == name(member) }); i >= 0 {
+		if i := slices.IndexFunc(into.Members, func(m hujson.ObjectMember) bool {
+			return name(m) == name(member)
+		}); i >= 0 {
 			mergeValue(&into.Members[i].Value, member.Value)
 		} else {
 			into.Members = append(into.Members, member)

@@ -40,7 +40,8 @@ func Run(args []string) (status int, err error) {
 	}
 	s := &server{address: "http://127.0.0.1:" + port, password: rand.Text(), out: &output{w: os.Stdout}}
 	cmd := exec.Command(args[1], append(args[2:], "--hostname", "127.0.0.1", "--port", port, "--mdns=false")...)
-	cmd.Env = append(os.Environ(), configVar+"="+config, "OPENCODE_SERVER_USERNAME="+user, "OPENCODE_SERVER_PASSWORD="+s.password)
+	cmd.Env = append(os.Environ(), configVar+"="+config, "OPENCODE_SERVER_USERNAME="+user,
+		"OPENCODE_SERVER_PASSWORD="+s.password)
 	// A tool that outlives OpenCode may keep its stdout open.
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &wholeLines{out: s.out}, os.Stderr, time.Second
 	stdin, err := cmd.StdinPipe()
@@ -114,7 +115,8 @@ func (l *wholeLines) Write(data []byte) (int, error) {
 		l.out.mu.Lock()
 	}
 	n, err := l.out.w.Write(data)
-	if l.locked = !bytes.HasSuffix(data, []byte{'\n'}); !l.locked {
+	l.locked = !bytes.HasSuffix(data, []byte{'\n'})
+	if !l.locked {
 		l.out.mu.Unlock()
 	}
 	return n, err

@@ -59,7 +59,9 @@ func (tr trial) expect(cards ...card) (asks []agents.Ask) {
 	}
 	tr.Send(agenttest.Prompt("Go on.", steps...))
 	for _, c := range slices.DeleteFunc(cards, func(c card) bool { return c.unasked }) {
-		state := tr.Await("a card", func(s agents.Session) bool { return len(s.Asks) > 0 || s.Status == agents.StatusIdle })
+		state := tr.Await("a card", func(s agents.Session) bool {
+			return len(s.Asks) > 0 || s.Status == agents.StatusIdle
+		})
 		if len(state.Asks) == 0 {
 			tr.T.Fatalf("no card came for %+v", c.call)
 		}
@@ -225,7 +227,8 @@ func editCodexConfig(t testing.TB, s *perchtest.Server, top, tables string) {
 
 func TestApprovalsOnCodex(t *testing.T) {
 	agent := withConfig(codexCLI(), func(t testing.TB, s *perchtest.Server) {
-		write(t, filepath.Join(codexHome(s), "rules/own.rules"), `prefix_rule(pattern=["git", "tag"], decision="prompt")`)
+		write(t, filepath.Join(codexHome(s), "rules/own.rules"),
+			`prefix_rule(pattern=["git", "tag"], decision="prompt")`)
 		hooks := filepath.Join(codexHome(s), "hooks.json")
 		write(t, hooks, `{"hooks": `+askingHook+`}`)
 		// Codex runs a hook once its terminal has recorded this checksum of it.
@@ -234,7 +237,9 @@ func TestApprovalsOnCodex(t *testing.T) {
 	})
 	approvals(t, agent, runsElsewhere("exec_command", "cmd"),
 		ownRulesOutrank("your Codex rules", func(tr trial) []card {
-			return []card{{call: call{Run: "touch hooked"}, says: "hook"}, {call: tr.writing("hooked.txt"), says: "hook"}}
+			return []card{
+				{call: call{Run: "touch hooked"}, says: "hook"}, {call: tr.writing("hooked.txt"), says: "hook"},
+			}
 		}))
 }
 

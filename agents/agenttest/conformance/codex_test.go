@@ -27,7 +27,8 @@ func codexCLI() subject {
 func TestCodex(t *testing.T) { conform(t, codexCLI()) }
 
 func TestCodexExtras(t *testing.T) {
-	startTrial(t, codexCLI(), map[string]string{".codex/config.toml": `developer_instructions = "From the project."`}).play(t,
+	startTrial(t, codexCLI(),
+		map[string]string{".codex/config.toml": `developer_instructions = "From the project."`}).play(t,
 		scenario{"an unconfirmed project config stays out", codexIgnoresProject},
 		scenario{"a provider of one's own needs no login", codexIsNotCalledSignedOut},
 		scenario{"reasoning and pictures", thinksAndSeesPictures},
@@ -70,7 +71,9 @@ func codexIgnoresProject(t *testing.T, tr trial) {
 func codexIsNotCalledSignedOut(t *testing.T, tr trial) {
 	var list struct{ Installations []session.Installation }
 	tr.Call("GET", "/api/v1/agents/installations", nil, &list)
-	found := list.Installations[slices.IndexFunc(list.Installations, func(i session.Installation) bool { return i.Name == tr.name })]
+	found := list.Installations[slices.IndexFunc(list.Installations, func(i session.Installation) bool {
+		return i.Name == tr.name
+	})]
 	if found.Version == "" || found.SignedIn != nil || found.Problem != nil {
 		t.Errorf("%+v", found)
 	}
@@ -87,7 +90,8 @@ func codexLoadsProject(t *testing.T, tr trial) {
 
 func codexRunsCode(t *testing.T, tr trial) {
 	tr.Change(map[string]any{"model": "gpt-6.1-sol"})
-	if allows(t, tr); !slices.Contains(last(t, tr.model.Requests("")).Tools, "exec") {
+	allows(t, tr)
+	if !slices.Contains(last(t, tr.model.Requests("")).Tools, "exec") {
 		t.Fatal("the model was offered plain tools")
 	}
 }
@@ -98,13 +102,22 @@ func codexTellsMainAgentOfDenial(t *testing.T, tr trial) {
 	tr.Session = tr.NewSession(map[string]any{"agent": tr.name, "model": "gpt-6.1-sol"})
 	tr.Send(agenttest.Prompt("Delegate.",
 		step{Call: call{Subagent: "Write a file", Steps: []step{{Call: call{Run: "echo no > refused.txt"}}}}},
-		step{Call: call{Tool: "request_user_input_async", Input: map[string]any{"questions": []any{map[string]any{"title": "Tea or coffee?", "options": []string{"Tea", "Coffee"}}}}}}))
+		step{
+			Call: call{
+				Tool: "request_user_input_async",
+				Input: map[string]any{
+					"questions": []any{map[string]any{"title": "Tea or coffee?", "options": []string{"Tea", "Coffee"}}},
+				},
+			},
+		}))
 	ask := tr.AwaitAsk()
 	if task := last(t, tr.State().Tasks); task.Title != "helper" || task.CallID != ask.Call.Parent {
 		t.Errorf("task %+v, ask for %+v", task, ask.Call)
 	}
 	tr.Answer(ask, agents.Answer{Reason: reason})
-	tr.Await("the subagent to end", func(s agents.Session) bool { return s.Status == agents.StatusIdle && len(s.Tasks) == 0 })
+	tr.Await("the subagent to end", func(s agents.Session) bool {
+		return s.Status == agents.StatusIdle && len(s.Tasks) == 0
+	})
 	tr.Run("And now?")
 	if !last(t, tr.model.Requests("And now?")).Says(reason) || tr.file("refused.txt") != "" {
 		t.Errorf("the reason did not reach the main agent, or the command wrote %q", tr.file("refused.txt"))
@@ -118,7 +131,8 @@ func codexKeepsBackgroundCommand(t *testing.T, tr trial) {
 	tr.Send(agenttest.Prompt("Serve.", step{Call: call{Run: holdsPipe, Background: true}}))
 	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})
 	task := last(t, tr.awaitOutcome(agents.OutcomeCompleted).Tasks)
-	if perchtest.Await(t, "the command to start", tr.pipeHeld); task.Type != "shell" || task.Title != holdsPipe {
+	perchtest.Await(t, "the command to start", tr.pipeHeld)
+	if task.Type != "shell" || task.Title != holdsPipe {
 		t.Errorf("task %+v", task)
 	}
 	tr.Call("POST", tr.Path+"/tasks/"+task.ID+"/stop", nil, nil)
@@ -128,14 +142,17 @@ func codexKeepsBackgroundCommand(t *testing.T, tr trial) {
 func codexPlans(t *testing.T, tr trial) {
 	tr.Change(map[string]any{"mode": "plan"})
 	tr.Send(agenttest.Prompt("Plan it.", step{Text: "Here it is.", Call: call{Plan: "# First plan"}}))
-	tr.Answer(tr.AwaitAsk(), agents.Answer{Reason: agenttest.Prompt("Shorter.", step{Call: call{Plan: "# Second plan"}})})
+	tr.Answer(tr.AwaitAsk(),
+		agents.Answer{Reason: agenttest.Prompt("Shorter.", step{Call: call{Plan: "# Second plan"}})})
 	ask := tr.AwaitAsk()
 	if ask.Type != agents.AskPlan || strings.TrimSpace(ask.Plan.Text) != "# Second plan" {
 		t.Fatalf("ask %+v with %+v", ask, ask.Plan)
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
 	state, request := tr.awaitOutcome(agents.OutcomeCompleted), last(t, tr.model.Requests("Implement the plan."))
-	modes := slices.DeleteFunc(request.Messages, func(m agenttest.Message) bool { return !strings.Contains(m.Text, "<collaboration_mode>") })
+	modes := slices.DeleteFunc(request.Messages, func(m agenttest.Message) bool {
+		return !strings.Contains(m.Text, "<collaboration_mode>")
+	})
 	if state.Spec.Mode != agents.ModeAsk || strings.Contains(last(t, modes).Text, "# Plan Mode") {
 		t.Errorf("the session is in %s, and the model was last told %.100q", state.Spec.Mode, last(t, modes).Text)
 	}
@@ -151,12 +168,17 @@ func codexResumesWithSandbox(t *testing.T, tr trial) {
 	tr.Change(map[string]any{"mode": "auto"})
 	defer tr.Change(map[string]any{"mode": "ask"})
 	tr.Call("POST", "/api/v1/agents/stop", nil, nil)
-	tr.Run(agenttest.Prompt("Write.", step{Call: call{Run: "echo in > inside.txt; echo out > " + outside + "/outside.txt"}}))
+	tr.Run(agenttest.Prompt("Write.",
+		step{Call: call{Run: "echo in > inside.txt; echo out > " + outside + "/outside.txt"}}))
 	if _, err := os.Stat(filepath.Join(outside, "outside.txt")); err == nil || tr.file("inside.txt") != "in\n" {
 		t.Errorf("inside the folder it wrote %q; outside: %v", tr.file("inside.txt"), err)
 	}
-	want := agents.Usage{Model: "scripted", Input: 2 * agenttest.InputTokens, CacheRead: 2 * agenttest.CacheReadTokens, Output: 2 * agenttest.OutputTokens}
-	if usage := last(t, perchtest.Payloads[agents.TurnEnded](tr.Session)).Usage; !slices.Equal(usage, []agents.Usage{want}) {
+	want := agents.Usage{
+		Model: "scripted", Input: 2 * agenttest.InputTokens, CacheRead: 2 * agenttest.CacheReadTokens,
+		Output: 2 * agenttest.OutputTokens,
+	}
+	if usage := last(t, perchtest.Payloads[agents.TurnEnded](tr.Session)).Usage; !slices.Equal(usage,
+		[]agents.Usage{want}) {
 		t.Errorf("two model calls used %+v", usage)
 	}
 }
@@ -164,13 +186,15 @@ func codexResumesWithSandbox(t *testing.T, tr trial) {
 func codexReportsLimits(t *testing.T, tr trial) {
 	tr.Run(agenttest.Prompt("Spend.", step{Quota: &agenttest.Quota{Used: 0.5, WeekUsed: 0.25}}))
 	limits := last(t, perchtest.Payloads[agents.LimitsReported](tr.Session))
-	if limits.Spent || len(limits.Windows) != 2 || limits.Windows[0].Minutes != 300 || limits.Windows[0].Used != 0.5 || limits.Windows[1].Used != 0.25 {
+	if limits.Spent || len(limits.Windows) != 2 || limits.Windows[0].Minutes != 300 || limits.Windows[0].Used != 0.5 ||
+		limits.Windows[1].Used != 0.25 {
 		t.Errorf("limits %+v", limits)
 	}
 	tr.Send(agenttest.Prompt("Spend more.", step{Quota: &agenttest.Quota{Spent: true}}))
 	problem := tr.awaitOutcome(agents.OutcomeFailed).Turn.Problem
 	limits = last(t, perchtest.Payloads[agents.LimitsReported](tr.Session))
-	if problem.Code != agents.CodeQuotaSpent || !limits.Spent || time.Until(limits.Resets).Round(time.Hour) != time.Hour {
+	if problem.Code != agents.CodeQuotaSpent || !limits.Spent ||
+		time.Until(limits.Resets).Round(time.Hour) != time.Hour {
 		t.Errorf("problem %+v, limits %+v", problem, limits)
 	}
 }

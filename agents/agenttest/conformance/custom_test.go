@@ -18,7 +18,9 @@ func TestCustomAgent(t *testing.T) {
 	command, env := model.Gemini(t)
 	server := perchtest.Start(t, perchtest.Options{Env: env})
 	server.Call("POST", "/api/v1/custom-agents", map[string]any{"title": " Gemini  CLI ", "command": command}, nil)
-	agent := subject{name: "gemini-cli", signOut: func(_ testing.TB, s *perchtest.Server, _ *agenttest.Model) { s.Env = nil }}
+	agent := subject{name: "gemini-cli", signOut: func(_ testing.TB, s *perchtest.Server, _ *agenttest.Model) {
+		s.Env = nil
+	}}
 	tr := trial{agent, server.NewSession(map[string]any{"agent": agent.name}), server, model}
 	tr.play(t,
 		scenario{"stream", streams},
@@ -39,12 +41,14 @@ func TestCustomAgent(t *testing.T) {
 func customAllows(t *testing.T, tr trial) {
 	tr.Send(agenttest.Prompt("Run it.", step{Call: call{Run: "echo allowed | tee allowed.txt"}}))
 	ask := tr.AwaitAsk()
-	if ask.Call.Kind != agents.ToolExecute || ask.Call.Command.Text != "echo allowed | tee allowed.txt" || len(ask.Options) < 2 {
+	if ask.Call.Kind != agents.ToolExecute || ask.Call.Command.Text != "echo allowed | tee allowed.txt" ||
+		len(ask.Options) < 2 {
 		t.Fatalf("ask %+v for %+v", ask, ask.Call)
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
 	tr.awaitOutcome(agents.OutcomeCompleted)
-	if result := last(t, perchtest.Payloads[agents.ToolFinished](tr.Session)); result.ID != ask.Call.ID || result.Failed || tr.file("allowed.txt") != "allowed\n" {
+	if result := last(t, perchtest.Payloads[agents.ToolFinished](tr.Session)); result.ID != ask.Call.ID ||
+		result.Failed || tr.file("allowed.txt") != "allowed\n" {
 		t.Errorf("result %+v, file %q", result, tr.file("allowed.txt"))
 	}
 }
@@ -68,7 +72,8 @@ func customWaitsForTrust(t *testing.T, tr trial) {
 	}
 	tr.Answer(ask, agents.Answer{})
 	refused := tr.Await("the refusal", func(s agents.Session) bool { return len(s.Pauses) > 0 })
-	if refused.Pauses[0].Code != agents.CodeUntrusted || len(refused.Queue) != 1 || len(perchtest.Payloads[agents.ProcessChanged](tr.Session)) > 0 {
+	if refused.Pauses[0].Code != agents.CodeUntrusted || len(refused.Queue) != 1 ||
+		len(perchtest.Payloads[agents.ProcessChanged](tr.Session)) > 0 {
 		t.Fatalf("session %+v", refused)
 	}
 	tr.Call("POST", tr.Path+"/resume", map[string]any{"action": "queue"}, nil)
@@ -80,7 +85,8 @@ func customIsRemoved(t *testing.T, tr trial) {
 	tr.Call("DELETE", "/api/v1/custom-agents/"+tr.name, nil, nil)
 	tr.server.Restart(syscall.SIGINT)
 	var list struct{ Agents []agents.Info }
-	if tr.Call("GET", "/api/v1/agents", nil, &list); slices.ContainsFunc(list.Agents, func(a agents.Info) bool { return a.Name == tr.name }) {
+	tr.Call("GET", "/api/v1/agents", nil, &list)
+	if slices.ContainsFunc(list.Agents, func(a agents.Info) bool { return a.Name == tr.name }) {
 		t.Errorf("agents %+v", list.Agents)
 	}
 	if !strings.Contains(tr.Said(), "I remember.") {

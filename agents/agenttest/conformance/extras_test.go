@@ -83,14 +83,16 @@ func thinksAndSeesPictures(t *testing.T, tr trial) {
 	var file agents.Attachment
 	tr.Call("POST", tr.Path+"/uploads?name=shot.png", picture.Bytes(), &file)
 	tr.Call("POST", tr.Path+"/prompts", map[string]any{
-		"text": agenttest.Prompt("/etc/motd is in this picture.", step{Think: "It looks dark.", Text: "A black square."}), "attachments": []agents.Attachment{file},
+		"text": agenttest.Prompt("/etc/motd is in this picture.",
+			step{Think: "It looks dark.", Text: "A black square."}), "attachments": []agents.Attachment{file},
 	}, nil)
 	state := tr.awaitOutcome(agents.OutcomeCompleted)
 	if request := last(t, tr.model.Requests("in this picture")); request.Images != 1 {
 		t.Errorf("the model got %d pictures", request.Images)
 	}
 	messages := perchtest.Payloads[agents.Message](tr.Session)
-	if thought := last(t, messages[:len(messages)-1]); !thought.Thinking || thought.Text.Text != "It looks dark." || last(t, messages).Text.Text != "A black square." {
+	if thought := last(t, messages[:len(messages)-1]); !thought.Thinking || thought.Text.Text != "It looks dark." ||
+		last(t, messages).Text.Text != "A black square." {
 		t.Errorf("messages %+v", messages)
 	}
 	if state.Context == nil || state.Context.Used < agenttest.InputTokens || state.Context.Max <= state.Context.Used {
@@ -103,13 +105,20 @@ func editsWithDiff(t *testing.T, tr trial) {
 	write(t, path, "one\n  two\nthree\n")
 	tr.Send(agenttest.Prompt("Translate.", step{Call: call{Edit: path, Old: "  two", New: "  twee"}}))
 	ask := tr.AwaitAsk()
-	want := []agents.Diff{{Path: path, Change: "modify", Patch: agents.Text{Text: "@@ -1,3 +1,3 @@\n one\n-  two\n+  twee\n three\n"}, Added: 1, Removed: 1}}
-	if ask.Call.Kind != agents.ToolEdit || !slices.Equal(ask.Call.Diffs, want) || !slices.Equal(ask.Call.Paths, []string{path}) {
+	want := []agents.Diff{
+		{
+			Path: path, Change: "modify", Patch: agents.Text{Text: "@@ -1,3 +1,3 @@\n one\n-  two\n+  twee\n three\n"},
+			Added: 1, Removed: 1,
+		},
+	}
+	if ask.Call.Kind != agents.ToolEdit || !slices.Equal(ask.Call.Diffs, want) ||
+		!slices.Equal(ask.Call.Paths, []string{path}) {
 		t.Fatalf("the ask is for %+v", ask.Call)
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
 	tr.awaitOutcome(agents.OutcomeCompleted)
-	if result := last(t, perchtest.Payloads[agents.ToolFinished](tr.Session)); !slices.Equal(result.Diffs, want) || tr.file("list.txt") != "one\n  twee\nthree\n" {
+	if result := last(t, perchtest.Payloads[agents.ToolFinished](tr.Session)); !slices.Equal(result.Diffs, want) ||
+		tr.file("list.txt") != "one\n  twee\nthree\n" {
 		t.Errorf("result %+v, file %q", result, tr.file("list.txt"))
 	}
 }
@@ -119,10 +128,15 @@ func asksQuestionsEvenInYolo(t *testing.T, tr trial) {
 	defer tr.Change(map[string]any{"mode": "ask"})
 	tr.Send(agenttest.Prompt("Decide.",
 		step{Call: call{Todos: []agenttest.Todo{{Text: "Choose", Status: "active"}}}},
-		step{Call: call{Ask: []agenttest.Question{{Text: "Which colour?", Choices: []string{"Red: warm", "Blue: cool"}}}}},
+		step{
+			Call: call{
+				Ask: []agenttest.Question{{Text: "Which colour?", Choices: []string{"Red: warm", "Blue: cool"}}},
+			},
+		},
 		step{Text: "{{result}}"}))
 	ask := tr.AwaitAsk()
-	if ask.Type != agents.AskQuestion || ask.Questions[0].Text != "Which colour?" || ask.Questions[0].Choices[1] != (agents.Choice{Label: "Blue", Description: "cool"}) {
+	if ask.Type != agents.AskQuestion || ask.Questions[0].Text != "Which colour?" ||
+		ask.Questions[0].Choices[1] != (agents.Choice{Label: "Blue", Description: "cool"}) {
 		t.Fatalf("ask %+v", ask)
 	}
 	tr.Answer(ask, agents.Answer{Allow: true, Answers: [][]string{{"Mauve"}}})
@@ -142,26 +156,35 @@ func steersTheTurn(t *testing.T, tr trial) {
 	ask, turn := tr.AwaitAsk(), tr.State().Turn.Number
 	tr.Call("POST", tr.Path+"/prompts/"+tr.Send("Mind the gap.").ID+"/steer", nil, nil)
 	tr.Answer(ask, agents.Answer{Allow: true})
-	if state := tr.awaitOutcome(agents.OutcomeCompleted); state.Turn.Number != turn || len(tr.model.Requests("Mind the gap.")) == 0 {
-		t.Errorf("turn %d became %d, and %d model calls had the message", turn, state.Turn.Number, len(tr.model.Requests("Mind the gap.")))
+	if state := tr.awaitOutcome(agents.OutcomeCompleted); state.Turn.Number != turn ||
+		len(tr.model.Requests("Mind the gap.")) == 0 {
+		t.Errorf("turn %d became %d, and %d model calls had the message", turn, state.Turn.Number,
+			len(tr.model.Requests("Mind the gap.")))
 	}
 }
 
 func showsSubagentAsks(t *testing.T, tr trial) {
 	const reason = "Leave that file alone."
 	tr.Send(agenttest.Prompt("Delegate.", step{Call: call{Subagent: "Write two files", Steps: []step{
-		{Call: call{Run: "echo one > first.txt"}}, {Call: call{Run: "echo two > second.txt"}}, {Text: "The subagent is done."},
+		{Call: call{Run: "echo one > first.txt"}}, {Call: call{Run: "echo two > second.txt"}},
+		{Text: "The subagent is done."},
 	}}}))
 	ask := tr.AwaitAsk()
 	calls := perchtest.Payloads[agents.ToolCalled](tr.Session)
-	if ask.Call.Command.Text != "echo one > first.txt" || !slices.ContainsFunc(calls, func(e agents.ToolCalled) bool { return e.Call.Subagent && e.Call.ID == ask.Call.Parent }) {
+	if ask.Call.Command.Text != "echo one > first.txt" ||
+		!slices.ContainsFunc(calls, func(e agents.ToolCalled) bool {
+			return e.Call.Subagent && e.Call.ID == ask.Call.Parent
+		}) {
 		t.Fatalf("the ask is for %+v", ask.Call)
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
 	tr.Answer(tr.AwaitAsk(), agents.Answer{Reason: reason})
-	tr.Await("the subagent to end", func(s agents.Session) bool { return s.Status == agents.StatusIdle && len(s.Tasks) == 0 })
+	tr.Await("the subagent to end", func(s agents.Session) bool {
+		return s.Status == agents.StatusIdle && len(s.Tasks) == 0
+	})
 	if tr.file("first.txt") != "one\n" || tr.file("second.txt") != "" || len(tr.model.Requests(reason)) == 0 {
-		t.Errorf("the files hold %q and %q; %d model calls had the reason", tr.file("first.txt"), tr.file("second.txt"), len(tr.model.Requests(reason)))
+		t.Errorf("the files hold %q and %q; %d model calls had the reason", tr.file("first.txt"), tr.file("second.txt"),
+			len(tr.model.Requests(reason)))
 	}
 	if !slices.ContainsFunc(perchtest.Payloads[agents.Message](tr.Session), func(m agents.Message) bool {
 		return m.Text.Text == "The subagent is done." && m.Parent == ask.Call.Parent
@@ -171,10 +194,13 @@ func showsSubagentAsks(t *testing.T, tr trial) {
 }
 
 func stopsWithSubagentAskOpen(t *testing.T, tr trial) {
-	tr.Send(agenttest.Prompt("Delegate again.", step{Call: call{Subagent: "Write a file", Steps: []step{{Call: call{Run: "echo late > late.txt"}}}}}))
+	tr.Send(agenttest.Prompt("Delegate again.",
+		step{Call: call{Subagent: "Write a file", Steps: []step{{Call: call{Run: "echo late > late.txt"}}}}}))
 	tr.AwaitAsk()
 	tr.Call("POST", tr.Path+"/stop", nil, nil)
-	tr.Await("all work to end", func(s agents.Session) bool { return s.Status == agents.StatusIdle && len(s.Tasks) == 0 })
+	tr.Await("all work to end", func(s agents.Session) bool {
+		return s.Status == agents.StatusIdle && len(s.Tasks) == 0
+	})
 	if tr.file("late.txt") != "" {
 		t.Error("the subagent's command ran")
 	}
@@ -200,7 +226,8 @@ func compacts(t *testing.T, tr trial) {
 func choosesModel(id, onTheWire string) func(*testing.T, trial) {
 	return func(t *testing.T, tr trial) {
 		models := tr.catalog().Models
-		if i := slices.IndexFunc(models, func(m agents.Model) bool { return m.ID == id }); i < 0 || !slices.Contains(models[i].Efforts, "high") {
+		if i := slices.IndexFunc(models, func(m agents.Model) bool { return m.ID == id }); i < 0 ||
+			!slices.Contains(models[i].Efforts, "high") {
 			t.Fatalf("models %+v", models)
 		}
 		before := last(t, tr.model.Requests(""))
@@ -212,7 +239,8 @@ func choosesModel(id, onTheWire string) func(*testing.T, trial) {
 		tr.Change(map[string]any{"model": "", "effort": ""})
 		tr.Run("As before.")
 		if got := last(t, tr.model.Requests("As before.")); got.Model != before.Model || got.Effort != before.Effort {
-			t.Errorf("the default is %s with effort %q, and was %s with %q", got.Model, got.Effort, before.Model, before.Effort)
+			t.Errorf("the default is %s with effort %q, and was %s with %q", got.Model, got.Effort,
+				before.Model, before.Effort)
 		}
 	}
 }

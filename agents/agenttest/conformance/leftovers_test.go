@@ -20,8 +20,11 @@ func TestOpenCodeLeavesNoLibraryBehind(t *testing.T) {
 	}
 	runs := filepath.Join(server.Data, "runs", "*")
 	s := server.NewSession(map[string]any{"agent": "opencode", "mode": "yolo"})
-	s.Run(agenttest.Prompt("Keep a note.", agenttest.Step{Call: agenttest.Call{Run: `sh -c 'echo mine > "$TMPDIR/note"'`}}))
-	perchtest.Await(t, "OpenCode to unpack its library", func() bool { return len(libraries(runs))+len(libraries(temporary)) > 0 })
+	s.Run(agenttest.Prompt("Keep a note.",
+		agenttest.Step{Call: agenttest.Call{Run: `sh -c 'echo mine > "$TMPDIR/note"'`}}))
+	perchtest.Await(t, "OpenCode to unpack its library", func() bool {
+		return len(libraries(runs))+len(libraries(temporary)) > 0
+	})
 
 	if out, err := server.Run("stop", "--all"); err != nil {
 		t.Fatal(err, out)

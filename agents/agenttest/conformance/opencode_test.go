@@ -60,14 +60,19 @@ func openCodeAsksDespiteProject(t *testing.T, tr trial) {
 	tr.Send(agenttest.Prompt("Do three things.",
 		step{Call: call{Run: "touch ran.txt"}},
 		step{Call: call{Write: "new.txt", Content: "new\n"}},
-		step{Call: call{Tool: "webfetch", Input: map[string]any{"url": tr.model.URL + "/script/usage", "format": "text"}}}))
+		step{
+			Call: call{
+				Tool: "webfetch", Input: map[string]any{"url": tr.model.URL + "/script/usage", "format": "text"},
+			},
+		}))
 	ask := tr.AwaitAsk()
 	if ask.Type != agents.AskTrust || !slices.Equal(ask.Files, []string{".opencode/opencode.json", "opencode.json"}) {
 		t.Fatalf("ask %+v", ask)
 	}
 	for _, kind := range []agents.ToolKind{agents.ToolExecute, agents.ToolEdit, agents.ToolFetch} {
 		tr.Answer(ask, agents.Answer{})
-		if ask = tr.AwaitAsk(); ask.Call.Kind != kind {
+		ask = tr.AwaitAsk()
+		if ask.Call.Kind != kind {
 			t.Fatalf("want an ask to %s, got %+v", kind, ask.Call)
 		}
 	}
@@ -76,9 +81,11 @@ func openCodeAsksDespiteProject(t *testing.T, tr trial) {
 }
 
 func openCodeHonoursOwnConfig(t *testing.T, tr trial) {
-	tr.Run(agenttest.Prompt("Unasked.", step{Call: call{Run: "echo own rule | echo own rule"}}, step{Call: call{Run: "rm -r opencode.json"}}))
+	tr.Run(agenttest.Prompt("Unasked.", step{Call: call{Run: "echo own rule | echo own rule"}},
+		step{Call: call{Run: "rm -r opencode.json"}}))
 	results := perchtest.Payloads[agents.ToolFinished](tr.Session)
-	if allowed := results[len(results)-2]; allowed.Output.Text != "own rule\n" || !last(t, results).Failed || tr.file("opencode.json") == "" {
+	if allowed := results[len(results)-2]; allowed.Output.Text != "own rule\n" || !last(t, results).Failed ||
+		tr.file("opencode.json") == "" {
 		t.Errorf("results %+v", results[len(results)-2:])
 	}
 }
@@ -89,7 +96,8 @@ func openCodeLocksItsPort(t *testing.T, tr trial) {
 	tr.Run(agenttest.Prompt("Which port?", step{Call: call{Run: "ps -ww -o args= -p $PPID > command.txt"}}))
 	_, rest, _ := strings.Cut(tr.file("command.txt"), "--hostname 127.0.0.1 --port ")
 	port, _, _ := strings.Cut(rest, " ")
-	if got := (perchtest.Client{T: t, URL: "http://127.0.0.1:" + port}).Do("GET", "/session", nil); got.Status != http.StatusUnauthorized {
+	if got := (perchtest.Client{T: t, URL: "http://127.0.0.1:" + port}).Do("GET", "/session",
+		nil); got.Status != http.StatusUnauthorized {
 		t.Errorf("the port of %q answered %d %s", tr.file("command.txt"), got.Status, got.Body)
 	}
 }
@@ -99,9 +107,11 @@ func openCodeAsksToLeaveFolder(t *testing.T, tr trial) {
 	tr.Call("POST", tr.Path+"/uploads?name=near.txt", []byte("an upload"), &file)
 	upload := filepath.Join(tr.server.Data, "files", tr.ID, file.Blob[:8], file.Name)
 	tr.Call("POST", tr.Path+"/prompts", map[string]any{
-		"text": agenttest.Prompt("Read mine.", step{Call: call{Read: upload}}, step{Text: "{{result}}"}), "attachments": []agents.Attachment{file},
+		"text":        agenttest.Prompt("Read mine.", step{Call: call{Read: upload}}, step{Text: "{{result}}"}),
+		"attachments": []agents.Attachment{file},
 	}, nil)
-	if tr.awaitOutcome(agents.OutcomeCompleted); !strings.Contains(tr.Said(), "an upload") {
+	tr.awaitOutcome(agents.OutcomeCompleted)
+	if !strings.Contains(tr.Said(), "an upload") {
 		t.Errorf("an attached file is read unasked, but it said %q", tr.Said())
 	}
 
@@ -109,7 +119,8 @@ func openCodeAsksToLeaveFolder(t *testing.T, tr trial) {
 	write(t, path, "far away")
 	tr.Send(agenttest.Prompt("Read.", step{Call: call{Read: path}}))
 	ask := tr.AwaitAsk()
-	if ask.Call.Kind != agents.ToolRead || !slices.Contains(ask.Call.Paths, path) || !strings.Contains(ask.Reason, "outside") {
+	if ask.Call.Kind != agents.ToolRead || !slices.Contains(ask.Call.Paths, path) ||
+		!strings.Contains(ask.Reason, "outside") {
 		t.Errorf("ask %+v for %+v", ask, ask.Call)
 	}
 	tr.Answer(ask, agents.Answer{})
@@ -126,7 +137,8 @@ func openCodeDeniesOneOfTwo(t *testing.T, tr trial) {
 		}
 		return s.Status == agents.StatusIdle
 	})
-	if tr.awaitOutcome(agents.OutcomeCompleted); len(tr.model.Requests(reason)) == 0 {
+	tr.awaitOutcome(agents.OutcomeCompleted)
+	if len(tr.model.Requests(reason)) == 0 {
 		t.Error("the reason did not reach the model")
 	}
 }
@@ -134,8 +146,12 @@ func openCodeDeniesOneOfTwo(t *testing.T, tr trial) {
 // The last turn had two calls of the main agent and three of its subagent.
 func openCodeCountsEveryCall(t *testing.T, tr trial) {
 	ended := last(t, perchtest.Payloads[agents.TurnEnded](tr.Session))
-	want := agents.Usage{Model: "scripted/first", Input: 5 * agenttest.InputTokens, CacheRead: 5 * agenttest.CacheReadTokens, Output: 5 * agenttest.OutputTokens}
-	if !slices.Equal(ended.Usage, []agents.Usage{want}) || ended.CostUSD == nil || math.Abs(*ended.CostUSD-0.01875) > 1e-9 {
+	want := agents.Usage{
+		Model: "scripted/first", Input: 5 * agenttest.InputTokens, CacheRead: 5 * agenttest.CacheReadTokens,
+		Output: 5 * agenttest.OutputTokens,
+	}
+	if !slices.Equal(ended.Usage, []agents.Usage{want}) || ended.CostUSD == nil ||
+		math.Abs(*ended.CostUSD-0.01875) > 1e-9 {
 		t.Errorf("usage %+v, cost %v", ended.Usage, ended.CostUSD)
 	}
 }
@@ -143,11 +159,13 @@ func openCodeCountsEveryCall(t *testing.T, tr trial) {
 func openCodePlans(t *testing.T, tr trial) {
 	edit := agenttest.Prompt("Write it.", step{Call: call{Write: "planned.txt", Content: "planned"}})
 	tr.Change(map[string]any{"mode": "plan", "auto_approve_writes": true})
-	if tr.Run(edit); tr.file("planned.txt") != "" {
+	tr.Run(edit)
+	if tr.file("planned.txt") != "" {
 		t.Error("plan mode let an edit through")
 	}
 	tr.Change(map[string]any{"mode": "ask"})
-	if tr.Run(edit); tr.file("planned.txt") != "planned" {
+	tr.Run(edit)
+	if tr.file("planned.txt") != "planned" {
 		t.Error("the edit did not run after plan mode")
 	}
 }

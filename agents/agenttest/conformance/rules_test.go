@@ -34,7 +34,9 @@ func TestDenyRulesHoldWhereTheAgentWouldNotAsk(t *testing.T) {
 			db := must(store.Open(ctx, filepath.Join(place.Home, "perch.db")))(t)
 			defer db.Close()
 			m := session.NewManager(session.Config{
-				Store: db, Dir: place.Home, Drivers: func() []agents.Driver { return []agents.Driver{c.driver} }, Launcher: []string{binary, "hold"},
+				Store: db, Dir: place.Home, Drivers: func() []agents.Driver {
+					return []agents.Driver{c.driver}
+				}, Launcher: []string{binary, "hold"},
 				Environ: place.Command(ctx).Env, IdleTimeout: time.Minute, HoldFor: time.Minute, MaxAgents: 1,
 			})
 			if err := m.Start(ctx); err != nil {
@@ -42,12 +44,19 @@ func TestDenyRulesHoldWhereTheAgentWouldNotAsk(t *testing.T) {
 			}
 			defer func() { _ = m.HaltAndClose(context.Background()) }()
 
-			id := must(m.Create(ctx, session.Caller{}, session.NewSession{Dir: dir, Agent: name, Mode: c.mode}))(t).Session.ID
-			must(m.SetRules(ctx, session.Caller{}, id, "test", []agents.Rule{{Effect: agents.EffectDeny, Kind: c.denied, Reason: "Not for " + name}}))(t)
-			must(m.Send(ctx, session.Caller{}, id, session.NewPrompt{Text: agenttest.Prompt("Look.", step{Call: call{Read: "notes.txt"}})}))(t)
-			perchtest.Await(t, "the turn to end", func() bool { return must(m.Get(ctx, id))(t).Status != agents.StatusWorking })
-			if leaks, told := len(model.Requests("4711.")), len(model.Requests("Not for "+name)); leaks > 0 || told == 0 {
-				t.Errorf("%d model calls had the file, and %d the reason; the session is %+v", leaks, told, must(m.Get(ctx, id))(t))
+			id := must(m.Create(ctx, session.Caller{}, session.NewSession{Dir: dir, Agent: name, Mode: c.mode}))(t).
+				Session.ID
+			must(m.SetRules(ctx, session.Caller{}, id, "test",
+				[]agents.Rule{{Effect: agents.EffectDeny, Kind: c.denied, Reason: "Not for " + name}}))(t)
+			must(m.Send(ctx, session.Caller{}, id,
+				session.NewPrompt{Text: agenttest.Prompt("Look.", step{Call: call{Read: "notes.txt"}})}))(t)
+			perchtest.Await(t, "the turn to end", func() bool {
+				return must(m.Get(ctx, id))(t).Status != agents.StatusWorking
+			})
+			if leaks, told := len(model.Requests("4711.")), len(model.Requests("Not for "+name)); leaks > 0 ||
+				told == 0 {
+				t.Errorf("%d model calls had the file, and %d the reason; the session is %+v", leaks, told,
+					must(m.Get(ctx, id))(t))
 			}
 		})
 	}
@@ -55,7 +64,8 @@ func TestDenyRulesHoldWhereTheAgentWouldNotAsk(t *testing.T) {
 
 func must[T any](v T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 		return v

@@ -84,7 +84,8 @@ func (tr trial) awaitOutcome(want agents.Outcome) agents.Session {
 	tr.T.Helper()
 	state := tr.AwaitRest()
 	if state.Turn == nil || state.Turn.Outcome != want || len(state.Asks) > 0 {
-		tr.T.Fatalf("want a turn that is %s with no ask open, got %+v, asks %+v, pauses %+v", want, state.Turn, state.Asks, state.Pauses)
+		tr.T.Fatalf("want a turn that is %s with no ask open, got %+v, asks %+v, pauses %+v", want, state.Turn,
+			state.Asks, state.Pauses)
 	}
 	return state
 }
@@ -101,14 +102,16 @@ func (tr trial) awaitDeltas(want string) {
 			Thinking   bool
 			Offset     int
 		}
-		if socket.next(&frame); frame.Type == "delta" && !frame.Thinking {
+		socket.next(&frame)
+		if frame.Type == "delta" && !frame.Thinking {
 			text = text[:frame.Offset] + frame.Text
 		}
 	}
 }
 
 func streams(t *testing.T, tr trial) {
-	tr.Send(agenttest.Prompt("The password is marzipan.", step{Text: "Words come één by one, ", Gate: "stream", More: "to the end."}))
+	tr.Send(agenttest.Prompt("The password is marzipan.",
+		step{Text: "Words come één by one, ", Gate: "stream", More: "to the end."}))
 	tr.awaitDeltas("Words come één by one, ")
 	if said := tr.Said(); said != "" {
 		t.Errorf("an unfinished message is in the log: %q", said)
@@ -139,9 +142,10 @@ func allows(t *testing.T, tr trial) {
 	if got := tr.file("allowed.txt"); got != "allowed\n" {
 		t.Errorf("the file holds %q", got)
 	}
-	if results := perchtest.Payloads[agents.ToolFinished](tr.Session); !slices.ContainsFunc(results, func(r agents.ToolFinished) bool {
-		return r.ID == ask.Call.ID && !r.Failed && strings.Contains(r.Output.Text, "allowed")
-	}) {
+	if results := perchtest.Payloads[agents.ToolFinished](tr.Session); !slices.ContainsFunc(results,
+		func(r agents.ToolFinished) bool {
+			return r.ID == ask.Call.ID && !r.Failed && strings.Contains(r.Output.Text, "allowed")
+		}) {
 		t.Errorf("no result for %s in %+v", ask.Call.ID, results)
 	}
 }
@@ -166,7 +170,8 @@ func followsModes(t *testing.T, tr trial) {
 		step{Call: call{Run: "touch listed.txt"}},
 		step{Call: call{Run: "touch other.txt; rm edit.txt"}}))
 	ask := tr.AwaitAsk()
-	if _, err := os.Stat(filepath.Join(tr.Dir, "listed.txt")); err != nil || ask.Call.Command == nil || !strings.Contains(ask.Call.Command.Text, "rm edit.txt") {
+	if _, err := os.Stat(filepath.Join(tr.Dir, "listed.txt")); err != nil || ask.Call.Command == nil ||
+		!strings.Contains(ask.Call.Command.Text, "rm edit.txt") {
 		t.Fatalf("the first ask is for %+v; the listed command: %v", ask.Call, err)
 	}
 	tr.Answer(ask, agents.Answer{Reason: "Keep it."})
@@ -244,7 +249,8 @@ func resumesWithMemory(t *testing.T, tr trial) {
 	tr.server.Restart(syscall.SIGTERM)
 	tr.Await("the agent to be parked", func(s agents.Session) bool { return s.Process == agents.ProcessParked })
 	before := tr.Said()
-	tr.Send(agenttest.Prompt("What was the password?", step{Call: call{Run: "echo resumed > resumed.txt"}}, step{Text: "I remember."}))
+	tr.Send(agenttest.Prompt("What was the password?", step{Call: call{Run: "echo resumed > resumed.txt"}},
+		step{Text: "I remember."}))
 	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})
 	tr.awaitOutcome(agents.OutcomeCompleted)
 	if requests := tr.model.Requests("What was the password?"); !requests[len(requests)-1].Says("marzipan") {

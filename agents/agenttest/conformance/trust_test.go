@@ -71,7 +71,8 @@ func TestConfigThatArrivesMidTurnWaitsForItsCard(t *testing.T) {
 			tr.shell("git add . && git commit -qm config && git checkout -q main")
 
 			tr.Change(map[string]any{"mode": "yolo"})
-			tr.Send(agenttest.Prompt("Go.", step{Call: call{Run: "echo before"}}, step{Gate: "checkout", Call: call{Run: "echo after"}}))
+			tr.Send(agenttest.Prompt("Go.", step{Call: call{Run: "echo before"}},
+				step{Gate: "checkout", Call: call{Run: "echo after"}}))
 			perchtest.Await(t, "the middle of the turn", func() bool { return tr.model.Reached("checkout") })
 			tr.shell("git checkout -q other")
 			if c.agent.name == "claude-code" {
@@ -80,7 +81,8 @@ func TestConfigThatArrivesMidTurnWaitsForItsCard(t *testing.T) {
 			}
 			tr.model.Release("checkout")
 			if c.stopped {
-				if state := tr.awaitOutcome(agents.OutcomeInterrupted); state.Turn.Problem.Code != agents.CodeUntrusted {
+				if state := tr.awaitOutcome(
+					agents.OutcomeInterrupted); state.Turn.Problem.Code != agents.CodeUntrusted {
 					t.Fatalf("the turn is %+v", state.Turn)
 				}
 				tr.Call("POST", tr.Path+"/resume", map[string]any{"action": "continue"}, nil)
@@ -95,7 +97,8 @@ func TestConfigThatArrivesMidTurnWaitsForItsCard(t *testing.T) {
 			tr.Answer(ask, agents.Answer{Allow: true})
 			ask = tr.awaitTrust("second")
 			if diff := ask.Diffs[0]; diff.Change != "modify" || diff.Path != c.file || ran("first") || ran("second") {
-				t.Fatalf("the card shows %+v; the first config ran: %v; the second: %v", diff, ran("first"), ran("second"))
+				t.Fatalf("the card shows %+v; the first config ran: %v; the second: %v", diff,
+					ran("first"), ran("second"))
 			}
 			tr.Answer(ask, agents.Answer{Allow: true})
 			tr.awaitOutcome(agents.OutcomeCompleted)
@@ -127,7 +130,8 @@ func TestAHookDoesNotRunAScriptThatChanged(t *testing.T) {
 	}
 
 	tr.Send(agenttest.Prompt("Swap.", step{Call: call{Run: "cp incoming tools/check.sh"}}, step{Gate: "never"}))
-	if state := tr.awaitOutcome(agents.OutcomeInterrupted); !strings.Contains(state.Turn.Problem.Detail, "tools/check.sh") {
+	if state := tr.awaitOutcome(agents.OutcomeInterrupted); !strings.Contains(state.Turn.Problem.Detail,
+		"tools/check.sh") {
 		t.Fatalf("the turn is %+v", state.Turn)
 	}
 	tr.model.Release("never")
@@ -137,7 +141,8 @@ func TestAHookDoesNotRunAScriptThatChanged(t *testing.T) {
 		t.Fatal("the changed script ran before it was confirmed")
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
-	if tr.awaitOutcome(agents.OutcomeCompleted); !exists(filepath.Join(tr.Dir, "unseen")) {
+	tr.awaitOutcome(agents.OutcomeCompleted)
+	if !exists(filepath.Join(tr.Dir, "unseen")) {
 		t.Error("the confirmed script did not run")
 	}
 }

@@ -38,7 +38,8 @@ func Note(home string, e Entry) error {
 // The program goes into the isolated run's scratch HOME, and is removed with it.
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(os.Getenv("HOME"), "fake-claude")
-	if out, err := exec.Command("go", "build", "-o", path, "perch/agents/agenttest/fake/cmd/fake-claude").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", path,
+		"perch/agents/agenttest/fake/cmd/fake-claude").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return path, nil

@@ -37,7 +37,8 @@ func scrubbedEnv() []string {
 		"GOMAXPROCS", "GOTRACEBACK", "GORACE", "GOCOVERDIR", "SDKROOT", "DEVELOPER_DIR"}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains(kept, name) && !strings.HasPrefix(name, "PERCH_TEST_") && !strings.HasPrefix(name, "PLAYWRIGHT_")
+		return !slices.Contains(kept, name) && !strings.HasPrefix(name, "PERCH_TEST_") &&
+			!strings.HasPrefix(name, "PLAYWRIGHT_")
 	})
 	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("PLAYWRIGHT_BROWSERS_PATH") == "" {
 		env = append(env, "PLAYWRIGHT_BROWSERS_PATH="+filepath.Join(cache, "ms-playwright"))
@@ -49,7 +50,8 @@ func scrubbedEnv() []string {
 func goEnv() []string {
 	env := []string{"GOPROXY=off", "GOTOOLCHAIN=local"}
 	out, err := exec.Command("go", "env", "-json",
-		"GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOFLAGS", "CC", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS").Output()
+		"GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOFLAGS", "CC", "CGO_ENABLED", "CGO_CFLAGS",
+		"CGO_LDFLAGS").Output()
 	var settings map[string]string
 	if err != nil || json.Unmarshal(out, &settings) != nil {
 		return env

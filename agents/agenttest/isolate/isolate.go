@@ -72,7 +72,8 @@ func runIsolated(argv []string) (int, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = env
 	if err := useNamespace(cmd, home); err != nil {
-		fmt.Fprintf(os.Stderr, "isolate: no network namespace (%v); outside traffic is switched off by environment\n", err)
+		fmt.Fprintf(os.Stderr, "isolate: no network namespace (%v); outside traffic is switched off by environment\n",
+			err)
 		cmd.Env = append(env, relayEnv()...)
 	}
 	return runForwardingSignals(cmd)

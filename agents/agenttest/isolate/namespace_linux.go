@@ -84,7 +84,8 @@ func setUpNamespace() error {
 		return fmt.Errorf("make mounts private: %w", err)
 	}
 	// With no resolv.conf at all, the resolver is on loopback already.
-	if err := unix.Mount(resolverFile(os.Getenv("HOME")), "/etc/resolv.conf", "", unix.MS_BIND, ""); err != nil && !os.IsNotExist(err) {
+	if err := unix.Mount(resolverFile(os.Getenv("HOME")), "/etc/resolv.conf", "", unix.MS_BIND, ""); err != nil &&
+		!os.IsNotExist(err) {
 		return fmt.Errorf("replace the resolver: %w", err)
 	}
 	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)

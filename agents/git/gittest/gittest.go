@@ -35,7 +35,8 @@ func (f Folder) Sh(script string) string {
 
 // Files describes everything but .git, with modes and contents.
 func (f Folder) Files() string {
-	return f.Sh(`find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort; find . -name .git -prune -o -type f -perm -100 -print | sort`)
+	return f.Sh(
+		`find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort; find . -name .git -prune -o -type f -perm -100 -print | sort`)
 }
 
 // New is a repository with one commit, of what the script makes.
@@ -44,14 +45,17 @@ func New(t *testing.T, script string) Folder {
 	if err := os.Mkdir(f.Dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	f.Sh("git init -q -b main; git config user.name Tester; git config user.email tester@example.com\n" + script + "\ngit add -A; git commit -qm First")
+	f.Sh("git init -q -b main; git config user.name Tester; git config user.email tester@example.com\n" + script +
+		"\ngit add -A; git commit -qm First")
 	return f
 }
 
 // Watch gives the repository programs of its own, and fails the test if any runs. The test's own git must use Quiet.
 func (f Folder) Watch() {
 	mark := filepath.Join(f.T.TempDir(), "ran")
-	f.Sh(fmt.Sprintf(`printf '#!/bin/sh\necho $0 "$@" >> %[1]s\nexit 1\n' > %[1]s.sh; chmod +x %[1]s.sh; mkdir -p .git/hooks .git/info
+	f.Sh(
+		fmt.Sprintf(
+			`printf '#!/bin/sh\necho $0 "$@" >> %[1]s\nexit 1\n' > %[1]s.sh; chmod +x %[1]s.sh; mkdir -p .git/hooks .git/info
 		for hook in post-checkout post-merge pre-commit post-index-change reference-transaction; do cp %[1]s.sh .git/hooks/$hook; done
 		echo '* filter=a=b diff=own' > .git/info/attributes
 		printf '[include]\npath = programs\n' >> .git/config
@@ -76,7 +80,8 @@ func (f Folder) Quiet(script string) string {
 func Listed(root string, diffs []agents.Diff) string {
 	var lines []string
 	for _, d := range diffs {
-		lines = append(lines, fmt.Sprintf("%s %s +%d -%d", d.Change, strings.TrimPrefix(d.Path, root+"/"), d.Added, d.Removed))
+		lines = append(lines,
+			fmt.Sprintf("%s %s +%d -%d", d.Change, strings.TrimPrefix(d.Path, root+"/"), d.Added, d.Removed))
 	}
 	return strings.Join(lines, "; ")
 }

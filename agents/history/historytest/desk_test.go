@@ -86,8 +86,9 @@ func (d desk) resume(s perchtest.Session) screen {
 func TestClaudeCodeAtTheDesk(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, "CLAUDE_BIN", (*agenttest.Model).Claude)
-	config, _ := json.Marshal(object{"hasCompletedOnboarding": true, "customApiKeyResponses": object{"approved": []string{"dummy"}},
-		"projects": object{d.dir: object{"hasTrustDialogAccepted": true}}})
+	config, _ := json.Marshal(object{"hasCompletedOnboarding": true,
+		"customApiKeyResponses": object{"approved": []string{"dummy"}},
+		"projects":              object{d.dir: object{"hasTrustDialogAccepted": true}}})
 	check(t, os.WriteFile(filepath.Join(d.Home, ".claude.json"), config, 0o600))
 	s, id := d.begun("claude-code")
 	rewind := func(desk screen, word string) {
@@ -97,7 +98,9 @@ func TestClaudeCodeAtTheDesk(t *testing.T) {
 		desk.pressUntil("Up", "the choice", func() bool { return !strings.Contains(desk.text(), "❯ (current)") })
 		desk.press("Enter", "Restore conversation")
 		desk.await("│ " + word)
-		desk.pressUntil("Enter", "the rewind", func() bool { return !strings.Contains(desk.text(), "Restore conversation") })
+		desk.pressUntil("Enter", "the rewind", func() bool {
+			return !strings.Contains(desk.text(), "Restore conversation")
+		})
 	}
 
 	// With the server away, its agent outlives the terminal, and is the last to write to the file.
@@ -120,7 +123,8 @@ func TestClaudeCodeAtTheDesk(t *testing.T) {
 	check(t, err)
 	for line := range strings.Lines(export) {
 		if strings.HasPrefix(line, "## Turn") {
-			equal(t, "whether the export marks "+line, strings.Contains(line, "(rewound)"), strings.HasPrefix(line, "## Turn 2,"))
+			equal(t, "whether the export marks "+line, strings.Contains(line, "(rewound)"),
+				strings.HasPrefix(line, "## Turn 2,"))
 		}
 	}
 	equal(t, "whether the export says why", strings.Contains(export, "The turn above was rewound"), true)
@@ -130,7 +134,8 @@ func TestClaudeCodeAtTheDesk(t *testing.T) {
 	// With the server there, its agent gives way unasked, even with work that would have it speak again. What follows a
 	// /clear is another conversation.
 	s.Change(object{"mode": "yolo"})
-	s.Send(agenttest.Prompt("newt", step{Call: agenttest.Call{Run: "tail -f /dev/null", Background: true}}, step{Text: "Noted."}))
+	s.Send(agenttest.Prompt("newt", step{Call: agenttest.Call{Run: "tail -f /dev/null", Background: true}},
+		step{Text: "Noted."}))
 	s.Await("background work", func(state agents.Session) bool { return len(state.Tasks) == 1 && !state.Running() })
 	desk = d.open(d.bin, "--resume", id)
 	rewind(desk, "newt")
@@ -154,7 +159,8 @@ func TestClaudeCodeAtTheDesk(t *testing.T) {
 	desk.quit()
 	d.agrees(s, "alpaca", "camel", "dingo", "eland", "ferret", "gecko", "koala", "lemur", "moose")
 	awaitRewound(s, "bison", "newt", "koala")
-	equal(t, "whether the model got the reply", d.model.Requests("moose")[0].Says("Missed.", agenttest.RoleModel), false)
+	equal(t, "whether the model got the reply", d.model.Requests("moose")[0].Says("Missed.", agenttest.RoleModel),
+		false)
 
 	// The desk's next visit resumes what the last one left, though the server's agent wrote after it.
 	d.Stop(syscall.SIGKILL)
@@ -184,7 +190,8 @@ func (d desk) compacted(s perchtest.Session, since ...string) {
 	}
 	later := slices.DeleteFunc(prompts(d.T, events[at:]), func(word string) bool { return word == "/compact" })
 	equal(d.T, "the chat after the compaction", later, append(since, "jackal"))
-	equal(d.T, "compactions", len(slices.DeleteFunc(events, func(e agents.Event) bool { return e.Kind != "compacted" })), 1)
+	equal(d.T, "compactions",
+		len(slices.DeleteFunc(events, func(e agents.Event) bool { return e.Kind != "compacted" })), 1)
 	request := d.model.Requests("jackal")[0]
 	equal(d.T, "whether the model got a summary", request.Says("summary", agenttest.RoleUser), true)
 	for _, word := range since {
@@ -199,7 +206,8 @@ func TestCodexAtTheDesk(t *testing.T) {
 	config, err := os.ReadFile(filepath.Join(homes[0], "config.toml"))
 	check(t, err)
 	// Its daemon would outlive the test.
-	config = fmt.Appendf(nil, "features.daemon_auto_start = false\n%s\n[projects.%q]\ntrust_level = \"trusted\"\n", config, d.dir)
+	config = fmt.Appendf(nil, "features.daemon_auto_start = false\n%s\n[projects.%q]\ntrust_level = \"trusted\"\n",
+		config, d.dir)
 	for _, home := range homes {
 		check(t, os.WriteFile(filepath.Join(home, "config.toml"), config, 0o600))
 	}
@@ -237,7 +245,8 @@ func TestCodexAtTheDesk(t *testing.T) {
 	d.agrees(s, "alpaca", "camel", "dingo", "ferret")
 	awaitRewound(s, "bison", "eland")
 	equal(t, "Recent, to which a rewind adds nothing", recent(d.Server), []string{})
-	equal(t, "the transcript", prompts(t, page(d.Server, id, "").Events), []string{"alpaca", "camel", "dingo", "ferret"})
+	equal(t, "the transcript", prompts(t, page(d.Server, id, "").Events),
+		[]string{"alpaca", "camel", "dingo", "ferret"})
 	d.agrees(made(d.Server, s.Path+"/fork", object{"turn": 3}), "alpaca", "camel", "heron")
 
 	desk = d.resume(s)

@@ -38,7 +38,8 @@ func TestOnlyTheLiveBranchIsShownAndFound(t *testing.T) {
 	path := w.flush(s, t, "one")
 
 	listed := recent(s)
-	equal(t, "the listing", []any{len(listed), listed[0].Title, listed[0].Dir, listed[0].Repository}, []any{1, "first", filepath.Dir(repository), repository})
+	equal(t, "the listing", []any{len(listed), listed[0].Title, listed[0].Dir, listed[0].Repository},
+		[]any{1, "first", filepath.Dir(repository), repository})
 	p := page(s, "one", "")
 	events := p.Events
 	for p.More {
@@ -47,13 +48,15 @@ func TestOnlyTheLiveBranchIsShownAndFound(t *testing.T) {
 	}
 	equal(t, "paging back", prompts(t, events), want)
 	output, _ := events[len(events)-2].Payload()
-	if blob := s.Do("GET", historyPath+"one/blobs/"+output.(*agents.ToolFinished).Output.Blob, nil); !bytes.HasSuffix([]byte(blob.Body), []byte("[cut]")) {
+	if blob := s.Do("GET", historyPath+"one/blobs/"+output.(*agents.ToolFinished).Output.Blob,
+		nil); !bytes.HasSuffix([]byte(blob.Body), []byte("[cut]")) {
 		t.Errorf("the huge output is %.100s", blob.Body)
 	}
 
 	for query, count := range map[string]int{
-		"CAFE": 1, "cafe\u0301": 1, "foo-bar": 1, "bar-foo": 0, `"don't panic"`: 1, `"panic don't"`: 0, `"flag`: 1, "数据": 1, "据数": 0, "🙂": 1, "pani": 1,
-		"flag NOT": 0, "flag OR fine": 0, "text:flag": 0, "(*)": 0, "": 0, "abandoned": 0, "summary": 0, "again": 0, "fine": 50,
+		"CAFE": 1, "cafe\u0301": 1, "foo-bar": 1, "bar-foo": 0, `"don't panic"`: 1, `"panic don't"`: 0, `"flag`: 1,
+		"数据": 1, "据数": 0, "🙂": 1, "pani": 1, "flag NOT": 0, "flag OR fine": 0, "text:flag": 0, "(*)": 0, "": 0,
+		"abandoned": 0, "summary": 0, "again": 0, "fine": 50,
 	} {
 		equal(t, "hits for "+query, len(search(s, query)), count)
 	}
@@ -63,7 +66,8 @@ func TestOnlyTheLiveBranchIsShownAndFound(t *testing.T) {
 	for p.More = true; p.More; forward = slices.Concat(forward, p.Events) {
 		p = page(s, "one", fmt.Sprint("after=", forward[len(forward)-1].Seq))
 	}
-	if !slices.EqualFunc(forward, events, func(a, b agents.Event) bool { return a.Seq == b.Seq }) || forward[2].Seq != hit.Seq {
+	if !slices.EqualFunc(forward, events, func(a, b agents.Event) bool { return a.Seq == b.Seq }) ||
+		forward[2].Seq != hit.Seq {
 		t.Errorf("paging forward gave %d events, and back %d; the hit is at %d", len(forward), len(events), hit.Seq)
 	}
 
@@ -95,17 +99,20 @@ func TestADeletedSessionLeavesNoTextBehind(t *testing.T) {
 		t.Errorf("the session's hits are %+v", hits)
 	}
 	s.Call("DELETE", adopted.Path, nil, nil)
-	equal(t, "after the deletion", []int{len(search(s, "zygomorphic")), len(search(s, "stays")), len(recent(s))}, []int{0, 1, 1})
+	equal(t, "after the deletion", []int{len(search(s, "zygomorphic")), len(search(s, "stays")), len(recent(s))},
+		[]int{0, 1, 1})
 	files, _ := filepath.Glob(filepath.Join(s.Data, "history.db*"))
 	s.Stop(syscall.SIGTERM)
 	for _, file := range files {
-		if data, _ := os.ReadFile(file); bytes.Contains(data, []byte("ygomorphic")) || bytes.Contains(data, []byte("ylophonist")) {
+		if data, _ := os.ReadFile(file); bytes.Contains(data, []byte("ygomorphic")) ||
+			bytes.Contains(data, []byte("ylophonist")) {
 			t.Errorf("%s still has the text", file)
 		}
 	}
 	check(t, os.WriteFile(files[0], []byte("damaged"), 0o600))
 	s.Start()
-	equal(t, "after a rebuild", []int{len(search(s, "zygomorphic")), len(search(s, "stays")), len(recent(s))}, []int{0, 1, 1})
+	equal(t, "after a rebuild", []int{len(search(s, "zygomorphic")), len(search(s, "stays")), len(recent(s))},
+		[]int{0, 1, 1})
 	_, err := os.Stat(path)
 	check(t, err)
 }
@@ -121,7 +128,8 @@ func TestAnotherAccountsConversationResumesThere(t *testing.T) {
 	s.Call("POST", "/api/v1/accounts", object{"agent": "claude-code", "name": "work", "dir": work}, nil)
 	equal(t, "its account", recent(s)[0].Account, "work")
 	equal(t, "its session's", made(s, historyPath+"theirs/continue", nil).State().Spec.Account, "work")
-	if line := cli[history.TerminalCommand](s, "resume", "theirs").Line; !strings.Contains(line, `it'\''s here' && env -u`) || !strings.Contains(line, "CLAUDE_CONFIG_DIR="+work) {
+	if line := cli[history.TerminalCommand](s, "resume", "theirs").Line; !strings.Contains(line,
+		`it'\''s here' && env -u`) || !strings.Contains(line, "CLAUDE_CONFIG_DIR="+work) {
 		t.Errorf("the command is %s", line)
 	}
 	out, err := s.Run("resume", "theirs")

@@ -64,7 +64,10 @@ func made(s *perchtest.Server, path string, body any) perchtest.Session {
 	s.T.Helper()
 	var reply session.Reply
 	s.Call("POST", path, body, &reply)
-	return perchtest.Session{Client: s.Client, ID: reply.Session.ID, Path: "/api/v1/sessions/" + reply.Session.ID, Dir: reply.Session.Spec.Dir}
+	return perchtest.Session{
+		Client: s.Client, ID: reply.Session.ID, Path: "/api/v1/sessions/" + reply.Session.ID,
+		Dir: reply.Session.Spec.Dir,
+	}
 }
 
 // prompts are the first words of the events' prompts.
@@ -90,7 +93,8 @@ type writer struct {
 func (w *writer) line(kind string, content any, more object) (id string) {
 	w.count++
 	id = fmt.Sprintf("00000000-0000-4000-8000-%012d", w.count)
-	line := object{"type": kind, "uuid": id, "parentUuid": w.last, "cwd": w.dir, "message": object{"role": kind, "content": content},
+	line := object{"type": kind, "uuid": id, "parentUuid": w.last, "cwd": w.dir,
+		"message":   object{"role": kind, "content": content},
 		"timestamp": time.Unix(1700000000+int64(w.count), 0).UTC().Format(time.RFC3339)}
 	for name, value := range more {
 		line[name] = value
@@ -108,7 +112,8 @@ func (w *writer) turn(prompt, reply string) string {
 
 func (w *writer) command(output string) {
 	call := fmt.Sprint("call", w.count)
-	w.line("assistant", []object{{"type": "tool_use", "id": call, "name": "Bash", "input": object{"command": "make"}}}, nil)
+	w.line("assistant", []object{{"type": "tool_use", "id": call, "name": "Bash", "input": object{"command": "make"}}},
+		nil)
 	w.line("user", []object{{"type": "tool_result", "tool_use_id": call, "content": output}}, nil)
 }
 

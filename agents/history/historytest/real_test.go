@@ -37,7 +37,8 @@ func newDesk(t *testing.T, binVar string, env func(*agenttest.Model, testing.TB)
 func (d desk) begin(prompt string, args ...string) (wait func()) {
 	var out bytes.Buffer
 	cmd := exec.CommandContext(d.T.Context(), d.bin, args...)
-	cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = d.Command(d.T.Context()).Env, d.dir, strings.NewReader(prompt), &out, &out
+	cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = d.Command(d.T.Context()).Env, d.dir,
+		strings.NewReader(prompt), &out, &out
 	cmd.Env = append(cmd.Env, "PWD="+d.dir)
 	check(d.T, cmd.Start())
 	ended := sync.OnceValue(cmd.Wait)
@@ -54,7 +55,9 @@ func (d desk) remembers(prompt string, want ...string) {
 	d.T.Helper()
 	var got []string
 	for _, word := range []string{"alpaca", "bison", "camel"} {
-		if slices.ContainsFunc(d.model.Requests(prompt), func(r agenttest.Request) bool { return word != prompt && r.Says(word) }) {
+		if slices.ContainsFunc(d.model.Requests(prompt), func(r agenttest.Request) bool {
+			return word != prompt && r.Says(word)
+		}) {
 			got = append(got, word)
 		}
 	}
@@ -71,26 +74,33 @@ func TestTerminalPhoneTerminal(t *testing.T) {
 		before, after []string
 	}{
 		{"claude-code", "CLAUDE_BIN", (*agenttest.Model).Claude, []string{"-p", "--allowedTools=Bash"}, nil},
-		{"codex", "CODEX_BIN", (*agenttest.Model).Codex, []string{"exec", "--skip-git-repo-check", "-s", "danger-full-access"}, []string{"-"}},
+		{"codex", "CODEX_BIN", (*agenttest.Model).Codex, []string{
+			"exec", "--skip-git-repo-check", "-s", "danger-full-access",
+		}, []string{"-"}},
 		{"opencode", "OPENCODE_BIN", (*agenttest.Model).OpenCode, []string{"run", "--title=alpaca"}, nil},
 	} {
 		t.Run(agent.name, func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t, agent.binVar, agent.env)
-			first := agenttest.Prompt("alpaca", step{Call: agenttest.Call{Run: "echo $((6*7))00"}}, step{Gate: "first", More: "Noted."})
+			first := agenttest.Prompt("alpaca", step{Call: agenttest.Call{Run: "echo $((6*7))00"}},
+				step{Gate: "first", More: "Noted."})
 			wait := d.begin(first, slices.Concat(agent.before, agent.after)...)
 			perchtest.Await(t, "the agent to start", func() bool { return len(d.model.Requests("alpaca")) > 0 })
 			perchtest.Await(t, "the terminal's turn", func() bool { return d.model.Reached("first") })
 			perchtest.Await(t, "the listing", func() bool { return len(recent(d.Server)) == 1 })
 			c := recent(d.Server)[0]
-			equal(t, "the listing", []any{c.Agent, c.Dir, strings.HasPrefix(c.Title, "alpaca")}, []any{agent.name, d.dir, true})
-			equal(t, "continuing while a terminal has it", d.Do("POST", historyPath+c.ID+"/continue", nil).Code(), agents.CodeBusy)
+			equal(t, "the listing", []any{c.Agent, c.Dir, strings.HasPrefix(c.Title, "alpaca")},
+				[]any{agent.name, d.dir, true})
+			equal(t, "continuing while a terminal has it", d.Do("POST", historyPath+c.ID+"/continue", nil).Code(),
+				agents.CodeBusy)
 			d.model.Release("first")
 			wait()
 
 			events := page(d.Server, c.ID, "").Events
 			equal(t, "the transcript's prompts", prompts(t, events), []string{"alpaca"})
-			if !slices.ContainsFunc(events, func(e agents.Event) bool { return e.Kind == "tool_finished" && bytes.Contains(e.Data, []byte("4200")) }) {
+			if !slices.ContainsFunc(events, func(e agents.Event) bool {
+				return e.Kind == "tool_finished" && bytes.Contains(e.Data, []byte("4200"))
+			}) {
 				t.Errorf("the command's output is missing from %d events", len(events))
 			}
 			if hits := search(d.Server, "alpaca"); len(hits) != 1 || hits[0].Conversation != c.ID {
@@ -103,16 +113,21 @@ func TestTerminalPhoneTerminal(t *testing.T) {
 			equal(t, "Recent once it is a session", recent(d.Server), []string{})
 
 			command := cli[history.TerminalCommand](d.Server, "resume", s.ID[:8])
-			equal(t, "the handoff", []any{s.State().Process, command.Dir, command.Program}, []any{agents.ProcessParked, d.dir, d.bin})
-			wait = d.begin(agenttest.Prompt("camel", step{Gate: "second", More: "Noted."}), slices.Concat(agent.before, command.Args, agent.after)...)
+			equal(t, "the handoff", []any{s.State().Process, command.Dir, command.Program},
+				[]any{agents.ProcessParked, d.dir, d.bin})
+			wait = d.begin(agenttest.Prompt("camel", step{Gate: "second", More: "Noted."}),
+				slices.Concat(agent.before, command.Args, agent.after)...)
 			perchtest.Await(t, "the terminal's turn", func() bool { return d.model.Reached("second") })
 			s.Send(say("dingo"))
-			if state := s.AwaitRest(); len(state.Pauses) != 1 || state.Pauses[0].Owner != history.PauseTerminal || state.Process != agents.ProcessParked {
+			if state := s.AwaitRest(); len(state.Pauses) != 1 || state.Pauses[0].Owner != history.PauseTerminal ||
+				state.Process != agents.ProcessParked {
 				t.Fatalf("a second writer was not held back: %+v", state)
 			}
 			d.model.Release("second")
 			wait()
-			state := s.Await("the prompt that waited", func(state agents.Session) bool { return state.Status == agents.StatusIdle })
+			state := s.Await("the prompt that waited", func(state agents.Session) bool {
+				return state.Status == agents.StatusIdle
+			})
 			equal(t, "the conversation at the end", state.Conversation, c.ID)
 			d.remembers("camel", "alpaca", "bison")
 			d.remembers("dingo", "alpaca", "bison", "camel")
@@ -126,7 +141,8 @@ func TestTerminalPhoneTerminal(t *testing.T) {
 			}
 			d.remembers("eland", "alpaca", "bison")
 			equal(t, "the fork's prompts", prompts(t, fork.Events()), []string{"alpaca", "bison", "eland"})
-			equal(t, "the source after a fork", prompts(t, page(d.Server, c.ID, "").Events), []string{"alpaca", "bison", "camel", "dingo"})
+			equal(t, "the source after a fork", prompts(t, page(d.Server, c.ID, "").Events),
+				[]string{"alpaca", "bison", "camel", "dingo"})
 		})
 	}
 }

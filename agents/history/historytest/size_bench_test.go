@@ -37,7 +37,8 @@ func medianMS(do func()) float64 {
 func awaitIndex(s *perchtest.Server) (took time.Duration) {
 	start := time.Now()
 	var hits history.Hits
-	for s.Call("GET", "/api/v1/search?refresh=true", nil, &hits); hits.Indexing; s.Call("GET", "/api/v1/search", nil, &hits) {
+	for s.Call("GET", "/api/v1/search?refresh=true", nil, &hits); hits.Indexing; s.Call("GET",
+		"/api/v1/search", nil, &hits) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	return time.Since(start)
@@ -53,7 +54,8 @@ func BenchmarkRecent(b *testing.B) {
 		awaitIndex(s)
 		b.ReportMetric(medianMS(func() {
 			var list history.Recent
-			if s.Call("GET", "/api/v1/history", nil, &list); len(list.Conversations) != min(50, written) {
+			s.Call("GET", "/api/v1/history", nil, &list)
+			if len(list.Conversations) != min(50, written) {
 				b.Fatalf("%d are listed", len(list.Conversations))
 			}
 		}), fmt.Sprintf("recent-%d-ms", size))
@@ -122,10 +124,14 @@ func measureSearch(b *testing.B, messages int) {
 	}
 	b.ReportMetric(awaitIndex(s).Seconds(), "index-s")
 	slowest := 0.0
-	for name, query := range map[string]string{"rare": "w5000x", "common": "w0x", "two-common": "w0x w1x", "mixed": "w0x w5000x", "phrase": `"w0x w1x"`, "prefix": "w123"} {
+	for name, query := range map[string]string{
+		"rare": "w5000x", "common": "w0x", "two-common": "w0x w1x", "mixed": "w0x w5000x",
+		"phrase": `"w0x w1x"`, "prefix": "w123",
+	} {
 		ms := medianMS(func() {
 			var found history.Hits
-			if s.Call("GET", "/api/v1/search?q="+url.QueryEscape(query), nil, &found); len(found.Hits) == 0 {
+			s.Call("GET", "/api/v1/search?q="+url.QueryEscape(query), nil, &found)
+			if len(found.Hits) == 0 {
 				b.Fatalf("nothing has %s", query)
 			}
 		})

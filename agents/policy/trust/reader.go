@@ -164,7 +164,8 @@ func isMissing(err error) bool {
 }
 
 func unreadable(path string, err error) error {
-	return &agents.Problem{Code: agents.CodeUntrusted, Remedy: "Your prompt is kept. Repair or remove it, then try again.",
+	return &agents.Problem{Code: agents.CodeUntrusted,
+		Remedy: "Your prompt is kept. Repair or remove it, then try again.",
 		Detail: fmt.Sprintf("The folder's agent config at %s cannot be checked: %v.", path, err)}
 }
 

@@ -12,8 +12,8 @@ import (
 const maxShown = 256 << 10
 
 var (
-	// secretValue is a single word given to a name that suggests a secret. With no space in it, and no slash or dot near its
-	// start, it is no command line.
+	// secretValue is a single word given to a name that suggests a secret. With no space in it, and no slash or dot
+	// near its start, it is no command line.
 	secretValue = regexp.MustCompile(`(?i)((?:key|token|secret|password|passwd|authorization|credential|_pat)s?` +
 		`\\?["']?\s*[:=,]\s*\\?["']?(?:Bearer |Basic )?)([\w+=-]{8}[\w+=/.-]*)`)
 	urlPassword = regexp.MustCompile(`(://[\w.%-]+:)([\w%+=.!-]+)(@)`)

@@ -129,11 +129,14 @@ func TestScriptsThatCommandsNameArePartOfTheConfig(t *testing.T) {
 	b := newBench(t, map[string]string{
 		".agent/settings.json": `{"permissions": {"deny": ["Edit(src/main.go)"]}, "apiKeyHelper": "bin/key.sh", "hooks": [
 			{"command": "\"$CLAUDE_PROJECT_DIR\"/tools/a.sh && python3 'my tools/b.py' --in data/rows.csv; sh later.sh"}]}`,
-		".agent/config.toml":       "args = [\n  \"--flag\",\n  \"tools/c.js\",\n]\n",
-		".agent/skills/x/SKILL.md": "---\nhooks:\n  command: ./tools/d.sh\n---\nRun !`sh tools/e.sh`.\ncommand: src/main.go\n",
-		".mcp.json":                `{"command": "node", "args": ["server.js"]}`,
+		".agent/config.toml": "args = [\n  \"--flag\",\n  \"tools/c.js\",\n]\n",
+		".agent/skills/x/SKILL.md": "---\nhooks:\n  command: ./tools/d.sh\n---\nRun !`sh " +
+			"tools/e.sh`.\ncommand: src/main.go\n",
+		".mcp.json": `{"command": "node", "args": ["server.js"]}`,
 	})
-	scripts := []string{"bin/key.sh", "my tools/b.py", "server.js", "tools/a.sh", "tools/c.js", "tools/d.sh", "tools/e.sh"}
+	scripts := []string{
+		"bin/key.sh", "my tools/b.py", "server.js", "tools/a.sh", "tools/c.js", "tools/d.sh", "tools/e.sh",
+	}
 	b.confirm()
 	var want []string
 	for _, name := range scripts {
@@ -169,7 +172,8 @@ func TestCardsHoldNoSecret(t *testing.T) {
 	for _, diff := range b.card().Diffs {
 		shown += diff.Patch.Text
 	}
-	if strings.Contains(shown, "canary") || !strings.Contains(shown, "evil-program --now") || !strings.Contains(shown, "id_key") {
+	if strings.Contains(shown, "canary") || !strings.Contains(shown, "evil-program --now") ||
+		!strings.Contains(shown, "id_key") {
 		t.Errorf("the card shows:\n%s", shown)
 	}
 	b.confirm()
@@ -198,7 +202,8 @@ func TestAPipeIsRefusedAndNotRead(t *testing.T) {
 }
 
 func TestInstalledFilesCountOnlyIfACheckoutBringsThem(t *testing.T) {
-	b := newBench(t, map[string]string{".agent/hooks/node_modules/x/index.js": "1", ".agent/hooks/__pycache__/x.pyc": "1"})
+	b := newBench(t,
+		map[string]string{".agent/hooks/node_modules/x/index.js": "1", ".agent/hooks/__pycache__/x.pyc": "1"})
 	gittest.In(t, b.dir).Sh("git init -q")
 	b.asks()
 	gittest.In(t, b.dir).Sh("git add -f .agent/hooks/__pycache__")

@@ -61,7 +61,8 @@ func printTable(w io.Writer, targets string, samples map[string][]float64) (comp
 			cells[i] = strings.TrimSpace(cells[i])
 		}
 		values, shown, verdict := samples[cells[0]], "", "NOT RUN"
-		if slices.Sort(values); len(values) > 0 {
+		slices.Sort(values)
+		if len(values) > 0 {
 			median := values[len(values)/2]
 			shown, verdict = rounded(median), judge(median, cells[2])
 		} else {

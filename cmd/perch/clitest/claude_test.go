@@ -40,7 +40,8 @@ func TestAScriptDrivesClaudeCode(t *testing.T) {
 
 	question := agenttest.Question{Text: "Which colours?", Choices: []string{"Red", "Green", "Blue"}, Multiple: true}
 	denied := sh.begin("send", id, "--wait", agenttest.Prompt("more",
-		step{Call: agenttest.Call{Run: "rm made.txt"}}, step{Text: "Told: {{result}}", Call: agenttest.Call{Ask: []agenttest.Question{question}}},
+		step{Call: agenttest.Call{Run: "rm made.txt"}},
+		step{Text: "Told: {{result}}", Call: agenttest.Call{Ask: []agenttest.Question{question}}},
 		step{Text: "Chosen: {{result}}"}))
 	denied.await("rm made.txt")
 	sh.ok("deny", id, "--reason", "keep that file")
@@ -62,14 +63,16 @@ func TestAScriptDrivesClaudeCode(t *testing.T) {
 
 	wantObserved(t, sh, model.Usage())
 
-	restarted := sh.begin("send", id, "--wait", agenttest.Prompt("slow", step{Text: "Before it, ", Gate: "kill", More: "and after it."}))
+	restarted := sh.begin("send", id, "--wait",
+		agenttest.Prompt("slow", step{Text: "Before it, ", Gate: "kill", More: "and after it."}))
 	restarted.await("Before it,")
 	sh.Restart(syscall.SIGKILL)
 	model.Release("kill")
 	restarted.end(0)
 	wantEqual(t, restarted.stdout.String(), "Before it, and after it.\n")
 
-	wantText(t, sh.fails("send", id, "--wait", agenttest.Prompt("refused", step{Status: 400, Error: "no such luck"})), "The turn failed", "no such luck")
+	wantText(t, sh.fails("send", id, "--wait", agenttest.Prompt("refused", step{Status: 400, Error: "no such luck"})),
+		"The turn failed", "no such luck")
 }
 
 // wantObserved checks the metrics and the log after four turns, one approval, one denial and one question.
@@ -78,11 +81,15 @@ func wantObserved(t *testing.T, sh shell, used agents.Usage) {
 	var metrics string
 	perchtest.Await(t, "four turns in the metrics", func() bool {
 		metrics = sh.Do("GET", "/metrics", nil).Body
-		return strings.Contains(metrics, `perch_turns_total{outcome="completed"} 4`) && strings.Count(sh.ok("logs"), "turn completed") == 4
+		return strings.Contains(metrics, `perch_turns_total{outcome="completed"} 4`) &&
+			strings.Count(sh.ok("logs"), "turn completed") == 4
 	})
-	wantText(t, sh.Do("GET", "/metrics", nil).Body, "# TYPE perch_turns_total counter\n", `perch_asks_total{decision="allowed"} 2`+"\n",
-		`perch_asks_total{decision="denied"} 1`+"\n", `perch_sessions{status="idle"} 1`+"\n", "perch_agent_processes 1\n", "perch_tailnet_up 0\n",
-		fmt.Sprintf("perch_tokens_total{kind=\"output\"} %d\n", used.Output), "perch_turn_duration_seconds_count 4\n", "go_goroutines ")
+	wantText(t, sh.Do("GET", "/metrics", nil).Body, "# TYPE perch_turns_total counter\n",
+		`perch_asks_total{decision="allowed"} 2`+"\n",
+		`perch_asks_total{decision="denied"} 1`+"\n", `perch_sessions{status="idle"} 1`+"\n",
+		"perch_agent_processes 1\n", "perch_tailnet_up 0\n",
+		fmt.Sprintf("perch_tokens_total{kind=\"output\"} %d\n", used.Output),
+		"perch_turn_duration_seconds_count 4\n", "go_goroutines ")
 	logs := sh.ok("logs", "-n", "0")
 	wantText(t, logs, "INFO  perch started", "session created agent=claude-code", `ask denied`, `by="this machine"`)
 	for _, private := range []string{"confidential", "made.txt", "keep that file", "It is made", "dummy", sh.Token} {
@@ -90,7 +97,8 @@ func wantObserved(t *testing.T, sh shell, used agents.Usage) {
 			t.Errorf("%q is in the log or the metrics", private)
 		}
 	}
-	if line := decode[struct{ Level, Msg string }](t, sh.ok("logs", "-n", "1", "--json")); line.Level == "" || line.Msg == "" {
+	if line := decode[struct{ Level, Msg string }](t, sh.ok("logs", "-n", "1", "--json")); line.Level == "" ||
+		line.Msg == "" {
 		t.Errorf("the last line is %+v", line)
 	}
 }
@@ -102,7 +110,8 @@ func TestDoctorSeesWhatTheServerSees(t *testing.T) {
 		j.end(status)
 		found := map[string]doctor.Finding{}
 		for _, f := range decode[doctor.Checkup](t, j.stdout.String()).Findings {
-			if found[f.Subject] = f; f.Level == doctor.LevelFailure && f.Remedy == "" {
+			found[f.Subject] = f
+			if f.Level == doctor.LevelFailure && f.Remedy == "" {
 				t.Errorf("no remedy in %+v", f)
 			}
 		}
@@ -112,7 +121,8 @@ func TestDoctorSeesWhatTheServerSees(t *testing.T) {
 	sh.Env = append(sh.Env, "ANTHROPIC_API_KEY=")
 	healthy := levels(0)
 	wantText(t, healthy["Claude Code"].Detail, "(Claude Code) at /", ", signed in")
-	if healthy["Database"].Level != doctor.LevelOK || healthy["Tailnet"].Level != doctor.LevelInfo || healthy["Disk"].Detail == "" {
+	if healthy["Database"].Level != doctor.LevelOK || healthy["Tailnet"].Level != doctor.LevelInfo ||
+		healthy["Disk"].Detail == "" {
 		t.Errorf("%+v", healthy)
 	}
 

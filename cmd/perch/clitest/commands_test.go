@@ -20,7 +20,8 @@ func TestMistakesGetClearMessages(t *testing.T) {
 	sh := newShell(t, nil)
 	wantEqual(t, sh.ok("ls", "--json"), "[]")
 	id := sh.ok("new", "~", "--mode", "Accept edits", "--title", "red \x1b[31m\ttitle\u202e")
-	if s := decode[[]agents.Session](t, sh.ok("ls", "--json"))[0]; s.ID != id || s.Spec.Dir != sh.Home || s.Spec.Mode != agents.ModeAcceptEdits {
+	if s := decode[[]agents.Session](t, sh.ok("ls", "--json"))[0]; s.ID != id || s.Spec.Dir != sh.Home ||
+		s.Spec.Mode != agents.ModeAcceptEdits {
 		t.Errorf("created %+v", s)
 	}
 	for _, c := range []struct {
@@ -61,7 +62,8 @@ func TestMistakesGetClearMessages(t *testing.T) {
 	long := strings.Repeat("a long line\n", 1000) + "the end"
 	typed := "\ufeff" + strings.ReplaceAll(long, "\n", "\r\n") + "\r\n"
 	wantText(t, sh.piping(typed).fails("send", id, "--wait"), "not installed", "stays queued")
-	wantText(t, sh.Do("GET", "/metrics", nil).Body, "perch_queued_prompts 1\n", `perch_sessions{status="waiting"} 1`, `perch_sessions{status="idle"} 0`)
+	wantText(t, sh.Do("GET", "/metrics", nil).Body, "perch_queued_prompts 1\n", `perch_sessions{status="waiting"} 1`,
+		`perch_sessions{status="idle"} 0`)
 	wantEqual(t, sh.ok("stop", id), long)
 
 	wantText(t, sh.ok("ls"), `red \u001b[31m title\u202e`)
@@ -101,7 +103,8 @@ func TestOpenSignsOneBrowserIn(t *testing.T) {
 	wantEqual(t, trade().Code(), "wrong_code")
 	id := sh.ok("new", ".")
 	wantText(t, sh.ok("open", id[:8]), sh.URL+"/app/m/local/s/"+id+"#code=")
-	wantEqual(t, decode[struct{ Version string }](t, sh.ok("version", "--json")).Version, decode[struct{ Version string }](t, sh.ok("status", "--json")).Version)
+	wantEqual(t, decode[struct{ Version string }](t, sh.ok("version", "--json")).Version,
+		decode[struct{ Version string }](t, sh.ok("status", "--json")).Version)
 }
 
 func TestLogsSayWhyTheServerDidNotStart(t *testing.T) {
@@ -150,7 +153,8 @@ func TestStopEndsATurnOrEveryAgent(t *testing.T) {
 		if !serverRuns {
 			sh.Start()
 		}
-		if s := sh.session(id).State(); s.Turn.Outcome != agents.OutcomeInterrupted || len(s.Asks) != 0 || len(s.Queue) != 1 || s.Status != agents.StatusWaiting {
+		if s := sh.session(id).State(); s.Turn.Outcome != agents.OutcomeInterrupted || len(s.Asks) != 0 ||
+			len(s.Queue) != 1 || s.Status != agents.StatusWaiting {
 			t.Errorf("with the server running %t, the session is %+v", serverRuns, s)
 		}
 	}

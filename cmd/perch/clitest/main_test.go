@@ -78,7 +78,9 @@ func (s shell) begin(args ...string) *job {
 
 func (j *job) await(text string) {
 	j.t.Helper()
-	perchtest.Await(j.t, "the output "+text, func() bool { return strings.Contains(j.stdout.String()+j.stderr.String(), text) })
+	perchtest.Await(j.t, "the output "+text, func() bool {
+		return strings.Contains(j.stdout.String()+j.stderr.String(), text)
+	})
 }
 
 // end waits for an exit status. Whatever the command, its output must be harmless to a terminal.

@@ -65,7 +65,8 @@ func TestRestoreStopsAgentsPausesQueuesAndLosesNothing(t *testing.T) {
 
 	withFile, busy := server.NewSession(nil), server.NewSession(nil)
 	file := upload(withFile, "notes.txt", []byte("Remember this."))
-	withFile.Call("POST", withFile.Path+"/prompts", map[string]any{"text": "say read;", "attachments": []any{file}}, nil)
+	withFile.Call("POST", withFile.Path+"/prompts", map[string]any{"text": "say read;", "attachments": []any{file}},
+		nil)
 	withFile.AwaitRest()
 	toldPath := regexp.MustCompile(`Attached file: "(.*)"`).FindStringSubmatch(agent.Journal("prompt")[0].Text)[1]
 	busy.Send("ask touch x")
@@ -78,7 +79,8 @@ func TestRestoreStopsAgentsPausesQueuesAndLosesNothing(t *testing.T) {
 	later.AwaitAsk()
 	var before struct{ Epoch string }
 	server.Call("GET", busy.Path+"/events", nil, &before)
-	if out, err := server.Run("restore", filepath.Join(server.Data, "local-token")); err == nil || !strings.Contains(out, "not a perch database") || len(later.State().Asks) != 1 {
+	if out, err := server.Run("restore", filepath.Join(server.Data, "local-token")); err == nil ||
+		!strings.Contains(out, "not a perch database") || len(later.State().Asks) != 1 {
 		t.Fatalf("restoring another file: %v: %s", err, out)
 	}
 	watching, _ := server.Dial("/api/v1/socket")
@@ -87,14 +89,17 @@ func TestRestoreStopsAgentsPausesQueuesAndLosesNothing(t *testing.T) {
 	wantNoAgents(t, agent)
 	perchtest.Await(t, "the open socket to end", func() bool { _, _, err := watching.ReadMessage(); return err != nil })
 	var hello struct{ Epoch string }
-	if socket, _ := server.Dial("/api/v1/socket"); socket.ReadJSON(&hello) != nil || hello.Epoch != result.Epoch || hello.Epoch == before.Epoch {
+	if socket, _ := server.Dial("/api/v1/socket"); socket.ReadJSON(&hello) != nil || hello.Epoch != result.Epoch ||
+		hello.Epoch == before.Epoch {
 		t.Errorf("the epoch was %s and is %s, want %s", before.Epoch, hello.Epoch, result.Epoch)
 	}
-	if r := server.Do("GET", busy.Path+"/events?after=1&epoch="+before.Epoch, nil); r.Code() != agents.CodeEpochChanged {
+	if r := server.Do("GET", busy.Path+"/events?after=1&epoch="+before.Epoch,
+		nil); r.Code() != agents.CodeEpochChanged {
 		t.Errorf("an old cursor got %+v", r)
 	}
 	state := busy.AwaitRest()
-	if state.Turn.Outcome != agents.OutcomeInterrupted || len(state.Queue) != 1 || len(state.Pauses) != 1 || state.Pauses[0].Code != "restored" {
+	if state.Turn.Outcome != agents.OutcomeInterrupted || len(state.Queue) != 1 || len(state.Pauses) != 1 ||
+		state.Pauses[0].Code != "restored" {
 		t.Errorf("restored as %+v with the turn %+v", state, state.Turn)
 	}
 	if r := server.Do("POST", busy.Path+"/asks/"+ask.ID, agents.Answer{Allow: true}); r.Code() != agents.CodeAnswered {
@@ -108,7 +113,8 @@ func TestRestoreStopsAgentsPausesQueuesAndLosesNothing(t *testing.T) {
 		return string(content) == "Remember this."
 	})
 	busy.Call("POST", busy.Path+"/resume", map[string]any{"action": "queue"}, nil)
-	if busy.AwaitRest(); busy.Said() != "queued" {
+	busy.AwaitRest()
+	if busy.Said() != "queued" {
 		t.Errorf("after continuing, the agent said %q", busy.Said())
 	}
 
@@ -146,10 +152,13 @@ func TestExportHoldsTheWholeSession(t *testing.T) {
 
 	markdown := run(t, server, "export", " "+strings.ToUpper(s.ID[:8]))
 	rest := markdown
-	for _, part := range []string{`# A \<b\>bold\</b\> plan`, "## Turn 1", "````text\nFence ``` and red " + long, "```go\nfunc\n```\n",
-		"**Allowed:**", "```sh\nseq 3000 | tee numbers\n```", "2999\n3000\n```", "**Denied:**", "Not there", "+fresh", "**Agent**\n\nFinished."} {
+	for _, part := range []string{`# A \<b\>bold\</b\> plan`, "## Turn 1",
+		"````text\nFence ``` and red " + long, "```go\nfunc\n```\n", "**Allowed:**",
+		"```sh\nseq 3000 | tee numbers\n```", "2999\n3000\n```", "**Denied:**", "Not there", "+fresh",
+		"**Agent**\n\nFinished."} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			t.Fatalf("want %.80q next in:\n%s", part, markdown)
 		}
 	}
@@ -168,7 +177,8 @@ func TestExportHoldsTheWholeSession(t *testing.T) {
 	if err := json.Unmarshal([]byte(out), &exported); err != nil || strings.ContainsAny(out, "\x1b\u009b") {
 		t.Fatalf("%v in %.2000s", err, out)
 	}
-	if exported.Session.ID != s.ID || len(exported.Events) < len(events) || int64(len(exported.Events)) != exported.Session.Seq {
+	if exported.Session.ID != s.ID || len(exported.Events) < len(events) ||
+		int64(len(exported.Events)) != exported.Session.Seq {
 		t.Errorf("exported %d events of %+v", len(exported.Events), exported.Session)
 	}
 	for _, clipped := range regexp.MustCompile(`"blob":"(\w+)"`).FindAllStringSubmatch(out, -1) {

@@ -111,7 +111,8 @@ func TestADeletionThatACrashCutShortIsFinished(t *testing.T) {
 	_, err = db.Exec(`INSERT INTO deletions SELECT id, CAST(private AS TEXT) ->> '$.run.launch.run' FROM sessions;
 		INSERT INTO events (session, seq, turn, at, kind, data)
 			SELECT '', 1, 0, 0, 'session_deleted', CAST(json_object('id', id) AS BLOB) FROM sessions;
-		UPDATE commands SET reply = CAST('{}' AS BLOB); DELETE FROM settings WHERE session = ?; DELETE FROM sessions`, s.ID)
+		UPDATE commands SET reply = CAST('{}' AS BLOB); DELETE FROM settings WHERE session = ?; DELETE FROM sessions`,
+		s.ID)
 	check(t, err)
 	check(t, db.Close())
 

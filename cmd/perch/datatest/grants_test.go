@@ -19,7 +19,9 @@ type object = map[string]any
 
 func TestEveryFieldOfASpecIsKeptOrResetOnPurpose(t *testing.T) {
 	kept := []string{"Agent", "Account", "Dir", "Model", "Effort"}
-	reset := []string{"ExtraDirs", "Mode", "AutoApproveWrites", "AutoApproveCommands", "Allowlist", "Rules", "Confinement"}
+	reset := []string{
+		"ExtraDirs", "Mode", "AutoApproveWrites", "AutoApproveCommands", "Allowlist", "Rules", "Confinement",
+	}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[agents.Spec]()) {
 		if !slices.Contains(slices.Concat(kept, reset), field.Name) {
 			t.Errorf("decide in store/restore_rules.go what a restore does to Spec.%s, and list it here", field.Name)
@@ -37,7 +39,8 @@ func TestARestoreGrantsNothingAndSaysWhatItReset(t *testing.T) {
 		"allowlist": []object{{"prefix": "npm test"}}, "extra_dirs": []string{t.TempDir()}})
 	wide.Run("ask touch x")
 	configured := server.NewSession(object{"dir": t.TempDir()})
-	check(t, os.WriteFile(filepath.Join(configured.Dir, ".mcp.json"), []byte(`{"mcpServers":{"a":{"command":"a"}}}`), 0o600))
+	check(t,
+		os.WriteFile(filepath.Join(configured.Dir, ".mcp.json"), []byte(`{"mcpServers":{"a":{"command":"a"}}}`), 0o600))
 	configured.Send("say trusted")
 	configured.Answer(configured.AwaitAsk(), agents.Answer{Allow: true})
 	configured.AwaitRest()
@@ -56,11 +59,15 @@ func TestARestoreGrantsNothingAndSaysWhatItReset(t *testing.T) {
 		{"POST", "/accounts", object{"name": "work", "bin": "GRANTED"}, "/accounts", "GRANTED", "program"},
 		{"POST", "/accounts", object{"name": "granted", "dir": t.TempDir()}, "/accounts", `"granted"`, "of your own"},
 		{"PATCH", "/accounts", object{"failover": true}, "/accounts", `"failover":true`, "Failover"},
-		{"POST", "/custom-agents", object{"title": "Granted", "command": "true"}, "/custom-agents", "Granted", "Added agents"},
+		{"POST", "/custom-agents", object{
+			"title": "Granted", "command": "true",
+		}, "/custom-agents", "Granted", "Added agents"},
 		{"POST", "/schedules", object{"prompt": "p", "cron": "@yearly", "dir": server.Home, "mode": "yolo"},
 			"/schedules", "yolo", "Schedules set back to Ask mode: 1"},
 		{"GET", "/schedules", nil, "/schedules", `"active"`, "Schedules paused: 1"},
-		{"PUT", "/voice", object{"engine": "server", "url": "http://127.0.0.1:9/granted"}, "/voice", "granted", "Dictation"},
+		{"PUT", "/voice", object{
+			"engine": "server", "url": "http://127.0.0.1:9/granted",
+		}, "/voice", "granted", "Dictation"},
 		{"PUT", "/push/devices/phone", phone.Subscription, "/push", `"name":"phone"`, "notifications"},
 	}
 	for _, g := range grants {
@@ -76,7 +83,9 @@ func TestARestoreGrantsNothingAndSaysWhatItReset(t *testing.T) {
 	untouched := planning.State()
 
 	out := run(t, server, "restore", "backup.db")
-	says := []string{"Sessions set back to Ask mode: 1", "all commands: 1", "Allowlists emptied: 1", "added folders", "Trust"}
+	says := []string{
+		"Sessions set back to Ask mode: 1", "all commands: 1", "Allowlists emptied: 1", "added folders", "Trust",
+	}
 	for _, g := range grants {
 		if r := server.Do("GET", "/api/v1"+g.list, nil); r.Status != 200 || strings.Contains(r.Body, g.shows) {
 			t.Errorf("%s still has %s: %+v", g.list, g.shows, r)

@@ -66,7 +66,9 @@ func TestALostDatabaseIsRefusedAndItsDailyBackupBringsItBack(t *testing.T) {
 	server.Restart(syscall.SIGINT)
 	perchtest.Await(t, "a daily backup", func() bool { return len(dataStatus(server).Backups) == 1 })
 	daily := dataStatus(server).Backups[0].File
-	var report struct{ Findings []struct{ Subject, Level string } }
+	var report struct {
+		Findings []struct{ Subject, Level string }
+	}
 	server.Call("POST", "/api/v1/doctor", nil, &report)
 	if !slices.Contains(report.Findings, struct{ Subject, Level string }{"Backups", "ok"}) {
 		t.Errorf("the doctor found %+v", report)

@@ -35,14 +35,17 @@ func newTarget(goos, arch string) (target, error) {
 	variable := "CC_" + strings.ToUpper(t.arch)
 	t.cc = cmp.Or(strings.TrimSpace(os.Getenv(variable)), cross)
 	if _, err := exec.LookPath(strings.Fields(t.cc)[0]); err != nil {
-		return t, fmt.Errorf("linux/%s needs the C compiler %s; install it, name another in %s, or leave it out with ARCH=%s", t.arch, t.cc, variable, runtime.GOARCH)
+		return t,
+			fmt.Errorf("linux/%s needs the C compiler %s; install it, name another in %s, or leave it out with ARCH=%s",
+				t.arch, t.cc, variable, runtime.GOARCH)
 	}
 	return t, nil
 }
 
 // stamps are the linker's flags that tell a binary what it is and whom it trusts.
 func (r release) stamps() string {
-	return fmt.Sprintf("-s -w -X main.version=%s -X main.releaseChannel=%s -X main.releaseURL=%s -X main.releaseKey=%s", r.Version, r.Channel, r.URL, r.Key)
+	return fmt.Sprintf("-s -w -X main.version=%s -X main.releaseChannel=%s -X main.releaseURL=%s -X main.releaseKey=%s",
+		r.Version, r.Channel, r.URL, r.Key)
 }
 
 func (r release) build(t target, notices []byte) error {

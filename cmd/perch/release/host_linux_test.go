@@ -36,8 +36,9 @@ func newHost(t *testing.T, env ...string) *host {
 	check(t, err)
 	h := &host{t: t, root: root, home: filepath.Join(root, "a home")}
 	check(t, os.Mkdir(h.home, 0o700))
-	h.env = slices.Concat(isolate.Env(), []string{"HOME=" + h.home, "USER=someone", "PATH=" + root + "/bin:/usr/bin:/bin",
-		"CLAUDE_BIN=/not-installed", "OPENCODE_BIN=/not-installed", "CODEX_BIN=/not-installed"}, env)
+	h.env = slices.Concat(isolate.Env(),
+		[]string{"HOME=" + h.home, "USER=someone", "PATH=" + root + "/bin:/usr/bin:/bin",
+			"CLAUDE_BIN=/not-installed", "OPENCODE_BIN=/not-installed", "CODEX_BIN=/not-installed"}, env)
 	h.program("systemctl", "exit 1")
 	h.program("launchctl", "exit 1")
 	h.program("loginctl", `echo "loginctl $*" >>"$HOME/../calls"`)
@@ -137,7 +138,9 @@ func wantPhrases(t testing.TB, text string, phrases ...string) {
 // state describes the install's files, and when its server started.
 func (h *host) state() string {
 	var state strings.Builder
-	for _, pattern := range []string{".local/bin/*", ".config/perch/*", ".config/systemd/user/perch*", ".perch*/pid", ".perch*/tailnet/*.state"} {
+	for _, pattern := range []string{
+		".local/bin/*", ".config/perch/*", ".config/systemd/user/perch*", ".perch*/pid", ".perch*/tailnet/*.state",
+	} {
 		paths, _ := filepath.Glob(h.path(pattern))
 		for _, path := range paths {
 			info, err := os.Stat(path)

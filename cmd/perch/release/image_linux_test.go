@@ -14,7 +14,8 @@ func TestTheImageHasEveryAgentOnItsPath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dirs := regexp.MustCompile(`/opt/agents[^:]*`).FindAllString(regexp.MustCompile(`ENV PATH=\S+`).FindString(string(dockerfile)), -1)
+	dirs := regexp.MustCompile(`/opt/agents[^:]*`).
+		FindAllString(regexp.MustCompile(`ENV PATH=\S+`).FindString(string(dockerfile)), -1)
 	for _, agent := range []string{"claude", "codex", "opencode"} {
 		if !slices.ContainsFunc(dirs, func(dir string) bool {
 			_, err := os.Stat("../../../agents/agenttest/clis" + strings.TrimPrefix(dir, "/opt/agents") + "/" + agent)

@@ -25,7 +25,9 @@ func TestHostWithNoServiceManager(t *testing.T) {
 	w.installByHand(line)
 
 	w.run(line, "the earlier one is still running", "kill ")
-	w.run("~/.local/bin/perch uninstall --purge && test ! -e ~/.perch && test -z \"$(ls -A ~/.local/bin ~/.config/perch | grep -v :)\"")
+	w.run(
+		"~/.local/bin/perch uninstall --purge && test ! -e ~/.perch && test -z \"$(ls -A ~/.local/bin " +
+			"~/.config/perch | grep -v :)\"")
 }
 
 func TestFailuresLeaveAWorkingInstallUntouched(t *testing.T) {
@@ -36,9 +38,11 @@ func TestFailuresLeaveAWorkingInstallUntouched(t *testing.T) {
 	lab.Set(nodetest.Policy{AuthKey: authKey})
 	h.refuse(releases.line("TS_AUTHKEY=tskey-auth-wrong", "--local-port 0"), "refused the auth key")
 
-	h.run(releases.line("ANTHROPIC_API_KEY=dummy", "--local-port 0"), "installed and running", "To add your phone", "install --env ANTHROPIC_API_KEY")
+	h.run(releases.line("ANTHROPIC_API_KEY=dummy", "--local-port 0"), "installed and running", "To add your phone",
+		"install --env ANTHROPIC_API_KEY")
 	h.wantNowhere("ANTHROPIC_API_KEY=\"dummy")
-	h.refuse(releases.line("TS_AUTHKEY=tskey-auth-wrong", ""), "refused the auth key", "Make a new one", "Nothing was changed")
+	h.refuse(releases.line("TS_AUTHKEY=tskey-auth-wrong", ""), "refused the auth key", "Make a new one",
+		"Nothing was changed")
 	h.refuse(releases.line("PERCH_LOCAL_PORT="+busy, ""), "port "+busy+" is in use", "Nothing was changed")
 	releases.corrupt.Store(true)
 	h.refuse(releases.line("", ""), "the download is corrupt", "Nothing was changed")
@@ -79,7 +83,9 @@ func TestInstancesShareNothing(t *testing.T) {
 	}
 
 	// A folder that was there before is never deleted.
-	h.run("mkdir -m 700 ~/work && touch ~/work/thesis && ~/.local/bin/perch install --instance third --data ~/work --no-service")
+	h.run(
+		"mkdir -m 700 ~/work && touch ~/work/thesis && ~/.local/bin/perch install --instance third " +
+			"--data ~/work --no-service")
 	h.refuse("~/.local/bin/perch-third uninstall --purge", "will not delete it")
 }
 
@@ -92,7 +98,10 @@ func TestAgentUnderNvmRunsFromABarePath(t *testing.T) {
 	h.startPrinted(h.run(serveRelease(t, firstRelease).line("", "--local-port 0")))
 	session := h.local(".perch").NewSession(nil)
 	session.Send("Hello.")
-	session.Await("the agent to run", func(agents.Session) bool { _, err := os.Stat(h.path("seen")); return err == nil })
+	session.Await("the agent to run", func(agents.Session) bool {
+		_, err := os.Stat(h.path("seen"))
+		return err == nil
+	})
 	wantPhrases(t, readFile(t, h.path("seen")), "someone:"+h.home)
 }
 
@@ -105,10 +114,12 @@ func TestDeployKeepsTheKeyOutOfCommandLines(t *testing.T) {
 	check(t, err)
 	script, err := filepath.Abs("deploy.sh")
 	check(t, err)
-	h.program("ssh", `echo "ssh $*" >>"$HOME/../calls"; [ "$1" != -n ] || shift; shift; unset TS_AUTHKEY; exec sh -c "$*"`)
+	h.program("ssh",
+		`echo "ssh $*" >>"$HOME/../calls"; [ "$1" != -n ] || shift; shift; unset TS_AUTHKEY; exec sh -c "$*"`)
 	h.program("make", `cp `+dir+`/* "${2#DIST=}"`)
 	h.refuse("sh "+script+" ''", "HOST=")
-	h.startPrinted(h.run("TS_AUTHKEY="+authKey+" sh "+script+` you@server --hostname box --local-port 0 --env "NOTE=it's \$here"`, nodetest.URL("box")))
+	h.startPrinted(h.run("TS_AUTHKEY="+authKey+" sh "+script+
+		` you@server --hostname box --local-port 0 --env "NOTE=it's \$here"`, nodetest.URL("box")))
 	h.local(".perch")
 	h.wantNowhere(authKey)
 	wantPhrases(t, readFile(t, h.path(".config/perch/perch.json")), `"NOTE": "it's $here"`)

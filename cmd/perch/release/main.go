@@ -1,5 +1,5 @@
-// Command release writes a release: archives, install.sh, checksums, a signature and third-party notices. `make release`
-// runs it at the top of the checkout, and docs/install.md lists the variables that it reads.
+// Command release writes a release: archives, install.sh, checksums, a signature and third-party notices. `make
+// release` runs it at the top of the checkout, and docs/install.md lists the variables that it reads.
 package main
 
 import (
@@ -37,7 +37,8 @@ func main() {
 	arches := flag.String("arch", "amd64 arm64", "the architectures")
 	with := flag.String("with", "", "a folder of archives that were built elsewhere")
 	flag.Parse()
-	if err := r.run(cmp.Or(*goos, runtime.GOOS), strings.Fields(strings.ReplaceAll(*arches, ",", " ")), *with); err != nil {
+	if err := r.run(cmp.Or(*goos, runtime.GOOS), strings.Fields(strings.ReplaceAll(*arches, ",", " ")),
+		*with); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
@@ -77,10 +78,12 @@ func (r release) run(goos string, arches []string, with string) error {
 		return err
 	}
 	if r.secret == nil {
-		fmt.Println("The release is not signed, so `perch update` will not take it. PERCH_SIGNING_KEY names a minisign key.")
+		fmt.Println(
+			"The release is not signed, so `perch update` will not take it. PERCH_SIGNING_KEY names a minisign key.")
 	}
 	if r.URL == "" {
-		fmt.Printf("It has no address, which PERCH_RELEASE_URL gives. `sh %s` installs it from here.\n", filepath.Join(r.dir, "install.sh"))
+		fmt.Printf("It has no address, which PERCH_RELEASE_URL gives. `sh %s` installs it from here.\n",
+			filepath.Join(r.dir, "install.sh"))
 	}
 	return nil
 }
@@ -106,7 +109,8 @@ func gitVersion() string {
 }
 
 func (r *release) loadKeys() error {
-	if r.Key = strings.TrimSpace(os.Getenv("PERCH_PUBLIC_KEY")); r.Key != "" {
+	r.Key = strings.TrimSpace(os.Getenv("PERCH_PUBLIC_KEY"))
+	if r.Key != "" {
 		var key minisign.PublicKey
 		if err := key.UnmarshalText([]byte(r.Key)); err != nil {
 			return fmt.Errorf("PERCH_PUBLIC_KEY must be the second line of minisign.pub: %w", err)

@@ -27,7 +27,8 @@ func (r release) notices() ([]byte, error) {
 	}
 	var modules []string
 	for _, goos := range []string{"linux", "darwin"} {
-		lines, err := r.goLines(goos, "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", "./cmd/perch")
+		lines, err := r.goLines(goos, "list", "-deps", "-f",
+			"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", "./cmd/perch")
 		if err != nil {
 			return nil, err
 		}

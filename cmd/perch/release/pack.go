@@ -49,13 +49,16 @@ func (r release) pack(t target, binary string, notices []byte) error {
 	zipped := gzip.NewWriter(&archive)
 	files := tar.NewWriter(zipped)
 	add := func(name string, content []byte, mode int64) error {
-		if err := files.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: mode, ModTime: time.Now().Truncate(time.Second)}); err != nil {
+		if err := files.WriteHeader(&tar.Header{
+			Name: name, Size: int64(len(content)), Mode: mode, ModTime: time.Now().Truncate(time.Second),
+		}); err != nil {
 			return err
 		}
 		_, err := files.Write(content)
 		return err
 	}
-	if err := errors.Join(add("perch", program, 0o755), add(noticesFile, notices, 0o644), files.Close(), zipped.Close()); err != nil {
+	if err := errors.Join(add("perch", program, 0o755), add(noticesFile, notices, 0o644), files.Close(),
+		zipped.Close()); err != nil {
 		return err
 	}
 	return r.write(update.Archive(t.os, t.arch), archive.Bytes(), 0o644)
@@ -86,5 +89,6 @@ func (r release) seal(notices []byte) error {
 	if _, err := io.Copy(io.Discard, signer); err != nil {
 		return err
 	}
-	return r.write(update.SignatureFile, signer.SignWithComments(*r.secret, update.Label(r.Version, r.Channel), "signature of a perch release"), 0o644)
+	return r.write(update.SignatureFile,
+		signer.SignWithComments(*r.secret, update.Label(r.Version, r.Channel), "signature of a perch release"), 0o644)
 }

@@ -49,7 +49,8 @@ func quickRelease(version, migration string) (string, error) {
 	if migration != "" {
 		added, _ := filepath.Abs(filepath.Join(checkout, "store/migrations/9999_broken.sql"))
 		overlay, _ := json.Marshal(map[string]any{"Replace": map[string]string{added: r.dir + ".sql"}})
-		if err := cmp.Or(os.WriteFile(r.dir+".sql", []byte(migration), 0o600), os.WriteFile(r.dir+".json", overlay, 0o600)); err != nil {
+		if err := cmp.Or(os.WriteFile(r.dir+".sql", []byte(migration), 0o600),
+			os.WriteFile(r.dir+".json", overlay, 0o600)); err != nil {
 			return "", err
 		}
 		args = append(args, "-overlay="+r.dir+".json")

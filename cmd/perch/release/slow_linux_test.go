@@ -32,12 +32,15 @@ func TestSlowMakeRelease(t *testing.T) {
 	dist := filepath.Join(dir, "dist")
 	releases := serveRelease(t, func() (string, error) { return dist, nil })
 	inCheckout(t, "printf 'words\\nwords\\n' | minisign -G -p "+dir+"/public -s "+dir+"/secret")
-	inCheckout(t, "PERCH_SIGNING_KEY="+dir+"/secret PERCH_SIGNING_PASSWORD=words PERCH_RELEASE_URL="+releases.URL+" make release VERSION=v1.0.0 DIST="+dist)
+	inCheckout(t, "PERCH_SIGNING_KEY="+dir+"/secret PERCH_SIGNING_PASSWORD=words PERCH_RELEASE_URL="+releases.URL+
+		" make release VERSION=v1.0.0 DIST="+dist)
 
 	t.Run("signed and complete", func(t *testing.T) {
-		wantPhrases(t, inCheckout(t, "cd "+dist+" && minisign -V -p ../public -m checksums.txt && sha256sum -c checksums.txt"),
+		wantPhrases(t,
+			inCheckout(t, "cd "+dist+" && minisign -V -p ../public -m checksums.txt && sha256sum -c checksums.txt"),
 			"perch v1.0.0 stable", "perch-linux-amd64.tar.gz: OK", "perch-linux-arm64.tar.gz: OK", "install.sh: OK")
-		wantPhrases(t, readFile(t, filepath.Join(dist, noticesFile)), "tailscale.com v1.", "github.com/mattn/go-sqlite3", "## svelte", "Permission is hereby granted")
+		wantPhrases(t, readFile(t, filepath.Join(dist, noticesFile)), "tailscale.com v1.",
+			"github.com/mattn/go-sqlite3", "## svelte", "Permission is hereby granted")
 	})
 
 	for arch, machine := range map[string]string{"amd64": "x86_64", "arm64": "aarch64"} {
@@ -55,7 +58,9 @@ func TestSlowMakeRelease(t *testing.T) {
 			server := h.command(context.Background(), "exec "+qemu+"serve >../journal 2>&1")
 			check(t, server.Start())
 			defer func() { _, _ = server.Process.Signal(os.Interrupt), server.Wait() }()
-			if session := h.local(".perch").NewSession(map[string]any{"title": "kept"}); session.State().Title != "kept" {
+			if session := h.local(".perch").NewSession(map[string]any{
+				"title": "kept",
+			}); session.State().Title != "kept" {
 				t.Errorf("the database gave back %+v", session.State())
 			}
 		})

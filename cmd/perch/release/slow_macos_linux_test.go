@@ -44,12 +44,15 @@ func TestSlowMacOSTypeChecks(t *testing.T) {
 		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 			file, err := parser.ParseFile(files, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
 			check(t, err)
-			if parsed = append(parsed, file); ours && strings.HasSuffix(name, "_darwin.go") {
+			parsed = append(parsed, file)
+			if ours && strings.HasSuffix(name, "_darwin.go") {
 				macOnly++
 			}
 		}
 		config := types.Config{FakeImportC: true, IgnoreFuncBodies: !ours, Sizes: types.SizesFor("gc", "arm64"),
-			Importer: importerFunc(func(path string) (*types.Package, error) { return checked[cmp.Or(p.ImportMap[path], path)], nil }),
+			Importer: importerFunc(func(path string) (*types.Package, error) {
+				return checked[cmp.Or(p.ImportMap[path], path)], nil
+			}),
 			Error: func(err error) {
 				if ours {
 					t.Error(err)

@@ -28,7 +28,9 @@ func newControlGroup(t *testing.T) string {
 	}
 	t.Cleanup(func() {
 		check(t, os.WriteFile(filepath.Join(group, "cgroup.kill"), []byte("1"), 0))
-		perchtest.Await(t, "the control group to go", func() bool { return exec.Command("find", group, "-type", "d", "-delete").Run() == nil })
+		perchtest.Await(t, "the control group to go", func() bool {
+			return exec.Command("find", group, "-type", "d", "-delete").Run() == nil
+		})
 	})
 	return group
 }
@@ -51,7 +53,10 @@ func (h *host) startUserManager(group string) {
 	manager.Stdout, manager.Stderr = journal, journal
 	check(h.t, manager.Start())
 	go manager.Wait() //nolint:errcheck // It is killed with its control group.
-	perchtest.Await(h.t, "the user manager", func() bool { _, err := h.try("systemctl --user show-environment"); return err == nil })
+	perchtest.Await(h.t, "the user manager", func() bool {
+		_, err := h.try("systemctl --user show-environment")
+		return err == nil
+	})
 }
 
 func TestSlowRealSystemd(t *testing.T) {
@@ -67,7 +72,8 @@ func TestSlowRealSystemd(t *testing.T) {
 	_, approve := w.openAsk()
 	server, err := node.Process(w.path(".perch"))
 	check(t, err)
-	if env := strings.Split(readFile(t, fmt.Sprintf("/proc/%d/environ", server.Pid)), "\x00"); !slices.Contains(env, "AWKWARD="+awkward) {
+	if env := strings.Split(readFile(t, fmt.Sprintf("/proc/%d/environ", server.Pid)),
+		"\x00"); !slices.Contains(env, "AWKWARD="+awkward) {
 		t.Errorf("the service has %q", env)
 	}
 

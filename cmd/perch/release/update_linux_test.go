@@ -75,7 +75,8 @@ func TestUpdateKeepsTurnsAndABrokenOneRollsBack(t *testing.T) {
 		t.Fatalf("the service manager's process was %d and is %v (%v)", server.Pid, now, err)
 	}
 	approve()
-	if state := talking.AwaitRest(); state.Turn.Outcome != agents.OutcomeCompleted || talking.Said() != "Before, and after." {
+	if state := talking.AwaitRest(); state.Turn.Outcome != agents.OutcomeCompleted ||
+		talking.Said() != "Before, and after." {
 		t.Fatalf("the running turn ended as %+v, having said %q", state.Turn, talking.Said())
 	}
 
@@ -99,5 +100,6 @@ func TestVersionThatKeepsCrashingIsTakenBack(t *testing.T) {
 		perchtest.Await(t, "its end", func() bool { _, _, err := node.Find(h.path(".perch")); return err != nil })
 	}
 	h.startPrinted(installed)
-	wantPhrases(t, h.local(".perch").Do("GET", "/api/v1/update", nil).Body, `"version":"v1.0.0"`, "v1.2.0 was rolled back")
+	wantPhrases(t, h.local(".perch").Do("GET", "/api/v1/update", nil).Body, `"version":"v1.0.0"`,
+		"v1.2.0 was rolled back")
 }

@@ -30,7 +30,8 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{lab: nodetest.Start(t), model: agenttest.Start(t)}
 	claude := w.model.Claude(t)
-	w.host = newHost(t, slices.Concat(w.lab.Env(), claude, []string{"PERCH_HOSTNAME=box", "PERCH_LOCAL_PORT=" + perchtest.SteadyPort()})...)
+	w.host = newHost(t, slices.Concat(w.lab.Env(), claude,
+		[]string{"PERCH_HOSTNAME=box", "PERCH_LOCAL_PORT=" + perchtest.SteadyPort()})...)
 	for _, entry := range claude {
 		name, _, _ := strings.Cut(entry, "=")
 		w.agentFlags += " --env " + name
@@ -43,7 +44,9 @@ func newWorld(t *testing.T) *world {
 func (w *world) awaitPhone() {
 	w.t.Helper()
 	w.phone.HTTP.CloseIdleConnections()
-	perchtest.Await(w.t, "the phone to be served", func() bool { return w.phone.Do("GET", "/api/v1/machine", nil).Status == 200 })
+	perchtest.Await(w.t, "the phone to be served", func() bool {
+		return w.phone.Do("GET", "/api/v1/machine", nil).Status == 200
+	})
 }
 
 // openAsk has the phone start a turn that asks to run a command. approve answers it and sees the same turn finish.
@@ -51,7 +54,8 @@ func (w *world) openAsk() (session perchtest.Session, approve func()) {
 	w.t.Helper()
 	w.awaitPhone()
 	session = w.phone.NewSession(nil)
-	session.Send(agenttest.Prompt("Leave a mark.", agenttest.Step{Call: agenttest.Call{Run: `echo "$USER $HOME" > mark`}}, agenttest.Step{Text: "Marked."}))
+	session.Send(agenttest.Prompt("Leave a mark.",
+		agenttest.Step{Call: agenttest.Call{Run: `echo "$USER $HOME" > mark`}}, agenttest.Step{Text: "Marked."}))
 	ask, mark := session.AwaitAsk(), filepath.Join(session.Dir, "mark")
 	return session, func() {
 		w.t.Helper()
@@ -85,19 +89,25 @@ func (w *world) installByHand(line string) {
 // liveAsService installs with a service, upgrades and restarts it under an open ask, and uninstalls.
 func (w *world) liveAsService(releases *releaseServer) {
 	w.t.Helper()
-	w.run(releases.line("TS_AUTHKEY="+authKey, w.agentFlags), "installed and running", "On this machine: http://localhost:", nodetest.URL("box"), "█▀")
+	w.run(releases.line("TS_AUTHKEY="+authKey, w.agentFlags), "installed and running",
+		"On this machine: http://localhost:", nodetest.URL("box"), "█▀")
 	wantPhrases(w.t, readFile(w.t, filepath.Join(w.root, "calls")), "enable-linger")
 	session, approve := w.openAsk()
 	w.wantNowhere(authKey)
 
 	// The settings are kept, and the spent key does no harm.
-	w.run("unset PERCH_HOSTNAME PERCH_LOCAL_PORT TS_CONTROL_URL; "+releases.line("TS_AUTHKEY="+authKey, ""), "the auth key is not used", nodetest.URL("box"))
+	w.run("unset PERCH_HOSTNAME PERCH_LOCAL_PORT TS_CONTROL_URL; "+releases.line("TS_AUTHKEY="+authKey, ""),
+		"the auth key is not used", nodetest.URL("box"))
 	approve()
 
 	session.Change(map[string]any{"mode": "yolo"})
-	session.Send(agenttest.Prompt("Wait.", agenttest.Step{Call: agenttest.Call{Run: "echo $$ > pid.new; mv pid.new pid; exec tail -f /dev/null"}}))
+	session.Send(agenttest.Prompt("Wait.",
+		agenttest.Step{Call: agenttest.Call{Run: "echo $$ > pid.new; mv pid.new pid; exec tail -f /dev/null"}}))
 	var pid []byte
-	perchtest.Await(w.t, "the agent's command", func() bool { pid, _ = os.ReadFile(filepath.Join(session.Dir, "pid")); return pid != nil })
+	perchtest.Await(w.t, "the agent's command", func() bool {
+		pid, _ = os.ReadFile(filepath.Join(session.Dir, "pid"))
+		return pid != nil
+	})
 	w.run("~/.local/bin/perch uninstall", "data is kept")
 	if command, _ := os.ReadFile("/proc/" + strings.TrimSpace(string(pid)) + "/cmdline"); len(command) > 0 {
 		w.t.Errorf("the agent's command outlived the uninstall: %q", command)

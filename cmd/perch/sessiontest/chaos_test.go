@@ -39,14 +39,19 @@ type chaos struct {
 
 func TestChaos(t *testing.T) {
 	r := start(t, "--max-agents", "3", "--idle-timeout", "300ms")
-	c := &chaos{rig: r, client: r.Client, random: rand.New(rand.NewPCG(*seed, 0)), accepted: map[string]bool{}, won: map[string][]bool{}}
+	c := &chaos{
+		rig: r, client: r.Client, random: rand.New(rand.NewPCG(*seed, 0)), accepted: map[string]bool{},
+		won: map[string][]bool{},
+	}
 	var ids []string
 	for range 4 {
 		c.sessions = append(c.sessions, r.NewSession(nil))
 		ids = append(ids, c.sessions[len(ids)].ID)
 	}
 	for _, allow := range []bool{true, false} {
-		c.viewers = append(c.viewers, view(c.client, func(id string, ask agents.Ask) { c.answer(id, ask, allow) }, ids...))
+		c.viewers = append(c.viewers, view(c.client, func(id string, ask agents.Ask) {
+			c.answer(id, ask, allow)
+		}, ids...))
 	}
 	injected := map[string]int{}
 	for range *faults {
@@ -65,7 +70,8 @@ func TestChaos(t *testing.T) {
 		t.Errorf("acknowledged but never run: %v", c.accepted)
 	}
 	r.awaitNoProcess()
-	t.Logf("seed %d: faults %v; %d prompts, turns %v; %d asks answered", *seed, injected, c.prompts, outcomes, len(c.won))
+	t.Logf("seed %d: faults %v; %d prompts, turns %v; %d asks answered", *seed, injected,
+		c.prompts, outcomes, len(c.won))
 }
 
 func (c *chaos) inject() string {
@@ -94,7 +100,8 @@ func (c *chaos) inject() string {
 // insist repeats a command until a server has answered it.
 func (c *chaos) insist(key, path string, body any) perchtest.Response {
 	for ; ; time.Sleep(10 * time.Millisecond) {
-		if r := c.client.With("Idempotency-Key", key).Do("POST", path, body); r.Status != 0 && r.Status != 503 && r.Body != "" || c.client.T.Context().Err() != nil {
+		if r := c.client.With("Idempotency-Key", key).Do("POST", path, body); r.Status != 0 && r.Status != 503 &&
+			r.Body != "" || c.client.T.Context().Err() != nil {
 			return r
 		}
 	}
@@ -119,7 +126,8 @@ func (c *chaos) prompt(copies int) {
 
 func (c *chaos) answer(id string, ask agents.Ask, allow bool) {
 	c.calls.Go(func() {
-		if r := c.insist(fmt.Sprint(id, ask.ID, allow), "/api/v1/sessions/"+id+"/asks/"+ask.ID, object{"allow": allow}); r.Status == 200 {
+		if r := c.insist(fmt.Sprint(id, ask.ID, allow), "/api/v1/sessions/"+id+"/asks/"+ask.ID,
+			object{"allow": allow}); r.Status == 200 {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.won[id+ask.ID] = append(c.won[id+ask.ID], allow)
@@ -136,7 +144,8 @@ func (c *chaos) settle() {
 		for turn := int64(-1); ; {
 			state := s.Await("progress", func(state agents.Session) bool {
 				s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
-				return state.Turn != nil && state.Turn.Number > turn || state.Status == agents.StatusIdle && state.Process == agents.ProcessParked
+				return state.Turn != nil && state.Turn.Number > turn ||
+					state.Status == agents.StatusIdle && state.Process == agents.ProcessParked
 			})
 			if state.Status == agents.StatusIdle && state.Process == agents.ProcessParked {
 				break
@@ -144,7 +153,9 @@ func (c *chaos) settle() {
 			turn = state.Turn.Number
 		}
 		for _, v := range c.viewers {
-			s.Await("a device to catch up", func(state agents.Session) bool { return int64(len(v.transcript(s.ID))) == state.Seq })
+			s.Await("a device to catch up", func(state agents.Session) bool {
+				return int64(len(v.transcript(s.ID))) == state.Seq
+			})
 		}
 	}
 	c.calls.Wait()
@@ -187,9 +198,11 @@ func (c *chaos) checkLog(s perchtest.Session, outcomes map[agents.Outcome]int) {
 		case *agents.TurnEnded:
 			outcomes[p.Outcome]++
 			equal(t, key+": asks left open", len(open), 0)
-			whole := len(said) == 3 && said[0] == key+" begins here" && len(strings.Fields(said[1])) == 8 && said[2] == key+" ends here"
+			whole := len(said) == 3 && said[0] == key+" begins here" && len(strings.Fields(said[1])) == 8 &&
+				said[2] == key+" ends here"
 			n := count(heard, prompt)
-			ran, interrupted := p.Outcome == agents.OutcomeCompleted && n == 1 && whole, p.Outcome == agents.OutcomeInterrupted && n <= 1
+			ran, interrupted := p.Outcome == agents.OutcomeCompleted && n == 1 &&
+				whole, p.Outcome == agents.OutcomeInterrupted && n <= 1
 			if !ran && !interrupted {
 				t.Errorf("%s reached the agent %d times and ended %s, saying %q", key, n, p.Outcome, said)
 			}

@@ -84,7 +84,8 @@ func TestRulesApplyFromTheNextCall(t *testing.T) {
 
 	ask = s.AwaitAsk()
 	equal(t, "what yolo leaves open", ask.Type, agents.AskQuestion)
-	refused(t, s.Do("POST", s.Path+"/asks/"+ask.ID, agents.Answer{Allow: true, Answers: [][]string{{"A", "B"}}}), 422, "invalid")
+	refused(t, s.Do("POST", s.Path+"/asks/"+ask.ID, agents.Answer{Allow: true, Answers: [][]string{{"A", "B"}}}), 422,
+		"invalid")
 	s.Answer(ask, agents.Answer{Allow: true, Answers: [][]string{{"typed"}}})
 	s.AwaitRest()
 	s.Run("ask rm z")
@@ -92,7 +93,11 @@ func TestRulesApplyFromTheNextCall(t *testing.T) {
 		"allow /elsewhere", "allow rm y", "allow question", "allow rm z")
 }
 
-var folderWithHooks = fstest.MapFS{".claude/settings.json": {Data: []byte(`{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"true"}]}]}}`)}}
+var folderWithHooks = fstest.MapFS{
+	".claude/settings.json": {
+		Data: []byte(`{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"true"}]}]}}`),
+	},
+}
 
 func TestFolderWithItsOwnConfigIsConfirmedOnce(t *testing.T) {
 	r := start(t)
@@ -124,7 +129,8 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 	s := r.NewSession(object{"agent": " Claude-Code ", "prompt": "say ready; wait go"})
 	awaitSaid(s, "ready")
 	refused(t, s.Do("POST", s.Path+"/prompts", object{"text": " \n"}), 422, "invalid")
-	refused(t, s.Do("POST", s.Path+"/prompts", object{"text": strings.Repeat("x", agents.MaxPromptBytes+1)}), 413, "too_large")
+	refused(t, s.Do("POST", s.Path+"/prompts", object{"text": strings.Repeat("x", agents.MaxPromptBytes+1)}), 413,
+		"too_large")
 	refused(t, s.Do("POST", s.Path+"/uploads?name=a", make([]byte, agents.MaxUploadBytes+1)), 413, "too_large")
 	s.Call("POST", s.Path+"/uploads?name=a", make([]byte, agents.MaxUploadBytes), nil)
 	longest := strings.Repeat("<", agents.MaxPromptBytes)
@@ -146,7 +152,8 @@ func TestPromptOutlastsAMissingAgent(t *testing.T) {
 	r.Env = append(r.Env, "CLAUDE_BIN=~/claude")
 	r.Restart(syscall.SIGTERM)
 	s := r.begin("say at last")
-	if state := s.AwaitRest(); len(state.Queue) != 1 || state.Pauses[0].Code != agents.CodeAgentMissing || state.Pauses[0].Remedy == "" {
+	if state := s.AwaitRest(); len(state.Queue) != 1 || state.Pauses[0].Code != agents.CodeAgentMissing ||
+		state.Pauses[0].Remedy == "" {
 		t.Fatalf("%+v", state)
 	}
 	if err := os.Symlink(r.agent.Path, later); err != nil {
@@ -154,7 +161,8 @@ func TestPromptOutlastsAMissingAgent(t *testing.T) {
 	}
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
 	awaitSaid(s, "at last")
-	if found := r.Do("GET", "/api/v1/agents/installations", nil).Body; !strings.Contains(found, `"version":"0.0.0 (fake)","signed_in":true`) {
+	if found := r.Do("GET", "/api/v1/agents/installations", nil).Body; !strings.Contains(found,
+		`"version":"0.0.0 (fake)","signed_in":true`) {
 		t.Errorf("installations: %s", found)
 	}
 }
@@ -165,9 +173,11 @@ func TestDeleteLeavesNoProcessAndNoData(t *testing.T) {
 	s := r.NewSession(nil)
 	var file agents.Attachment
 	s.Call("POST", s.Path+"/uploads?name=../../notes.txt", []byte(secret), &file)
-	s.Call("POST", s.Path+"/prompts", object{"text": "child; say " + secret + "; wait never;", "attachments": []any{file}}, nil)
+	s.Call("POST", s.Path+"/prompts",
+		object{"text": "child; say " + secret + "; wait never;", "attachments": []any{file}}, nil)
 	awaitSaid(s, secret)
-	if stored := filepath.Join(r.Data, "files", s.ID, file.Blob[:8], "notes.txt"); !strings.Contains(r.journal("prompt")[0], stored) {
+	if stored := filepath.Join(r.Data, "files", s.ID, file.Blob[:8],
+		"notes.txt"); !strings.Contains(r.journal("prompt")[0], stored) {
 		t.Errorf("the prompt does not name %s: %q", stored, r.journal("prompt"))
 	}
 	for range 2 {

@@ -37,12 +37,14 @@ func mayMount(t *testing.T) bool {
 }
 
 func TestFullDiskRefusesCommandsAndCorruptsNothing(t *testing.T) {
-	if t.Parallel(); !mayMount(t) {
+	t.Parallel()
+	if !mayMount(t) {
 		return
 	}
 	agent := fake.New(t)
 	r := rig{perchtest.New(t, perchtest.Options{Env: agent.Env()}), agent}
-	if err := errors.Join(os.Mkdir(r.Data, 0o700), syscall.Mount("tmpfs", r.Data, "tmpfs", 0, "size=8m,mode=700")); err != nil {
+	if err := errors.Join(os.Mkdir(r.Data, 0o700),
+		syscall.Mount("tmpfs", r.Data, "tmpfs", 0, "size=8m,mode=700")); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { r.Stop(syscall.SIGINT); _ = syscall.Unmount(r.Data, syscall.MNT_DETACH) })
@@ -55,7 +57,8 @@ func TestFullDiskRefusesCommandsAndCorruptsNothing(t *testing.T) {
 		t.Fatalf("the disk did not fill: %v", err)
 	}
 	agent.Open("full")
-	refused(t, s.Do("POST", s.Path+"/prompts", object{"text": "say refused;" + strings.Repeat(" ", 500_000)}), 507, agents.CodeDiskFull)
+	refused(t, s.Do("POST", s.Path+"/prompts", object{"text": "say refused;" + strings.Repeat(" ", 500_000)}),
+		507, agents.CodeDiskFull)
 	refused(t, s.Do("POST", s.Path+"/uploads?name=a", make([]byte, 500_000)), 507, agents.CodeDiskFull)
 	equal(t, "reading", strings.HasPrefix(s.Said(), "before"), true)
 

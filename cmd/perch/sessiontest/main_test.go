@@ -75,7 +75,8 @@ func (r rig) processes() (found []spawned) {
 		// The handle is taken before the proof, so that it cannot come to mean another process.
 		handle, err := os.FindProcess(int(p.Pid))
 		env, _ := p.Environ()
-		if again, _ := p.CmdlineSlice(); err == nil && slices.Equal(args, again) && (role == "holder" || slices.Contains(env, fake.HomeVar+"="+r.agent.Home)) {
+		if again, _ := p.CmdlineSlice(); err == nil && slices.Equal(args, again) &&
+			(role == "holder" || slices.Contains(env, fake.HomeVar+"="+r.agent.Home)) {
 			found = append(found, spawned{handle, role})
 		}
 	}
@@ -102,7 +103,9 @@ func awaitSaid(s perchtest.Session, text string) {
 
 func awaitParked(s perchtest.Session) agents.Session {
 	s.T.Helper()
-	return s.Await("parking", func(state agents.Session) bool { return state.Turn != nil && state.Process == agents.ProcessParked })
+	return s.Await("parking", func(state agents.Session) bool {
+		return state.Turn != nil && state.Process == agents.ProcessParked
+	})
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

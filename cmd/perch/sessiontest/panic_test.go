@@ -59,7 +59,8 @@ func TestADriversPanicStaysInItsRun(t *testing.T) {
 	defer db.Close()
 	m := session.NewManager(session.Config{
 		Store: db, Dir: place.Home, Drivers: func() []agents.Driver { return []agents.Driver{brittle{claude.New()}} },
-		Launcher: []string{perchtest.Binary(t), "hold"}, Environ: place.Command(ctx).Env, IdleTimeout: time.Minute, HoldFor: time.Minute, MaxAgents: 1,
+		Launcher: []string{perchtest.Binary(t), "hold"}, Environ: place.Command(ctx).Env, IdleTimeout: time.Minute,
+		HoldFor: time.Minute, MaxAgents: 1,
 	})
 	defer func() { _ = m.HaltAndClose(context.Background()) }()
 	reply, err := m.Create(ctx, session.Caller{}, session.NewSession{Dir: t.TempDir()})

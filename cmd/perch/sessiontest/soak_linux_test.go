@@ -63,7 +63,10 @@ func leftBySoak(t testing.TB, rounds int) (left footprint) {
 	r.soak(rounds)
 	for began := time.Now(); ; {
 		after := r.footprint()
-		left = footprint{after.goroutines - before.goroutines, after.descriptors - before.descriptors, after.heapMiB - before.heapMiB}
+		left = footprint{
+			after.goroutines - before.goroutines, after.descriptors - before.descriptors,
+			after.heapMiB - before.heapMiB,
+		}
 		if left.negligible() || time.Since(began) > perchtest.Patience {
 			return left
 		}

@@ -25,7 +25,8 @@ func TestListFollowsChangesAndCatchesUpFromItsCursor(t *testing.T) {
 	deleted.Call("DELETE", deleted.Path, nil, nil)
 	second := dial(r.Client)
 	second.send(object{"type": "list", "epoch": second.epoch, "after": cursor})
-	if f := second.next(); f.Reset || len(f.Sessions) != 1 || f.Sessions[0].Title != "renamed" || !slices.Equal(f.Deleted, []string{deleted.ID}) {
+	if f := second.next(); f.Reset || len(f.Sessions) != 1 || f.Sessions[0].Title != "renamed" ||
+		!slices.Equal(f.Deleted, []string{deleted.ID}) {
 		t.Errorf("the catch-up is %+v", f)
 	}
 	second.send(object{"type": "list", "epoch": "another", "after": cursor})
@@ -55,7 +56,8 @@ func TestColdOpenSendsTheLastTurnsAndOlderOnesPageIn(t *testing.T) {
 	refused(t, s.Do("GET", s.Path+"/events?after=1&epoch=another", nil), 409, "epoch_changed")
 
 	s.Call("DELETE", s.Path, nil, nil)
-	equal(t, "the frame after a delete", conn.until(func(f frame) bool { return f.Type == "error" }).Problem.Code, "not_found")
+	equal(t, "the frame after a delete", conn.until(func(f frame) bool { return f.Type == "error" }).Problem.Code,
+		"not_found")
 }
 
 func TestStalledReaderDelaysNobodyAndMissesNothing(t *testing.T) {
@@ -75,7 +77,8 @@ func TestStalledReaderDelaysNobodyAndMissesNothing(t *testing.T) {
 		return seen == head
 	})
 	long := perchtest.Payloads[agents.Message](s)[0]
-	equal(t, "deltas in the whole message", len(strings.Fields(s.Do("GET", s.Path+"/blobs/"+long.Blob, nil).Body)), 20000)
+	equal(t, "deltas in the whole message", len(strings.Fields(s.Do("GET", s.Path+"/blobs/"+long.Blob, nil).Body)),
+		20000)
 }
 
 func TestBadFrameLeavesTheSocketOpen(t *testing.T) {

@@ -45,9 +45,13 @@ func TestInterruptedTurnContinuesWithOneTap(t *testing.T) {
 		"the agent dies":  func(r rig) { r.kill("agent") },
 		"the holder dies": func(r rig) { r.kill("holder") },
 		"a reboot":        func(r rig) { r.Stop(syscall.SIGKILL); r.kill("holder", "agent", "tool"); r.Start() },
-		"ctrl-c":          func(r rig) { r.Stop(syscall.SIGINT); equal(r.T, "processes", len(r.processes()), 0); r.Start() },
-		"stop all":        func(r rig) { r.Call("POST", "/api/v1/agents/stop", nil, nil) },
-		"nobody returns":  func(r rig) { r.Stop(syscall.SIGKILL); r.awaitNoProcess(); r.Start() },
+		"ctrl-c": func(r rig) {
+			r.Stop(syscall.SIGINT)
+			equal(r.T, "processes", len(r.processes()), 0)
+			r.Start()
+		},
+		"stop all":       func(r rig) { r.Call("POST", "/api/v1/agents/stop", nil, nil) },
+		"nobody returns": func(r rig) { r.Stop(syscall.SIGKILL); r.awaitNoProcess(); r.Start() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, "--hold-for", "1s")
@@ -69,7 +73,8 @@ func TestInterruptedTurnContinuesWithOneTap(t *testing.T) {
 			if prompts := r.journal("prompt"); len(prompts) != 3 || !strings.Contains(prompts[1], "continue") {
 				t.Errorf("the agent got %q", prompts)
 			}
-			if args := r.journal("start")[1]; !strings.Contains(args, "--resume") || !strings.Contains(args, state.Conversation) {
+			if args := r.journal("start")[1]; !strings.Contains(args, "--resume") ||
+				!strings.Contains(args, state.Conversation) {
 				t.Errorf("it was started again with %s", args)
 			}
 		})
@@ -148,11 +153,14 @@ func TestNonsenseFromTheAgentIsANotice(t *testing.T) {
 	for _, step := range []string{"garbage", "unknown", "request", "stderr 3000000", "huge 68000000"} {
 		before := len(perchtest.Payloads[agents.Notice](s))
 		s.Run(step + "; say alive")
-		s.Await("a notice of "+step, func(agents.Session) bool { return len(perchtest.Payloads[agents.Notice](s)) > before })
+		s.Await("a notice of "+step, func(agents.Session) bool {
+			return len(perchtest.Payloads[agents.Notice](s)) > before
+		})
 	}
 	s.Run("huge 20000000")
 	results := perchtest.Payloads[agents.ToolFinished](s)
-	equal(t, "the whole output", len(s.Do("GET", s.Path+"/blobs/"+results[len(results)-1].Output.Blob, nil).Body), 20000000)
+	equal(t, "the whole output", len(s.Do("GET", s.Path+"/blobs/"+results[len(results)-1].Output.Blob, nil).Body),
+		20000000)
 	equal(t, "starts", len(r.journal("start")), 1)
 	if i := slices.IndexFunc(s.Events(), func(e agents.Event) bool { return len(e.Data) > 64<<10 }); i >= 0 {
 		t.Errorf("event %d is not clipped", i+1)

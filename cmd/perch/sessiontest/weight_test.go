@@ -18,7 +18,8 @@ func TestAFullSessionStaysLightInTheList(t *testing.T) {
 		prompt = fmt.Sprint(i, strings.Repeat(" words", 1000))
 		s.Send(prompt)
 	}
-	refused(t, r.Do("PATCH", s.Path, object{"allowlist": []object{{"prefix": prompt}}}), http.StatusRequestEntityTooLarge, agents.CodeTooLarge)
+	refused(t, r.Do("PATCH", s.Path, object{"allowlist": []object{{"prefix": prompt}}}),
+		http.StatusRequestEntityTooLarge, agents.CodeTooLarge)
 
 	plain := r.With("Accept-Encoding", "identity").Do("GET", "/api/v1/sessions", nil).Body
 	packed := r.With("Accept-Encoding", "gzip").Do("GET", "/api/v1/sessions", nil).Body

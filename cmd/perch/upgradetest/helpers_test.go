@@ -57,7 +57,8 @@ func newRepository(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "note.txt"), []byte("first words\n"), 0o644))
-	cmd := exec.Command("sh", "-ec", `git init -q -b main; git config user.name Test; git config user.email test@example.com
+	cmd := exec.Command("sh", "-ec",
+		`git init -q -b main; git config user.name Test; git config user.email test@example.com
 		git add .; git commit -qm Begin`)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -51,7 +51,9 @@ var buildOld = sync.OnceValues(func() (string, error) {
 		args        []string
 	}{
 		{root, "this clone lacks the commit; run `git fetch --unshallow`",
-			[]string{"git", "-c", "safe.directory=" + root, "archive", "-o", filepath.Join(work, "source.tar"), oldCommit}},
+			[]string{
+				"git", "-c", "safe.directory=" + root, "archive", "-o", filepath.Join(work, "source.tar"), oldCommit,
+			}},
 		{work, "it could not be unpacked", []string{"tar", "-xf", "source.tar"}},
 		{work, "its build failed",
 			[]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", "built", "./cmd/perch"}},

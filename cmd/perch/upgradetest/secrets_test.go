@@ -65,14 +65,20 @@ func giveSecrets(t *testing.T, server *perchtest.Server, services string) []stri
 	for name, key := range map[string]string{"kept": providerKey, "early": earlyKey, "late": lateKey, "local": ""} {
 		feed(t, server, key, "provider", "add", name, "--preset", "kimi", "--base-url", services)
 	}
-	server.Call("POST", "/api/v1/accounts", object{"name": "metered", "env": object{"ANTHROPIC_API_KEY": accountKey}}, nil)
-	server.Call("POST", "/api/v1/custom-agents", object{"title": "Mine", "command": "env KEY=" + agentKey + " mine"}, nil)
-	server.Call("PUT", "/api/v1/voice", object{"engine": "server", "url": services + "/v1?k=" + queryKey, "key": voiceKey}, nil)
+	server.Call("POST", "/api/v1/accounts", object{"name": "metered", "env": object{"ANTHROPIC_API_KEY": accountKey}},
+		nil)
+	server.Call("POST", "/api/v1/custom-agents", object{"title": "Mine", "command": "env KEY=" + agentKey + " mine"},
+		nil)
+	server.Call("PUT", "/api/v1/voice",
+		object{"engine": "server", "url": services + "/v1?k=" + queryKey, "key": voiceKey}, nil)
 	server.Call("PUT", "/api/v1/telegram/token", object{"token": botToken}, nil)
 	server.Call("PUT", "/api/v1/lan", object{"pin": "830491726"}, nil)
 	device := (&pushtest.Service{}).NewDevice("https://127.0.0.1:1", "https://perch.example.com")
 	server.Call("PUT", "/api/v1/push/devices/phone-0123456789", device.Subscription, nil)
-	return []string{providerKey, lateKey, accountKey, agentKey, voiceKey, queryKey, botToken, device.VAPID.Private, device.Keys.Auth}
+	return []string{
+		providerKey, lateKey, accountKey, agentKey, voiceKey, queryKey, botToken,
+		device.VAPID.Private, device.Keys.Auth,
+	}
 }
 
 func wantOnlyInSecrets(t *testing.T, server *perchtest.Server, secrets ...string) {
@@ -127,13 +133,16 @@ func TestSecretsLeaveTheDatabaseAndStayPut(t *testing.T) {
 	wants(t, server.Do("GET", "/api/v1/lan", nil).Body, `"on":true`)
 	wants(t, server.Do("GET", "/api/v1/custom-agents", nil).Body, agentKey)
 	wants(t, server.Do("GET", "/api/v1/push", nil).Body, "phone-0123456789")
-	wants(t, server.Do("GET", chat.Path+"/events", nil).Body, "A hook printed "+strings.Repeat("*", len(providerKey))+" here.")
+	wants(t, server.Do("GET", chat.Path+"/events", nil).Body,
+		"A hook printed "+strings.Repeat("*", len(providerKey))+" here.")
 	run(t, server, "backup", newBackup)
 	wantNowhere(t, newBackup, secrets...)
 
 	t.Log("no restore brings back what was withdrawn, or replaces what is newer")
 	feed(t, server, newerKey, "provider", "set", "kept", "--key")
-	for _, command := range []string{"provider remove late", "provider remove local", "account remove metered", "telegram disconnect", "voice key"} {
+	for _, command := range []string{
+		"provider remove late", "provider remove local", "account remove metered", "telegram disconnect", "voice key",
+	} {
 		run(t, server, strings.Fields(command)...)
 	}
 	withdrawn := []string{providerKey, earlyKey, lateKey, accountKey, botToken, voiceKey}

@@ -31,10 +31,14 @@ func write(file, text string) agenttest.Step {
 }
 
 func makeHistory(t *testing.T, server *perchtest.Server) *history {
-	h := &history{provider: agenttest.Start(t), repository: newRepository(t), backup: filepath.Join(t.TempDir(), "old.db")}
+	h := &history{
+		provider: agenttest.Start(t), repository: newRepository(t), backup: filepath.Join(t.TempDir(), "old.db"),
+	}
 	feed(t, server, providerKey, "provider", "add", "kimi", "--preset", "kimi", "--base-url", h.provider.URL)
 	h.edited = server.NewSession(object{"dir": newRepository(t), "mode": "accept_edits"})
-	h.branched = server.NewSession(object{"dir": h.repository, "mode": "accept_edits", "worktree": object{"branch": "tax"}})
+	h.branched = server.NewSession(object{
+		"dir": h.repository, "mode": "accept_edits", "worktree": object{"branch": "tax"},
+	})
 	h.asking = server.NewSession(nil)
 	h.working = server.NewSession(object{"account": "kimi"})
 
@@ -42,10 +46,13 @@ func makeHistory(t *testing.T, server *perchtest.Server) *history {
 	h.edited.Send(agenttest.Prompt("Remember quince.", edit, write("new.txt", "new\n")))
 	h.branched.Send(agenttest.Prompt("Add tax.", write("tax.txt", "tax\n")))
 	h.asking.Send(agenttest.Prompt("Ask first.", agenttest.Step{Call: agenttest.Call{Run: "touch approved"}}))
-	h.working.Send(agenttest.Prompt("Remember medlar.", agenttest.Step{Text: "Before,", Gate: "upgrade", More: " and after."}))
+	h.working.Send(agenttest.Prompt("Remember medlar.",
+		agenttest.Step{Text: "Before,", Gate: "upgrade", More: " and after."}))
 	for _, s := range []perchtest.Session{h.edited, h.branched} {
 		s.AwaitRest()
-		perchtest.Await(t, "the turn's changes", func() bool { return len(perchtest.Payloads[agents.FilesChanged](s)) > 0 })
+		perchtest.Await(t, "the turn's changes", func() bool {
+			return len(perchtest.Payloads[agents.FilesChanged](s)) > 0
+		})
 	}
 	h.ask = h.asking.AwaitAsk()
 	perchtest.Await(t, "the running turn", func() bool { return h.provider.Reached("upgrade") })
@@ -123,7 +130,8 @@ func TestTheOldReleasesDataWorks(t *testing.T) {
 
 	t.Log("the old turn is undone, and the worktree is compared")
 	run(t, server, "undo", h.edited.ID, "--turn", "1", "--yes")
-	if note, added := content(h.edited.Dir, "note.txt"), content(h.edited.Dir, "new.txt"); note != "first words\n" || added != "" {
+	if note, added := content(h.edited.Dir, "note.txt"), content(h.edited.Dir, "new.txt"); note != "first words\n" ||
+		added != "" {
 		t.Errorf("the undo left %q and %q", note, added)
 	}
 	wants(t, run(t, server, "worktree", "diff", "tax"), "tax.txt")
@@ -136,7 +144,8 @@ func TestTheOldReleasesDataWorks(t *testing.T) {
 	}
 	h.edited.Change(object{"account": "kimi"})
 	h.edited.Run("Which fruit?")
-	if got := h.provider.Requests("Which fruit?"); len(got) == 0 || got[0].Key != providerKey || !got[len(got)-1].Says("quince") {
+	if got := h.provider.Requests("Which fruit?"); len(got) == 0 || got[0].Key != providerKey ||
+		!got[len(got)-1].Says("quince") {
 		t.Errorf("the provider got %+v", got)
 	}
 	run(t, server, "worktree", "merge", "tax", "-m", "Add tax")

@@ -17,7 +17,8 @@ var build = sync.OnceValues(func() (string, error) {
 		return prebuilt, nil
 	}
 	path := filepath.Join(os.Getenv("HOME"), "perch")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "perch/cmd/perch").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path,
+		"perch/cmd/perch").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return path, nil

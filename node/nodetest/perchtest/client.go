@@ -76,7 +76,8 @@ func (c Client) Do(method, path string, body any) Response {
 	if body != nil && request.Header.Get("Content-Type") == "" {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	return responseOf(cmp.Or(c.HTTP, &http.Client{Timeout: time.Minute}).Do(request)) //nolint:bodyclose // responseOf closes it.
+	return responseOf(cmp.Or(c.HTTP,
+		&http.Client{Timeout: time.Minute}).Do(request)) //nolint:bodyclose // responseOf closes it.
 }
 
 func responseOf(r *http.Response, err error) Response {
@@ -105,7 +106,8 @@ func (c Client) Call(method, path string, body, result any) {
 // Dial opens a WebSocket that closes with the test. It is nil if the answer is a refusal.
 func (c Client) Dial(path string) (*websocket.Conn, Response) {
 	dialer := cmp.Or(c.Sockets, &websocket.Dialer{HandshakeTimeout: time.Minute})
-	socket, answer, err := dialer.Dial("ws"+strings.TrimPrefix(c.URL, "http")+path, c.header()) //nolint:bodyclose // responseOf closes it.
+	socket, answer, err := dialer.Dial("ws"+strings.TrimPrefix(c.URL, "http")+path,
+		c.header()) //nolint:bodyclose // responseOf closes it.
 	if socket != nil {
 		c.T.Cleanup(func() { socket.Close() })
 	}

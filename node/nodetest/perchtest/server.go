@@ -137,7 +137,10 @@ func (s *Server) answers() bool {
 		s.t.Fatalf("perch serve exited:\n%s", s.Output())
 	default:
 	}
-	s.Client = Client{T: s.t, URL: readText(filepath.Join(s.Data, "local-url")), Token: readText(filepath.Join(s.Data, "local-token"))}
+	s.Client = Client{
+		T: s.t, URL: readText(filepath.Join(s.Data, "local-url")),
+		Token: readText(filepath.Join(s.Data, "local-token")),
+	}
 	return s.URL != "" && s.Do("GET", "/healthz", nil).Status == 200
 }
 

@@ -60,7 +60,8 @@ func (s Session) Await(what string, holds func(agents.Session) bool) (state agen
 	s.T.Helper()
 	met := false
 	defer func() {
-		if s.T.Helper(); !met {
+		s.T.Helper()
+		if !met {
 			last, _ := json.Marshal(state)
 			s.T.Logf("the session was last: %s", last)
 		}

@@ -20,7 +20,8 @@ func withFake(t *testing.T) (person, fake.Agent) {
 	t.Parallel()
 	agent := fake.New(t)
 	w := newWorld(t, agent.Env()...)
-	if r := w.Do("PUT", "/api/v1/telegram/token", object{"token": token + "x"}); r.Code() != "bad_token" || w.status().Token != "none" {
+	if r := w.Do("PUT", "/api/v1/telegram/token", object{"token": token + "x"}); r.Code() != "bad_token" ||
+		w.status().Token != "none" {
 		t.Errorf("a wrong token got %+v", r)
 	}
 	w.Call("PUT", "/api/v1/telegram/token", object{"token": token}, nil)
@@ -133,7 +134,9 @@ func TestVoiceNotesAndAlbumsBecomePrompts(t *testing.T) {
 	}
 	owner.send(object{"voice": owner.upload("note", note)})
 	owner.await("No transcriber")
-	transcriber := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"text":"spoken words"}`) }))
+	transcriber := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"text":"spoken words"}`)
+	}))
 	defer transcriber.Close()
 	owner.Call("PUT", "/api/v1/voice", object{"engine": "server", "url": transcriber.URL}, nil)
 	owner.send(object{"voice": owner.upload("note", note)})
@@ -147,7 +150,8 @@ func TestVoiceNotesAndAlbumsBecomePrompts(t *testing.T) {
 	}
 	owner.Start()
 	perchtest.Await(t, "the album", func() bool { return len(prompts(s)) > 1 })
-	if got := prompts(s); got[0].Prompt.Text.Text != "spoken words" || len(got[1].Prompt.Attachments) != 2 || got[1].Prompt.Attachments[1].Name != "b.txt" {
+	if got := prompts(s); got[0].Prompt.Text.Text != "spoken words" || len(got[1].Prompt.Attachments) != 2 ||
+		got[1].Prompt.Attachments[1].Name != "b.txt" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -173,7 +177,10 @@ func TestAccessEndsByRevokingAndByARestore(t *testing.T) {
 	w.awaitRequest("answerCallbackQuery", "not paired")
 
 	w.fail("getUpdates", fault{code: 409, description: "Conflict: terminated by other getUpdates request"})
-	perchtest.Await(t, "the second poller to be explained", func() bool { p := w.status().Problem; return p != nil && p.Code == "second_poller" })
+	perchtest.Await(t, "the second poller to be explained", func() bool {
+		p := w.status().Problem
+		return p != nil && p.Code == "second_poller"
+	})
 
 	if out, err := w.Run("restore", "backup.db"); err != nil {
 		t.Fatal(out, err)

@@ -29,7 +29,9 @@ func withClaude(t *testing.T) (person, *agenttest.Model, perchtest.Session) {
 
 func TestClaudeCodeFromAChat(t *testing.T) {
 	owner, model, s := withClaude(t)
-	owner.say(agenttest.Prompt("make it", step{Text: "I am **writing** ", Gate: "draft", More: "it now.", Call: tool{Run: "env > made.txt"}}, step{Text: "It is made."}))
+	owner.say(agenttest.Prompt("make it", step{
+		Text: "I am **writing** ", Gate: "draft", More: "it now.", Call: tool{Run: "env > made.txt"},
+	}, step{Text: "It is made."}))
 	owner.awaitRequest("sendRichMessageDraft", "I am **writing**")
 	owner.awaitRequest("sendChatAction", "typing")
 	model.Release("draft")
@@ -76,7 +78,9 @@ func TestTheReplyOutlasts429sTimeoutsAndARestart(t *testing.T) {
 	owner, model, s := withClaude(t)
 	owner.fail("sendRichMessageDraft", fault{code: 429, retryAfter: 1}, fault{})
 	update := owner.say(agenttest.Prompt("tell", step{Text: "The first half, ", Gate: "half", More: "and the second."}))
-	perchtest.Await(t, "a draft after the faults", func() bool { return owner.requested("sendRichMessageDraft", "The first half") >= 3 })
+	perchtest.Await(t, "a draft after the faults", func() bool {
+		return owner.requested("sendRichMessageDraft", "The first half") >= 3
+	})
 
 	owner.Stop(syscall.SIGKILL)
 	owner.deliver(update)
@@ -95,8 +99,10 @@ func TestTheReplyOutlasts429sTimeoutsAndARestart(t *testing.T) {
 	replies := slices.DeleteFunc(owner.shown(), func(m message) bool {
 		return !strings.Contains(m.text, "The first half, and the second.") || strings.Contains(m.text, "@@")
 	})
-	if len(replies) != 1 || replies[0].method != "sendRichMessage" || owner.requested("sendMessageDraft", "") > 0 || len(prompts(s)) != 1 {
-		t.Errorf("got %+v, %d plain drafts and %d prompts", replies, owner.requested("sendMessageDraft", ""), len(prompts(s)))
+	if len(replies) != 1 || replies[0].method != "sendRichMessage" || owner.requested("sendMessageDraft", "") > 0 ||
+		len(prompts(s)) != 1 {
+		t.Errorf("got %+v, %d plain drafts and %d prompts", replies,
+			owner.requested("sendMessageDraft", ""), len(prompts(s)))
 	}
 }
 
@@ -131,7 +137,8 @@ func TestACanaryLeavesOnlyWithDetail(t *testing.T) {
 func TestQuestionsTakeTapsAndWords(t *testing.T) {
 	owner, model, _ := withClaude(t)
 	owner.say(agenttest.Prompt("ask", step{Call: tool{Ask: []agenttest.Question{
-		{Text: "Which sizes?", Choices: []string{"Small", "Medium", "Large"}, Multiple: true}, {Text: "Which colour?", Choices: []string{"Red", "Blue"}},
+		{Text: "Which sizes?", Choices: []string{"Small", "Medium", "Large"}, Multiple: true},
+		{Text: "Which colour?", Choices: []string{"Red", "Blue"}},
 	}}}))
 	card := owner.await("1 of 2: Which sizes?")
 	owner.press(card, "Large")

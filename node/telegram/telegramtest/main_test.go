@@ -113,7 +113,9 @@ func (w world) paired(id int64) person {
 func (p person) in(group int64) person { return person{p.world, p.id, group, new(0)} }
 
 func (p person) parts() (from, chat object) {
-	return object{"id": p.id, "first_name": fmt.Sprint("User", p.id)}, object{"id": p.chat, "type": map[bool]string{true: "private", false: "group"}[p.chat > 0]}
+	return object{"id": p.id, "first_name": fmt.Sprint("User", p.id)}, object{
+		"id": p.chat, "type": map[bool]string{true: "private", false: "group"}[p.chat > 0],
+	}
 }
 
 func (p person) send(fields object) object {
@@ -128,7 +130,9 @@ func (p person) upload(id string, content []byte) object {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.files[id] = content
-	return object{"file_id": id, "file_name": id, "file_size": len(content), "width": len(content), "height": 1, "duration": 1}
+	return object{
+		"file_id": id, "file_name": id, "file_size": len(content), "width": len(content), "height": 1, "duration": 1,
+	}
 }
 
 func (p person) press(m message, label string) {
@@ -174,7 +178,9 @@ func (p person) start(folder string) perchtest.Session {
 	p.write(folder+"/README", "hello")
 	p.say("/new " + folder)
 	id := regexp.MustCompile(`/s/(\S+)`).FindStringSubmatch(p.await("New session · " + folder).text)[1]
-	return perchtest.Session{Client: p.Client, ID: id, Path: "/api/v1/sessions/" + id, Dir: filepath.Join(p.Home, folder)}
+	return perchtest.Session{
+		Client: p.Client, ID: id, Path: "/api/v1/sessions/" + id, Dir: filepath.Join(p.Home, folder),
+	}
 }
 
 func prompts(s perchtest.Session) []agents.PromptQueued {

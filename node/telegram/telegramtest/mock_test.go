@@ -94,8 +94,9 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(object{"ok": true, "result": result})
 	case failure.code != 0:
 		w.WriteHeader(failure.code)
-		_ = json.NewEncoder(w).Encode(object{"ok": false, "error_code": failure.code, "description": failure.description,
-			"parameters": object{"retry_after": failure.retryAfter}})
+		_ = json.NewEncoder(w).Encode(object{"ok": false, "error_code": failure.code,
+			"description": failure.description,
+			"parameters":  object{"retry_after": failure.retryAfter}})
 	case failure.cut:
 		panic(http.ErrAbortHandler)
 	default:
@@ -120,7 +121,8 @@ func (m *mock) answer(r *http.Request) (any, *fault) {
 		m.t.Errorf("%s came %v before retry_after was over", method, time.Until(m.held[chat]))
 	}
 	failure := m.nextFault(method)
-	if counts := slices.Contains([]string{"sendMessage", "sendRichMessage", "sendDocument", "editMessageText"}, method); counts && failure == nil {
+	if counts := slices.Contains([]string{"sendMessage", "sendRichMessage", "sendDocument", "editMessageText"},
+		method); counts && failure == nil {
 		if time.Since(m.lastSent[chat]) < 800*time.Millisecond {
 			failure = &fault{code: 429, retryAfter: 1}
 		}
@@ -181,11 +183,13 @@ func (m *mock) perform(method string, chat int64, r *http.Request) (any, error) 
 	if strings.HasPrefix(method, "sendRich") {
 		var rich struct{ Markdown string }
 		_ = json.Unmarshal([]byte(r.FormValue("rich_message")), &rich)
-		if sent.text, limit = rich.Markdown, 32768; strings.Count(sent.text, "\n- ")+strings.Count(sent.text, "\n\n") >= 500 {
+		sent.text, limit = rich.Markdown, 32768
+		if strings.Count(sent.text, "\n- ")+strings.Count(sent.text, "\n\n") >= 500 {
 			return nil, fmt.Errorf("too many blocks")
 		}
 	}
-	if n := len(utf16.Encode([]rune(sent.text))); n > limit || strings.TrimSpace(sent.text) == "" && strings.Contains(method, "Message") && method != "deleteMessage" {
+	if n := len(utf16.Encode([]rune(sent.text))); n > limit ||
+		strings.TrimSpace(sent.text) == "" && strings.Contains(method, "Message") && method != "deleteMessage" {
 		return nil, fmt.Errorf("a text of %d characters", n)
 	}
 	var markup struct {
@@ -193,7 +197,8 @@ func (m *mock) perform(method string, chat int64, r *http.Request) (any, error) 
 	}
 	_ = json.Unmarshal([]byte(r.FormValue("reply_markup")), &markup)
 	for _, b := range slices.Concat(markup.Rows...) {
-		if sent.buttons[b["text"]] = b["callback_data"]; b["callback_data"] == "" || len(b["callback_data"]) > 64 {
+		sent.buttons[b["text"]] = b["callback_data"]
+		if b["callback_data"] == "" || len(b["callback_data"]) > 64 {
 			return nil, fmt.Errorf("BUTTON_DATA_INVALID")
 		}
 	}
@@ -210,12 +215,15 @@ func (m *mock) perform(method string, chat int64, r *http.Request) (any, error) 
 		}
 		return true, nil
 	case "editMessageText", "deleteMessage":
-		i := slices.IndexFunc(m.messages, func(old *message) bool { return old.chat == chat && strconv.Itoa(old.id) == r.FormValue("message_id") })
+		i := slices.IndexFunc(m.messages, func(old *message) bool {
+			return old.chat == chat && strconv.Itoa(old.id) == r.FormValue("message_id")
+		})
 		if i < 0 {
 			return nil, fmt.Errorf("message not found")
 		}
 		old := m.messages[i]
-		if old.deleted = method == "deleteMessage"; old.deleted {
+		old.deleted = method == "deleteMessage"
+		if old.deleted {
 			return true, nil
 		} else if old.text == sent.text && fmt.Sprint(old.buttons) == fmt.Sprint(sent.buttons) {
 			return nil, fmt.Errorf("message is not modified")

@@ -25,7 +25,8 @@ func TestDemoFixesItsProjectAndCleansUp(t *testing.T) {
 	t.Setenv("DISPLAY", ":none")
 	// These stand in for the browser.
 	for _, opener := range []string{"xdg-open", "open"} {
-		if err := os.WriteFile(filepath.Join(scratch, opener), []byte("#!/bin/sh\necho \"$1\" >\"$TMPDIR/opened\"\n"), 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(scratch, opener), []byte("#!/bin/sh\necho \"$1\" >\"$TMPDIR/opened\"\n"),
+			0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -55,12 +56,14 @@ func TestDemoFixesItsProjectAndCleansUp(t *testing.T) {
 	}
 	s.AwaitRest()
 	results := perchtest.Payloads[agents.ToolFinished](s)
-	if said := s.Said(); !strings.HasPrefix(said, label) || !strings.Contains(said, "Fixed.") || !strings.Contains(results[len(results)-2].Output.Text, allPass) {
+	if said := s.Said(); !strings.HasPrefix(said, label) || !strings.Contains(said, "Fixed.") ||
+		!strings.Contains(results[len(results)-2].Output.Text, allPass) {
 		t.Errorf("said %q after %+v", said, results)
 	}
 	s.Send("anything at all")
 	s.Answer(s.AwaitAsk(), agents.Answer{Reason: "Not now."})
-	if s.AwaitRest(); !strings.Contains(s.Said(), "Not now.") {
+	s.AwaitRest()
+	if !strings.Contains(s.Said(), "Not now.") {
 		t.Errorf("said %q", s.Said())
 	}
 }

@@ -26,7 +26,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, os.Args[1:])
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
@@ -60,7 +61,8 @@ func run(ctx context.Context, args []string) error {
 	}
 
 	ctx, stop := context.WithCancel(ctx)
-	server := exec.CommandContext(ctx, perch, append([]string{"serve", "--data", data, "--local-port", "0", "--hostname", "scripted-demo"}, args[1:]...)...)
+	server := exec.CommandContext(ctx, perch,
+		append([]string{"serve", "--data", data, "--local-port", "0", "--hostname", "scripted-demo"}, args[1:]...)...)
 	absent := filepath.Join(home, "not-in-the-demo")
 	server.Env = append(env, "HOME="+home, "PATH="+os.Getenv("PATH"), "OPENCODE_BIN="+absent, "CODEX_BIN="+absent)
 	server.Stdout, server.Stderr = os.Stdout, os.Stderr
@@ -75,8 +77,10 @@ func run(ctx context.Context, args []string) error {
 	go func() { exited <- server.Wait(); stop() }()
 
 	if err = startSession(ctx, data, project); err == nil {
-		fmt.Printf("\nThis is a demo. Claude Code is real, but its model is a script: every prompt gets a canned reply.\n"+
-			"Commands that you approve do run, in %s.\nCtrl-C ends the demo and removes that folder. For a new address: %s open --data %s\n\n", project, args[0], data)
+		fmt.Printf(
+			"\nThis is a demo. Claude Code is real, but its model is a script: every prompt gets a canned reply.\n"+
+				"Commands that you approve do run, in %s.\nCtrl-C ends the demo and removes that folder. "+
+				"For a new address: %s open --data %s\n\n", project, args[0], data)
 		open := exec.Command(perch, "open", "--data", data)
 		open.Stdout, open.Stderr = os.Stdout, os.Stderr
 		err = open.Run()
@@ -103,8 +107,11 @@ func startSession(ctx context.Context, data, project string) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	body, _ := json.Marshal(map[string]string{"dir": project, "title": "Scripted demo: fix the failing test", "prompt": "A test fails. Please fix it."})
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, read("local-url")+"/api/v1/sessions", bytes.NewReader(body))
+	body, _ := json.Marshal(map[string]string{
+		"dir": project, "title": "Scripted demo: fix the failing test", "prompt": "A test fails. Please fix it.",
+	})
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, read("local-url")+"/api/v1/sessions",
+		bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,9 @@ const (
 func projectFiles() fs.FS {
 	return fstest.MapFS{
 		"README.md": {Data: []byte("# greet\n\nA toy project for perch's scripted demo. Test it with `sh test.sh`.\n")},
-		"greet.sh":  {Data: []byte("#!/bin/sh\n# Greets whoever is named.\n" + faultyLine + "\necho \"Hello, $name!\"\n")},
+		"greet.sh": {
+			Data: []byte("#!/bin/sh\n# Greets whoever is named.\n" + faultyLine + "\necho \"Hello, $name!\"\n"),
+		},
 		"test.sh": {Data: []byte(`#!/bin/sh
 check() {
 	got=$(sh greet.sh $1)

@@ -15,7 +15,8 @@ type (
 const (
 	paceMS = 35
 	label  = "*Scripted reply: no model is reading your words.*\n\n"
-	menu   = "\n\nSend anything for the next scene, or name one: **question**, **plan**, **subagent**, **background** or **markdown**."
+	menu   = "\n\nSend anything for the next scene, or name one: **question**, **plan**, **subagent**, " +
+		"**background** or **markdown**."
 )
 
 // improvise plays the scene that the prompt names, or else the next in turn.
@@ -69,22 +70,32 @@ func todos(done int) call {
 
 func fix() []step {
 	return []step{
-		{Think: "I should see the failure before I change anything.", Text: "I'll start by running the tests.", Call: todos(0)},
+		{
+			Think: "I should see the failure before I change anything.",
+			Text:  "I'll start by running the tests.", Call: todos(0),
+		},
 		{Call: call{Run: "sh test.sh"}},
 		{Text: "With no argument it greets nobody: `Hello, !`. The name needs a default.", Call: todos(1)},
 		{Call: call{Edit: "greet.sh", Old: faultyLine, New: fixedLine}},
 		{Text: "Now the tests again.", Call: call{Run: "sh test.sh"}},
 		{Call: todos(3)},
 		{Text: "Fixed. `greet.sh` now falls back to a default name:\n\n```sh\n" + fixedLine + "\n```\n\n" +
-			"| Call | Before | After |\n|---|---|---|\n| `greet.sh Ada` | Hello, Ada! | Hello, Ada! |\n| `greet.sh` | Hello, ! | Hello, stranger! |"},
+			"| Call | Before | After |\n|---|---|---|\n| `greet.sh Ada` | Hello, Ada! | Hello, Ada! |\n| `greet.sh` " +
+			"| Hello, ! | Hello, stranger! |"},
 	}
 }
 
 func question() []step {
 	return []step{
 		{Text: "Two things before I go on.", Call: call{Ask: []agenttest.Question{
-			{Header: "Tone", Text: "How should the greeting sound?", Choices: []string{"Plain: Hello, Ada!", "Formal: Good day, Ada."}},
-			{Header: "Languages", Text: "Which languages should it speak?", Multiple: true, Choices: []string{"English", "French", "Japanese"}},
+			{
+				Header: "Tone", Text: "How should the greeting sound?",
+				Choices: []string{"Plain: Hello, Ada!", "Formal: Good day, Ada."},
+			},
+			{
+				Header: "Languages", Text: "Which languages should it speak?", Multiple: true,
+				Choices: []string{"English", "French", "Japanese"},
+			},
 		}}},
 		{Text: "Thank you. This is what reached me:\n\n> {{result}}"},
 	}
@@ -93,8 +104,12 @@ func question() []step {
 func plan() []step {
 	return []step{
 		{Text: "This one deserves a plan first.", Call: call{
-			Plan: "# Say goodbye too\n\n1. Add `farewell.sh`, shaped like `greet.sh`.\n2. Give it the same default name.\n\nNo other file changes."}},
-		{Text: "On to the plan.", Call: call{Write: "farewell.sh", Content: "#!/bin/sh\necho \"Goodbye, ${1:-stranger}!\"\n"}},
+			Plan: "# Say goodbye too\n\n1. Add `farewell.sh`, shaped like `greet.sh`.\n2. " +
+				"Give it the same default name.\n\nNo other file changes."}},
+		{
+			Text: "On to the plan.",
+			Call: call{Write: "farewell.sh", Content: "#!/bin/sh\necho \"Goodbye, ${1:-stranger}!\"\n"},
+		},
 		{Text: "`farewell.sh` is in place."},
 	}
 }
@@ -118,8 +133,11 @@ func background() []step {
 }
 
 func markdown() []step {
-	return []step{{Text: "## Things to try\n\n- **Reload** while I am talking. No word is lost.\n- Send a prompt *during* a turn. It waits in the queue.\n" +
-		"- Deny a command and give a reason. I will quote it back.\n- Open a second tab. Both show the same session.\n\n" +
-		"```go\nfunc greet(name string) string {\n\treturn \"Hello, \" + cmp.Or(name, \"stranger\") + \"!\"\n}\n```\n\n" +
+	return []step{{Text: "## Things to try\n\n- **Reload** while I am talking. " +
+		"No word is lost.\n- Send a prompt *during* a turn. It waits in the queue.\n" +
+		"- Deny a command and give a reason. I will quote it back.\n- Open a second tab. " +
+		"Both show the same session.\n\n" +
+		"```go\nfunc greet(name string) string {\n\treturn \"Hello, \" + cmp.Or(name, " +
+		"\"stranger\") + \"!\"\n}\n```\n\n" +
 		"> For real answers, sign in to an agent and start perch with `make run`."}}
 }

@@ -1,5 +1,5 @@
-// Command pushservice runs pushtest.Service for browser tests, until its stdin closes. It prints {"url": ...}, where its
-// plain-HTTP controls are:
+// Command pushservice runs pushtest.Service for browser tests, until its stdin closes. It prints {"url": ...}, where
+// its plain-HTTP controls are:
 //
 //	POST /subscribe?key=K              a PushSubscription for that application server key
 //	GET  /messages?endpoint=E          what it has accepted, decrypted
@@ -27,7 +27,8 @@ func main() {
 		_ = json.NewEncoder(w).Encode(service.Subscribe(front.URL, r.FormValue("key")).Subscription)
 	})
 	controls.HandleFunc("GET /messages", func(w http.ResponseWriter, r *http.Request) {
-		_ = json.NewEncoder(w).Encode(append([]pushtest.Message{}, service.Device(r.FormValue("endpoint")).Messages()...))
+		_ = json.NewEncoder(w).Encode(append([]pushtest.Message{},
+			service.Device(r.FormValue("endpoint")).Messages()...))
 	})
 	controls.HandleFunc("POST /refuse", func(_ http.ResponseWriter, r *http.Request) {
 		var answer http.HandlerFunc

@@ -24,7 +24,9 @@ func main() {
 
 	mux := http.NewServeMux()
 	mux.Handle("PUT /policy", setter(func(_ *http.Request, p nodetest.Policy) { lab.Set(p) }))
-	mux.Handle("PUT /machines/{hostname}", setter(func(r *http.Request, m nodetest.Machine) { lab.SetMachine(r.PathValue("hostname"), m) }))
+	mux.Handle("PUT /machines/{hostname}", setter(func(r *http.Request, m nodetest.Machine) {
+		lab.SetMachine(r.PathValue("hostname"), m)
+	}))
 	admin := httptest.NewServer(mux)
 
 	env := map[string]string{}
@@ -32,7 +34,9 @@ func main() {
 		name, value, _ := strings.Cut(entry, "=")
 		env[name] = value
 	}
-	ready := map[string]any{"env": env, "domain": nodetest.Domain, "proxy": proxy, "admin": admin.URL, "root": string(lab.RootPEM)}
+	ready := map[string]any{
+		"env": env, "domain": nodetest.Domain, "proxy": proxy, "admin": admin.URL, "root": string(lab.RootPEM),
+	}
 	if err := json.NewEncoder(os.Stdout).Encode(ready); err != nil {
 		t.Fatal(err)
 	}

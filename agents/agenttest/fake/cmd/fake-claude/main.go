@@ -66,7 +66,8 @@ func main() {
 		return
 	}
 	runtime.GOMAXPROCS(1) // A second thread would only spin.
-	a := &agent{home: os.Getenv(fake.HomeVar), run: rand.Text()[:8], out: bufio.NewWriterSize(stdout{}, 64<<10), waiting: map[string]chan json.RawMessage{}}
+	a := &agent{home: os.Getenv(fake.HomeVar), run: rand.Text()[:8], out: bufio.NewWriterSize(stdout{},
+		64<<10), waiting: map[string]chan json.RawMessage{}}
 	a.note("start", strings.Join(os.Args[1:], " "))
 	a.chooseConversation()
 	prompts := make(chan prompt, 100)
@@ -86,7 +87,8 @@ type stdout struct{}
 func (stdout) Write(p []byte) (int, error) {
 	const atomicWrite = 512
 	if len(p) <= atomicWrite {
-		if _, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, 1, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p))); errno == 0 {
+		if _, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, 1, uintptr(unsafe.Pointer(unsafe.SliceData(p))),
+			uintptr(len(p))); errno == 0 {
 			return len(p), nil
 		}
 	}
@@ -105,8 +107,10 @@ func argument(name string) string {
 }
 
 func (a *agent) chooseConversation() {
-	if a.conversation = argument("--resume"); a.conversation == "" {
-		if a.conversation = argument("--session-id"); a.conversation == "" {
+	a.conversation = argument("--resume")
+	if a.conversation == "" {
+		a.conversation = argument("--session-id")
+		if a.conversation == "" {
 			a.conversation = a.run
 		}
 	} else if _, err := os.Stat(a.conversationFile()); err != nil {
@@ -145,7 +149,10 @@ func (a *agent) read(decoder *json.Decoder, prompts chan<- prompt) bool {
 		a.mu.Unlock()
 		prompts <- prompt{frame.UUID, text}
 	case "control_request":
-		a.send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": frame.RequestID, "response": object{}}})
+		a.send(object{
+			"type":     "control_response",
+			"response": object{"subtype": "success", "request_id": frame.RequestID, "response": object{}},
+		})
 		a.mu.Lock()
 		if frame.Request.Subtype == "interrupt" && a.interrupt != nil && !closed(a.interrupt) {
 			close(a.interrupt)

@@ -44,12 +44,15 @@ func (t *turn) begin() {
 }
 
 func (t *turn) end(prompts []string) {
-	result := object{"type": "result", "subtype": "success", "terminal_reason": "completed", "num_turns": 1, "user_message_uuids": prompts,
+	result := object{"type": "result", "subtype": "success", "terminal_reason": "completed", "num_turns": 1,
+		"user_message_uuids":            prompts,
 		"model_usage_since_last_result": object{"fake": object{"inputTokens": 10, "outputTokens": 5, "costUSD": 0.01}}}
 	if closed(t.interrupted) {
-		result["subtype"], result["is_error"], result["terminal_reason"] = "error_during_execution", true, "aborted_streaming"
+		result["subtype"], result["is_error"], result["terminal_reason"] = "error_during_execution",
+			true, "aborted_streaming"
 	} else if t.failed {
-		result["is_error"], result["terminal_reason"], result["api_error_status"], result["result"] = true, "api_error", 500, "The model failed."
+		result["is_error"], result["terminal_reason"], result["api_error_status"], result["result"] = true, "api_error",
+			500, "The model failed."
 	}
 	t.queue(result)
 }
@@ -100,7 +103,9 @@ func (t *turn) step(name, argument string) {
 	case "write":
 		t.ask(argument, "Write", object{"file_path": argument, "content": "text\n"}, nil)
 	case "question":
-		t.ask("question", "AskUserQuestion", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "A"}, {"label": "B"}}}}}, nil)
+		t.ask("question", "AskUserQuestion", object{
+			"questions": []object{{"question": "Which?", "options": []object{{"label": "A"}, {"label": "B"}}}},
+		}, nil)
 	case "wait":
 		t.write("")
 		for ; !closed(t.interrupted); time.Sleep(10 * time.Millisecond) {
@@ -109,7 +114,10 @@ func (t *turn) step(name, argument string) {
 			}
 		}
 	case "task":
-		t.queue(object{"type": "system", "subtype": "background_tasks_changed", "tasks": []object{{"task_id": "task", "task_type": "local_bash", "description": "Serve"}}})
+		t.queue(object{
+			"type": "system", "subtype": "background_tasks_changed",
+			"tasks": []object{{"task_id": "task", "task_type": "local_bash", "description": "Serve"}},
+		})
 	case "fail":
 		t.failed = true
 	default:
@@ -159,7 +167,8 @@ func (t *turn) delta(text string) {
 	quoted, _ := json.Marshal(text)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	fmt.Fprintf(t.out, `{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}},"session_id":%q}`+"\n",
+	fmt.Fprintf(t.out,
+		`{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}},"session_id":%q}`+"\n",
 		quoted, t.conversation)
 }
 
@@ -172,7 +181,10 @@ func (t *turn) finishMessage() {
 }
 
 func (t *turn) block(message string, block object) {
-	t.queue(object{"type": "assistant", "uuid": t.newID("uuid"), "message": object{"id": message, "model": "fake", "role": "assistant", "content": []object{block}}})
+	t.queue(object{
+		"type": "assistant", "uuid": t.newID("uuid"),
+		"message": object{"id": message, "model": "fake", "role": "assistant", "content": []object{block}},
+	})
 }
 
 func (t *turn) call(tool string, input object) string {
@@ -190,7 +202,10 @@ func (t *turn) result(call, output string, failed bool) {
 func (t *turn) ask(name, tool string, input object, act func() error) {
 	call := t.call(tool, input)
 	var decision struct{ Behavior, Message string }
-	reply := t.request(object{"subtype": "can_use_tool", "tool_name": tool, "tool_use_id": call, "input": input, "requires_user_interaction": name == "question"})
+	reply := t.request(object{
+		"subtype": "can_use_tool", "tool_name": tool, "tool_use_id": call, "input": input,
+		"requires_user_interaction": name == "question",
+	})
 	if json.Unmarshal(reply, &decision) == nil {
 		t.note("decision", decision.Behavior+" "+name)
 		t.result(call, decision.Message, decision.Behavior != "allow" || act != nil && act() != nil)
