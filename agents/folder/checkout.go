@@ -33,10 +33,6 @@ func CheckoutTop(dir string) string {
 	return top
 }
 
-// Within reports whether a clean, absolute path is dir or lies below it.
-func Within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
-}
 
 // discover searches as git does. It passes over a .git folder that is no repository, and gives up at a .git file that
 // leads nowhere, inside a bare repository, and at the edge of the file system.

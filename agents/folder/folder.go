@@ -89,7 +89,7 @@ func absolute(typed string) (string, error) {
 			return "", agents.Problemf(agents.CodeBadFolder, "perch does not know the home folder: %v.", err).
 				WithRemedy("Give the full path.")
 		}
-		path = home + path[1:]
+		path = ExpandHome(path, home)
 	}
 	if !filepath.IsAbs(path) {
 		return "", agents.Problemf(agents.CodeBadFolder, "%q is not a full path.", path).

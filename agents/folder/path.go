@@ -1,0 +1,38 @@
+package folder
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ExpandHome puts home in place of a ~ that stands alone or before the first slash. It cleans nothing, and leaves the
+// path as it is if home is empty.
+func ExpandHome(path, home string) string {
+	if home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
+
+// Within reports whether a clean path is dir or lies below it. It compares names alone.
+func Within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// WithinOnDisk is Within by files and not by names, since letter case, symlinks and mounts can give a folder several.
+// The path must have its symlinks resolved, and need not exist.
+func WithinOnDisk(path, dir string) bool {
+	wanted, err := os.Stat(dir)
+	if err != nil {
+		return false
+	}
+	for ; ; path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, wanted) {
+			return true
+		}
+		if path == filepath.Dir(path) {
+			return false
+		}
+	}
+}
