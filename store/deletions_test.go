@@ -76,7 +76,9 @@ func TestAReaderOfTheLogDelaysItsEmptyingButNoWrite(t *testing.T) {
 	reading, err := s.reader.Query(`SELECT seq FROM events`)
 	check(t, err)
 	defer reading.Close()
-	reading.Next()
+	if !reading.Next() {
+		t.Fatal("nothing to read:", reading.Err())
+	}
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()

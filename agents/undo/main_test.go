@@ -104,14 +104,6 @@ func remarks(root string, all []agents.FileRemark) string {
 	return strings.Join(lines, "\n")
 }
 
-func named(root string, all []agents.FileRemark) string {
-	var names []string
-	for _, r := range all {
-		names = append(names, strings.TrimPrefix(r.Path, root+"/"))
-	}
-	return strings.Join(names, " ")
-}
-
 // kept is the files in snapshots/, one name for each.
 func kept(server *perchtest.Server) map[uint64]string {
 	files := map[uint64]string{}

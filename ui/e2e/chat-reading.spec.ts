@@ -30,17 +30,17 @@ test('a turn reads well while it runs, afterwards and after a reload', async ({ 
     { edit: 'cache.go', old: 'unit = 1', new: 'unit = 1000' },
     { edit: 'notes.md', old: 'not in the file', new: 'x' },
     { subagent: 'Check the notes', steps: [{ read: 'notes.md' }, { text: 'The notes agree.' }] },
-    { run: 'until [ -e go ]; do sleep 0.1; done; echo all $((40+2)) passed' },
+    { run: 'until [ -e ~/go ]; do sleep 0.1; done; echo all $((40+2)) passed' },
     { text: answer, gate: 'reading', more: '.' },
   )
   const session = await perch.session({ dir, prompt, mode: 'yolo', title: 'Fix the cache' })
   await perch.open(page, session.path)
 
-  await expect(chat.group('Activity')).toContainText('until [ -e go ]')
+  await expect(chat.group('Activity')).toContainText('until [ -e ~/go ]')
   await expect(chat.group('Progress')).toContainText('1 of 3 Fix it')
   await expect(chat.group('Composer')).toContainText('Yolo: everything runs without asking')
   await checkScreen(page, 'chat-running')
-  writeFileSync(join(dir, 'go'), '')
+  writeFileSync(join(perch.home, 'go'), '')
 
   await expect(page.getByRole('cell', { name: '41 ms' })).toBeVisible()
   await model.release('reading')

@@ -54,7 +54,7 @@ test('a conversation from a terminal is found, read, continued, forked and hande
   await page.reload()
   await expect(page.getByText('Cache it', { exact: true })).toBeInViewport()
   await expect(page.getByText('Rewound in a terminal')).toBeVisible()
-  await expect(page.locator('.rewound')).toHaveText([/Rewound\s*Try idea 99/, /Idea 99 saves/, /./])
+  await expect(page.locator('.rewound')).toHaveText([/Rewound\s*Prompt: Try idea 99/, /Idea 99 saves/, /./])
   await expect(page.locator('.rewound').getByRole('button', { name: 'Fork from here' })).toHaveCount(0)
   await checkScreen(page, 'rewound')
 

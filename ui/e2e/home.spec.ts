@@ -3,7 +3,12 @@ import { join } from 'node:path'
 import { checkScreen, expect, laptop, ok, script, test, type Perch } from './harness/index.ts'
 
 const repository = (perch: Perch, name: string, branch: string) =>
-  perch.project(name, { '.git/HEAD': `ref: refs/heads/${branch}\n`, '.git/objects/x': '', '.git/refs/x': '', 'web/index.html': '' })
+  perch.project(name, {
+    '.git/HEAD': `ref: refs/heads/${branch}\n`,
+    '.git/objects/x': '',
+    '.git/refs/x': '',
+    'web/index.html': '',
+  })
 
 test('an ask of the real agent is answered on Home with one tap', async ({ page, perch }) => {
   const { id, dir } = await perch.session({ title: 'Make a file', prompt: script('go', { run: 'touch made.txt' }) })

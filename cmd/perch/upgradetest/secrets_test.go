@@ -172,7 +172,7 @@ func TestSecretsLeaveTheDatabaseAndStayPut(t *testing.T) {
 	wants(t, transcribed(t, other), agents.CodeSecretMissing)
 	s := other.NewSession(object{"account": "metered"})
 	s.Send("Hello.")
-	if state := s.AwaitRest(); len(state.Pauses) == 0 || state.Pauses[0].Problem.Code != agents.CodeSecretMissing {
+	if state := s.AwaitRest(); len(state.Pauses) == 0 || state.Pauses[0].Code != agents.CodeSecretMissing {
 		t.Errorf("an account ran without its variables: %+v", state)
 	}
 	feed(t, other, newerKey, "provider", "set", "kept", "--key")

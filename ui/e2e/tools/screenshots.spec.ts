@@ -16,7 +16,12 @@ test('screenshots', async ({ tailnet, model }) => {
   const [studio, server] = await Promise.all([tailnet.serve('studio', { env }), tailnet.serve('server', { env })])
 
   async function play(perch: Perch, project: string, branch: string, prompt: keyof typeof scenes) {
-    const dir = perch.project(`code/${project}`, { ...files, '.git/objects/x': '', '.git/refs/x': '', '.git/HEAD': `ref: refs/heads/${branch}\n` })
+    const dir = perch.project(`code/${project}`, {
+      ...files,
+      '.git/objects/x': '',
+      '.git/refs/x': '',
+      '.git/HEAD': `ref: refs/heads/${branch}\n`,
+    })
     const { id } = await perch.session({ dir, mode: 'accept_edits' })
     await perch.change(id, { allowlist: [{ prefix: 'npm run build' }] })
     await perch.prompt(id, prompt)
