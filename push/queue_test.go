@@ -1,7 +1,6 @@
 package push_test
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,13 +11,6 @@ import (
 	"perch/push"
 	"perch/push/pushtest"
 )
-
-func codeOf(err error) string {
-	if p, ok := errors.AsType[*agents.Problem](err); ok {
-		return p.Code
-	}
-	return ""
-}
 
 func TestEachAnswerOfThePushService(t *testing.T) {
 	const retried, dropped, removed = "retried", "dropped", "removed"
@@ -133,7 +125,7 @@ func TestResyncUndoesNeitherRemovalNorExpiry(t *testing.T) {
 	onMachine(t, func(m *machine) {
 		m.phone.Misbehave(pushtest.Refusal(410, "Unregistered"))
 		m.ask("a1")
-		if err := m.Sync(m.t.Context(), "phone", m.phone.Subscription); codeOf(err) != push.CodeExpired {
+		if err := m.Sync(m.t.Context(), "phone", m.phone.Subscription); !agents.HasCode(err, push.CodeExpired) {
 			t.Errorf("the dead subscription: %v", err)
 		}
 		m.phone = m.addDevice("phone", origin)
@@ -142,7 +134,7 @@ func TestResyncUndoesNeitherRemovalNorExpiry(t *testing.T) {
 
 		for _, id := range []string{"phone", "never-seen-here"} {
 			m.must(m.Remove(m.t.Context(), id))
-			if err := m.Sync(m.t.Context(), id, m.phone.Subscription); codeOf(err) != push.CodeRemoved {
+			if err := m.Sync(m.t.Context(), id, m.phone.Subscription); !agents.HasCode(err, push.CodeRemoved) {
 				t.Errorf("%s after its removal: %v", id, err)
 			}
 		}
@@ -168,7 +160,7 @@ func TestBadSubscriptionsAreRefusedAndChangeNothing(t *testing.T) {
 		} {
 			sub := m.phone.Subscription
 			spoil(&sub)
-			if codeOf(m.Sync(m.t.Context(), "phone", sub)) != agents.CodeInvalid {
+			if !agents.HasCode(m.Sync(m.t.Context(), "phone", sub), agents.CodeInvalid) {
 				t.Errorf("%s was taken", name)
 			}
 		}

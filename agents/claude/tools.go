@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/folder"
 )
 
 // describe classes a call. dir is where relative paths start.
@@ -69,10 +70,7 @@ func describe(name string, input arguments, dir string) agents.ToolCall {
 
 // absolute reads a path as Claude Code does: trimmed, with ~ expanded, and cleaned before any symlink is followed.
 func absolute(dir, path string) string {
-	path = strings.TrimSpace(path)
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return filepath.Join("/", os.Getenv("HOME"), path[1:])
-	}
+	path = folder.ExpandHome(strings.TrimSpace(path), filepath.Join("/", os.Getenv("HOME")))
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

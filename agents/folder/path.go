@@ -20,6 +20,12 @@ func Within(path, dir string) bool {
 	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
+// Relative is a path as seen from dir, and whether it is within dir. Neither need be clean.
+func Relative(path, dir string) (rel string, within bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, err == nil && Within(filepath.Clean(path), filepath.Clean(dir))
+}
+
 // WithinOnDisk is Within by files and not by names, since letter case, symlinks and mounts can give a folder several.
 // The path must have its symlinks resolved, and need not exist.
 func WithinOnDisk(path, dir string) bool {

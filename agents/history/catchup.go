@@ -13,7 +13,7 @@ import (
 // gate runs before each launch and turn.
 func (s *Service) gate(ctx context.Context, state agents.Session) error {
 	err := s.takeBack(ctx, state)
-	if hasCode(err, agents.CodeBusy) {
+	if agents.HasCode(err, agents.CodeBusy) {
 		s.waiting.Store(state.ID, true)
 		return err
 	}
@@ -31,7 +31,7 @@ func (s *Service) CatchUp(ctx context.Context, id string) error {
 		return err
 	}
 	var cause *agents.Problem
-	if err = s.takeBack(ctx, state); hasCode(err, agents.CodeBusy) {
+	if err = s.takeBack(ctx, state); agents.HasCode(err, agents.CodeBusy) {
 		cause, err = errHeld(), nil
 		s.waiting.Store(id, true)
 	}
@@ -60,7 +60,7 @@ func (s *Service) takeBack(ctx context.Context, state agents.Session) error {
 		return nil
 	}
 	t, err := s.locate(ctx, state.Spec.Agent, state.Conversation)
-	if hasCode(err, agents.CodeNotFound) {
+	if agents.HasCode(err, agents.CodeNotFound) {
 		return nil
 	} else if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s *Service) takeBack(ctx context.Context, state agents.Session) error {
 	if err == nil && state.Process == agents.ProcessParked {
 		err = t.pin()
 	}
-	if hasCode(err, agents.CodeBusy) {
+	if agents.HasCode(err, agents.CodeBusy) {
 		return nil // a turn has begun, or another call has added the same
 	}
 	return err

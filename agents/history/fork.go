@@ -48,7 +48,7 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 		return state, err
 	}
 	t, err := s.locate(ctx, state.Spec.Agent, a.Conversation)
-	if hasCode(err, agents.CodeNotFound) {
+	if agents.HasCode(err, agents.CodeNotFound) {
 		return state, agents.Problemf(agents.CodeNotFound, "The agent has no record of this turn.").
 			WithRemedy("Choose a later turn, or start a new session.")
 	} else if err != nil {

@@ -21,7 +21,7 @@ func (s *Service) ownerOf(ctx context.Context, id string) (state agents.Session,
 	if found, err := s.Store.Setting(ctx, "", claimPrefix+id, &c); !found || err != nil {
 		return state, c, err
 	}
-	if state, err = s.Sessions.Get(ctx, c.Session); hasCode(err, agents.CodeNotFound) ||
+	if state, err = s.Sessions.Get(ctx, c.Session); agents.HasCode(err, agents.CodeNotFound) ||
 		err == nil && state.Conversation != id {
 		return agents.Session{}, c, nil
 	}

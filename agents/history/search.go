@@ -68,7 +68,7 @@ JOIN messages m ON m.id = w.docid LEFT JOIN transcripts t ON t.id = m.source ORD
 	for _, h := range hits {
 		if h.Session != "" {
 			state, err := s.Sessions.Get(ctx, h.Session)
-			if hasCode(err, agents.CodeNotFound) {
+			if agents.HasCode(err, agents.CodeNotFound) {
 				continue
 			} else if err != nil {
 				return page, err

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -167,9 +166,4 @@ func pause(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-func hasCode(err error, code string) bool {
-	p, ok := errors.AsType[*agents.Problem](err)
-	return ok && p.Code == code
 }

@@ -23,7 +23,7 @@ func (s *Service) ToTerminal(ctx context.Context, id string) (TerminalCommand, e
 			"This session has no conversation of its own yet.").WithRemedy("Send it a prompt first.")
 	}
 	// The terminal is to resume what the chat shows.
-	if err := s.takeBack(ctx, state); err != nil && !hasCode(err, agents.CodeBusy) {
+	if err := s.takeBack(ctx, state); err != nil && !agents.HasCode(err, agents.CodeBusy) {
 		return TerminalCommand{}, err
 	}
 	return s.command(ctx, state.Spec, state.Conversation)

@@ -4,19 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"strings"
-	"syscall"
 	"time"
+
+	"perch/agents/shell"
 )
 
 const (
 	checkWithin = 30 * time.Minute
 	checkTail   = 2 << 10
 	checksOff   = "Check commands are off while a guest can edit this session's files."
-	// tethered runs $1, and ends its process group once file 3 closes, which it does even if perch is killed.
-	tethered = `(read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-`
 )
 
 // checkRun is one run of a check command.
@@ -62,7 +58,7 @@ func (s *Service) startCheck(id, command, dir string) {
 	go func() {
 		defer s.wake()
 		defer close(run.done)
-		output, err := runCheck(ctx, command, dir)
+		output, err := shell.Command{Script: command, Dir: dir, Tail: checkTail}.Run(ctx)
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = fmt.Errorf("it was stopped after %v", checkWithin)
 		}
@@ -78,30 +74,4 @@ func (s *Service) dropCheck(id string) {
 		run.cancel()
 		delete(s.checks, id)
 	}
-}
-
-func runCheck(ctx context.Context, command, dir string) (output string, err error) {
-	tether, held, err := os.Pipe()
-	if err != nil {
-		return "", err
-	}
-	defer tether.Close()
-	defer held.Close()
-	var last tail
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", tethered, "check", command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = dir, &last, &last, []*os.File{tether}
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
-	if err = cmd.Run(); errors.Is(err, exec.ErrWaitDelay) {
-		err = nil // It succeeded, and left something running.
-	}
-	return strings.TrimSpace(strings.ToValidUTF8(string(last), "")), err
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-checkTail):]
-	return len(p), nil
 }

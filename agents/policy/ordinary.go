@@ -90,7 +90,7 @@ func onSearchPath(root, file string) bool {
 	} {
 		for _, place := range filepath.SplitList(os.Getenv(variable)) {
 			place = resolved(place)
-			if place != root && holds(root, place) && holds(place, file) {
+			if place != root && withinAnyCase(place, root) && withinAnyCase(file, place) {
 				return true
 			}
 		}
@@ -136,7 +136,7 @@ func from(dir, name string) string {
 	return dir + "/" + name
 }
 
-// holds reports whether name is dir or lies below it. It ignores case, as some file systems do.
-func holds(dir, name string) bool {
-	return dir != "" && strings.HasPrefix(strings.ToLower(name)+"/", strings.ToLower(strings.TrimSuffix(dir, "/"))+"/")
+// withinAnyCase ignores letter case, as some file systems do. Nothing is within an empty dir.
+func withinAnyCase(path, dir string) bool {
+	return dir != "" && folder.Within(strings.ToLower(path), strings.ToLower(dir))
 }

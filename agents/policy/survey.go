@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"perch/agents/folder"
+	"perch/agents/git"
 )
 
 const (
@@ -29,7 +32,7 @@ type survey struct {
 
 // uses says what the project does with a file, as the rest of a sentence. It is empty if it does nothing.
 func (s survey) uses(file string) string {
-	covers := func(place string) bool { return holds(place, file) }
+	covers := func(place string) bool { return withinAnyCase(file, place) }
 	rel, _ := filepath.Rel(s.dir, file)
 	names := func(word string) bool {
 		address := strings.HasPrefix(word, "//")
@@ -109,18 +112,17 @@ func (s *survey) read(name string) {
 	}
 }
 
-// readGitConfig asks git itself, which knows every level and include. Listing config runs no program that it names.
+// readGitConfig asks git itself, which knows every level and include.
 func (s *survey) readGitConfig() {
 	ctx, cancel := context.WithTimeout(context.Background(), gitWithin)
 	defer cancel()
-	git := exec.CommandContext(ctx, "git", "-C", s.dir, "--no-pager", "config", "--list", "--show-origin", "-z")
-	listing, err := git.Output()
+	settings, err := git.Config(ctx, s.dir)
 	s.unreadable = err != nil && !errors.Is(err, exec.ErrNotFound) && isRepository(s.dir)
-	for fields := strings.Split(string(listing), "\x00"); len(fields) >= 2; fields = fields[2:] {
-		origin := from(s.dir, strings.TrimPrefix(fields[0], "file:"))
-		key, value, _ := strings.Cut(fields[1], "\n")
-		if rest, ok := strings.CutPrefix(value, "~/"); ok {
-			value = filepath.Join(os.Getenv("HOME"), rest)
+	for _, setting := range settings {
+		origin := from(s.dir, setting.File)
+		key, value := setting.Key, folder.ExpandHome(setting.Value, os.Getenv("HOME"))
+		if value != setting.Value {
+			value = filepath.Clean(value)
 		}
 		switch {
 		case value == "":

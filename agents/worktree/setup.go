@@ -3,14 +3,11 @@ package worktree
 import (
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"strings"
-	"syscall"
 	"time"
 
 	"perch/agents"
 	"perch/agents/session"
+	"perch/agents/shell"
 	"perch/store"
 )
 
@@ -47,37 +44,21 @@ func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	}
 	limited, cancel := context.WithTimeout(ctx, setupTime)
 	defer cancel()
-	var output lastBytes
-	cmd := exec.CommandContext(limited, "/bin/sh", "-c", command)
-	cmd.Dir, cmd.Env = state.Spec.Dir, append(os.Environ(), "PERCH_REPOSITORY="+repository)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	failure := cmd.Run()
+	output, failure := shell.Command{
+		Script: command, Dir: state.Spec.Dir, Env: []string{"PERCH_REPOSITORY=" + repository},
+		Tail: setupOutput, KeepBackground: true,
+	}.Run(limited)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if err := s.Store.Exec(ctx, `UPDATE worktrees SET setup = '' WHERE id = ?`, state.ID); err != nil {
 		return err
 	}
-	if failure == nil || errors.Is(failure, exec.ErrWaitDelay) {
+	if failure == nil {
 		return nil
 	} else if limited.Err() != nil {
 		failure = errors.New("it ran for 30 minutes")
 	}
-	return agents.Problemf(CodeSetup, "The set-up command failed (%v).\n%s", failure,
-		tail(string(output), setupOutput)).WithRemedy("Resume to go on without it, or discard the worktree.")
-}
-
-// lastBytes keeps the end of what is written to it.
-type lastBytes []byte
-
-func (b *lastBytes) Write(p []byte) (int, error) {
-	*b = append(*b, p...)
-	*b = (*b)[max(0, len(*b)-setupOutput):]
-	return len(p), nil
-}
-
-func tail(text string, size int) string {
-	return strings.TrimSpace(strings.ToValidUTF8(text[max(0, len(text)-size):], ""))
+	return agents.Problemf(CodeSetup, "The set-up command failed (%v).\n%s", failure, output).
+		WithRemedy("Resume to go on without it, or discard the worktree.")
 }

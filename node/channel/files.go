@@ -24,10 +24,8 @@ func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
 	refuse := func(code, detail, remedy string) ([]byte, error) {
 		return nil, &agents.Problem{Code: code, Detail: detail, Remedy: remedy}
 	}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(typed, "~/") {
-		typed = home + typed[1:]
-	}
-	top, rel, inside := folder.Locate([]string{dir}, typed)
+	home, _ := os.UserHomeDir()
+	top, rel, inside := folder.Locate([]string{dir}, folder.ExpandHome(typed, home))
 	if !inside {
 		return refuse(agents.CodeInvalid, "That is outside the session's folder.", "Only files inside it are sent.")
 	}
@@ -62,24 +60,11 @@ func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
 func (v Vault) holds(dir, path string) bool {
 	for _, account := range v.Accounts {
 		// Claude Code keeps a key beside its folder, in ~/.claude.json, and copies of that.
-		if within(account, path) ||
+		if folder.WithinOnDisk(path, account) ||
 			strings.HasPrefix(strings.ToLower(filepath.Base(path)), strings.ToLower(filepath.Base(account))+".json") &&
-				within(filepath.Dir(account), path) {
+				folder.WithinOnDisk(path, filepath.Dir(account)) {
 			return true
 		}
 	}
-	return within(v.Data, path) && !within(filepath.Join(v.Data, "worktrees"), dir)
-}
-
-// within compares files and not names, which may differ in letter case or by a symlink.
-func within(dir, path string) bool {
-	wanted, err := os.Stat(dir)
-	for ; err == nil; path = filepath.Dir(path) {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, wanted) {
-			return true
-		} else if path == filepath.Dir(path) {
-			break
-		}
-	}
-	return false
+	return folder.WithinOnDisk(path, v.Data) && !folder.WithinOnDisk(dir, filepath.Join(v.Data, "worktrees"))
 }

@@ -84,7 +84,11 @@ func refusalOf(err error) *refusal {
 		err = agents.DiskFull()
 	}
 	status := http.StatusBadRequest
-	switch codeOf(err) {
+	code := ""
+	if problem, ok := errors.AsType[*agents.Problem](err); ok {
+		code = problem.Code
+	}
+	switch code {
 	case agents.CodeNotFound:
 		return &refusal{http.StatusNotFound, "Session not found"}
 	case agents.CodeBusy:
@@ -100,13 +104,6 @@ func refusalOf(err error) *refusal {
 		status = http.StatusInternalServerError
 	}
 	return &refusal{status, err.Error()}
-}
-
-func codeOf(err error) string {
-	if p, ok := errors.AsType[*agents.Problem](err); ok {
-		return p.Code
-	}
-	return ""
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

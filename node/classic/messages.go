@@ -125,7 +125,7 @@ func labels(q agents.Question, given any) (chosen []string, err error) {
 
 func (c *socket) decide(ctx context.Context, ask agents.Ask, answer agents.Answer, tooLate error) error {
 	_, err := c.sessions.Answer(ctx, c.caller, c.id, ask.ID, answer)
-	if codeOf(err) == agents.CodeAnswered {
+	if agents.HasCode(err, agents.CodeAnswered) {
 		return tooLate
 	}
 	return err

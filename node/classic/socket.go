@@ -67,7 +67,7 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		err = s.follow(ctx, state, func(events []agents.Event) (bool, error) { return true, c.relay(ctx, st, events) })
 	}
 	code := websocket.CloseGoingAway
-	if codeOf(err) == agents.CodeNotFound {
+	if agents.HasCode(err, agents.CodeNotFound) {
 		code = websocket.CloseNormalClosure
 	}
 	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""), time.Now().Add(closeGrace))

@@ -54,7 +54,7 @@ func (s *server) failBlank(ctx context.Context, id string) error {
 func (s *server) send(ctx context.Context, caller session.Caller, id, text string) error {
 	caller.Key = keyPrefix + rand.Text()
 	if _, err := s.sessions.Send(ctx, caller, id,
-		session.NewPrompt{Text: text, IfIdle: true}); codeOf(err) != agents.CodeBusy {
+		session.NewPrompt{Text: text, IfIdle: true}); !agents.HasCode(err, agents.CodeBusy) {
 		return err
 	}
 	s.unsticking.Lock()
@@ -72,7 +72,7 @@ func (s *server) send(ctx context.Context, caller session.Caller, id, text strin
 		if !strings.HasPrefix(prompt.Key, keyPrefix) {
 			others = true
 		} else if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, id,
-			prompt.ID); codeOf(err) == agents.CodeNotFound {
+			prompt.ID); agents.HasCode(err, agents.CodeNotFound) {
 			return errBusy()
 		} else if err != nil {
 			return err

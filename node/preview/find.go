@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"perch/agents/folder"
 	"perch/agents/holder"
 )
 
@@ -95,7 +96,7 @@ func ownersOf(p program, sessions []watched) (ids []string) {
 			}
 			return []string{w.id}
 		}
-		if slices.ContainsFunc(w.folders, func(folder string) bool { return within(folder, p.dir) }) {
+		if slices.ContainsFunc(w.folders, func(dir string) bool { return folder.Within(p.dir, dir) }) {
 			ids = append(ids, w.id)
 		}
 	}
@@ -111,17 +112,12 @@ func projectFolders(folders []string) (projects []string) {
 	if resolved, err := filepath.EvalSymlinks(home); err == nil {
 		home = resolved
 	}
-	for _, folder := range folders {
-		if folder, err := filepath.EvalSymlinks(folder); err == nil && !within(folder, home) {
-			projects = append(projects, folder)
+	for _, dir := range folders {
+		if dir, err := filepath.EvalSymlinks(dir); err == nil && !folder.Within(home, dir) {
+			projects = append(projects, dir)
 		}
 	}
 	return projects
-}
-
-func within(folder, path string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func targetOf(bound netip.AddrPort) netip.AddrPort {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"perch/agents/folder"
 	"perch/agents/holder"
 	"perch/agents/session"
 )
@@ -60,10 +61,10 @@ func mayLoad(p program, argv []string, listens bool, folders []string, agents []
 	}
 	inside := func(path string) bool {
 		return filepath.IsAbs(path) &&
-			slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) })
+			slices.ContainsFunc(folders, func(dir string) bool { return folder.Within(filepath.Clean(path), dir) })
 	}
 	above := func(path string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+		return slices.ContainsFunc(folders, func(dir string) bool { return folder.Within(dir, path) })
 	}
 	if i := slices.IndexFunc(agents, func(a session.Running) bool { return a.Family.Includes(p.lineage) }); i >= 0 {
 		if p.partOf(agents[i].Family.Agent()) {

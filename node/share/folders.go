@@ -64,7 +64,7 @@ func (s *Service) GuestEdits(ctx context.Context, sessionID string) bool {
 	state, err := s.Sessions.Get(context.WithoutCancel(ctx), sessionID)
 	return err != nil || slices.ContainsFunc(state.Spec.Folders(), func(own string) bool {
 		return slices.ContainsFunc(edited, func(theirs string) bool {
-			return contains(own, theirs) || contains(theirs, own)
+			return mayBeWithin(theirs, own) || mayBeWithin(own, theirs)
 		})
 	})
 }
@@ -74,33 +74,23 @@ func (s *Service) exposes(dir string, accounts []string) string {
 	// A checkout inside the data folder is a worktree.
 	_, noCheckout := os.Lstat(filepath.Join(dir, ".git"))
 	switch {
-	case s.Home != "" && contains(dir, s.Home):
+	case s.Home != "" && mayBeWithin(s.Home, dir):
 		return "your home folder"
-	case contains(dir, s.Data), contains(s.Data, dir) && noCheckout != nil:
+	case mayBeWithin(s.Data, dir), mayBeWithin(dir, s.Data) && noCheckout != nil:
 		return "perch's data"
 	case slices.ContainsFunc(accounts, func(account string) bool {
-		return contains(dir, account) || contains(account, dir)
+		return mayBeWithin(account, dir) || mayBeWithin(dir, account)
 	}):
 		return "an agent's account"
 	}
 	return ""
 }
 
-// contains compares files and not names, since letter case and mounts can give a folder several. inner need not exist.
-func contains(outer, inner string) bool {
-	want, err := os.Stat(outer)
-	if err != nil || inner == "" {
+// mayBeWithin follows the symlinks of a path, which need not exist. One that cannot be followed counts as within.
+func mayBeWithin(path, dir string) bool {
+	if _, err := os.Stat(dir); err != nil || path == "" {
 		return false
 	}
-	root, rel, ok := folder.Locate([]string{"/"}, inner)
-	if !ok {
-		return true
-	}
-	for at := filepath.Join(root, rel); ; at = filepath.Dir(at) {
-		if info, err := os.Stat(at); err == nil && os.SameFile(info, want) {
-			return true
-		} else if at == root {
-			return false
-		}
-	}
+	root, rel, ok := folder.Locate([]string{"/"}, path)
+	return !ok || folder.WithinOnDisk(filepath.Join(root, rel), dir)
 }

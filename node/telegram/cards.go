@@ -47,7 +47,7 @@ func (r *relay) openAsk(ctx context.Context, session, id string) (agents.Ask, er
 	s, err := r.Sessions.Get(ctx, session)
 	if i := slices.IndexFunc(s.Asks, func(a agents.Ask) bool { return a.ID == id }); i >= 0 {
 		return s.Asks[i], nil
-	} else if err == nil || hasCode(err, agents.CodeNotFound) {
+	} else if err == nil || agents.HasCode(err, agents.CodeNotFound) {
 		err = agents.Problemf(agents.CodeAnswered, "That is already answered.")
 	}
 	return agents.Ask{}, err
@@ -150,7 +150,7 @@ func (c *courier) showCard(ctx context.Context, l letter) error {
 		return err
 	}
 	ask, err := c.openAsk(ctx, l.Session, l.Ask)
-	if hasCode(err, agents.CodeAnswered) {
+	if agents.HasCode(err, agents.CodeAnswered) {
 		return c.Store.Exec(ctx,
 			`DELETE FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ? AND message = 0`,
 			c.id, l.Session, l.Ask)

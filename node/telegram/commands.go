@@ -157,7 +157,8 @@ func (v *visit) end(ctx context.Context, _ string) error {
 		return err
 	}
 	// An agent that is still busy after this is parked once it has been idle.
-	for began := time.Now(); hasCode(v.Sessions.Park(ctx, s.ID), agents.CodeBusy) && time.Since(began) < endWait; {
+	for began := time.Now(); agents.HasCode(v.Sessions.Park(ctx, s.ID), agents.CodeBusy) &&
+		time.Since(began) < endWait; {
 		sleep(ctx, 200*time.Millisecond)
 	}
 	return nil

@@ -59,7 +59,7 @@ func (c *courier) catchUp(ctx context.Context, id string) error {
 		u, err := s.feed.Next(ctx)
 		if err != nil {
 			s.working, s.text = false, nil
-			if hasCode(err, agents.CodeNotFound) {
+			if agents.HasCode(err, agents.CodeNotFound) {
 				return nil
 			}
 			return err

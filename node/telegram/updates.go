@@ -187,13 +187,8 @@ func (v *visit) press(ctx context.Context, press *models.CallbackQuery) (err err
 	case pressAsk:
 		err = v.pressCard(ctx, argument)
 	}
-	if hasCode(err, agents.CodeAnswered) {
+	if agents.HasCode(err, agents.CodeAnswered) {
 		toast, err = "That is already answered.", nil
 	}
 	return err
-}
-
-func hasCode(err error, code string) bool {
-	p, ok := errors.AsType[*agents.Problem](err)
-	return ok && p.Code == code
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/folder"
 )
 
 const (
@@ -114,10 +115,8 @@ func (t Transcriber) trouble() *agents.Problem {
 // expand takes a path as people paste it: with spaces or quotes around it, or starting with ~.
 func expand(typed string) string {
 	path := strings.Trim(strings.TrimSpace(typed), `"'`)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		return home + path[1:]
-	}
-	return path
+	home, _ := os.UserHomeDir()
+	return folder.ExpandHome(path, home)
 }
 
 // endpoint completes a server's base URL, and leaves any other path as it is.

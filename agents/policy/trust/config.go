@@ -76,10 +76,10 @@ func Read(dir string, paths []string) (Config, error) {
 func (c Config) describe(path string, content content, root string, scope func() string) File {
 	file := File{Name: path, Path: path, Digest: content.digest}
 	home := filepath.Dir(path)
-	if name, ok := below(root, path); ok {
+	if name, ok := folder.Relative(path, root); ok {
 		file.Name, home = name, root
 		file.Path, _ = filepath.Rel(c.Dir, path)
-	} else if name, ok := below(scope(), path); ok {
+	} else if name, ok := folder.Relative(path, scope()); ok {
 		file.Name, home = name, scope()
 	}
 	file.Text = content.shown(path, home)
@@ -96,10 +96,4 @@ func (c Config) Digest() string {
 		all.WriteString(file.Path + "\x00" + file.Digest + "\x00")
 	}
 	return store.Hash([]byte(all.String()))
-}
-
-// below returns path relative to dir, if dir holds it.
-func below(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return relative, err == nil && filepath.IsLocal(relative)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"perch/agents/folder"
 	"perch/store"
 )
 
@@ -52,7 +53,7 @@ func scriptsNamedIn(path string, data []byte, dir, root string) (scripts []strin
 				if !filepath.IsAbs(name) {
 					script = filepath.Join(base, name)
 				}
-				if relative, inside := below(root, script); inside && !isInstalled(relative) {
+				if relative, inside := folder.Relative(script, root); inside && !isInstalled(relative) {
 					scripts = append(scripts, script)
 				}
 			}
@@ -90,7 +91,7 @@ func (c Config) Pin() Pin {
 
 func (p Pin) covers(path string) bool {
 	return slices.ContainsFunc(p.Paths, func(script string) bool {
-		_, inside := below(script, path)
+		_, inside := folder.Relative(path, script)
 		return script == path || inside && filepath.Base(script) == hooksFolder
 	})
 }

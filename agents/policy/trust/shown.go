@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"perch/agents/folder"
 )
 
 const maxShown = 256 << 10
@@ -22,7 +24,7 @@ var (
 // shown is the content as a card may show it and the database may keep it. A link to a file outside home, or to one
 // of another type, is only described, since a checkout can link to any file of the person's.
 func (c content) shown(path, home string) string {
-	if _, inside := below(home, c.target); !inside || filepath.Ext(c.target) != filepath.Ext(path) {
+	if _, inside := folder.Relative(c.target, home); !inside || filepath.Ext(c.target) != filepath.Ext(path) {
 		return fmt.Sprintf("(a link to %s, with content %s)\n", c.target, shortHash(c.data))
 	}
 	if len(c.data) > maxShown || !utf8.Valid(c.data) || bytes.IndexByte(c.data, 0) >= 0 {
