@@ -10,6 +10,8 @@ import (
 	"os"
 
 	"github.com/mattn/go-sqlite3"
+
+	"perch/agents/history/fulltext"
 )
 
 // layout changes with the schema, the folding of words and the meaning of records. Another one is built afresh.
@@ -38,7 +40,7 @@ type connector struct{ path string }
 
 func (connector) Driver() driver.Driver {
 	return &sqlite3.SQLiteDriver{ConnectHook: func(c *sqlite3.SQLiteConn) error {
-		return c.RegisterFunc("fold", fold, true)
+		return c.RegisterFunc("fold", fulltext.Fold, true)
 	}}
 }
 

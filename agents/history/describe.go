@@ -15,6 +15,7 @@ import (
 	"perch/agents"
 	"perch/agents/archive"
 	"perch/agents/folder"
+	"perch/agents/history/storage"
 	"perch/agents/session"
 )
 
@@ -77,7 +78,7 @@ func inDatabase(path, id string, add func(stored)) error {
 		}
 		add(c)
 		return err
-	}, databaseSessions+` AND id GLOB ?`, id)
+	}, storage.SessionsQuery+` AND id GLOB ?`, id)
 }
 
 // locate opens a conversation as it is now, whether or not it has been indexed.
@@ -129,7 +130,7 @@ func rankOf(e archive.Entry) int {
 // describe reads the two ends of a transcript, and reports whether a person said anything in it.
 func (t *transcript) describe() (spoken bool, err error) {
 	child, read := false, 0
-	_, err = t.forward(0, func(position int64, data []byte) bool {
+	_, err = t.Forward(0, func(position int64, data []byte) bool {
 		r := t.record(position, data)
 		t.Dir, child, read = cmp.Or(t.Dir, r.Dir), child || r.Child, read+r.size
 		if prompt := r.Prompt(); prompt != nil && strings.HasPrefix(prompt.Text.Text, "/") {
@@ -145,7 +146,7 @@ func (t *transcript) describe() (spoken bool, err error) {
 	}
 	latest, worked := stored{}, map[string]int{}
 	read = 0
-	err = t.backward(theEnd, func(position int64, data []byte) bool {
+	err = t.Backward(storage.End, func(position int64, data []byte) bool {
 		r := t.record(position, data)
 		latest.entitle(r.Title, rankOf(r.Entry))
 		if len(r.Events) > 0 && t.Active.IsZero() {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"perch/agents"
+	"perch/agents/history/storage"
 	"perch/agents/session"
 	"perch/store"
 )
@@ -87,13 +88,13 @@ func (s *Service) ForkConversation(ctx context.Context, key, id string, turn int
 		return state, err
 	}
 	defer t.Close()
-	until := int64(theEnd)
+	until := int64(storage.End)
 	if turn > 0 {
-		_, err = t.forward(positionOf(turn), func(position int64, data []byte) bool {
+		_, err = t.Forward(positionOf(turn), func(position int64, data []byte) bool {
 			if position > positionOf(turn) && t.record(position, data).Prompt() != nil {
 				until = position
 			}
-			return until == theEnd
+			return until == storage.End
 		})
 	}
 	if err != nil {
@@ -113,7 +114,7 @@ func (s *Service) ForkConversation(ctx context.Context, key, id string, turn int
 // forkPoint is the point of the last record that the fork is to have.
 func (t *transcript) forkPoint(within func(record) bool) (point string, err error) {
 	summarised := false
-	err = t.back(theEnd, func(r record) bool {
+	err = t.back(storage.End, func(r record) bool {
 		if within(r) {
 			point = r.Point
 		} else if r.ID != "" {

@@ -9,6 +9,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/folder"
+	"perch/agents/history/storage"
 	"perch/agents/session"
 	"perch/store"
 )
@@ -45,7 +46,7 @@ func (s *Service) Continue(ctx context.Context, id string) (agents.Session, erro
 	if s.held(ctx, t.Conversation) {
 		return state, errHeld()
 	}
-	a, from, err := s.adoption(ctx, t, theEnd)
+	a, from, err := s.adoption(ctx, t, storage.End)
 	if err != nil {
 		return state, err
 	}

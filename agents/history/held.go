@@ -14,6 +14,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"perch/agents/archive"
+	"perch/agents/history/storage"
 )
 
 // clockSlack allows for a process's start time being known only to the second.
@@ -118,7 +119,7 @@ func (s *Service) worksOn(ctx context.Context, p *process.Process, database stri
 			latest = id
 		}
 		return err
-	}, databasePrompts, dir, c.Dir, started)
+	}, storage.PromptsQuery, dir, c.Dir, started)
 	return latest == c.ID
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/history/storage"
 	"perch/agents/session"
 )
 
@@ -64,7 +65,7 @@ func after(stored, logged time.Time) bool { return stored.Truncate(time.Millisec
 func (t *transcript) since(at time.Time) (n news, err error) {
 	n.rewinds = t.undone
 	size := 0
-	err = t.back(theEnd, func(r record) bool {
+	err = t.back(storage.End, func(r record) bool {
 		if n.kept.IsZero() && !after(r.At, at) && (r.ID != "" || len(r.Events) > 0) {
 			n.kept = r.At
 		}
@@ -98,7 +99,7 @@ func (s *Service) forgotten(
 		return 0, since, nil
 	}
 	var next time.Time // of what was said after the last that is kept, on any branch
-	_, err = t.forward(n.shown, func(position int64, data []byte) bool {
+	_, err = t.Forward(n.shown, func(position int64, data []byte) bool {
 		if r := t.record(position, data); position > n.shown && r.speaks() {
 			next = r.At
 		}

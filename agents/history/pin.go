@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"perch/agents/archive"
+	"perch/agents/history/storage"
 )
 
 // pinReach is how far from its end a file is searched for the place at which the agent would resume.
@@ -22,7 +23,7 @@ func (t *transcript) pin() error {
 	}
 	var noted, end string
 	stale, read := false, 0
-	err := t.back(theEnd, func(r record) bool {
+	err := t.back(storage.End, func(r record) bool {
 		if end == "" {
 			end = r.ID
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/history/storage"
 )
 
 const (
@@ -127,7 +128,7 @@ func (s *Service) readPending(ctx context.Context) (more bool, err error) {
 				b.exec(`UPDATE transcripts SET pending = 0, modified = 0 WHERE id = ?`, c.ID)
 				continue
 			}
-			if t.seal(position) != seal {
+			if t.Seal(position) != seal {
 				b.forget(c.ID)
 				position = 0
 			}
@@ -139,11 +140,11 @@ func (s *Service) readPending(ctx context.Context) (more bool, err error) {
 }
 
 func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
-	until, last, more := int64(theEnd), "", false
+	until, last, more := int64(storage.End), "", false
 	if claim, claimed := s.claims[t.ID]; claimed {
 		until = claim.From
 	}
-	next, err := t.forward(from, func(position int64, data []byte) bool {
+	next, err := t.Forward(from, func(position int64, data []byte) bool {
 		more = left <= 0
 		if more || position >= until {
 			return false
@@ -170,7 +171,7 @@ func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
 	})
 	b.exec(
 		`UPDATE transcripts SET position = ?, seal = ?, pending = ?, title = ?, title_rank = ?, modified = iif(?, 0, modified) WHERE id = ?`,
-		next, t.seal(next), more && err == nil, t.Title, t.titleRank, err != nil, t.ID)
+		next, t.Seal(next), more && err == nil, t.Title, t.titleRank, err != nil, t.ID)
 	return left
 }
 

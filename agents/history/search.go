@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/history/fulltext"
 )
 
 const (
@@ -25,7 +26,7 @@ func (s *Service) Search(ctx context.Context, query, after string, limit int) (H
 		return page, agents.Problemf(agents.CodeInvalid, "%.80q is not a place in the results.", after).
 			WithRemedy("Pass the next of an earlier page.")
 	}
-	terms := phrases(query)
+	terms := fulltext.Phrases(query)
 	db, err := s.index(ctx)
 	if err != nil || len(terms) == 0 {
 		return page, err
@@ -52,7 +53,7 @@ func (s *Service) Search(ctx context.Context, query, after string, limit int) (H
 		if inSession {
 			h.Session, h.Conversation = h.Conversation, ""
 		}
-		h.Before, h.Match, h.After = excerpt(text, terms[0])
+		h.Before, h.Match, h.After = fulltext.Excerpt(text, terms[0])
 		hits = append(hits, h)
 		if len(hits) == limit {
 			page.Next = strconv.FormatInt(id, 10)

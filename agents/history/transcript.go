@@ -7,10 +7,10 @@ import (
 
 	"perch/agents"
 	"perch/agents/archive"
+	"perch/agents/history/storage"
 )
 
 const (
-	theEnd = 1 << 50
 	// branchReach is how far back the start of an abandoned branch is looked for.
 	branchReach = 32 << 20
 )
@@ -25,7 +25,7 @@ type stored struct {
 // transcript is an open conversation.
 type transcript struct {
 	stored
-	source
+	storage.Source
 	format archive.Format
 	// undone says that it ends where turns were taken back, and headless that the file with its beginning is missing.
 	undone, headless bool
@@ -49,11 +49,11 @@ func (s *Service) read(c stored) (*transcript, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.source, t.headless, t.Dir = fileSource{chain}, chain.Headless, cmp.Or(t.Dir, chain.Dir)
+		t.Source, t.headless, t.Dir = storage.File{Chain: chain}, chain.Headless, cmp.Or(t.Dir, chain.Dir)
 		return t, nil
 	}
-	db, err := openDatabase(c.Path, c.ID)
-	t.source, t.undone = db, db.end < theEnd
+	db, err := storage.OpenDatabase(c.Path, c.ID)
+	t.Source, t.undone = db, db.Until < storage.End
 	return t, err
 }
 
@@ -84,7 +84,7 @@ func (t *transcript) branchStart(r record) int64 {
 	}
 	left, spoken := r.Undone, false
 	// What cannot be read takes nothing back.
-	_ = t.backward(r.position, func(position int64, data []byte) bool {
+	_ = t.Backward(r.position, func(position int64, data []byte) bool {
 		earlier := t.record(position, data)
 		if r.Undone > 0 {
 			left += earlier.Undone
@@ -114,8 +114,8 @@ func (t *transcript) branchStart(r record) int64 {
 
 // back calls each for the records before a position that are on the live branch, the latest first.
 func (t *transcript) back(until int64, each func(record) bool) (err error) {
-	if until < theEnd {
-		_, err = t.forward(until, func(position int64, data []byte) bool {
+	if until < storage.End {
+		_, err = t.Forward(until, func(position int64, data []byte) bool {
 			until = min(until, t.branchStart(t.record(position, data)))
 			return false
 		})
@@ -124,7 +124,7 @@ func (t *transcript) back(until int64, each func(record) bool) (err error) {
 		return err
 	}
 	var child record // its parent has yet to be met
-	return t.backward(until, func(position int64, data []byte) bool {
+	return t.Backward(until, func(position int64, data []byte) bool {
 		if position >= until {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/history/storage"
 	"perch/agents/session"
 )
 
@@ -20,7 +21,7 @@ const seqsPerRecord = 256
 var pageBudget = budget{events: 60, bytes: 1 << 20}
 
 func seqAt(position int64) int64 { return (position + 1) * seqsPerRecord }
-func positionOf(seq int64) int64 { return min(max(0, seq/seqsPerRecord-1), theEnd) }
+func positionOf(seq int64) int64 { return min(max(0, seq/seqsPerRecord-1), storage.End) }
 
 func (r record) shown() []agents.Payload { return r.Events[:min(len(r.Events), seqsPerRecord-1)] }
 
@@ -55,14 +56,14 @@ func (s *Service) Events(ctx context.Context, id string, before, after int64) (s
 	if after > 0 {
 		records, page.More, ended, err = s.following(ctx, t, positionOf(after))
 	} else {
-		until := int64(theEnd)
+		until := int64(storage.End)
 		if before > 0 {
 			until = positionOf(before)
 		}
 		records, whole, err = t.tail(until, pageBudget)
 		page.More = !whole
 		if before > 0 {
-			_, _ = t.forward(until, func(position int64, data []byte) bool {
+			_, _ = t.Forward(until, func(position int64, data []byte) bool {
 				ended = t.record(position, data).Prompt() != nil
 				return false
 			})
@@ -100,7 +101,7 @@ func (s *Service) following(
 		return nil, false, false, err
 	}
 	events, size := 0, 0
-	_, err = t.forward(from, func(position int64, data []byte) bool {
+	_, err = t.Forward(from, func(position int64, data []byte) bool {
 		if slices.ContainsFunc(abandoned, func(span [2]int64) bool {
 			return span[0] <= position && position < span[1]
 		}) {
@@ -161,7 +162,7 @@ func (s *Service) Blob(ctx context.Context, id, name string) (blob []byte, err e
 	defer t.Close()
 	place, hash, _ := strings.Cut(name, "-")
 	if position, invalid := strconv.ParseUint(place, 10, 50); invalid == nil {
-		err = t.backward(t.after(int64(position)), func(position int64, data []byte) bool {
+		err = t.Backward(t.after(int64(position)), func(position int64, data []byte) bool {
 			_, blobs := session.Clipped(t.record(position, data).past())
 			blob = blobs[hash]
 			return false
@@ -176,6 +177,6 @@ func (s *Service) Blob(ctx context.Context, id, name string) (blob []byte, err e
 
 // after is the position that follows a record's.
 func (t *transcript) after(position int64) int64 {
-	next, _ := t.forward(position, func(at int64, _ []byte) bool { return at == position })
+	next, _ := t.Forward(position, func(at int64, _ []byte) bool { return at == position })
 	return max(next, position+1)
 }

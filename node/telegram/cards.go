@@ -12,6 +12,8 @@ import (
 
 	"perch/agents"
 	"perch/node/channel"
+	"perch/node/telegram/botapi"
+	"perch/node/telegram/format"
 	"perch/store"
 )
 
@@ -159,13 +161,13 @@ func (c *courier) showCard(ctx context.Context, l letter) error {
 	}
 	heading, body, buttons := c.face(ctx, l.Session, ask, shown.form)
 	text := heading + "\n\n" + body
-	if head, rest := split(text, limit{bytes: plainLimit.bytes - 300}); rest != "" {
+	if head, rest := format.Split(text, format.Limit{Bytes: format.PlainLimit.Bytes - 300}); rest != "" {
 		text = head + "\n\nThe rest is in the app: " + c.Link(l.Session)
 	}
 	if shown.message != 0 {
 		err = c.edit(ctx, shown.message, text, buttons)
 	}
-	if shown.message == 0 || refused(err) { // The person may have deleted it.
+	if shown.message == 0 || botapi.Refused(err) { // The person may have deleted it.
 		shown.message, err = c.send(ctx, text, buttons, false)
 	}
 	if err != nil {
@@ -181,7 +183,7 @@ func (c *courier) closeCard(ctx context.Context, l letter) error {
 	if err == nil && shown.message != 0 {
 		err = c.edit(ctx, shown.message, shown.heading+"\n"+l.Text, nil)
 	}
-	if err != nil && !refused(err) && !errors.Is(err, store.ErrNotFound) {
+	if err != nil && !botapi.Refused(err) && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	return c.Store.Exec(ctx, `DELETE FROM telegram_cards WHERE chat = ? AND session = ? AND ask = ?`,
@@ -191,10 +193,10 @@ func (c *courier) closeCard(ctx context.Context, l letter) error {
 // edit with no buttons takes away those that the message had.
 func (c *courier) edit(ctx context.Context, message int, text string, buttons []button) error {
 	c.pace()
-	_, err := call(ctx, c.api.EditMessageText,
+	_, err := botapi.Call(ctx, c.api.EditMessageText,
 		&bot.EditMessageTextParams{ChatID: c.address, MessageID: message, Text: text,
 			ReplyMarkup: keyboard(buttons), LinkPreviewOptions: noPreview()})
-	if refused(err) && strings.Contains(err.Error(), "not modified") {
+	if botapi.Refused(err) && strings.Contains(err.Error(), "not modified") {
 		return nil
 	}
 	return err

@@ -12,6 +12,8 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"perch/agents"
+	"perch/node/telegram/botapi"
+	"perch/node/telegram/format"
 	"perch/store"
 )
 
@@ -103,8 +105,8 @@ func (c *courier) step(ctx context.Context, mail *bool) (time.Duration, error) {
 		return wait, nil
 	}
 	rest, err := c.deliver(ctx, l)
-	if refused(err) {
-		warn(ctx, "a message was refused, and is dropped", err)
+	if botapi.Refused(err) {
+		botapi.Warn(ctx, "a message was refused, and is dropped", err)
 		rest = ""
 	} else if err != nil {
 		return 0, err
@@ -116,21 +118,21 @@ func (c *courier) step(ctx context.Context, mail *bool) (time.Duration, error) {
 
 // holdOff keeps the chat quiet after a failure. A retry_after is stored, so that a restart obeys it too.
 func (c *courier) holdOff(ctx context.Context, err error) {
-	if wait := retryAfter(err); wait > 0 {
+	if wait := botapi.RetryAfter(err); wait > 0 {
 		c.holdUntil = time.Now().Add(wait)
 		c.remember(ctx)
 		return
 	}
 	c.failures++
 	if c.failures == 1 {
-		warn(ctx, "sending failed, and will be tried again", err)
+		botapi.Warn(ctx, "sending failed, and will be tried again", err)
 	}
 	c.pause = backoff(c.pause)
 	c.holdUntil = time.Now().Add(c.pause)
 }
 
 func (c *courier) remember(ctx context.Context) {
-	warn(ctx, "a chat's state was not stored", c.Store.Exec(context.WithoutCancel(ctx),
+	botapi.Warn(ctx, "a chat's state was not stored", c.Store.Exec(context.WithoutCancel(ctx),
 		`INSERT OR REPLACE INTO telegram_chats SELECT id, ?, ? FROM channel_chats WHERE id = ?`, c.preview,
 		c.holdUntil.UnixMilli(), c.id))
 }
@@ -147,18 +149,18 @@ func (c *courier) deliver(ctx context.Context, l letter) (rest string, err error
 	case strings.TrimSpace(l.Text) == "":
 		return "", nil
 	case l.Kind == kindReply && time.Now().After(c.plainUntil):
-		head, rest := split(l.Text, richLimit)
+		head, rest := format.Split(l.Text, format.RichLimit)
 		c.pace()
-		_, err := call(ctx, c.api.SendRichMessage,
-			&bot.SendRichMessageParams{ChatID: c.address, RichMessage: rich(head)})
-		if !refused(err) {
+		_, err := botapi.Call(ctx, c.api.SendRichMessage,
+			&bot.SendRichMessageParams{ChatID: c.address, RichMessage: format.Rich(head)})
+		if !botapi.Refused(err) {
 			return rest, err
 		}
-		warn(ctx, "a rich message was refused, so the chat gets plain text for now", err)
+		botapi.Warn(ctx, "a rich message was refused, so the chat gets plain text for now", err)
 		c.plainUntil = time.Now().Add(fallbackLife)
 		return l.Text, nil
 	}
-	head, rest := split(l.Text, plainLimit)
+	head, rest := format.Split(l.Text, format.PlainLimit)
 	if rest != "" {
 		l.Buttons = nil
 	}
@@ -175,7 +177,7 @@ func (c *courier) pace() {
 
 func (c *courier) send(ctx context.Context, text string, buttons []button, silent bool) (message int, err error) {
 	c.pace()
-	sent, err := call(ctx, c.api.SendMessage,
+	sent, err := botapi.Call(ctx, c.api.SendMessage,
 		&bot.SendMessageParams{ChatID: c.address, Text: text, ReplyMarkup: keyboard(buttons),
 			DisableNotification: silent, LinkPreviewOptions: noPreview()})
 	if err != nil {
@@ -196,13 +198,13 @@ func (c *courier) sendFile(ctx context.Context, l letter) error {
 	} else if err != nil {
 		return err
 	}
-	upload, cancel := context.WithTimeout(ctx, transferLimit)
+	upload, cancel := context.WithTimeout(ctx, botapi.TransferLimit)
 	defer cancel()
 	c.pace()
 	_, err = c.api.SendDocument(upload, &bot.SendDocumentParams{ChatID: c.address, DisableContentTypeDetection: true,
 		Document: &models.InputFileUpload{Filename: filepath.Base(l.Text), Data: bytes.NewReader(data)}})
-	if refused(err) || err != nil && retryAfter(err) == 0 && c.failures+1 >= uploadTries {
-		return c.post(ctx, c.id, say("The file could not be sent: "+redacted(err)+"."))
+	if botapi.Refused(err) || err != nil && botapi.RetryAfter(err) == 0 && c.failures+1 >= uploadTries {
+		return c.post(ctx, c.id, say("The file could not be sent: "+botapi.Redacted(err)+"."))
 	}
 	return err
 }
@@ -216,7 +218,7 @@ func (c *courier) readFile(ctx context.Context, l letter) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := vault.Read(s.Spec.Dir, l.Text, maxUpload)
+	data, err := vault.Read(s.Spec.Dir, l.Text, botapi.MaxUpload)
 	// A backup and a service's settings hold the token, and lie outside the data folder.
 	if bytes.Contains(data, []byte(c.api.Token())) {
 		return nil, agents.Problemf(agents.CodeInvalid, "That file holds this bot's token.").

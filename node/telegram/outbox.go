@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-telegram/bot/models"
 
+	"perch/node/telegram/format"
 	"perch/store"
 )
 
@@ -101,7 +102,7 @@ func (c *courier) next(ctx context.Context) (first letter, through int64, err er
 		}
 		if through == 0 {
 			first = l
-		} else if l.Kind != kindAside || len(first.Text)+len(l.Text) >= plainLimit.bytes {
+		} else if l.Kind != kindAside || len(first.Text)+len(l.Text) >= format.PlainLimit.Bytes {
 			return false, nil
 		} else {
 			first.Text = strings.TrimSpace(first.Text + "\n" + l.Text)

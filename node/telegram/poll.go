@@ -11,6 +11,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"perch/agents"
+	"perch/node/telegram/botapi"
 )
 
 const (
@@ -42,40 +43,40 @@ func (r *relay) poll(ctx context.Context) {
 				r.report(nil)
 			}
 		} else if ctx.Err() == nil {
-			r.report(explain(err))
+			r.report(botapi.Explain(err))
 		}
 		for err == nil && len(updates) > 0 {
 			n := albumLength(updates)
 			if err = r.take(ctx, updates[:n]); err == nil {
 				offset, updates = updates[n-1].ID+1, updates[n:]
 			} else {
-				warn(ctx, "an update failed, and will be tried again", err)
+				botapi.Warn(ctx, "an update failed, and will be tried again", err)
 				pause = 2 * time.Second
 			}
 		}
 		if err != nil {
 			pause = backoff(pause)
-			sleep(ctx, max(pause, retryAfter(err)))
+			sleep(ctx, max(pause, botapi.RetryAfter(err)))
 		}
 	}
 }
 
 func (r *relay) receive(ctx context.Context, offset int64, wait time.Duration) ([]models.Update, error) {
 	if r.username() == "" {
-		name, err := r.api.username(ctx)
+		name, err := r.api.Username(ctx)
 		if err != nil {
 			return nil, err
 		}
 		r.name.Store(&name)
 		r.Changed()
-		_, err = call(ctx, r.api.SetMyCommands, &bot.SetMyCommandsParams{Commands: menu()})
-		warn(ctx, "the menu of commands was not set", err)
+		_, err = botapi.Call(ctx, r.api.SetMyCommands, &bot.SetMyCommandsParams{Commands: menu()})
+		botapi.Warn(ctx, "the menu of commands was not set", err)
 	}
-	updates, err := r.api.updates(ctx, offset, wait)
+	updates, err := r.api.Updates(ctx, offset, wait)
 	for had := 0; err == nil && len(updates) > had && album(updates[len(updates)-1]) != ""; {
 		sleep(ctx, albumWait)
 		had = len(updates)
-		updates, err = r.api.updates(ctx, offset, 0)
+		updates, err = r.api.Updates(ctx, offset, 0)
 	}
 	return updates, err
 }

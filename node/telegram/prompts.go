@@ -11,6 +11,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/session"
+	"perch/node/telegram/botapi"
 	"perch/node/voice"
 )
 
@@ -113,20 +114,20 @@ func fileOf(m *models.Message) incoming {
 }
 
 func (v *visit) fetch(ctx context.Context, file incoming) ([]byte, error) {
-	if file.size > maxDownload {
+	if file.size > botapi.MaxDownload {
 		return nil, agents.Problemf(agents.CodeTooLarge,
 			"Telegram gives bots no file over 20 MB, so nothing was sent.").WithRemedy("Attach it in the app.")
 	}
 	for try := 1; ; try++ {
-		data, err := v.api.download(ctx, file.id)
+		data, err := v.api.Download(ctx, file.id)
 		if err == nil {
 			return data, nil
-		} else if refused(err) || try == downloadTries || retryAfter(err) > time.Minute {
+		} else if botapi.Refused(err) || try == downloadTries || botapi.RetryAfter(err) > time.Minute {
 			return nil, &agents.Problem{
-				Code: agents.CodeUnavailable, Detail: "The file could not be fetched (" + redacted(err) +
+				Code: agents.CodeUnavailable, Detail: "The file could not be fetched (" + botapi.Redacted(err) +
 					"), so nothing was sent.", Remedy: "Send it again.",
 			}
 		}
-		sleep(ctx, max(time.Duration(try)*time.Second, retryAfter(err)))
+		sleep(ctx, max(time.Duration(try)*time.Second, botapi.RetryAfter(err)))
 	}
 }

@@ -9,13 +9,14 @@ import (
 
 	"perch/agents"
 	"perch/node/channel"
+	"perch/node/telegram/botapi"
 	"perch/store"
 )
 
 // relay is the work for one token.
 type relay struct {
 	*Service
-	api      *client
+	api      *botapi.Client
 	roster   *channel.Roster
 	follower *store.Follower
 
@@ -33,7 +34,7 @@ type relay struct {
 }
 
 func newRelay(ctx context.Context, s *Service, token string) (r *relay, err error) {
-	r = &relay{Service: s, api: newClient(s.API, token), told: map[int64]time.Time{}, called: map[string]bool{}}
+	r = &relay{Service: s, api: botapi.New(s.API, token), told: map[int64]time.Time{}, called: map[string]bool{}}
 	if r.roster, err = channel.OpenRoster(ctx, s.Store, channelName, strconv.FormatInt(r.api.ID(), 10)); err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (r *relay) start(ctx context.Context) {
 	r.workers.Go(func() { r.poll(r.ctx) })
 	r.workers.Go(func() {
 		chats, err := r.roster.Chats(r.ctx)
-		warn(r.ctx, "the chats cannot be read", err)
+		botapi.Warn(r.ctx, "the chats cannot be read", err)
 		for _, chat := range chats {
 			r.wake(chat.ID)
 		}
@@ -72,7 +73,7 @@ func (r *relay) stop() {
 	r.couriersMu.Unlock()
 	r.cancel()
 	r.workers.Wait()
-	r.api.route.transport.CloseIdleConnections()
+	r.api.CloseIdle()
 }
 
 // wake has a chat's courier look at its outbox and its binding, and starts one if need be. It never blocks, so a

@@ -4,7 +4,6 @@ package telegram
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 	"perch/agents"
 	"perch/agents/session"
 	"perch/node/channel"
+	"perch/node/telegram/botapi"
 	"perch/store"
 )
 
@@ -103,11 +103,9 @@ func (s *Service) replace(ctx context.Context, token string) (err error) {
 	return nil
 }
 
-var tokenShape = regexp.MustCompile(`\d{3,20}:[\w-]{20,}`)
-
 // findToken also takes a token with its quotes, or with the rest of BotFather's message.
 func findToken(pasted string) (string, *agents.Problem) {
-	if found := tokenShape.FindAllString(pasted, 2); len(found) == 1 {
+	if found := botapi.TokenShape.FindAllString(pasted, 2); len(found) == 1 {
 		return found[0], nil
 	}
 	return "", agents.Problemf(agents.CodeInvalid, "That is not one bot's token.").
@@ -134,8 +132,8 @@ func (s *Service) storeToken(ctx context.Context, token string) error {
 		}
 	}
 	if token != "" {
-		if _, err := newClient(s.API, token).username(ctx); err != nil {
-			return explain(err)
+		if _, err := botapi.New(s.API, token).Username(ctx); err != nil {
+			return botapi.Explain(err)
 		}
 	}
 	s.mu.Lock()

@@ -12,6 +12,8 @@ import (
 
 	"perch/agents"
 	"perch/agents/session"
+	"perch/node/telegram/botapi"
+	"perch/node/telegram/format"
 )
 
 const (
@@ -102,7 +104,7 @@ func (c *courier) show(ctx context.Context, id string) (wait time.Duration, err 
 	s, editing := &c.stream, time.Now().Before(c.editsUntil)
 	if c.preview != 0 && (len(s.text) == 0 || s.buried) {
 		if _, err := c.api.DeleteMessage(ctx,
-			&bot.DeleteMessageParams{ChatID: c.address, MessageID: c.preview}); err != nil && !refused(err) {
+			&bot.DeleteMessageParams{ChatID: c.address, MessageID: c.preview}); err != nil && !botapi.Refused(err) {
 			return 0, err
 		}
 		c.preview = 0
@@ -129,7 +131,7 @@ func (c *courier) show(ctx context.Context, id string) (wait time.Duration, err 
 		}
 		s.typedAt = time.Now()
 		if _, err := c.api.SendChatAction(ctx,
-			&bot.SendChatActionParams{ChatID: c.address, Action: models.ChatActionTyping}); !refused(err) {
+			&bot.SendChatActionParams{ChatID: c.address, Action: models.ChatActionTyping}); !botapi.Refused(err) {
 			return 0, err
 		}
 		return 0, nil
@@ -149,18 +151,18 @@ func (c *courier) showText(ctx context.Context, text string, editing bool) (err 
 		c.remember(ctx)
 	case time.Now().After(c.plainDraftsUntil):
 		_, err = c.api.SendRichMessageDraft(ctx,
-			&bot.SendRichMessageDraftParams{ChatID: c.address, DraftID: s.draft, RichMessage: rich(text)})
+			&bot.SendRichMessageDraftParams{ChatID: c.address, DraftID: s.draft, RichMessage: format.Rich(text)})
 		fallback = &c.plainDraftsUntil
 	default:
 		_, err = c.api.SendMessageDraft(ctx,
 			&bot.SendMessageDraftParams{ChatID: c.address, DraftID: strconv.Itoa(s.draft), Text: text})
 		fallback = &c.editsUntil
 	}
-	if refused(err) && fallback != nil {
-		warn(ctx, "a draft was refused, so the chat gets a simpler preview for now", err)
+	if botapi.Refused(err) && fallback != nil {
+		botapi.Warn(ctx, "a draft was refused, so the chat gets a simpler preview for now", err)
 		*fallback = time.Now().Add(fallbackLife)
 		return nil
-	} else if err != nil && !refused(err) {
+	} else if err != nil && !botapi.Refused(err) {
 		return err
 	}
 	s.shown, s.shownAt, c.pause, c.failures = len(s.text), time.Now(), 0, 0
@@ -169,10 +171,10 @@ func (c *courier) showText(ctx context.Context, text string, editing bool) (err 
 
 // tail is as much of the end of an open message as a preview holds.
 func tail(text []byte) string {
-	start := max(0, len(text)-plainLimit.bytes+10)
+	start := max(0, len(text)-format.PlainLimit.Bytes+10)
 	lines := strings.Split(strings.ToValidUTF8(string(text[start:]), ""), "\n")
-	end := strings.TrimSpace(strings.Join(lines[max(0, len(lines)-richLimit.lines):], "\n"))
-	if start > 0 || len(lines) > richLimit.lines {
+	end := strings.TrimSpace(strings.Join(lines[max(0, len(lines)-format.RichLimit.Lines):], "\n"))
+	if start > 0 || len(lines) > format.RichLimit.Lines {
 		return "…" + end
 	}
 	return end

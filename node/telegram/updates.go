@@ -15,6 +15,7 @@ import (
 	"perch/agents"
 	"perch/agents/session"
 	"perch/node/channel"
+	"perch/node/telegram/botapi"
 	"perch/store"
 )
 
@@ -79,7 +80,7 @@ func (r *relay) take(ctx context.Context, updates []models.Update) error {
 	case told, store.IsFull(err):
 		return err
 	default:
-		warn(ctx, "a message could not be acted on", err)
+		botapi.Warn(ctx, "a message could not be acted on", err)
 		v.say("That did not work, and `perch logs` says why. Send it again.")
 	}
 	return v.finish(ctx, keys)
@@ -128,16 +129,17 @@ func (r *relay) turnAway(ctx context.Context, from models.User, place models.Cha
 		return err
 	}
 	r.Changed()
-	_, err = call(ctx, r.api.SendMessage, &bot.SendMessageParams{ChatID: place.ID,
+	_, err = botapi.Call(ctx, r.api.SendMessage, &bot.SendMessageParams{ChatID: place.ID,
 		Text: "Your pairing code is " + code +
 			". This bot's owner can approve it within an hour, in perch's settings under Telegram."})
-	r.told[from.ID] = time.Now().Add(max(strangerRest, retryAfter(err)))
+	r.told[from.ID] = time.Now().Add(max(strangerRest, botapi.RetryAfter(err)))
 	return nil
 }
 
 // acknowledge stops a button's spinner, which also stops by itself.
 func (r *relay) acknowledge(ctx context.Context, press *models.CallbackQuery, text string) {
-	_, _ = call(ctx, r.api.AnswerCallbackQuery, &bot.AnswerCallbackQueryParams{CallbackQueryID: press.ID, Text: text})
+	_, _ = botapi.Call(ctx, r.api.AnswerCallbackQuery,
+		&bot.AnswerCallbackQueryParams{CallbackQueryID: press.ID, Text: text})
 }
 
 func nameOf(u models.User) string {

@@ -1,4 +1,5 @@
-package history
+// Package fulltext prepares texts and queries for an index of words in any script, and finds a match in its text.
+package fulltext
 
 import (
 	"iter"
@@ -78,8 +79,8 @@ func appendPlain(to []byte, r rune) []byte {
 	return to
 }
 
-// fold is a text's words, with a space after each.
-func fold(text string) string {
+// Fold is a text's words, with a space after each.
+func Fold(text string) string {
 	folded := make([]byte, 0, len(text)+1)
 	for w := range words(text) {
 		folded = append(append(folded, w.text...), ' ')
@@ -87,15 +88,15 @@ func fold(text string) string {
 	return string(folded)
 }
 
-// phrases splits a query at spaces outside quotes. Each phrase is folded, so none holds an operator.
-func phrases(query string) (found []string) {
+// Phrases splits a query at spaces outside quotes. Each phrase is folded, so none holds an operator.
+func Phrases(query string) (found []string) {
 	for i, part := range strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(query), `"`) {
 		terms := []string{part}
 		if i%2 == 0 {
 			terms = strings.Fields(part)
 		}
 		for _, term := range terms {
-			if phrase := strings.TrimSpace(fold(term)); phrase != "" {
+			if phrase := strings.TrimSpace(Fold(term)); phrase != "" {
 				found = append(found, phrase)
 			}
 		}
@@ -103,8 +104,8 @@ func phrases(query string) (found []string) {
 	return found
 }
 
-// excerpt is the first place where a text has a phrase, the last word of which may go on.
-func excerpt(text, phrase string) (before, match, after string) {
+// Excerpt is the first place where a text has a phrase, the last word of which may go on.
+func Excerpt(text, phrase string) (before, match, after string) {
 	wanted := strings.Fields(phrase)
 	var starts []int
 	var seen []string

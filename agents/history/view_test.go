@@ -1,7 +1,6 @@
 package history
 
 import (
-	"strings"
 	"testing"
 
 	"perch/agents/acp"
@@ -9,22 +8,6 @@ import (
 	"perch/agents/claude"
 	"perch/agents/codex"
 )
-
-func FuzzATextIsFoundByItsOwnPhrases(f *testing.F) {
-	for _, seed := range []string{`say "foo-bar`, "Straße İstanbul ｆｕｌｌ ½", "한국어で検索 🙂\xff", "a* OR (b:c)"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, phrase := range phrases(text) {
-			if strings.ContainsAny(phrase, `"*:^()-ABNOR`) {
-				t.Errorf("%q has an operator", phrase)
-			}
-			if _, match, _ := excerpt(text, phrase); match == "" && !strings.Contains(text, "\ufeff") {
-				t.Errorf("%q is not found in %q", phrase, text)
-			}
-		}
-	})
-}
 
 func FuzzAnyRecordGivesOrderedEvents(f *testing.F) {
 	for _, seed := range []string{

@@ -1,4 +1,4 @@
-package telegram
+package format
 
 import (
 	"regexp"
@@ -25,7 +25,7 @@ func markups() map[string]string {
 
 func TestMarkdownHoldsNoTagOrImage(t *testing.T) {
 	for given, want := range markups() {
-		if got := rich(given).Markdown; got != want {
+		if got := Rich(given).Markdown; got != want {
 			t.Errorf("%q became %q, want %q", given, got, want)
 		}
 	}
@@ -38,7 +38,7 @@ func FuzzRichIsInert(f *testing.F) {
 	}
 	opening, escape := regexp.MustCompile("^( {0,3})(?:(```+)[^`]*|(~~~+).*)$"), regexp.MustCompile(`\\.`)
 	f.Fuzz(func(t *testing.T, given string) {
-		made, mark := rich(given).Markdown, ""
+		made, mark := Rich(given).Markdown, ""
 		for line := range strings.SplitSeq(made, "\n") {
 			switch match, bare := opening.FindStringSubmatch(line), escape.ReplaceAllString(line, "_"); {
 			case mark != "":

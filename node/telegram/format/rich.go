@@ -1,4 +1,4 @@
-package telegram
+package format
 
 import (
 	"regexp"
@@ -14,10 +14,10 @@ var (
 	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n")
 )
 
-// rich makes an agent's Markdown inert, since a rich message can hold buttons, and media that Telegram fetches. Only a
+// Rich makes an agent's Markdown inert, since a rich message can hold buttons, and media that Telegram fetches. Only a
 // code block keeps a tag or an image as it is, and each is moved to the margin, where no list or quote can end it
 // early.
-func rich(markdown string) models.InputRichMessage {
+func Rich(markdown string) models.InputRichMessage {
 	var out strings.Builder
 	var open fence
 	for line := range strings.Lines(lineEnds.Replace(markdown)) {

@@ -1,17 +1,14 @@
-package telegram
+// Package botapi calls Telegram's Bot API with time limits, sorts its errors, and keeps the token out of them.
+package botapi
 
 import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
-	"regexp"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -23,34 +20,37 @@ import (
 
 const (
 	callLimit     = 15 * time.Second
-	transferLimit = 5 * time.Minute
-	maxDownload   = 20 << 20
-	maxUpload     = 50_000_000
+	TransferLimit = 5 * time.Minute
+	MaxDownload   = 20 << 20
+	MaxUpload     = 50_000_000
 )
 
-// client is the library's bot, with the two requests that the library does not export.
-type client struct {
+// Client is the library's bot, with the two requests that the library does not export.
+type Client struct {
 	*bot.Bot
 	base  string
 	route *route
 }
 
-func newClient(base, token string) *client {
-	c := &client{base: base, route: newRoute()}
+func New(base, token string) *Client {
+	c := &Client{base: base, route: newRoute()}
 	// It fails only for an empty token.
 	c.Bot, _ = bot.New(token, bot.WithServerURL(base), bot.WithSkipGetMe(), bot.WithHTTPClient(time.Minute, c.route),
 		bot.WithErrorsHandler(func(error) {}))
 	return c
 }
 
-// call makes one of the library's calls within the limit for a small request.
-func call[P, R any](ctx context.Context, method func(context.Context, P) (R, error), params P) (R, error) {
+// CloseIdle drops the idle connections.
+func (c *Client) CloseIdle() { c.route.transport.CloseIdleConnections() }
+
+// Call makes one of the library's calls within the limit for a small request.
+func Call[P, R any](ctx context.Context, method func(context.Context, P) (R, error), params P) (R, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	return method(ctx, params)
 }
 
-func (c *client) username(ctx context.Context) (string, error) {
+func (c *Client) Username(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	me, err := c.GetMe(ctx)
@@ -60,9 +60,9 @@ func (c *client) username(ctx context.Context) (string, error) {
 	return me.Username, nil
 }
 
-// updates confirms all before offset. The library's own loop confirms an update before it is handled, so a crash
+// Updates confirms all before offset. The library's own loop confirms an update before it is handled, so a crash
 // would lose it.
-func (c *client) updates(ctx context.Context, offset int64, wait time.Duration) ([]models.Update, error) {
+func (c *Client) Updates(ctx context.Context, offset int64, wait time.Duration) ([]models.Update, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait+callLimit)
 	defer cancel()
 	query := fmt.Sprintf(`{"offset":%d,"timeout":%.0f,"allowed_updates":["message","callback_query"]}`,
@@ -100,12 +100,12 @@ func (c *client) updates(ctx context.Context, offset int64, wait time.Duration) 
 	return updates, nil
 }
 
-func (c *client) download(ctx context.Context, id string) ([]byte, error) {
-	file, err := call(ctx, c.GetFile, &bot.GetFileParams{FileID: id})
+func (c *Client) Download(ctx context.Context, id string) ([]byte, error) {
+	file, err := Call(ctx, c.GetFile, &bot.GetFileParams{FileID: id})
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferLimit)
+	ctx, cancel := context.WithTimeout(ctx, TransferLimit)
 	defer cancel()
 	status, body, err := c.fetch(ctx, http.MethodGet, c.FileDownloadLink(file), nil)
 	if err == nil && status != http.StatusOK {
@@ -114,7 +114,7 @@ func (c *client) download(ctx context.Context, id string) ([]byte, error) {
 	return body, err
 }
 
-func (c *client) fetch(ctx context.Context, method, url string, query []byte) (status int, body []byte, err error) {
+func (c *Client) fetch(ctx context.Context, method, url string, query []byte) (status int, body []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(query))
 	if err != nil {
 		return 0, nil, err
@@ -159,49 +159,4 @@ func (r *route) Do(request *http.Request) (*http.Response, error) {
 		r.transport.CloseIdleConnections()
 	}
 	return response, err
-}
-
-// refused reports whether Telegram has said no for good. A timeout, a 429 or a 5xx says nothing of what it accepts.
-func refused(err error) bool {
-	return errors.Is(err, bot.ErrorBadRequest) || errors.Is(err, bot.ErrorForbidden) ||
-		errors.Is(err, bot.ErrorNotFound) || bot.IsMigrateError(err)
-}
-
-// retryAfter is how long a 429 says to wait, and zero for any other error.
-func retryAfter(err error) time.Duration {
-	if limited, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
-		return time.Duration(max(limited.RetryAfter, 1)) * time.Second
-	}
-	return 0
-}
-
-// quoted matches a token, and the library's quotation of a body that it cannot read, which may echo the request.
-var quoted = regexp.MustCompile(tokenShape.String() + `|(?s:error decode response.*)`)
-
-func redacted(err error) string { return quoted.ReplaceAllString(err.Error(), "[hidden]") }
-
-func warn(ctx context.Context, what string, err error) {
-	if err != nil && ctx.Err() == nil {
-		slog.Warn("telegram: "+what, "err", redacted(err))
-	}
-}
-
-func explain(err error) *agents.Problem {
-	switch {
-	case errors.Is(err, bot.ErrorUnauthorized):
-		return agents.Problemf("bad_token", "Telegram does not accept the bot's token.").
-			WithRemedy("Get the current one from @BotFather, with /token.")
-	case errors.Is(err, bot.ErrorConflict) && strings.Contains(err.Error(), "webhook"):
-		return agents.Problemf("webhook_set",
-			"This bot delivers its messages to a webhook, so perch cannot poll for them.").
-			WithRemedy("Make a bot for perch alone, or delete the webhook.")
-	case errors.Is(err, bot.ErrorConflict):
-		return agents.Problemf("second_poller",
-			"Another program is polling with this bot's token, and takes some of its messages.").
-			WithRemedy("Give each machine a bot of its own. If you know of no other, revoke the token with @BotFather.")
-	}
-	return &agents.Problem{
-		Code: agents.CodeUnavailable, Detail: "Telegram cannot be reached: " + redacted(err) + ".",
-		Remedy: "Check this machine's internet connection.",
-	}
 }

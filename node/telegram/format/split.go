@@ -1,4 +1,5 @@
-package telegram
+// Package format fits an agent's text into Telegram's messages: within their limits, and with inert markup.
+package format
 
 import (
 	"regexp"
@@ -6,27 +7,27 @@ import (
 	"unicode/utf8"
 )
 
-// limit bounds a message. Telegram counts characters, of which a text never has more than bytes.
-type limit struct{ bytes, lines int }
+// Limit bounds a message. Telegram counts characters, of which a text never has more than bytes.
+type Limit struct{ Bytes, Lines int }
 
 var (
-	plainLimit = limit{bytes: 4096}
-	// richLimit stays within 32,768 characters after escaping, and within 500 blocks.
-	richLimit = limit{bytes: 16000, lines: 240}
+	PlainLimit = Limit{Bytes: 4096}
+	// RichLimit stays within 32,768 characters after escaping, and within 500 blocks.
+	RichLimit = Limit{Bytes: 16000, Lines: 240}
 )
 
 // maxFence is the longest opening line of a code block that is repeated in the next message.
 const maxFence = 60
 
-// split returns a text's first message and what is left. It breaks at a paragraph, line or word where it can. Under a
+// Split returns a text's first message and what is left. It breaks at a paragraph, line or word where it can. Under a
 // limit of lines the text is Markdown, and a code block that is cut is closed and opened again.
-func split(text string, l limit) (head, rest string) {
+func Split(text string, l Limit) (head, rest string) {
 	text = strings.TrimLeft(strings.TrimRight(text, " \t\r\n"), "\r\n")
-	end := min(len(text), l.bytes)
-	for i, lines := 0, 0; i < end && l.lines > 0; i++ {
+	end := min(len(text), l.Bytes)
+	for i, lines := 0, 0; i < end && l.Lines > 0; i++ {
 		if text[i] == '\n' {
 			lines++
-			if lines == l.lines {
+			if lines == l.Lines {
 				end = i + 1
 			}
 		}
@@ -45,13 +46,13 @@ func split(text string, l limit) (head, rest string) {
 	}
 	head, rest = text[:end], text[end:]
 	if strings.TrimSpace(head) == "" {
-		return split(rest, l)
+		return Split(rest, l)
 	}
 	var open fence
 	for line := range strings.Lines(head) {
 		open = open.after(line)
 	}
-	if l.lines > 0 && open.mark != "" && len(open.line) <= maxFence && len(head) > 2*maxFence {
+	if l.Lines > 0 && open.mark != "" && len(open.line) <= maxFence && len(head) > 2*maxFence {
 		return strings.TrimSuffix(head, "\n") + "\n" + open.mark, open.line + "\n" + rest
 	}
 	return head, rest
