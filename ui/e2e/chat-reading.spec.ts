@@ -1,3 +1,4 @@
+import type { Locator } from '@playwright/test'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chatOn, drawPicture } from './chat.ts'
@@ -48,7 +49,9 @@ test('a turn reads well while it runs, afterwards and after a reload', async ({ 
   await page.reload()
 
   await expect(page.locator('[data-scope=keyword]').first()).toHaveText('func')
-  await expect(chat.conversation).toContainText(/\ds · [\d.k]+ new · [\d.k]+ cached · <?\$\d/)
+  await expect(chat.conversation).not.toContainText('cached')
+  await chat.button(/^\d+:\d\d\s[AP]M · [\d.]+s Tokens and cost$/).click()
+  await expect(chat.conversation).toContainText(/[\d.k]+ new, [\d.k]+ cached\s*Cost\s*<?\$\d/)
   await expect(page.getByRole('meter', { name: 'Context used' })).toBeVisible()
   await expect(chat.group('Changed files')).toContainText('1 file changed')
   await chat.group('Changed files').getByRole('button', { name: 'cache.go' }).click()
@@ -138,6 +141,62 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
   await expect(photo).toHaveJSProperty('naturalWidth', 1176)
   await expect(photo).toHaveJSProperty('naturalHeight', 1568)
   await expect.poll(() => model.requests('sales 2025.csv')).toContainEqual(expect.objectContaining({ images: 1 }))
+})
+
+const comparison = `Three stores would do:
+
+| Store | Reads | Survives a restart | What it costs us | Verdict |
+|---|--:|---|---|---|
+| In memory | 2 ms | No | Every deploy starts cold, so the first minute of traffic goes to the database. | Too risky |
+| Redis | 4 ms | Yes | One more service to run, patch and watch, and a network hop on each read. | Later |
+| SQLite | 3 ms | Yes | A file on each host, which has to be pruned by a nightly job of ours. | Take it |
+
+\`\`\`go
+func (c *Cache) Get(ctx context.Context, key string, load func(context.Context) ([]byte, error)) ([]byte, error) {
+	return c.group.Do(key, func() ([]byte, error) { return c.readThrough(ctx, key, load) })
+}
+\`\`\`
+
+| Fits | Yes |
+|---|---|
+| A | B |`
+
+test('wide tables and code show an edge, and open full screen', async ({ page, perch }) => {
+  const chat = chatOn(page)
+  const { path } = await perch.session({ prompt: script('Compare the stores', { text: comparison }) })
+  await perch.open(page, path)
+  const table = chat.group('Table').first()
+  const shaded = (box: Locator) =>
+    box.evaluate(({ parentElement }) =>
+      ['::before', '::after'].map((side) => getComputedStyle(parentElement!, side).backgroundImage !== 'none'),
+    )
+
+  await chat.said('Fits')
+  await chat.idle()
+  expect((await page.getByRole('cell', { name: 'Every deploy' }).boundingBox())!.width).toBeGreaterThan(200)
+  await expect.poll(() => shaded(table)).toEqual([false, true])
+  await expect.poll(() => shaded(chat.group('Code'))).toEqual([false, true])
+  expect(await shaded(chat.group('Table').last())).toEqual([false, false])
+  await checkScreen(page, 'chat-wide')
+  await table.evaluate((box) => (box.scrollLeft = box.scrollWidth))
+  await expect.poll(() => shaded(table)).toEqual([true, false])
+
+  await chat.button('Open the table full screen').click()
+  const dialog = page.getByRole('dialog')
+  expect(await dialog.boundingBox()).toEqual({ x: 0, y: 0, ...page.viewportSize() })
+  await expect(dialog.getByRole('row')).toHaveCount(4)
+  await checkScreen(page, 'chat-table')
+  await page.goBack()
+  await expect(dialog).toBeHidden()
+
+  await chat.button('Open the code full screen').click()
+  const code = dialog.getByRole('group', { name: 'Code' })
+  expect(await code.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
+  await checkScreen(page, 'chat-code')
+  await chat.button('Wrap lines').click()
+  await expect.poll(() => shaded(code)).toEqual([false, true])
+  await chat.button('Close').click()
+  await expect(chat.button('Open the code full screen')).toBeFocused()
 })
 
 test('Markdown that nests without end is shown as it came', async ({ page, fake }) => {

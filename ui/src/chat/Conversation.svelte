@@ -42,7 +42,17 @@
   const blank = $derived(!t.rows.length && session.status === 'idle' && !machine.outbox.of(session.id).length)
 </script>
 
-<Transcript {log} {running} {explained} {stated} {seq} bind:this={transcript}>
+<Transcript
+  {log}
+  {running}
+  {explained}
+  {stated}
+  {seq}
+  find={router.query.get('find') ?? undefined}
+  bookmark="{machine.key}:{session.id}"
+  urgent={router.query.has('ask') || asking}
+  bind:this={transcript}
+>
   {#snippet turnActions(turn)}
     <Slot name="turnActions" props={{ machine, session, turn }} />
   {/snippet}

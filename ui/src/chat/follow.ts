@@ -30,15 +30,17 @@ export function follow({ machine, id }: Remote, log: Log, error: (problem: Probl
 
   void cache.get<Tail>(key).then((tail) => tail && !log.ready && log.reset(tail))
   const stop = machine.follow(id, {
-    events({ reset, events = [] }) {
+    events({ reset, state, events = [] }) {
       draw()
       if (reset) log.reset({ epoch: machine.epoch, events })
       else log.append(events)
+      if (state) log.current = true
       saving ??= setTimeout(save, SAVE_MS)
     },
     delta(frame) {
       if (deltas.push(frame) === 1) requestAnimationFrame(draw)
     },
+    restart: () => (log.current = false),
     error,
   })
   document.addEventListener('visibilitychange', save)

@@ -12,6 +12,15 @@ export function duration(ms: number): string {
   return ms < 950 ? `${(ms / 1000).toFixed(1)}s` : runningTime(ms + 500)
 }
 
+/** The time of day, with the date unless it is today's. */
+export function timeOfDay(time: string, now = new Date()): string {
+  const at = new Date(time)
+  if (!(at.getTime() > 0)) return ''
+  const day = at.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const)
+  const year = at.getFullYear() === now.getFullYear() ? undefined : 'numeric'
+  return at.toLocaleString(undefined, { ...day, year, hour: 'numeric', minute: '2-digit' })
+}
+
 export function dollars(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`
 }

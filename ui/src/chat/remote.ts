@@ -26,6 +26,10 @@ export class Remote implements Source {
     return this.machine.session(this.id)?.spec.dir ?? ''
   }
 
+  get online(): boolean {
+    return this.machine.online
+  }
+
   get agent() {
     const name = this.machine.session(this.id)?.spec.agent
     return this.machine.agents.value?.find((agent) => agent.name === name)

@@ -5,6 +5,8 @@ import type { Text } from './wire'
 export interface Source {
   /** The session's working folder. Paths inside it are shown relative to it. */
   readonly dir: string
+  /** The machine can be reached. What failed to load is fetched again when this turns true. */
+  readonly online?: boolean
   blob(name: string): Promise<Blob>
   image(path: string): Promise<Blob>
 }

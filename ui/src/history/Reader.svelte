@@ -34,6 +34,9 @@
     get dir() {
       return standing?.working_dir ?? ''
     },
+    get online() {
+      return machine.online
+    },
     blob: (name) => machine.blob(`/api/v1/history/${encodeURIComponent(id)}/blobs/${encodeURIComponent(name)}`),
     image: () => Promise.reject(new Error('Pictures from the folder show once the conversation is continued.')),
   })
@@ -82,7 +85,7 @@
   subtitle={standing && `${baseName(standing.working_dir)} · ${agentTitle(machine, standing.agent)}`}
   back="/app/recent"
 />
-<Transcript {log} {seq}>
+<Transcript {log} {seq} find={router.query.get('find') ?? undefined}>
   {#snippet turnActions(turn)}
     <IconButton
       icon={GitFork}

@@ -17,7 +17,7 @@
   ])
 </script>
 
-<a href="{path}?seq={hit.seq}">
+<a href="{path}?seq={hit.seq}&find={encodeURIComponent(hit.match)}">
   <b class="truncate">{titleOf(hit)}</b>
   <span class="text">{hit.before}<mark>{hit.match}</mark>{hit.after}</span>
   <small class="truncate">{facts.filter(Boolean).join(' · ')}</small>

@@ -3,6 +3,8 @@
   import Blocks from './Blocks.svelte'
   import CodeBlock from './CodeBlock.svelte'
   import Inline from './Inline.svelte'
+  import Table from './Table.svelte'
+  import Words from './Words.svelte'
 
   const { blocks, open = false }: { blocks: Token[]; open?: boolean } = $props()
 </script>
@@ -26,33 +28,11 @@
       {/each}
     </svelte:element>
   {:else if block.type === 'table'}
-    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-    <div class="table" role="group" aria-label="Table" tabindex="0">
-      <table>
-        <thead>
-          <tr>
-            {#each block.header as cell, at (at)}
-              <svelte:element this={cell.text ? 'th' : 'td'} style:text-align={cell.align}>
-                <Inline tokens={cell.tokens} />
-              </svelte:element>
-            {/each}
-          </tr>
-        </thead>
-        <tbody>
-          {#each block.rows as row, line (line)}
-            <tr>
-              {#each row as cell, at (at)}
-                <td style:text-align={cell.align}><Inline tokens={cell.tokens} /></td>
-              {/each}
-            </tr>
-          {/each}
-        </tbody>
-      </table>
-    </div>
+    <Table table={block} />
   {:else if block.type === 'hr'}
     <hr />
   {:else if block.type === 'html'}
-    <p class="literal">{block.text.trimEnd()}</p>
+    <p class="literal"><Words text={block.text.trimEnd()} /></p>
   {:else if block.type !== 'space' && block.type !== 'def'}
     <Inline tokens={[block]} />
   {/if}

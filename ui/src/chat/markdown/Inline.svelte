@@ -6,17 +6,18 @@
   import { decodeEntities } from './entities'
   import Inline from './Inline.svelte'
   import { localPath, safeLink } from './links'
+  import Words from './Words.svelte'
 
   const { tokens }: { tokens: Token[] } = $props()
 </script>
 
 {#each tokens as MarkedToken[] as token, index (index)}
   {#if token.type === 'text'}
-    {#if token.tokens}<Inline tokens={token.tokens} />{:else}{decodeEntities(token.text)}{/if}
+    {#if token.tokens}<Inline tokens={token.tokens} />{:else}<Words text={decodeEntities(token.text)} />{/if}
   {:else if token.type === 'strong' || token.type === 'em' || token.type === 'del'}
     <svelte:element this={token.type}><Inline tokens={token.tokens} /></svelte:element>
   {:else if token.type === 'codespan'}
-    <code>{token.text}</code>
+    <code><Words text={token.text} /></code>
   {:else if token.type === 'br'}
     <br />
   {:else if token.type === 'checkbox'}

@@ -1,8 +1,8 @@
 <script lang="ts">
   import IconButton from '$lib/ui/IconButton.svelte'
   import Download from '@lucide/svelte/icons/download'
-  import X from '@lucide/svelte/icons/x'
   import { save } from '../files'
+  import FullScreen from '../markdown/FullScreen.svelte'
   import { isPicture } from '../markdown/links'
 
   const { bytes, url, name, onclose }: { bytes: Blob; url: string; name: string; onclose: () => void } = $props()
@@ -11,37 +11,16 @@
   let zoomed = $state(false)
 </script>
 
-<dialog aria-label={name} {onclose} {@attach (dialog) => dialog.showModal()}>
-  <div class="bar">
-    <IconButton icon={X} label="Close" onclick={onclose} />
-    <span class="truncate">{name}</span>
+<FullScreen title={name} {onclose}>
+  {#snippet actions()}
     <IconButton icon={Download} label="Save picture" onclick={() => save(bytes, fileName)} />
-  </div>
+  {/snippet}
   <button type="button" class="stage" aria-label="Actual size" aria-pressed={zoomed} onclick={() => (zoomed = !zoomed)}>
     <img src={url} alt={name} />
   </button>
-</dialog>
+</FullScreen>
 
 <style>
-  dialog {
-    display: grid;
-    grid-template: auto minmax(0, 1fr) / minmax(0, 1fr);
-    width: 100%;
-    max-width: none;
-    height: 100%;
-    max-height: none;
-    padding: var(--safe-top) 0 var(--safe-bottom);
-    border: 0;
-    background: var(--bg);
-    color: var(--text);
-  }
-  .bar {
-    display: flex;
-    align-items: center;
-    justify-content: space-between;
-    padding: var(--s1) var(--s2);
-    font-size: var(--text-s);
-  }
   .stage {
     display: flex;
     padding: 0;

@@ -1,9 +1,10 @@
 <!-- A picture from the session: a blob, or a file in its folders. An optional one that is not there leaves no trace. -->
 <script lang="ts">
-  import { problemOf } from '$lib/api/client'
-  import { place } from '$lib/router.svelte'
+  import { Failure, problemOf } from '$lib/api/client'
   import { baseName } from '$lib/session/labels'
   import ImageOff from '@lucide/svelte/icons/image-off'
+  import { untrack } from 'svelte'
+  import { enlarged } from '../markdown/enlarged.svelte'
   import { useSource } from '../source'
   import Lightbox from './Lightbox.svelte'
 
@@ -17,22 +18,30 @@
   const { blob, path = '', label, small = false, optional = false }: Props = $props()
 
   const source = useSource()
-  const lightbox = place('picture')
+  const lightbox = enlarged('picture')
   const name = $derived(label || baseName(path) || 'Picture')
   const stored = $derived(blob)
   const file = $derived(path)
   let picture = $state.raw<{ bytes: Blob; url: string }>()
   let failure = $state('')
-  let chosen = $state(false)
+  /** The machine could not be reached, so the picture may still come. */
+  let delayed = $state(false)
+  let attempts = $state(0)
 
   $effect(() => {
+    void attempts
     let url = ''
     let current = true
     failure = ''
+    delayed = false
     const fetched = stored ? source.blob(stored) : source.image(file)
     fetched.then(
       (bytes) => current && (picture = { bytes, url: (url = URL.createObjectURL(bytes)) }),
-      (error) => current && (failure = problemOf(error).detail),
+      (error) => {
+        if (!current) return
+        delayed = error instanceof Failure && error.passing
+        failure = problemOf(error).detail
+      },
     )
     return () => {
       current = false
@@ -41,27 +50,27 @@
   })
 
   $effect(() => {
-    if (!lightbox.open) chosen = false
+    if (source.online) untrack(() => delayed && attempts++)
   })
-
-  function enlarge() {
-    lightbox.show()
-    chosen = true
-  }
 </script>
 
-{#if failure}
+{#if delayed && !optional}
+  <button class={['waiting', { small }]} type="button" aria-label="Load {name}" onclick={() => attempts++}>
+    <ImageOff size={20} aria-hidden="true" />
+    {#if !small}<span>{name}<br />It loads when the connection is back.</span>{/if}
+  </button>
+{:else if failure}
   {#if !optional}
     <span class="missing" title={failure}>
       <ImageOff size={16} aria-hidden="true" />{small ? '' : `${name}: ${failure}`}
     </span>
   {/if}
 {:else if picture}
-  <button class={{ small }} type="button" aria-label="Enlarge {name}" onclick={enlarge}>
+  <button class={{ small }} type="button" aria-label="Enlarge {name}" onclick={lightbox.show}>
     <img src={picture.url} alt={name} onerror={() => (failure = 'This picture cannot be shown.')} />
   </button>
-  {#if chosen && lightbox.open}
-    <Lightbox {...picture} name={baseName(path) || name} onclose={() => lightbox.close()} />
+  {#if lightbox.open}
+    <Lightbox {...picture} name={baseName(path) || name} onclose={lightbox.close} />
   {/if}
 {:else if !optional}
   <span class={['waiting', { small }]} role="img" aria-label="Loading {name}"></span>
@@ -86,6 +95,11 @@
   .waiting {
     width: 240px;
     height: 160px;
+    align-content: center;
+    gap: var(--s2);
+    color: var(--text-2);
+    font-size: var(--text-xs);
+    cursor: default;
   }
   img {
     max-width: 100%;

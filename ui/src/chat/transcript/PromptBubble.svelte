@@ -1,7 +1,10 @@
 <!-- A person's prompt. One that a feature sent is a thin seam, which opens to its text. -->
 <script lang="ts">
   import CornerDownRight from '@lucide/svelte/icons/corner-down-right'
+  import { tick, untrack } from 'svelte'
   import Fold from '../Fold.svelte'
+  import { useSought } from '../markdown/sought'
+  import Words from '../markdown/Words.svelte'
   import AttachedFile from '../pictures/AttachedFile.svelte'
   import { Whole } from '../whole.svelte'
   import type { Prompt } from '../wire'
@@ -10,7 +13,12 @@
   const whole = new Whole(() => prompt)
   const text = $derived(whole.text.trim())
   const long = $derived(text.length > 700 || text.split('\n', 15).length === 15)
-  let opened = $state(false)
+  const sought = useSought()
+  let opened = $derived(!!sought?.words)
+
+  $effect(() => {
+    if (sought?.words && whole.clipped && !whole.huge) void untrack(whole.load).then(tick).then(sought.found)
+  })
 
   async function toggle() {
     opened = !opened
@@ -28,7 +36,7 @@
     {#if text}
       <div class="bubble">
         <span class="sr-only">Prompt:</span>
-        <p dir="auto" class={{ folded: long && !opened }}>{text}</p>
+        <p dir="auto" class={{ folded: long && !opened }}><Words {text} /></p>
         {#if long}
           <button type="button" aria-expanded={opened} onclick={toggle}>{opened ? 'Show less' : 'Show all'}</button>
         {/if}
@@ -39,7 +47,7 @@
 
 {#if prompt.author}
   <div class="seam">
-    <Fold>
+    <Fold open={!!sought?.words}>
       {#snippet head()}
         <CornerDownRight size={16} aria-hidden="true" />
         <b class="truncate">From {prompt.author}</b>

@@ -1,5 +1,7 @@
 <script lang="ts">
+  import { tick, untrack } from 'svelte'
   import Markdown from '../markdown/Markdown.svelte'
+  import { useSought } from '../markdown/sought'
   import Rest from '../Rest.svelte'
   import { Whole } from '../whole.svelte'
   import type { Text } from '../wire'
@@ -12,6 +14,12 @@
   $effect.pre(() => {
     if (open) streamed = text.text
     else if (streamed && whole.clipped && !whole.huge) void whole.load()
+  })
+
+  // What a search found may be in the part that was clipped.
+  const sought = useSought()
+  $effect(() => {
+    if (sought?.words && whole.clipped && !whole.huge) void untrack(whole.load).then(tick).then(sought.found)
   })
 </script>
 

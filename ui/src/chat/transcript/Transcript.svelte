@@ -3,16 +3,17 @@
   import IconButton from '$lib/ui/IconButton.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
   import ArrowDown from '@lucide/svelte/icons/arrow-down'
-  import { tick, untrack, type Snippet } from 'svelte'
+  import { onMount, untrack, type Snippet } from 'svelte'
   import type { Event } from '../wire'
   import Aside from './Aside.svelte'
   import Decision from './Decision.svelte'
+  import Entry from './Entry.svelte'
   import type { Log } from './log.svelte'
   import Pager from './Pager.svelte'
+  import { Position } from './position.svelte'
   import PromptBubble from './PromptBubble.svelte'
   import Prose from './Prose.svelte'
   import { isRewound, proseKey, type Row } from './reducer'
-  import { ScrollKeeper } from './scroll'
   import Steps from './Steps.svelte'
   import TurnFooter from './TurnFooter.svelte'
   import Unsent from './Unsent.svelte'
@@ -27,18 +28,35 @@
     stated?: string[]
     /** The event to start at, instead of the end. */
     seq?: number
+    /** The words to mark in that event. */
+    find?: string
+    /** The name under which this device remembers where the reader left, and what they have read. */
+    bookmark?: string
+    /** Something at the end waits for the reader, so they start there, wherever they left. */
+    urgent?: boolean
     turnActions?: Snippet<[turn: number]>
     feature?: Snippet<[Event]>
     /** What follows the last row. */
     children?: Snippet
   }
-  const { log, running, explained, stated = [], seq, turnActions, feature, children }: Props = $props()
+  const {
+    log,
+    running,
+    explained,
+    stated = [],
+    seq,
+    find,
+    bookmark,
+    urgent,
+    turnActions,
+    feature,
+    children,
+  }: Props = $props()
 
   let viewport = $state<HTMLElement>()
   let list: HTMLElement
-  let keeper: ScrollKeeper
-  let following = $state(true)
-  let target = $state<string>()
+  let position = $state.raw<Position>()
+  let visibilityState = $state(document.visibilityState)
 
   const t = $derived(log.transcript)
   const rows: Row[] = $derived([
@@ -48,40 +66,38 @@
       .map((text): Row => ({ type: 'prose', key: proseKey(text.item), seq: Infinity, turn: 0, text, open: true })),
   ])
 
-  $effect(() => {
-    if (!viewport) return
-    keeper = new ScrollKeeper(
-      viewport,
-      list,
-      (now) => (log.following = following = now),
-      () => !log.hasNewer,
-    )
-    return () => keeper.close()
+  onMount(() => {
+    position = new Position(log, viewport!, list, bookmark)
+    return () => position?.close()
   })
 
   $effect(() => {
-    if (seq && log.ready) untrack(() => attempt(() => jump(seq)))
+    const to = seq
+    if (to && position && log.ready) untrack(() => attempt(() => position!.jump(to)))
   })
 
-  async function jump(to: number) {
-    await log.reveal(to)
-    await tick()
-    const found = t.rows.find((row) => row.seq >= to)
-    const element = found && list.querySelector<HTMLElement>(`[data-row="${found.seq}"]`)
-    target = found?.key
-    if (element) keeper.show(element)
-  }
+  $effect(() => {
+    if (position && log.ready) untrack(() => seq || urgent || position?.resume())
+  })
+
+  $effect(() => {
+    if (!position || !log.current || visibilityState !== 'visible') return
+    untrack(() => position?.arrive(!seq && !urgent))
+    return () => position?.leave()
+  })
 
   /** Goes to the end of the conversation and stays there. */
   export function follow() {
-    log.latest()
-    keeper.follow()
+    position?.follow()
   }
 
   function holdIfOpening({ target }: MouseEvent) {
-    if (target instanceof Element && target.closest('[aria-expanded="false"]')) keeper.hold()
+    if (target instanceof Element && target.closest('[aria-expanded="false"]')) position?.keeper.hold()
   }
 </script>
+
+<svelte:document bind:visibilityState />
+<svelte:window onpagehide={() => position?.leave()} />
 
 <div class="frame">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
@@ -90,9 +106,15 @@
       {#if log.hasOlder && viewport}<Pager label="Earlier turns" root={viewport} load={() => log.older()} />{/if}
       {#each rows as row (row.key)}
         {const rewound = $derived(isRewound(t, row))}
-        <div class={[row.type, { target: row.key === target, rewound }]} data-row={row.seq}>
+        <Entry
+          {row}
+          {rewound}
+          {find}
+          target={row.seq === position?.target}
+          unread={row.seq === position?.unread}
+          onfound={() => position?.showFound()}
+        >
           {#if row.type === 'prompt'}
-            {#if rewound}<p class="mark">Rewound</p>{/if}
             <PromptBubble prompt={row.prompt} />
           {:else if row.type === 'unsent'}
             <Unsent prompts={row.prompts} />
@@ -117,7 +139,7 @@
           {:else if row.type !== 'notice' || row.seq !== t.rows.at(-1)?.seq || !stated.includes(row.notice.detail)}
             <Aside {row} />
           {/if}
-        </div>
+        </Entry>
       {/each}
       {#if log.hasNewer && viewport}
         <Pager label="Later turns" root={viewport} load={() => log.newer()} />
@@ -126,7 +148,7 @@
       {/if}
     </div>
   </section>
-  {#if !following}
+  {#if position && !position.following}
     <div class="latest"><IconButton icon={ArrowDown} label="Jump to the latest" onclick={follow} /></div>
   {/if}
 </div>
@@ -150,32 +172,6 @@
     max-width: var(--column);
     margin: 0 auto;
     padding: var(--s2) var(--s4) var(--s3);
-  }
-  [data-row] {
-    display: flow-root;
-  }
-  .prose {
-    padding: var(--s1) 0;
-  }
-  .rewound {
-    padding-left: var(--s3);
-    border-left: 2px dashed var(--fill-strong);
-    color: var(--text-3);
-  }
-  .mark {
-    margin: 0;
-    padding-top: var(--s2);
-    font-size: var(--text-xs);
-    font-weight: 600;
-  }
-  .target {
-    border-radius: var(--radius);
-    animation: found 2s;
-  }
-  @keyframes found {
-    from {
-      background: var(--info-soft);
-    }
   }
   .latest {
     position: absolute;

@@ -1,14 +1,15 @@
 <script lang="ts">
   import Button from '$lib/ui/Button.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
+  import ChevronRight from '@lucide/svelte/icons/chevron-right'
   import type { Snippet } from 'svelte'
   import CopyButton from '../CopyButton.svelte'
-  import { count, dollars, duration } from '../format'
+  import { duration, timeOfDay } from '../format'
   import { useSource, wholeText } from '../source'
   import type { TurnEnded } from '../wire'
   import type { TurnRecord } from './reducer'
-  import { tokensOf } from './summary'
   import TurnChanges from './TurnChanges.svelte'
+  import TurnUsage from './TurnUsage.svelte'
 
   interface Props {
     ended: TurnEnded
@@ -24,15 +25,9 @@
 
   const OUTCOMES = { completed: '', stopped: 'Stopped', failed: 'Failed', interrupted: 'Interrupted' }
   const source = useSource()
-  const tokens = $derived(tokensOf(ended))
-  const facts = $derived(
-    [
-      duration(ended.duration_ms),
-      tokens.fresh > 0 && `${count(tokens.fresh)} new`,
-      tokens.fresh + tokens.cached > 0 && `${count(tokens.cached)} cached`,
-      ended.cost_usd !== undefined && dollars(ended.cost_usd),
-    ].filter(Boolean),
-  )
+  const facts = $derived([timeOfDay(at), ended.duration_ms > 0 && duration(ended.duration_ms)].filter(Boolean))
+  const measured = $derived(!!ended.usage?.length || ended.cost_usd !== undefined)
+  let open = $state(false)
 
   function reply(): string | Promise<string> {
     const prose = record?.prose ?? []
@@ -44,14 +39,27 @@
 {#if ended.problem && !explained}<div class="problem"><ProblemNote problem={ended.problem} /></div>{/if}
 {#if record}<TurnChanges {record} />{/if}
 {#if !record?.whole}<Button variant="ghost" onclick={complete}>Load all of this turn and its changes</Button>{/if}
+{#snippet line()}
+  {#if OUTCOMES[ended.outcome]}<b class={ended.outcome}>{OUTCOMES[ended.outcome]}</b> ·{/if}
+  {facts.join(' · ')}
+{/snippet}
+
 <div class="footer">
-  <p title="Ended {new Date(at).toLocaleString()}. Counts are tokens; the cost is at list price.">
-    {#if OUTCOMES[ended.outcome]}<b class={ended.outcome}>{OUTCOMES[ended.outcome]}</b> ·{/if}
-    {facts.join(' · ')}
+  <p>
+    {#if measured}
+      <button type="button" aria-expanded={open} onclick={() => (open = !open)}>
+        {@render line()}
+        <span class="sr-only">Tokens and cost</span>
+        <ChevronRight size={14} aria-hidden="true" />
+      </button>
+    {:else}
+      {@render line()}
+    {/if}
   </p>
   {@render children?.()}
   {#if record?.prose.length}<CopyButton label="Copy reply" text={reply} />{/if}
 </div>
+{#if open}<TurnUsage {ended} />{/if}
 
 <style>
   .problem {
@@ -69,6 +77,17 @@
     color: var(--text-3);
     font-size: var(--text-xs);
     font-variant-numeric: tabular-nums;
+  }
+  button {
+    position: relative;
+    display: flex;
+    align-items: center;
+    gap: var(--s1);
+    min-height: var(--tap);
+    text-align: start;
+  }
+  [aria-expanded='true'] :global(svg) {
+    rotate: 90deg;
   }
   b {
     color: var(--danger);

@@ -28,6 +28,8 @@ export class Log {
   transcript = $state(emptyTranscript())
   open = $state<OpenMessage[]>([])
   ready = $state(false)
+  /** It has all that the machine has: it is no copy from last time, and the link has held since. */
+  current = $state(false)
   hasOlder = $state(false)
   hasNewer = $state(false)
   /** While the reader is at the end, old turns may be dropped. */
@@ -43,14 +45,22 @@ export class Log {
     private readonly drawn?: (kind: string) => boolean,
   ) {}
 
+  get epoch(): string {
+    return this.#epoch
+  }
+
+  /** The seq of the session's last event, also after a jump. */
+  get head(): number {
+    return this.#present.at(-1)?.seq ?? 0
+  }
+
   get tail(): Tail {
     return { epoch: this.#epoch, events: this.#present.slice(-KEPT) }
   }
 
   /** Takes a session's last events. What is on screen stays if they carry on from it. */
   reset({ epoch, events }: Tail): void {
-    const head = this.#present.at(-1)?.seq ?? 0
-    if (this.ready && epoch === this.#epoch && (events[0]?.seq ?? 0) <= head + 1) return this.append(events)
+    if (this.ready && epoch === this.#epoch && (events[0]?.seq ?? 0) <= this.head + 1) return this.append(events)
     this.#epoch = epoch
     this.#present = [...events]
     this.#past = []
@@ -61,7 +71,7 @@ export class Log {
 
   append(events: Event[]): void {
     for (const event of events) {
-      if (event.seq <= (this.#present.at(-1)?.seq ?? 0)) continue
+      if (event.seq <= this.head) continue
       this.#present.push(event)
       if (!this.hasNewer) reduce(this.transcript, event, this.drawn)
       if (event.kind === 'turn_ended') this.open = []

@@ -1,3 +1,5 @@
+import { Intent } from './intent'
+
 /** Within this many pixels of the end, the reader is following. */
 const NEAR_END = 24
 
@@ -8,8 +10,14 @@ const NEAR_END = 24
 export class ScrollKeeper {
   #following = true
   #top = 0
-  #anchors: { row: HTMLElement; at: number }[] = []
-  readonly #observer = new ResizeObserver(() => this.restore())
+  #anchors: { element: HTMLElement; at: number }[] = []
+  /** What was last brought into view. It is the first anchor until the reader scrolls. */
+  #shown?: HTMLElement
+  readonly #intent: Intent
+  readonly #observer = new ResizeObserver(() => {
+    this.#intent.changed()
+    this.restore()
+  })
 
   constructor(
     private readonly viewport: HTMLElement,
@@ -18,14 +26,25 @@ export class ScrollKeeper {
     /** Reports whether the list's end is the conversation's. Any other end is not followed. */
     private readonly live: () => boolean,
   ) {
+    this.#intent = new Intent(viewport)
     this.#observer.observe(viewport)
     this.#observer.observe(list)
     viewport.addEventListener('scroll', () => this.#scrolled(), { passive: true })
   }
 
+  get following(): boolean {
+    return this.#following
+  }
+
+  /** The reader has handled the list. */
+  get touched(): boolean {
+    return this.#intent.touched
+  }
+
   /** Goes to the end and stays there. */
   follow(): void {
     this.#following = true
+    this.#top = 0
     this.restore()
   }
 
@@ -35,22 +54,35 @@ export class ScrollKeeper {
     this.#mark()
   }
 
-  /** Brings a row to the top and keeps it there. */
-  show(row: HTMLElement): void {
-    this.viewport.scrollTop = row.offsetTop
-    this.hold()
-    this.moved(false)
+  /** Puts an element some pixels below the top and keeps it there. If that reaches the end, the end is followed. */
+  show(element: HTMLElement, below = 0): void {
+    this.viewport.scrollTop = this.#topOf(element) - below
+    this.#shown = element
+    this.#following = this.#atEnd()
+    this.#mark()
+    this.moved(this.#following)
+  }
+
+  /** The rows in view, each with its distance from the top. */
+  inView(): { row: HTMLElement; below: number }[] {
+    const { scrollTop, clientHeight } = this.viewport
+    const found = []
+    for (const row of this.list.querySelectorAll<HTMLElement>('[data-row]')) {
+      if (row.offsetTop >= scrollTop + clientHeight) break
+      if (row.offsetTop + row.offsetHeight > scrollTop) found.push({ row, below: row.offsetTop - scrollTop })
+    }
+    return found
   }
 
   /** Undoes what a change of size did to the position. */
   restore(): void {
     // A scroll whose event is still on its way counts first.
-    if (this.viewport.scrollTop < this.#top - 1 && !this.#atEnd()) this.#following = false
+    if (this.#wentUp() && !this.#atEnd()) this.#following = false
     if (this.#following) {
       this.viewport.scrollTop = this.viewport.scrollHeight
     } else {
-      const anchor = this.#anchors.find(({ row }) => row.isConnected)
-      const shift = anchor ? anchor.row.offsetTop - anchor.at : 0
+      const anchor = this.#anchors.find(({ element }) => element.isConnected)
+      const shift = anchor ? this.#topOf(anchor.element) - anchor.at : 0
       if (shift) this.viewport.scrollTop += shift
       this.#following = this.#atEnd()
     }
@@ -60,19 +92,34 @@ export class ScrollKeeper {
 
   close(): void {
     this.#observer.disconnect()
+    this.#intent.close()
+  }
+
+  #topOf(element: HTMLElement): number {
+    return Math.round(element.getBoundingClientRect().top - this.list.getBoundingClientRect().top)
+  }
+
+  #fromEnd(): number {
+    const { scrollHeight, scrollTop, clientHeight } = this.viewport
+    return scrollHeight - scrollTop - clientHeight
   }
 
   #atEnd(): boolean {
-    const { scrollHeight, scrollTop, clientHeight } = this.viewport
-    return this.live() && scrollHeight - scrollTop - clientHeight < NEAR_END
+    return this.live() && this.#fromEnd() < NEAR_END
+  }
+
+  #wentUp(): boolean {
+    const distance = this.#top - this.viewport.scrollTop
+    return distance > 0 && this.#fromEnd() > 1 && this.#intent.meant(distance)
   }
 
   #scrolled(): void {
     const top = this.viewport.scrollTop
     if (top === this.#top) return
-    const { scrollHeight, clientHeight } = this.viewport
-    const up = top < this.#top && scrollHeight - top - clientHeight > 1
+    const up = this.#wentUp()
+    if (this.#following && top < this.#top && !up) return this.restore()
     this.#following = !up && (this.#following || this.#atEnd())
+    this.#shown = undefined
     this.#mark()
     this.moved(this.#following)
   }
@@ -80,12 +127,9 @@ export class ScrollKeeper {
   /** Notes the first rows in view. An older page can replace the very first, so its neighbours are noted too. */
   #mark(): void {
     this.#top = this.viewport.scrollTop
-    this.#anchors = []
-    if (this.#following) return
-    const rows = this.list.querySelectorAll<HTMLElement>('[data-row]')
-    for (const row of rows) {
-      if (row.offsetTop + row.offsetHeight <= this.#top) continue
-      if (this.#anchors.push({ row, at: row.offsetTop }) === 3) break
-    }
+    if (this.#following) this.#shown = undefined
+    const rows = this.#following ? [] : this.inView().map(({ row }) => row)
+    const elements = this.#shown ? [this.#shown, ...rows] : rows
+    this.#anchors = elements.slice(0, 4).map((element) => ({ element, at: this.#topOf(element) }))
   }
 }

@@ -26,6 +26,9 @@
 
   provideSource({
     dir: '',
+    get online() {
+      return visit.connected
+    },
     blob: async (name) => (await visit.fetch(`/guest/files/${name}`)).blob(),
     image: async (path) => (await visit.fetch(`/guest/picture?path=${encodeURIComponent(path)}`)).blob(),
   })

@@ -1,0 +1,22 @@
+<!-- Plain text, in which the words that a search found are marked. -->
+<script lang="ts">
+  import { splitAt, useSought } from './sought'
+
+  const { text }: { text: string } = $props()
+  const sought = useSought()
+</script>
+
+{#if sought?.words}
+  {#each splitAt(text, sought.words) as part, at (at)}
+    {#if at % 2}<mark>{part}</mark>{:else}{part}{/if}
+  {/each}
+{:else}{text}{/if}
+
+<style>
+  mark {
+    border-radius: 3px;
+    outline: 2px solid var(--attention);
+    background: var(--attention-soft);
+    color: var(--text);
+  }
+</style>
