@@ -6,8 +6,22 @@ LINTER_VERSION := v2.12.2
 LINTER := $(or $(shell command -v golangci-lint),$(TOOLS)/golangci-lint)
 WITH_BINARY := PERCH_TEST_BIN=$(CURDIR)/bin/perch
 GO_BENCH := $(WITH_BINARY) go test -p 1 -run '^$$' -benchtime 1x -timeout 2h
+STAGE := $(CURDIR)/.ci/stage
+HELPERS := $(CURDIR)/.cache/helpers
+HELPER_PACKAGES := ./agents/agenttest/fake/cmd/fake-claude ./agents/agenttest/cmd/model \
+	./push/pushtest/cmd/pushservice ./ui/e2e/harness/tailnet
+WITH_HELPERS := $(WITH_BINARY) PERCH_TEST_HELPERS=$(HELPERS)
 
-.PHONY: build run demo test test-go test-ui quick lint generate chaos fuzz bench screenshots browser
+# Tests spend much of their time waiting for other processes, so two packages share a core. The linter runs vet.
+JOBS ?= $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
+GO_TEST = go test -vet off -p $(JOBS) $(TESTFLAGS)
+
+# Concurrent code that is tested in-process. -race compiles every dependency again, so none of these links tsnet.
+RACE_PACKAGES := ./agents/session/... ./agents/acp/... ./agents/history ./agents/holder ./store \
+	./node/channel ./node/lan ./node/logs ./node/once ./node/telegram ./node/terminal
+
+.PHONY: helpers test test-race test-go test-ui test-unit test-browser quick quick-go
+.PHONY: build run demo lint generate chaos fuzz bench screenshots browser
 
 build:
 	go build -o bin/perch ./cmd/perch
@@ -18,23 +32,35 @@ run: build
 demo: build $(CLIS)/node_modules
 	go run ./agents/agenttest/cmd/demo bin/perch
 
-test: test-go test-ui
+test: test-race test-go test-unit test-browser
+test-ui: test-unit test-browser
 
-test-go: build $(CLIS)/node_modules ui/node_modules
-	$(WITH_BINARY) go test -count 1 -timeout 30m $(TESTFLAGS) ./...
+# Go links a helper again only if it has changed.
+helpers: build
+	$(STAGE) helpers go build -buildvcs=false -ldflags '-s -w' -o $(HELPERS)/ $(HELPER_PACKAGES)
 
-test-ui: build $(CLIS)/node_modules ui/node_modules browser
-	cd ui && npm run -s test
-	cd ui && $(WITH_BINARY) npm run -s e2e
+test-race:
+	GORACE=atexit_sleep_ms=0 $(STAGE) race $(GO_TEST) -race -count 1 -timeout 10m $(RACE_PACKAGES)
 
-# The packages whose tests start no server, agent or browser, and the app's unit tests.
-quick: ui/node_modules
-	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -v agenttest/isolate | cut -d' ' -f1)
-	cd ui && npm run -s test
+test-go: helpers $(CLIS)/node_modules ui/node_modules
+	$(WITH_HELPERS) $(STAGE) go $(GO_TEST) -count 1 -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
+
+test-unit: ui/node_modules
+	cd ui && $(STAGE) unit npm run -s test
+
+test-browser: helpers $(CLIS)/node_modules ui/node_modules browser
+	cd ui && $(WITH_HELPERS) $(STAGE) browser npm run -s e2e
+
+# The packages whose tests start no server, agent or browser, beside the app's unit tests.
+quick:
+	$(STAGE) quick $(MAKE) --no-print-directory -j 2 quick-go test-unit
+
+quick-go:
+	$(GO_TEST) $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -v agenttest/isolate | cut -d' ' -f1)
 
 lint: ui/node_modules $(LINTER)
-	$(LINTER) run
-	cd ui && npm run -s lint && npm run -s check
+	$(STAGE) 'go lint' $(LINTER) run
+	cd ui && $(STAGE) 'app lint' npm run -s lint && $(STAGE) 'type check' npm run -s check
 
 # Go structs to OpenAPI to TypeScript, then the committed build of the app.
 generate: ui/node_modules

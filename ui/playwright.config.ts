@@ -1,11 +1,12 @@
 import { defineConfig } from '@playwright/test'
+import { availableParallelism } from 'node:os'
 import { launchOptions, phone } from './e2e/harness/browser.ts'
 
 export default defineConfig({
   testDir: 'e2e',
   testIgnore: 'tools/**',
-  // Spec files run two at a time, each with its own browser and servers.
-  workers: 2,
+  // Each worker has its own browser and servers. One more than the cores keeps those busy while a spec waits.
+  workers: Math.min(availableParallelism() + 1, 6),
   forbidOnly: true,
   reporter: 'list',
   // Waits end as soon as their condition holds. The limits allow for an overloaded machine.

@@ -19,7 +19,7 @@ jobs:
           fetch-depth: 0 # The upgrade test builds an earlier release.
       - uses: ./.github/actions/setup
       - run: make lint
-      - run: make test
+      - run: make -k test
 
   release:
     runs-on: ubuntu-24.04

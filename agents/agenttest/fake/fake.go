@@ -35,10 +35,13 @@ func Note(home string, e Entry) error {
 	return json.NewEncoder(f).Encode(e)
 }
 
-// The program goes into the isolated run's scratch HOME, and is removed with it.
+// Unless `make helpers` has built it, the program goes into the isolated run's scratch HOME, and is removed with it.
 var build = sync.OnceValues(func() (string, error) {
+	if helpers := os.Getenv("PERCH_TEST_HELPERS"); helpers != "" {
+		return filepath.Join(helpers, "fake-claude"), nil
+	}
 	path := filepath.Join(os.Getenv("HOME"), "fake-claude")
-	if out, err := exec.Command("go", "build", "-o", path,
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path,
 		"perch/agents/agenttest/fake/cmd/fake-claude").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}

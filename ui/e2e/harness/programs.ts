@@ -8,10 +8,11 @@ export const repository = fileURLToPath(new URL('../../..', import.meta.url))
 
 const built = new Map<string, string>()
 
-/** Builds one of the project's commands, once, and gives its path. */
+/** Gives the path of one of the project's commands. It builds the command, once, unless `make` has. */
 export function program(pkg: string) {
   if (!process.env.PERCH_TEST_ISOLATION) throw new Error('The specs must run isolated: use `npm run e2e`.')
   if (pkg === 'cmd/perch' && process.env.PERCH_TEST_BIN) return process.env.PERCH_TEST_BIN
+  if (pkg !== 'cmd/perch' && process.env.PERCH_TEST_HELPERS) return join(process.env.PERCH_TEST_HELPERS, basename(pkg))
   if (!built.has(pkg)) {
     // Each worker has its own copy, which the next run finds up to date.
     const path = join(repository, '.cache/e2e', process.env.TEST_PARALLEL_INDEX ?? '0', basename(pkg))
