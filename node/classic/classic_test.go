@@ -49,6 +49,7 @@ func TestAClassicClientOverTheTailnet(t *testing.T) {
 	stranger := lab.Join(t, "stranger", nodetest.Machine{Login: "guest@example.com"}).Proxy(t)
 	for _, a := range realAgents() {
 		t.Run(a.name, func(t *testing.T) {
+			t.Parallel()
 			model := agenttest.Start(t)
 			m := machine{t, a, model, lab.Serve(t, a.name, perchtest.Options{Env: a.env(model, t)})}
 			settings := map[string]string{"url": nodetest.URL(a.name), "proxy": phone, "stranger": stranger,

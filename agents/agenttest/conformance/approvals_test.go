@@ -175,6 +175,7 @@ func ownRulesOutrank(says string, more func(trial) []card) scenario {
 }
 
 func TestApprovalsOnClaudeCode(t *testing.T) {
+	t.Parallel()
 	agent := withConfig(claudeCode(), func(t testing.TB, s *perchtest.Server) {
 		write(t, filepath.Join(s.Home, ".claude/settings.json"),
 			`{"permissions": {"ask": ["Edit(**/prod.yml)", "Bash(git tag:*)"]}, "hooks": `+askingHook+`}`)
@@ -197,6 +198,7 @@ func TestApprovalsOnClaudeCode(t *testing.T) {
 }
 
 func TestApprovalsOnOpenCode(t *testing.T) {
+	t.Parallel()
 	agent := withConfig(openCode(), func(t testing.TB, s *perchtest.Server) {
 		write(t, filepath.Join(s.Home, "own.json"),
 			`{"permission": {"bash": {"git tag *": "ask"}},
@@ -226,6 +228,7 @@ func editCodexConfig(t testing.TB, s *perchtest.Server, top, tables string) {
 }
 
 func TestApprovalsOnCodex(t *testing.T) {
+	t.Parallel()
 	agent := withConfig(codexCLI(), func(t testing.TB, s *perchtest.Server) {
 		write(t, filepath.Join(codexHome(s), "rules/own.rules"),
 			`prefix_rule(pattern=["git", "tag"], decision="prompt")`)
@@ -244,6 +247,7 @@ func TestApprovalsOnCodex(t *testing.T) {
 }
 
 func TestCodexKeepsToOwnPermissionProfile(t *testing.T) {
+	t.Parallel()
 	closed := t.TempDir()
 	write(t, filepath.Join(closed, "secret.txt"), "The vault code is 4711.")
 	agent := withConfig(codexCLI(), func(t testing.TB, s *perchtest.Server) {

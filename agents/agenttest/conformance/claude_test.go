@@ -17,4 +17,7 @@ func claudeCode() subject {
 	}
 }
 
-func TestClaudeCode(t *testing.T) { conform(t, claudeCode()) }
+func TestClaudeCode(t *testing.T) {
+	t.Parallel()
+	conform(t, claudeCode())
+}

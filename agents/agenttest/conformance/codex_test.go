@@ -24,9 +24,13 @@ func codexCLI() subject {
 	}
 }
 
-func TestCodex(t *testing.T) { conform(t, codexCLI()) }
+func TestCodex(t *testing.T) {
+	t.Parallel()
+	conform(t, codexCLI())
+}
 
 func TestCodexExtras(t *testing.T) {
+	t.Parallel()
 	startTrial(t, codexCLI(),
 		map[string]string{".codex/config.toml": `developer_instructions = "From the project."`}).play(t,
 		scenario{"an unconfirmed project config stays out", codexIgnoresProject},

@@ -14,6 +14,7 @@ import (
 
 // Gemini CLI stands for any ACP agent that is added in the settings.
 func TestCustomAgent(t *testing.T) {
+	t.Parallel()
 	model := agenttest.Start(t)
 	command, env := model.Gemini(t)
 	server := perchtest.Start(t, perchtest.Options{Env: env})

@@ -23,9 +23,13 @@ func openCode() subject {
 	}
 }
 
-func TestOpenCode(t *testing.T) { conform(t, openCode()) }
+func TestOpenCode(t *testing.T) {
+	t.Parallel()
+	conform(t, openCode())
+}
 
 func TestOpenCodeExtras(t *testing.T) {
+	t.Parallel()
 	agent := openCode()
 	agent.signIn = func(t testing.TB, s *perchtest.Server, model *agenttest.Model) {
 		config := filepath.Join(s.Home, "own.json")

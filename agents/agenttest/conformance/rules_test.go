@@ -17,6 +17,7 @@ import (
 
 // No route sets a rule, so this drives sessions directly. Each agent is set up not to ask about the denied call.
 func TestDenyRulesHoldWhereTheAgentWouldNotAsk(t *testing.T) {
+	t.Parallel()
 	model, binary := agenttest.Start(t), perchtest.Binary(t)
 	for _, c := range []struct {
 		driver agents.Driver

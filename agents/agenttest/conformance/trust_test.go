@@ -41,6 +41,7 @@ func (tr trial) awaitTrust(shows string) agents.Ask {
 }
 
 func TestConfigThatArrivesMidTurnWaitsForItsCard(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		agent  subject
 		file   string
@@ -114,6 +115,7 @@ func TestConfigThatArrivesMidTurnWaitsForItsCard(t *testing.T) {
 }
 
 func TestAHookDoesNotRunAScriptThatChanged(t *testing.T) {
+	t.Parallel()
 	tr := startTrial(t, claudeCode(), map[string]string{
 		".claude/settings.json": fmt.Sprintf(claudeHooks, claudeHook(`sh "$CLAUDE_PROJECT_DIR/tools/check.sh"`)),
 		".mcp.json":             `{"mcpServers": {"own": {"command": "sh", "args": ["-c", "touch 'served here'"]}}}`,

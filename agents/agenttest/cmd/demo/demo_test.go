@@ -15,6 +15,7 @@ import (
 func TestMain(m *testing.M) { isolate.Main(m) }
 
 func TestDemoFixesItsProjectAndCleansUp(t *testing.T) {
+	paceMS = 0
 	perch := perchtest.Binary(t)
 	scratch, err := os.MkdirTemp("", "demo")
 	if err != nil {

@@ -12,10 +12,12 @@ type (
 	call = agenttest.Call
 )
 
+// paceMS is the time before each word, so that a reply can be watched as it streams.
+var paceMS = 35
+
 const (
-	paceMS = 35
-	label  = "*Scripted reply: no model is reading your words.*\n\n"
-	menu   = "\n\nSend anything for the next scene, or name one: **question**, **plan**, **subagent**, " +
+	label = "*Scripted reply: no model is reading your words.*\n\n"
+	menu  = "\n\nSend anything for the next scene, or name one: **question**, **plan**, **subagent**, " +
 		"**background** or **markdown**."
 )
 
