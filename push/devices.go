@@ -84,7 +84,8 @@ func (s *Service) Sync(ctx context.Context, id string, sub Subscription) error {
 		signal(s.queued) // Pushes may have waited for a new subscription.
 		return tx.Exec(
 			`INSERT INTO push_devices VALUES (?, 'active', ?, ?, ?, CAST('null' AS BLOB)) ON CONFLICT (id) DO UPDATE SET
-			state = 'active', endpoint = excluded.endpoint, subscription = excluded.subscription, synced_at = excluded.synced_at`,
+			state = 'active', endpoint = excluded.endpoint, subscription = excluded.subscription,
+			synced_at = excluded.synced_at`,
 			id, sub.Endpoint, data, time.Now().UnixMilli())
 	})
 	return errors.Join(err, s.forgetUnusedKeys(ctx))

@@ -47,7 +47,8 @@ var tableRules = []declaration{
 		{says: "Devices whose notifications were turned off", where: `state != 'removed'`,
 			set: `state = 'removed', endpoint = '', subscription = x'', outcome = x''`},
 		{carried: `SELECT json_group_object(id, synced_at) FROM push_devices WHERE state = 'removed'`,
-			statement: `INSERT OR IGNORE INTO push_devices SELECT key, 'removed', '', x'', value, x'' FROM json_each(?1)`},
+			statement: `INSERT OR IGNORE INTO push_devices
+			SELECT key, 'removed', '', x'', value, x'' FROM json_each(?1)`},
 	}},
 	{"push_queue", dropped("")},
 

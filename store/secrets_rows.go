@@ -141,7 +141,8 @@ func (o *oldRows) maskQuotes() {
 		return
 	}
 	columns := o.query(`SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
-		WHERE t.type = 'table' AND c.type = 'BLOB' AND c.name IN ('data', 'state', 'private', 'reply', 'record', 'letter')
+		WHERE t.type = 'table' AND c.type = 'BLOB'
+		AND c.name IN ('data', 'state', 'private', 'reply', 'record', 'letter')
 		AND t.name != 'writes'`)
 	for _, column := range columns {
 		update := fmt.Sprintf(`UPDATE %[1]q SET %[2]q = CAST(replace(%[2]q, ?1, ?2) AS BLOB)

@@ -21,8 +21,10 @@ login="$CLAUDE_CONFIG_DIR$CODEX_HOME/login"
 case "$*" in
 *status) test -f "$login" ;;
 *logout) touch "$HOME/signed-out" ;;
-*device-auth) printf '1. Open this link\n   \033[94mhttps://example.com/device\033[0m\n2. Enter this one-time code\n   \033[94mABCD-12345\033[0m\n'; exec sleep 600 ;;
-*) echo 'Visit: https://example.com/authorize?state=STATE'; read -r code; echo "Got $code and the key [$ANTHROPIC_API_KEY]"; test "$code" = good#STATE && touch "$login" ;;
+*device-auth) printf '1. Open this link\n   \033[94mhttps://example.com/device\033[0m\n'
+	printf '2. Enter this one-time code\n   \033[94mABCD-12345\033[0m\n'; exec sleep 600 ;;
+*) echo 'Visit: https://example.com/authorize?state=STATE'; read -r code
+	echo "Got $code and the key [$ANTHROPIC_API_KEY]"; test "$code" = good#STATE && touch "$login" ;;
 esac
 `
 

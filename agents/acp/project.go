@@ -45,7 +45,8 @@ var (
 	notForAgents = regexp.MustCompile(
 		`^\.(git(hub|lab|lab-ci|ignore|attributes|modules|keep|ea|hooks)?|git-.*|hg|svn|jj|` +
 			`idea|DS_Store|editorconfig|mailmap|husky|ci|circleci|changeset|devcontainer|\w+ignore|[\w-]*cache|venv|` +
-			`tox|nox|next|angular|pnpm-store|nuxt|svelte-kit|turbo|vercel|gradle|terraform|yarn|build|dart_tool|coverage|[\w-]+-versions?|nvmrc|` +
+			`tox|nox|next|angular|pnpm-store|nuxt|svelte-kit|turbo|vercel|gradle|terraform|yarn|build|` +
+			`dart_tool|coverage|[\w-]+-versions?|nvmrc|` +
 			`(eslint|prettier|stylelint|babel|browserslist|pylint)rc|golangci|goreleaser|clang-\w+|rubocop|flake8|` +
 			`pre-commit-config)(\.\w+)?$`)
 	forAgents = regexp.MustCompile(`(?i)agent|acp|mcp|hook|plugin|skill`)

@@ -5,11 +5,14 @@ import (
 	"testing"
 )
 
-const openCodeConfig = `{"model": "scripted/first", "small_model": "scripted/first", "enabled_providers": ["scripted"], "snapshot": false,
- "provider": {"scripted": {"name": "Scripted", "npm": "@ai-sdk/anthropic", "options": {"baseURL": "%s/v1", "apiKey": "dummy"}, "models": {
+const openCodeConfig = `{"model": "scripted/first", "small_model": "scripted/first",
+ "enabled_providers": ["scripted"], "snapshot": false,
+ "provider": {"scripted": {"name": "Scripted", "npm": "@ai-sdk/anthropic",
+  "options": {"baseURL": "%s/v1", "apiKey": "dummy"}, "models": {
   "first": {"limit": {"context": 200000, "output": 8000}, "cost": {"input": 3, "output": 15},
    "modalities": {"input": ["text", "image"], "output": ["text"]}},
-  "second": {"limit": {"context": 100000, "output": 8000}, "variants": {"low": {"effort": "low"}, "high": {"effort": "high"}}}}}}}`
+  "second": {"limit": {"context": 100000, "output": 8000},
+   "variants": {"low": {"effort": "low"}, "high": {"effort": "high"}}}}}}}`
 
 // OpenCodeEnv is what a perch server needs in its environment to run the pinned OpenCode against the model. The
 // server must have a scratch HOME.

@@ -111,7 +111,8 @@ func (driver) Pin(conversation, leaf string) []byte {
 var (
 	// ownNote begins what Claude Code, an editor or a loop says in the person's name.
 	ownNote = regexp.MustCompile(
-		`^\s*(<(local-command-\w+|bash-std\w+|task-notification|ide_\w+|loop-iteration|user-prompt-submit-hook)\b|\[Request interrupted by user)`)
+		`^\s*(<(local-command-\w+|bash-std\w+|task-notification|ide_\w+|loop-iteration|user-prompt-submit-hook)\b|` +
+			`\[Request interrupted by user)`)
 	// loopRepeat follows a task that one of perch's loops gives again.
 	loopRepeat = regexp.MustCompile(`\n\nThis is turn ([2-9]|\d\d+) of at most \d+ in a loop `)
 	// reminders are wrapped around or beside a prompt.

@@ -46,7 +46,8 @@ func (connector) Driver() driver.Driver {
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
 	dsn := url.URL{Scheme: "file", Path: c.path,
-		RawQuery: "_busy_timeout=10000&_stmt_cache_size=24&_journal_mode=WAL&_synchronous=NORMAL&_secure_delete=on&_txlock=immediate"}
+		RawQuery: "_busy_timeout=10000&_stmt_cache_size=24&_journal_mode=WAL&_synchronous=NORMAL" +
+			"&_secure_delete=on&_txlock=immediate"}
 	return c.Driver().Open(dsn.String())
 }
 
@@ -129,7 +130,8 @@ func (b *batch) word() {
 	if len(b.unworded) > 0 {
 		ids, _ := json.Marshal(b.unworded)
 		b.exec(
-			`INSERT INTO words (docid, text) SELECT id, fold(text) FROM messages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`, string(ids))
+			`INSERT INTO words (docid, text) SELECT id, fold(text) FROM messages
+			WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`, string(ids))
 		b.unworded = b.unworded[:0]
 	}
 }
@@ -152,7 +154,8 @@ func (s *Service) scrub() error {
 		return nil
 	}
 	_, err := s.db.Exec(
-		`INSERT INTO words (words) VALUES ('optimize'); UPDATE progress SET erased = 0; PRAGMA wal_checkpoint(TRUNCATE)`)
+		`INSERT INTO words (words) VALUES ('optimize'); UPDATE progress SET erased = 0;
+		PRAGMA wal_checkpoint(TRUNCATE)`)
 	s.erased = err != nil
 	return err
 }

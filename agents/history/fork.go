@@ -70,7 +70,8 @@ func (s *Service) conversationAt(ctx context.Context, id string, turn int64) (st
 	var data []byte
 	var bound agents.ConversationBound
 	err := s.Store.QueryRow(ctx,
-		`SELECT data FROM events WHERE session = ?1 AND kind = ?2 ORDER BY turn > ?3, iif(turn > ?3, seq, -seq) LIMIT 1`,
+		`SELECT data FROM events WHERE session = ?1 AND kind = ?2
+		ORDER BY turn > ?3, iif(turn > ?3, seq, -seq) LIMIT 1`,
 		id, bound.Kind(), turn).Scan(&data)
 	if errors.Is(err, store.ErrNotFound) {
 		return "", nil

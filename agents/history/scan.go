@@ -94,9 +94,11 @@ func (s *Service) list(ctx context.Context, b *batch, c stored) {
 		}
 	}
 	b.exec(
-		`INSERT INTO transcripts (id, agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending)
+		`INSERT INTO transcripts
+(id, agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending)
 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO UPDATE SET
-(agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)`,
+(agent, account, path, size, modified, title, title_rank, dir, repository, active, listed, pending)
+= (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)`,
 		c.ID, c.Agent, c.Account, c.Path, c.Size, c.Modified, c.Title, c.titleRank, c.Dir, c.Repository,
 		c.Active.UnixMilli(), spoken && !claimed, spoken)
 	if !spoken {
@@ -116,7 +118,8 @@ func (s *Service) readPending(ctx context.Context) (more bool, err error) {
 			var c stored
 			var position, seal int64
 			err := b.tx.QueryRow(
-				`SELECT id, agent, path, dir, title, title_rank, position, seal FROM transcripts WHERE pending ORDER BY active DESC LIMIT 1`).
+				`SELECT id, agent, path, dir, title, title_rank, position, seal FROM transcripts WHERE pending
+				ORDER BY active DESC LIMIT 1`).
 				Scan(&c.ID, &c.Agent, &c.Path, &c.Dir, &c.Title, &c.titleRank, &position, &seal)
 			if errors.Is(err, sql.ErrNoRows) {
 				return nil
@@ -170,7 +173,8 @@ func (s *Service) readText(b *batch, t *transcript, from int64, left int) int {
 		return true
 	})
 	b.exec(
-		`UPDATE transcripts SET position = ?, seal = ?, pending = ?, title = ?, title_rank = ?, modified = iif(?, 0, modified) WHERE id = ?`,
+		`UPDATE transcripts SET position = ?, seal = ?, pending = ?, title = ?, title_rank = ?,
+		modified = iif(?, 0, modified) WHERE id = ?`,
 		next, t.Seal(next), more && err == nil, t.Title, t.titleRank, err != nil, t.ID)
 	return left
 }
@@ -214,6 +218,7 @@ func (s *Service) Recent(ctx context.Context, after string, limit int) (Recent, 
 		}
 		return err
 	},
-		`SELECT id, agent, account, title, dir, repository, active FROM transcripts WHERE listed AND (active, id) < (?, ?) ORDER BY active DESC, id DESC LIMIT ?`, active, id, limit)
+		`SELECT id, agent, account, title, dir, repository, active FROM transcripts WHERE listed
+		AND (active, id) < (?, ?) ORDER BY active DESC, id DESC LIMIT ?`, active, id, limit)
 	return page, err
 }

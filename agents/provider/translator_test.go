@@ -34,7 +34,8 @@ func call(t *translator, e endpoint, path, body string) *httptest.ResponseRecord
 func request(stream bool, messages string) string {
 	return fmt.Sprintf(
 		`{"model":"claude","stream":%v,"max_tokens":1,"system":[{"type":"text","text":"Be brief."}],"output_config":{"effort":"max"},
-		"tools":[{"name":%q,"input_schema":{"type":"object"}},{"type":"web_search_20250305","name":"web_search"}],"messages":[%s]}`, stream, longName(), messages)
+		"tools":[{"name":%q,"input_schema":{"type":"object"}},{"type":"web_search_20250305","name":"web_search"}],
+		"messages":[%s]}`, stream, longName(), messages)
 }
 
 func longName() string { return "mcp__" + strings.Repeat("long", 20) }

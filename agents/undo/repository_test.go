@@ -18,7 +18,8 @@ func TestACommandsChangesAreListedAndUndone(t *testing.T) {
 	t.Parallel()
 	repo := gittest.New(t,
 		`printf 'one\r\ntwo\r\n' > crlf; echo '* text=auto' > .gitattributes; printf '.env\n*.pyc\nout/\n' > .gitignore
-		mkdir dir cache out; echo a > dir/a; echo b > tool; echo c > other; echo KEY=1 > .env; echo x > cache/x.pyc; echo o > out/o`)
+		mkdir dir cache out; echo a > dir/a; echo b > tool; echo c > other
+		echo KEY=1 > .env; echo x > cache/x.pyc; echo o > out/o`)
 	repo.Sh(
 		`echo stashed >> other; git stash -q; echo staged >> other; git add other; echo mine > untracked; head -c 11000000 /dev/zero > large`)
 	repo.Watch()

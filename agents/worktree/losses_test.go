@@ -100,7 +100,8 @@ func TestLookingRunsNoProgramOfARepositoryInside(t *testing.T) {
 	c.Sh(`for name in known known/deeper new; do git init -q $name; echo one > $name/file; git -C $name add file
 		git -C $name -c user.name=Tester -c user.email=tester@example.com commit -qm First; done; git init -q unborn
 		git -C known add deeper 2>&1; git add known 2>&1; git commit -qm Inside
-		printf '[submodule "known"]\npath = known\nurl = ./known\nignore = none\n' > .gitmodules; rm -r dir; ln -s a dir`)
+		printf '[submodule "known"]\npath = known\nurl = ./known\nignore = none\n' > .gitmodules
+		rm -r dir; ln -s a dir`)
 	for _, name := range []string{"known", "known/deeper", "new"} {
 		inside := gittest.In(t, c.Dir+"/"+name)
 		inside.Watch()

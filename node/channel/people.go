@@ -62,7 +62,8 @@ func (r *Roster) People(ctx context.Context) ([]Person, error) {
 		people = append(people, p)
 		return true, err
 	},
-		`SELECT id, name, coalesce(code, ''), at FROM channel_people WHERE channel = ? AND (code IS NULL OR at > ?) ORDER BY at DESC`,
+		`SELECT id, name, coalesce(code, ''), at FROM channel_people WHERE channel = ? AND (code IS NULL OR at > ?)
+		ORDER BY at DESC`,
 		r.channel, oldestCode())
 	return people, err
 }
@@ -77,7 +78,8 @@ func (r *Roster) Knock(ctx context.Context, id, name string) (code string, err e
 	err = r.store.Write(ctx, func(tx *store.Tx) error {
 		return errors.Join(
 			tx.Exec(`DELETE FROM channel_people WHERE channel = ?1 AND code IS NOT NULL AND (at <= ?2 OR id IN (
-				SELECT id FROM channel_people WHERE channel = ?1 AND code IS NOT NULL AND id != ?3 ORDER BY at DESC LIMIT -1 OFFSET ?4))`,
+				SELECT id FROM channel_people WHERE channel = ?1 AND code IS NOT NULL AND id != ?3
+				ORDER BY at DESC LIMIT -1 OFFSET ?4))`,
 				r.channel, oldestCode(), id, maxWaiting-1),
 			tx.Exec(`INSERT OR IGNORE INTO channel_people VALUES (?, ?, ?, ?, ?, ?)`, r.channel, id, r.scope, name,
 				string(fresh), time.Now().UnixMilli()),

@@ -59,7 +59,8 @@ func (m *Monitor) measureSessions(ctx context.Context, now gauges) error {
 		}
 		return true, err
 	},
-		`SELECT s ->> 'status', s ->> 'process' != 'parked', ifnull(json_array_length(s, '$.asks'), 0), ifnull(json_array_length(s, '$.queue'), 0)
+		`SELECT s ->> 'status', s ->> 'process' != 'parked', ifnull(json_array_length(s, '$.asks'), 0),
+		ifnull(json_array_length(s, '$.queue'), 0)
 	    FROM (SELECT CAST(state AS TEXT) AS s FROM sessions
 	          WHERE id IN (SELECT id FROM sessions WHERE live UNION SELECT id FROM sessions WHERE prominent))`)
 	busy[agents.StatusIdle] = idle

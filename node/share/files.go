@@ -31,7 +31,8 @@ func (d *door) file(w http.ResponseWriter, r *http.Request, v visitor) error {
 // madeAndNamed asks whether a visible reply names a file that was last written earlier in that reply's own turn.
 const madeAndNamed = `SELECT EXISTS (
 	SELECT 1 FROM (
-		SELECT seq, turn, at FROM events WHERE session = ?1 AND kind = 'turn_started' AND at <= ?2 ORDER BY seq DESC LIMIT 1
+		SELECT seq, turn, at FROM events WHERE session = ?1 AND kind = 'turn_started' AND at <= ?2
+		ORDER BY seq DESC LIMIT 1
 	) AS start JOIN events AS reply ON reply.session = ?1 AND reply.seq > max(start.seq, ?3) AND reply.turn = start.turn
 	WHERE reply.kind = 'message' AND reply.at >= ?2 AND CAST(reply.data AS TEXT) ->> 'thinking' IS NULL
 		AND instr(CAST(reply.data AS TEXT) ->> 'text', ?4))`

@@ -77,7 +77,8 @@ func (r *relay) enqueue(tx *store.Tx, chat int64, letters ...letter) (err error)
 		if l.Kind == kindCard {
 			err = errors.Join(err,
 				tx.Exec(
-					`INSERT OR IGNORE INTO telegram_cards (chat, session, ask) SELECT id, ?, ? FROM channel_chats WHERE id = ?`, l.Session, l.Ask, chat))
+					`INSERT OR IGNORE INTO telegram_cards (chat, session, ask) SELECT id, ?, ? FROM channel_chats
+					WHERE id = ?`, l.Session, l.Ask, chat))
 		}
 		err = errors.Join(err,
 			tx.Exec(

@@ -36,7 +36,8 @@ func (f Folder) Sh(script string) string {
 // Files describes everything but .git, with modes and contents.
 func (f Folder) Files() string {
 	return f.Sh(
-		`find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort; find . -name .git -prune -o -type f -perm -100 -print | sort`)
+		`find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort
+		find . -name .git -prune -o -type f -perm -100 -print | sort`)
 }
 
 // New is a repository with one commit, of what the script makes.
@@ -55,11 +56,16 @@ func (f Folder) Watch() {
 	mark := filepath.Join(f.T.TempDir(), "ran")
 	f.Sh(
 		fmt.Sprintf(
-			`printf '#!/bin/sh\necho $0 "$@" >> %[1]s\nexit 1\n' > %[1]s.sh; chmod +x %[1]s.sh; mkdir -p .git/hooks .git/info
-		for hook in post-checkout post-merge pre-commit post-index-change reference-transaction; do cp %[1]s.sh .git/hooks/$hook; done
+			`printf '#!/bin/sh\necho $0 "$@" >> %[1]s\nexit 1\n' > %[1]s.sh; chmod +x %[1]s.sh
+		mkdir -p .git/hooks .git/info
+		for hook in post-checkout post-merge pre-commit post-index-change reference-transaction; do
+			cp %[1]s.sh .git/hooks/$hook
+		done
 		echo '* filter=a=b diff=own' > .git/info/attributes
 		printf '[include]\npath = programs\n' >> .git/config
-		for key in core.fsmonitor filter.a=b.clean filter.a=b.smudge diff.own.textconv diff.external gpg.program; do git config -f .git/programs $key %[1]s.sh; done
+		for key in core.fsmonitor filter.a=b.clean filter.a=b.smudge diff.own.textconv diff.external gpg.program; do
+			git config -f .git/programs $key %[1]s.sh
+		done
 		git config -f .git/programs commit.gpgsign true`, mark))
 	f.T.Cleanup(func() {
 		if ran, err := os.ReadFile(mark); err == nil {

@@ -65,7 +65,8 @@ const (
 FROM session s WHERE parent_id IS NULL`
 	// An undo counts as a prompt.
 	PromptsQuery = `SELECT s.id, max(m.time_created) FROM session s CROSS JOIN message m ON m.session_id = s.id
-WHERE s.parent_id IS NULL AND s.directory IN (?1, ?2) AND m.time_created >= ?3 AND m.data ->> '$.role' = 'user' GROUP BY 1
+WHERE s.parent_id IS NULL AND s.directory IN (?1, ?2) AND m.time_created >= ?3
+AND m.data ->> '$.role' = 'user' GROUP BY 1
 UNION ALL SELECT id, time_updated FROM session
 WHERE parent_id IS NULL AND directory IN (?1, ?2) AND time_updated >= ?3 AND revert IS NOT NULL ORDER BY 2 DESC`
 	databaseUndone = `SELECT m.rowid + (s.revert ->> '$.partID' IS NOT NULL)

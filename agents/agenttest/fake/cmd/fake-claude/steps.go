@@ -168,7 +168,8 @@ func (t *turn) delta(text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	fmt.Fprintf(t.out,
-		`{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}},"session_id":%q}`+"\n",
+		`{"type":"stream_event","event":{"type":"content_block_delta","index":0,`+
+			`"delta":{"type":"text_delta","text":%s}},"session_id":%q}`+"\n",
 		quoted, t.conversation)
 }
 
