@@ -14,6 +14,13 @@ export default ts.config(
     rules: {
       eqeqeq: 'error',
       'max-lines': ['error', 400],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "MemberExpression[object.callee.property.name='resource']",
+          message: 'A derived value does not follow a resource that it makes. Make it first, or use perMachine.',
+        },
+      ],
       // TypeScript checks this, and knows the names of types too.
       'no-undef': 'off',
     },

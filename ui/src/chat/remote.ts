@@ -1,10 +1,10 @@
 import { call } from '$lib/api/client'
+import { draftOf, type Draft } from '$lib/machine/draft'
 import type { Machine } from '$lib/machine/machine.svelte'
 import type { Resource } from '$lib/machine/resource.svelte'
 import { modes } from '$lib/session/labels'
-import { toast } from '$lib/ui/toast.svelte'
-import { Draft } from './composer/draft'
-import { wholeText, type Source } from './source'
+import { stopSession } from '$lib/session/stop'
+import type { Source } from './source'
 import type { Answer, Catalog, Changes, Mode, ResumeAction } from './wire'
 
 /** One session on one machine: what the chat reads from it, and the commands that it gives. */
@@ -16,7 +16,7 @@ export class Remote implements Source {
     readonly machine: Machine,
     readonly id: string,
   ) {
-    this.draft = new Draft(`draft:${machine.key}:${id}`)
+    this.draft = draftOf(machine, id)
     this.catalog = machine.resource('agents', () =>
       call(machine.api.GET('/api/v1/sessions/{id}/catalog', this.#at({}))),
     )
@@ -89,21 +89,10 @@ export class Remote implements Source {
 
   /** Ends the turn, and puts the prompts that the owner had queued back in the draft. */
   async stop(): Promise<void> {
-    const { returned = [] } = await call(this.machine.api.POST('/api/v1/sessions/{id}/stop', this.#at({})))
-    const own = returned.filter((prompt) => !prompt.author)
-    const whole = own.map(async (prompt) => ({
-      ...prompt,
-      text: await wholeText(this, prompt).catch(() => cut(prompt.text)),
-    }))
-    this.draft.restore(await Promise.all(whole))
+    await stopSession(this.machine, this.id)
   }
 
   #at<Path extends object>(path: Path) {
     return { params: { path: { id: this.id, ...path } } }
   }
-}
-
-function cut(beginning: string): string {
-  toast('Only the beginning of a long prompt could be brought back.')
-  return beginning
 }

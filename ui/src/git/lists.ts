@@ -1,13 +1,17 @@
 import { call } from '$lib/api/client'
 import type { Machine } from '$lib/machine/machine.svelte'
-import type { Resource } from '$lib/machine/resource.svelte'
+import { detached, type Resource } from '$lib/machine/resource.svelte'
 
 const resources = new Map<string, Resource<unknown>>()
 
 /** One resource for all the components that show it. */
 function shared<T>(machine: Machine, topic: string, id: string, load: () => Promise<T>) {
   const key = `${machine.key} ${topic} ${id}`
-  if (!resources.has(key)) resources.set(key, machine.resource(topic, load))
+  if (!resources.has(key))
+    resources.set(
+      key,
+      detached(() => machine.resource(topic, load)),
+    )
   return resources.get(key) as Resource<T>
 }
 

@@ -9,6 +9,7 @@
   let busy = $state(false)
 
   async function onclick() {
+    if (busy) return
     busy = true
     await attempt(() => forkSession(machine, session.id, turn))
     busy = false

@@ -11,7 +11,6 @@
   import IconButton from '$lib/ui/IconButton.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import { Task } from '$lib/ui/task.svelte'
-  import { attempt } from '$lib/ui/toast.svelte'
   import TopBar from '$lib/ui/TopBar.svelte'
   import { provideSource } from '../chat/source'
   import { Log } from '../chat/transcript/log.svelte'
@@ -90,7 +89,8 @@
     <IconButton
       icon={GitFork}
       label="Fork from here"
-      onclick={() => attempt(() => forkConversation(machine, id, turn))}
+      disabled={task.busy}
+      onclick={() => task.run(() => forkConversation(machine, id, turn))}
     />
   {/snippet}
 </Transcript>

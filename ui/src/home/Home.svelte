@@ -9,6 +9,7 @@
   import Plus from '@lucide/svelte/icons/plus'
   import Slot from '$lib/features/Slot.svelte'
   import { twoPanes } from '$lib/layout'
+  import { notUploaded } from '$lib/machine/draft'
   import { machines } from '$lib/machine/machines.svelte'
   import Button from '$lib/ui/Button.svelte'
   import Empty from '$lib/ui/Empty.svelte'
@@ -26,7 +27,7 @@
   const unsent = $derived(
     machines.all.flatMap((machine) =>
       machine.outbox.entries
-        .filter((entry) => entry.create || entry.problem || !machine.online)
+        .filter((entry) => entry.create || entry.problem || !machine.online || notUploaded(entry).length > 0)
         .map((entry) => ({ machine, entry })),
     ),
   )

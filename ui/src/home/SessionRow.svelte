@@ -1,6 +1,7 @@
 <script lang="ts">
   import BellOff from '@lucide/svelte/icons/bell-off'
   import GitBranch from '@lucide/svelte/icons/git-branch'
+  import { draftOf } from '$lib/machine/draft'
   import { machines } from '$lib/machine/machines.svelte'
   import { sessionPath } from '$lib/paths'
   import { router } from '$lib/router.svelte'
@@ -16,6 +17,7 @@
   const { machine, session } = $derived(entry)
   const standing = $derived(standingOf(session))
   const href = $derived(sessionPath(machine, session.id))
+  const drafted = $derived(!draftOf(machine, session.id).empty)
 
   const news = $derived.by(() => {
     const running = session.turn && !session.turn.outcome
@@ -42,6 +44,7 @@
     {#if news}<span class="news truncate">{news}</span>{/if}
     <span class="facts truncate">
       {#if session.muted}<BellOff size={12} aria-label="Muted" role="img" />{/if}
+      {#if drafted}<i>Draft</i> ·{/if}
       {#if session.spec.mode === 'yolo'}<b>Yolo</b> ·{/if}
       {#if !grouped}{projectOf(session)} ·{/if}
       {#if session.branch}<GitBranch size={12} /> {session.branch} ·{/if}

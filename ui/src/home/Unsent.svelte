@@ -6,16 +6,18 @@
   import type { Outgoing } from '$lib/machine/outbox.svelte'
   import { sessionPath } from '$lib/paths'
   import { baseName, titleOf } from '$lib/session/labels'
-  import { stored } from '$lib/storage/stored.svelte'
-  import { router } from '$lib/router.svelte'
   import Button from '$lib/ui/Button.svelte'
   import Group from '$lib/ui/Group.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import Row from '$lib/ui/Row.svelte'
-  import { toast } from '$lib/ui/toast.svelte'
+  import { Task } from '$lib/ui/task.svelte'
+  import { attempt, toast } from '$lib/ui/toast.svelte'
+  import { relaunch } from './relaunch'
 
   const { unsent }: { unsent: { machine: Machine; entry: Outgoing }[] } = $props()
+  const moving = new Task()
+  const names = ({ attachments = [], files = [] }: Outgoing) => [...attachments, ...files].map(({ name }) => name)
 
   function destination(machine: Machine, { session, create }: Outgoing) {
     const known = session && machine.session(session)
@@ -23,19 +25,9 @@
     return known ? `To ${titleOf(known)}` : 'To a session that is not listed'
   }
 
-  function relaunch(machine: Machine, entry: Outgoing) {
-    const draft = stored('draft:new', '')
-    draft.value = [draft.value, entry.text].filter(Boolean).join('\n\n')
-    machine.outbox.discard(entry.key)
-    router.go('/app/new')
-  }
-
   function discard(machine: Machine, entry: Outgoing) {
-    const { key, session, create, text } = entry
-    machine.outbox.discard(key)
-    const run = () =>
-      create ? machine.outbox.start({ ...create, prompt: text }, key) : machine.outbox.send(session!, entry, key)
-    toast('Discarded', { label: 'Undo', run })
+    machine.outbox.discard(entry.key)
+    toast('Discarded', { label: 'Undo', run: () => machine.outbox.add(entry) })
   }
 </script>
 
@@ -45,7 +37,7 @@
       <Row
         icon={Clock}
         title={entry.text.length > 120 ? entry.text.slice(0, 120) + '…' : entry.text || 'No text'}
-        detail={destination(machine, entry)}
+        detail={[destination(machine, entry), ...names(entry)].join(' · ')}
         href={entry.session && machine.session(entry.session) && sessionPath(machine, entry.session)}
       >
         <IconButton icon={Trash} label="Discard" onclick={() => discard(machine, entry)} />
@@ -53,8 +45,12 @@
       {#if entry.problem}
         <div class="problem">
           <ProblemNote problem={entry.problem}>
-            <Button onclick={() => relaunch(machine, entry)}>Move to launcher</Button>
-            <Button onclick={() => machine.outbox.retry(entry.key)}>Retry</Button>
+            <Button busy={moving.busy} onclick={() => moving.run(() => attempt(() => relaunch(machine, entry)))}>
+              Move to launcher
+            </Button>
+            {#if entry.problem.code !== 'session_deleted'}<Button onclick={() => machine.outbox.retry(entry.key)}>
+                Retry
+              </Button>{/if}
           </ProblemNote>
         </div>
       {/if}

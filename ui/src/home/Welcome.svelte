@@ -2,6 +2,7 @@
 <script lang="ts">
   import Bot from '@lucide/svelte/icons/bot'
   import CircleCheck from '@lucide/svelte/icons/circle-check'
+  import LogIn from '@lucide/svelte/icons/log-in'
   import MessageSquarePlus from '@lucide/svelte/icons/message-square-plus'
   import Smartphone from '@lucide/svelte/icons/smartphone'
   import { twoPanes } from '$lib/layout'
@@ -9,10 +10,13 @@
   import Group from '$lib/ui/Group.svelte'
   import Logo from '$lib/ui/Logo.svelte'
   import Row from '$lib/ui/Row.svelte'
+  import { signedOut, signInPath } from '../accounts/logins'
 
   const { machine }: { machine: Machine } = $props()
   const agents = $derived(machine.agents.value)
-  const ready = $derived(agents?.filter((agent) => !agent.problem).map((agent) => agent.title) ?? [])
+  const installed = $derived(agents?.filter((agent) => !agent.problem) ?? [])
+  const out = $derived(installed.filter(({ name }) => signedOut(machine, name)))
+  const ready = $derived(installed.filter((agent) => !out.includes(agent)).map((agent) => agent.title))
   const tailnet = $derived(machine.info.value?.tailnet)
   const settings = $derived(`/app/settings?machine=${encodeURIComponent(machine.key)}`)
 </script>
@@ -26,9 +30,12 @@
   <Group>
     {#if ready.length > 0}
       <Row icon={CircleCheck} title="An agent is installed" detail={ready.join(', ')} />
-    {:else}
+    {:else if out.length === 0}
       <Row icon={Bot} title="Install an agent" detail="None was found on {machine.name}. See how." href={settings} />
     {/if}
+    {#each out as { name, title } (name)}
+      <Row icon={LogIn} title="Sign in to {title}" detail="It is not signed in." href={signInPath(machine, name)} />
+    {/each}
     {#if tailnet.url}
       <Row icon={CircleCheck} title="On your tailnet" detail={tailnet.url} href={settings} />
     {:else}

@@ -1,4 +1,4 @@
-<!-- @component The launcher's agent, model, effort and mode. A choice with one option is left out. -->
+<!-- @component The launcher's model, effort and mode. A choice with one option is left out. -->
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down'
   import { modes } from '$lib/session/labels'
@@ -8,14 +8,6 @@
   const { launch }: { launch: Launch } = $props()
   const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1)
 
-  const agents = $derived(
-    launch.agents.map(({ name, title, problem }) => ({
-      label: title,
-      hint: problem && 'Not installed',
-      checked: name === launch.agent?.name,
-      onselect: () => launch.choose({ agent: name }),
-    })),
-  )
   const model = $derived(launch.model && (launch.model.id || launch.provided) ? launch.model.title : 'Default model')
   const models = $derived(
     launch.models.map(({ id, title, description }) => ({
@@ -50,7 +42,6 @@
   {/if}
 {/snippet}
 
-{@render choice('Agent', launch.agent?.title ?? '', agents)}
 {@render choice('Model', model, models)}
 {@render choice('Effort', launch.effort ? `${capital(launch.effort)} effort` : 'Effort', efforts)}
 {@render choice('Mode', modes[launch.mode].label, offered, launch.mode === 'yolo')}

@@ -1,18 +1,24 @@
-<!-- @component The launcher as a screen, in thumb reach, under the folders that were used last. -->
+<!-- @component The launcher as a screen, in thumb reach, under what was last done in its folder. -->
 <script lang="ts">
-  import Folder from '@lucide/svelte/icons/folder'
-  import FolderSearch from '@lucide/svelte/icons/folder-search'
-  import { place, router } from '$lib/router.svelte'
-  import { withTilde } from '$lib/session/folders'
+  import { router } from '$lib/router.svelte'
   import { baseName } from '$lib/session/labels'
-  import Group from '$lib/ui/Group.svelte'
-  import Row from '$lib/ui/Row.svelte'
+  import Empty from '$lib/ui/Empty.svelte'
+  import Logo from '$lib/ui/Logo.svelte'
   import TopBar from '$lib/ui/TopBar.svelte'
+  import { entryOf } from '../home/arrange'
+  import Section from '../home/Section.svelte'
   import { Launch } from './launch.svelte'
   import Launcher from './Launcher.svelte'
 
   const launch = new Launch()
   const preset = $derived(router.query.has('dir') ? router.query : undefined)
+  const earlier = $derived(
+    [...launch.machine.sessions.byId.values()]
+      .filter(({ archived, repository, spec }) => !archived && [repository, spec.dir].includes(launch.dir))
+      .map((session) => entryOf(launch.machine, session))
+      .sort((a, b) => b.active - a.active)
+      .slice(0, 3),
+  )
 
   // A project's own button names the place once. Choices made after that stand, also across a reload.
   $effect(() => {
@@ -29,23 +35,17 @@
 
 <TopBar title="New session" />
 <div class="screen">
-  <div class="folders">
-    <Group title="Where">
-      {#each launch.recent.slice(0, 5) as dir (dir)}
-        <Row
-          icon={Folder}
-          title={baseName(dir)}
-          detail={withTilde(dir, launch.machine.home.value)}
-          checked={dir === launch.dir}
-          onclick={() => launch.choose({ dir })}
-        />
-      {/each}
-      <Row
-        icon={FolderSearch}
-        title={launch.recent.length > 0 ? 'Another folder…' : 'Browse folders…'}
-        onclick={() => place('folder').show()}
-      />
-    </Group>
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <div class="above" tabindex={earlier.length > 0 ? undefined : 0}>
+    {#if earlier.length < 3}
+      <div class="hello">
+        {#if earlier.length === 0}<Logo size={56} />{/if}
+        <Empty title={launch.dir ? `What’s next in ${baseName(launch.dir)}?` : 'What’s first?'}>
+          Type / for a command, or @ for a file. You can also attach a picture, or dictate.
+        </Empty>
+      </div>
+    {/if}
+    <Section title="Earlier in {baseName(launch.dir)}" entries={earlier} />
   </div>
   <div class="launcher"><Launcher {launch} focus /></div>
 </div>
@@ -62,19 +62,40 @@
     margin: 0 auto;
     overflow-y: auto;
   }
-  .folders {
-    flex: 0 1 auto;
+  .above {
+    display: flex;
+    flex: 1 1 0;
+    flex-direction: column;
+    justify-content: safe flex-end;
     min-height: 0;
-    padding: var(--s3) var(--s3) var(--s1);
+    padding: 0 var(--s3);
     overflow-y: auto;
+    container-type: size;
+  }
+  .hello {
+    display: grid;
+    justify-items: center;
+    margin: auto;
+  }
+  .hello > :global(.empty) {
+    padding-block: var(--s3);
   }
   .launcher {
-    padding: var(--s2) var(--s3) max(var(--s3), var(--safe-bottom));
+    padding: var(--s2) var(--s2) max(var(--s2), var(--safe-bottom));
+  }
+  /* The keyboard is up. */
+  @container (max-height: 110px) {
+    .above > :global(*) {
+      display: none;
+    }
   }
   @media (min-width: 900px) {
     .screen {
       justify-content: safe center;
       padding: 0 var(--s3) 8vh;
+    }
+    .above {
+      max-height: 20rem;
     }
   }
 </style>

@@ -1,10 +1,12 @@
-import { call, Failure, newKey } from '$lib/api/client'
+import { Failure, newKey } from '$lib/api/client'
 import type { Mode, Schemas } from '$lib/api/types'
 import type { LaunchOptions } from '$lib/features/feature'
+import { launcherDraft } from '$lib/machine/draft'
 import { machines } from '$lib/machine/machines.svelte'
 import { sessionPath } from '$lib/paths'
 import { router } from '$lib/router.svelte'
 import { modes } from '$lib/session/labels'
+import { recentFolders } from '$lib/session/recent-folders'
 import { stored } from '$lib/storage/stored.svelte'
 import { Task } from '$lib/ui/task.svelte'
 import { toast } from '$lib/ui/toast.svelte'
@@ -21,7 +23,7 @@ interface Choice {
 
 /** What the launcher is about to start. Choices are remembered for each machine, and fall back when they lapse. */
 export class Launch {
-  readonly draft = stored('draft:new', '')
+  readonly draft = launcherDraft()
   readonly task = new Task()
   workspace = $state('')
   #extras = $state<Record<string, LaunchOptions>>({})
@@ -31,14 +33,11 @@ export class Launch {
   readonly machine = $derived(machines.get(this.#machineKey.value) ?? machines.self)
   readonly #remembered = $derived(stored<Choice>(`launch:${this.machine.key}`, {}))
   readonly #choice = $derived(this.#remembered.value)
-  readonly #recent = $derived.by(() => {
-    const { machine } = this
-    return machine.resource('folders', () => call(machine.api.GET('/api/v1/folders/recent')), { keep: true })
-  })
   readonly #defaultMode = $derived(this.machine.settings.value?.default_mode)
 
-  readonly recent = $derived(this.#recent.value?.paths ?? [])
-  readonly dir = $derived(this.#choice.dir ?? this.recent[0] ?? '')
+  /** What features have added to the request. */
+  readonly extras: LaunchOptions = $derived(Object.assign({}, ...Object.values(this.#extras)))
+  readonly dir = $derived(this.#choice.dir ?? recentFolders(this.machine)[0] ?? '')
   readonly agents = $derived(this.machine.agents.value ?? [])
   readonly agent = $derived(
     this.agents.find(({ name }) => name === this.#choice.agent) ??
@@ -64,13 +63,16 @@ export class Launch {
   })
 
   useMachine(key: string) {
+    if (key === this.machine.key) return
     this.#machineKey.value = key
     this.#extras = {}
     this.#offers = {}
+    this.workspace = ''
     this.task.problem = undefined
   }
 
   choose(choice: Choice) {
+    if (choice.dir && choice.dir !== this.dir) this.workspace = ''
     this.#remembered.value = { ...this.#choice, ...choice, ...(choice.mode && { overDefault: this.#defaultMode }) }
     this.task.problem = undefined
   }
@@ -80,20 +82,35 @@ export class Launch {
     this.#extras[field] = options
   }
 
+  /** The paths in the folder that match what was typed after an @. */
+  async paths(q: string) {
+    if (!this.dir) return []
+    const reply = await this.machine.fetch(`/api/v1/folders/paths?${new URLSearchParams({ dir: this.dir, q })}`)
+    return ((await reply.json()) as Schemas['Paths']).paths
+  }
+
   /** Opens the new session, or leaves it in the outbox if the machine is out of reach. A refusal keeps the draft. */
   start() {
     const { machine, dir, mode, effort, draft } = this
-    const [prompt, key, from] = [draft.value, newKey(), router.path]
     const chosen = { dir, agent: this.agent?.name, model: this.model?.id, effort, mode, workspace: this.workspace }
-    const body: Schemas['NewSession'] = Object.assign({ ...chosen, prompt }, ...Object.values(this.#extras))
+    const create: Schemas['NewSession'] = { ...chosen, ...this.extras }
+    const { text, files } = draft.content
+    const entry = { key: newKey(), create, text, files }
+    const from = router.path
 
     return this.task.run(async () => {
-      const created = machine.offline ? undefined : await machine.createSession(body, key).catch(unlessPassing)
+      const created = machine.offline ? undefined : await machine.courier.create(entry).catch(unlessPassing)
       if (!created) {
-        machine.outbox.start(body, key)
+        machine.outbox.add(entry)
         toast(`It is in the outbox, and starts when ${machine.name} is back.`)
+      } else if (files.length > 0) {
+        machine.outbox.send(created.session.id, entry, entry.key)
       }
-      if (draft.value === prompt) draft.value = ''
+      // What was written or attached during the wait stays.
+      draft.change({
+        text: draft.text === text ? '' : draft.text,
+        files: draft.content.files.filter(({ id }) => !files.some((sent) => sent.id === id)),
+      })
       if (router.path !== from) return
       router.go(created ? sessionPath(machine, created.session.id) : '/', { replace: from !== '/' })
     })

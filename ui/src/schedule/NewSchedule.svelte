@@ -31,7 +31,8 @@
   const draft = $derived(old ? edits.draft : stored(`schedule:${machine.key}:${id ?? ''}`, ''))
   const dir = $derived(old ? edits.dir : stored(`schedule-dir:${machine.key}`, ''))
   const saving = new Task()
-  let trigger = $state(old ? triggerOf(old) : defaultTrigger())
+  const finished = old?.state === 'done'
+  let trigger = $state(old ? { ...triggerOf(old), ...(finished && { at: defaultTrigger().at }) } : defaultTrigger())
   const untouched = untrack(() => JSON.stringify(trigger))
   let limits = $state(old?.loop ? limitsOf(old.loop) : defaultLimits())
   let looped = $state(!!old?.loop)
@@ -58,7 +59,7 @@
       : { ...chosen, dir: dir.value, agent: agent?.name ?? chosen.agent, mode }
     // The form rounds to minutes, which must not count as a change of trigger.
     const when =
-      old && JSON.stringify(trigger) === untouched
+      old && !finished && JSON.stringify(trigger) === untouched
         ? { at: old.at, cron: old.cron, zone: old.zone, reset: old.reset }
         : requestOf(trigger)
     const body = {
@@ -85,6 +86,7 @@
 >
   <form onsubmit={save}>
     <Field label="Prompt" multiline required bind:value={draft.value} />
+    {#if finished}<p class="muted">This schedule has finished. Saving sets it to run again.</p>{/if}
     <TriggerFields bind:trigger />
     {#if !id}
       <Group title="In a new session each time">
@@ -153,7 +155,7 @@
   }
   .choices {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(8rem, 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(min(8rem, 100%), 1fr));
     gap: var(--s3);
   }
 </style>

@@ -18,7 +18,7 @@
     })),
   )
   const windows = [
-    { value: 0, label: 'The spent one, or the next to reset' },
+    { value: 0, label: 'Spent or next' },
     { value: 300, label: 'Five hours' },
     { value: 10080, label: 'Seven days' },
   ]
@@ -30,7 +30,7 @@
 
 <Group title="When" padded>
   <div class="fields">
-    <Segmented label="When" options={kinds} value={trigger.kind} onchange={(kind) => (trigger.kind = kind)} />
+    <Segmented wrap label="When" options={kinds} value={trigger.kind} onchange={(kind) => (trigger.kind = kind)} />
     {#if trigger.kind === 'once'}
       <Field label="Date and time" type="datetime-local" required bind:value={trigger.at} />
     {:else if trigger.kind === 'repeat'}
@@ -49,7 +49,12 @@
       {/if}
       <Select label="Time zone" options={zones} bind:value={trigger.zone} />
     {:else}
-      <Select label="Quota window" options={windows} bind:value={trigger.window} />
+      <Select
+        label="Quota window"
+        hint={trigger.window ? undefined : 'The spent one, or else the next to reset'}
+        options={windows}
+        bind:value={trigger.window}
+      />
       <Field
         label="Minutes after it resets"
         type="number"

@@ -1,9 +1,13 @@
 <script lang="ts">
   import type { Machine } from '$lib/machine/machine.svelte'
+  import Button from '$lib/ui/Button.svelte'
   import Group from '$lib/ui/Group.svelte'
   import Prose from '$lib/ui/Prose.svelte'
+  import { checkLogins, signedOut, signInPath } from '../accounts/logins'
 
   const { machine }: { machine: Machine } = $props()
+
+  $effect(() => checkLogins(machine, { now: true }))
 </script>
 
 {#if machine.agents.value?.length}
@@ -11,7 +15,12 @@
     {#each machine.agents.value as { name, title, problem } (name)}
       <div>
         <span>{title}</span>
-        <small class={{ ready: !problem }}>{problem ? 'Not available' : 'Installed'}</small>
+        {#if !problem && signedOut(machine, name)}
+          <Button href={signInPath(machine, name)} aria-label="Sign in to {title}">Sign in</Button>
+          <p>Installed, but not signed in.</p>
+        {:else}
+          <small class={{ ready: !problem }}>{problem ? 'Not available' : 'Installed'}</small>
+        {/if}
         {#if problem}<p><Prose text="{problem.detail} {problem.remedy ?? ''}" /></p>{/if}
       </div>
     {/each}

@@ -1,5 +1,6 @@
 import { call } from '$lib/api/client'
-import type { Machine } from '$lib/machine/machine.svelte'
+import { perMachine } from '$lib/machine/resource.svelte'
 
-export const telegramOf = (machine: Machine) =>
-  machine.resource('telegram', () => call(machine.api.GET('/api/v1/telegram')))
+export const telegramOf = perMachine((machine) =>
+  machine.resource('telegram', () => call(machine.api.GET('/api/v1/telegram'))),
+)

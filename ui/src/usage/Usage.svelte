@@ -32,6 +32,8 @@
   const period = stored('usage-period', '30')
   const measure = stored<Measure>('usage-measure', 'cost_usd')
   const column = stored<Column>('usage-column', 'model')
+  const columns = $derived(COLUMNS.filter(({ value }) => value !== 'machine' || machines.several))
+  const grouping = $derived(columns.some(({ value }) => value === column.value) ? column.value : 'model')
 
   /** By machine. It holds null for one that did not answer. */
   const reports = new SvelteMap<string, Schemas['UsageReport'] | null>()
@@ -84,7 +86,7 @@
     <IconButton icon={RefreshCw} label="Read again" onclick={() => readings++} />
   {/snippet}
 
-  <Segmented label="Period" options={PERIODS} value={period.value} onchange={(value) => (period.value = value)} />
+  <Segmented wrap label="Period" options={PERIODS} value={period.value} onchange={(value) => (period.value = value)} />
   {#if silent.length}
     <Banner tone="attention">{silent.join(', ')} did not answer, so the totals may be too low.</Banner>
   {/if}
@@ -106,10 +108,16 @@
         </p>
       </div>
       <Days {rows} {from} to={today()} measure={measure.value} />
-      <Segmented label="Chart" options={MEASURES} value={measure.value} onchange={(value) => (measure.value = value)} />
+      <Segmented
+        wrap
+        label="Chart"
+        options={MEASURES}
+        value={measure.value}
+        onchange={(value) => (measure.value = value)}
+      />
     </Group>
-    <Segmented label="Group by" options={COLUMNS} value={column.value} onchange={(value) => (column.value = value)} />
-    <Table {rows} column={column.value} measure={measure.value} />
+    <Segmented wrap label="Group by" options={columns} value={grouping} onchange={(value) => (column.value = value)} />
+    <Table {rows} column={grouping} measure={measure.value} />
     <p class="note">Prices: {[...sources].join('; ')}. A prices.txt in a machine's data folder overrides them.</p>
   {:else if !pending.length}
     <Empty icon={ChartColumn} title="No records in this period" />

@@ -1,42 +1,41 @@
 <!-- The draft's files, and those still on their way. -->
 <script lang="ts">
+  import type { Draft } from '$lib/machine/draft'
+  import type { Machine } from '$lib/machine/machine.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
-  import Spinner from '$lib/ui/Spinner.svelte'
-  import RotateCw from '@lucide/svelte/icons/rotate-cw'
   import X from '@lucide/svelte/icons/x'
   import AttachedFile from '../pictures/AttachedFile.svelte'
-  import type { Draft } from './draft'
-  import type { Uploads } from './uploads.svelte'
+  import { detach } from './attach'
+  import LocalFile from './LocalFile.svelte'
 
-  const { draft, uploads }: { draft: Draft; uploads: Uploads } = $props()
+  const { machine, session, draft }: { machine: Machine; session?: string; draft: Draft } = $props()
+  const { attachments, files } = $derived(draft.content)
 </script>
 
-{#if draft.attachments.length}
+{#if attachments.length + files.length > 0}
   <ul aria-label="Attachments">
-    {#each draft.attachments as file (file.blob)}
+    {#each attachments as file (file.blob)}
       <li>
         <AttachedFile {file} />
         <IconButton
           icon={X}
           label="Remove {file.name}"
-          onclick={() => (draft.attachments = draft.attachments.filter((other) => other.blob !== file.blob))}
+          onclick={() => draft.change({ attachments: attachments.filter(({ blob }) => blob !== file.blob) })}
         />
+      </li>
+    {/each}
+    {#each files as file (file.id)}
+      <li>
+        {#if file.uploaded}
+          <AttachedFile file={file.uploaded} />
+        {:else}
+          <LocalFile {machine} {session} {draft} {file} />
+        {/if}
+        <IconButton icon={X} label="Remove {(file.uploaded ?? file).name}" onclick={() => detach(draft, file)} />
       </li>
     {/each}
   </ul>
 {/if}
-{#each uploads.pending as upload (upload)}
-  <div>
-    {#if upload.failure}
-      <p role="alert">{upload.file.name} is not attached. {upload.failure}</p>
-      <IconButton icon={RotateCw} label="Upload {upload.file.name} again" onclick={() => uploads.send(upload)} />
-    {:else}
-      <Spinner label="Uploading" />
-      <span class="truncate">{upload.file.name}</span>
-    {/if}
-    <IconButton icon={X} label="Remove {upload.file.name}" onclick={() => uploads.remove(upload)} />
-  </div>
-{/each}
 
 <style>
   ul {
@@ -54,22 +53,5 @@
     align-items: center;
     border-radius: var(--radius);
     background: var(--fill);
-  }
-  div {
-    display: flex;
-    align-items: center;
-    gap: var(--s2);
-    padding: 0 var(--s1) 0 var(--s4);
-    color: var(--text-2);
-    font-size: var(--text-s);
-  }
-  p,
-  span {
-    flex: 1;
-  }
-  p {
-    padding: var(--s1) 0;
-    color: var(--danger);
-    overflow-wrap: anywhere;
   }
 </style>

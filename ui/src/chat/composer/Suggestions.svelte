@@ -1,29 +1,25 @@
 <!-- Completions for the word at the caret. The focus stays in the composer, which passes its keys on. -->
 <script lang="ts">
-  import type { Remote } from '../remote'
   import type { Catalog } from '../wire'
   import { matching, type Trigger } from './completion'
 
   interface Props {
     id: string
-    remote: Remote
-    catalog?: Catalog
+    commands?: Catalog['commands']
+    findPaths: (query: string) => Promise<string[]>
     trigger?: Trigger
     /** The id of the highlighted option. */
     active?: string
     onpick: (choice: string) => void
   }
-  let { id, remote, catalog, trigger, active = $bindable(), onpick }: Props = $props()
+  let { id, commands = [], findPaths, trigger, active = $bindable(), onpick }: Props = $props()
 
   const MOST = 50
   const sign = $derived(trigger?.sign)
   const query = $derived(trigger?.query ?? '')
   let paths = $state.raw<string[]>([])
   const options: NonNullable<Catalog['commands']> = $derived(
-    (sign === '/' ? matching(catalog?.commands ?? [], query) : sign ? paths.map((name) => ({ name })) : []).slice(
-      0,
-      MOST,
-    ),
+    (sign === '/' ? matching(commands, query) : sign ? paths.map((name) => ({ name })) : []).slice(0, MOST),
   )
   let index = $state(0)
 
@@ -32,7 +28,7 @@
     const wanted = query
     let current = true
     const timer = setTimeout(async () => {
-      const found = await remote.paths(wanted).catch(() => [])
+      const found = await findPaths(wanted).catch(() => [])
       if (current) paths = found
     }, 60)
     return () => {

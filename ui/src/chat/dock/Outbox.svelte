@@ -1,5 +1,6 @@
 <!-- Prompts that the machine does not have yet. -->
 <script lang="ts">
+  import { attachmentsOf, notUploaded } from '$lib/machine/draft'
   import Button from '$lib/ui/Button.svelte'
   import Clock from '@lucide/svelte/icons/clock'
   import type { Remote } from '../remote'
@@ -18,18 +19,27 @@
 </script>
 
 {#each entries as entry (entry.key)}
+  {const awaited = $derived(
+    notUploaded(entry)
+      .map(({ name }) => name)
+      .join(', '),
+  )}
   <div role="group" aria-label="Outbox">
-    <PromptBubble prompt={{ ...entry, text: entry.text.slice(0, 4096) }} />
+    <PromptBubble prompt={{ text: entry.text.slice(0, 4096), attachments: attachmentsOf(entry) }} />
     {#if entry.problem}
       <p class="refused" role="alert"><b>Not sent.</b> {entry.problem.detail} {entry.problem.remedy}</p>
     {:else}
       <p>
         <Clock size={13} aria-hidden="true" />
-        {remote.machine.online ? 'Sending…' : `In the outbox until ${remote.machine.name} is back`}
+        {#if !remote.machine.online}
+          In the outbox{awaited && `, with ${awaited},`} until {remote.machine.name} is back
+        {:else}
+          {awaited ? `Uploading ${awaited}. Keep the app open.` : 'Sending…'}
+        {/if}
         {#if entry.tried && !remote.machine.online}· It may have arrived already{/if}
       </p>
     {/if}
-    {#if entry.problem || !remote.machine.online}
+    {#if entry.problem || awaited || !remote.machine.online}
       <div class="actions">
         <Button variant="ghost" onclick={() => takeBack(entry)}>Move to draft</Button>
         {#if entry.problem}<Button onclick={() => outbox.retry(entry.key)}>Send again</Button>{/if}
@@ -44,6 +54,7 @@
     color: var(--text-3);
     font-size: var(--text-xs);
     text-align: end;
+    overflow-wrap: anywhere;
   }
   p :global(svg) {
     display: inline;

@@ -31,7 +31,9 @@ export interface Slots {
   }
   sessionDetails: InSession
   aboveComposer: InSession
-  composerButtons: InSession & { insert: (text: string) => void }
+  composerButtons: InSession
+  /** Beside Send, in a chat and in the launcher. `insert` writes at the caret. */
+  promptButtons: { machine: Machine; insert: (text: string) => void }
   turnActions: InSession & { turn: number }
 }
 

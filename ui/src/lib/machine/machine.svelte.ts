@@ -3,9 +3,11 @@ import { call, Failure, refusal, unreachable } from '../api/client'
 import type { paths } from '../api/schema'
 import { send } from '../api/transport'
 import type { Agent, Attachment, Problem, Schemas, ServerFrame } from '../api/types'
+import { Courier } from './courier'
 import { Feeds, type Cursor, type Follower } from './feeds'
 import { Link } from './link'
-import { Outbox, type Outgoing } from './outbox.svelte'
+import { findOrphans, rescueDraft } from './orphans'
+import { Outbox } from './outbox.svelte'
 import { Resource } from './resource.svelte'
 import { Sessions } from './sessions.svelte'
 import { Topics } from './topics'
@@ -28,6 +30,7 @@ export class Machine {
   readonly api: Client<paths>
   readonly sessions: Sessions
   readonly outbox: Outbox
+  readonly courier = new Courier(this)
   readonly info: Resource<Schemas['Machine']>
   readonly agents: Resource<Agent[]>
   /** Its home folder. */
@@ -57,12 +60,8 @@ export class Machine {
   ) {
     this.name = name
     this.api = createClient<paths>({ baseUrl: url, fetch: (request) => this.#send(request) })
-    this.sessions = new Sessions(key)
-    this.outbox = new Outbox(
-      `outbox:${key}:`,
-      (entry) => this.#deliver(entry),
-      () => this.online,
-    )
+    this.sessions = new Sessions(key, (id) => rescueDraft(this, id))
+    this.outbox = new Outbox(`outbox:${key}:`, this.courier, () => this.online)
     this.info = this.resource('machine', () => call(this.api.GET('/api/v1/machine')), { keep: true })
     this.settings = this.resource('settings', () => call(this.api.GET('/api/v1/settings')), { keep: true })
     this.home = this.resource('home', async () => (await call(this.api.GET('/api/v1/folders'))).path, { keep: true })
@@ -147,12 +146,6 @@ export class Machine {
     return call(this.api.POST('/api/v1/sessions', { body, headers: { 'Idempotency-Key': key } }))
   }
 
-  #deliver({ key, session, create, text, attachments }: Outgoing) {
-    if (create) return this.createSession({ ...create, prompt: text }, key)
-    const params = { path: { id: session! }, header: { 'Idempotency-Key': key } }
-    return call(this.api.POST('/api/v1/sessions/{id}/prompts', { params, body: { text, attachments } }))
-  }
-
   async #send(request: Request) {
     const response = await send(request, this.token)
     if (response.ok && request.method !== 'GET' && request.url.startsWith(this.url + '/api/v1/sessions')) {
@@ -179,9 +172,11 @@ export class Machine {
         this.online = true
         this.offline = false
         this.#topics.announce()
-        return void this.outbox.flush()
+        return this.outbox.flush()
       case 'sessions':
-        return this.sessions.update(frame, (id) => !!this.#feeds.follower(id))
+        this.sessions.update(frame, (id) => !!this.#feeds.follower(id))
+        if (frame.reset) void findOrphans(this)
+        return
       case 'events':
         if (frame.state) this.sessions.put(frame.state)
         return this.#feeds.deliver(frame, this.epoch)

@@ -1,13 +1,14 @@
 import { Failure, newKey, problemOf } from '../api/client'
-import type { Attachment, Problem, Schemas } from '../api/types'
+import type { Problem, Schemas } from '../api/types'
+import { forgetFiles } from '../storage/files'
 import { local } from '../storage/local'
+import type { Courier } from './courier'
+import { notUploaded, type Content } from './draft'
 
-export interface Outgoing {
+export interface Outgoing extends Content {
   /** Its idempotency key, which makes every delivery after the first do nothing. */
   key: string
   order: number
-  text: string
-  attachments: Attachment[]
   /** Where it goes: an existing session, or one to create. */
   session?: string
   create?: Schemas['NewSession']
@@ -23,12 +24,12 @@ const retryEvery = 3000
 export class Outbox {
   entries = $state.raw<Outgoing[]>([])
   #unsaved: Outgoing[] = []
-  #flushing = false
+  #busy: Record<string, boolean> = {}
   #timer?: ReturnType<typeof setTimeout>
 
   constructor(
     private prefix: string,
-    private deliver: (entry: Outgoing) => Promise<unknown>,
+    private courier: Pick<Courier, 'prepare' | 'deliver'>,
     private online: () => boolean,
   ) {
     this.reload()
@@ -43,19 +44,26 @@ export class Outbox {
     return this.entries.filter((entry) => entry.session === session)
   }
 
-  send(session: string, prompt: { text: string; attachments?: Attachment[] }, key = newKey()) {
-    this.#add({ key, session, text: prompt.text, attachments: prompt.attachments ?? [] })
+  /** The prompt waits for any of its files that are not uploaded yet. */
+  send(session: string, { text, attachments, files }: Content, key = newKey()) {
+    this.add({ key, session, text, attachments, files })
   }
 
-  /** Creates a session once the machine is back. Pass the key of an attempt that may have got through. */
-  start({ prompt = '', ...create }: Schemas['NewSession'], key: string) {
-    this.#add({ key, create, text: prompt, attachments: [] })
+  /** For a session to create, pass the key of an attempt that may have got through. */
+  add(entry: Omit<Outgoing, 'order'>) {
+    this.#put(entry.key, { ...entry, order: (this.entries.at(-1)?.order ?? 0) + 1 })
+    this.flush()
+  }
+
+  /** Keeps a draft that has nowhere to go. All tabs give it the same key. */
+  strand(session: string, content: Content, problem: Problem) {
+    this.add({ ...content, key: `draft-${session}`, session, problem })
   }
 
   retry(key: string) {
     const entry = this.#find(key)
     if (entry) this.#put(key, { ...entry, problem: undefined })
-    void this.flush()
+    this.flush()
   }
 
   discard(key: string) {
@@ -67,15 +75,20 @@ export class Outbox {
     this.entries = [...saved, ...this.#unsaved].sort((a, b) => a.order - b.order)
   }
 
-  async flush() {
-    if (this.#flushing) return
-    this.#flushing = true
+  /** Each session's prompts go in order, and none waits for another session's. */
+  flush() {
     clearTimeout(this.#timer)
-    for (let entry; this.online() && (entry = this.entries.find(({ problem }) => !problem));) {
-      if (!entry.tried) this.#put(entry.key, { ...entry, tried: true })
+    for (const { session } of this.entries) void this.#drain(session)
+  }
+
+  async #drain(session: string | undefined) {
+    const lane = session ?? 'new'
+    if (this.#busy[lane]) return
+    this.#busy[lane] = true
+    const next = () => this.entries.find((entry) => entry.session === session && !entry.problem)
+    for (let entry; this.online() && (entry = next());) {
       try {
-        await this.deliver(entry)
-        this.discard(entry.key)
+        await (notUploaded(entry).length > 0 ? this.#prepare(entry) : this.#deliver(entry))
       } catch (error) {
         if (error instanceof Failure && error.passing) {
           this.#timer = setTimeout(() => this.flush(), retryEvery)
@@ -84,16 +97,25 @@ export class Outbox {
         if (this.#find(entry.key)) this.#put(entry.key, { ...entry, tried: false, problem: problemOf(error) })
       }
     }
-    this.#flushing = false
+    this.#busy[lane] = false
+  }
+
+  async #prepare(entry: Outgoing) {
+    const ready = await this.courier.prepare(entry)
+    // It may have been taken back while its files were on their way.
+    if (this.#find(entry.key)) this.#put(entry.key, ready)
+    if (entry.create) void this.#drain(ready.session)
+  }
+
+  async #deliver(entry: Outgoing) {
+    if (!entry.tried) this.#put(entry.key, { ...entry, tried: true })
+    await this.courier.deliver(entry)
+    if (this.#find(entry.key)) forgetFiles(entry.files)
+    this.discard(entry.key)
   }
 
   #find(key: string) {
     return this.entries.find((entry) => entry.key === key)
-  }
-
-  #add(entry: Omit<Outgoing, 'order'>) {
-    this.#put(entry.key, { ...entry, order: (this.entries.at(-1)?.order ?? 0) + 1 })
-    void this.flush()
   }
 
   #put(key: string, entry: Outgoing | undefined) {

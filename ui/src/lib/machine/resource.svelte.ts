@@ -3,6 +3,7 @@ import { createSubscriber } from 'svelte/reactivity'
 import { problemOf } from '../api/client'
 import type { Problem } from '../api/types'
 import { local } from '../storage/local'
+import type { Machine } from './machine.svelte'
 
 /** Something that a machine serves. It is fetched while it is on a screen, and again whenever it may have changed. */
 export class Resource<T> {
@@ -53,4 +54,16 @@ export function detached<T>(make: () => T) {
   let made: T | undefined
   $effect.root(() => void (made = make()))()
   return made as T
+}
+
+/** Makes a value once for each machine. A `$derived` may both ask for it and read it. */
+export function perMachine<T>(make: (machine: Machine) => T) {
+  const made = new WeakMap<Machine, T>()
+  return (machine: Machine) => {
+    if (!made.has(machine)) {
+      const value = detached(() => make(machine))
+      made.set(machine, value)
+    }
+    return made.get(machine)!
+  }
 }

@@ -24,7 +24,10 @@ export class Sessions {
   recalled?: Promise<unknown>
   #saving?: ReturnType<typeof setTimeout>
 
-  constructor(private machine: string) {}
+  constructor(
+    private machine: string,
+    private onremove: (id: string) => void,
+  ) {}
 
   /**
    * Shows something before the socket does: the last visit's list, or else a first page. That page comes over the
@@ -84,7 +87,8 @@ export class Sessions {
   remove(id: string) {
     this.deleted.add(id)
     this.byId.delete(id)
-    for (const kind of ['draft', 'answers']) local.set(`${kind}:${this.machine}:${id}`, undefined)
+    this.onremove(id)
+    local.set(`answers:${this.machine}:${id}`, undefined)
     void cache.delete(`transcript:${this.machine}:${id}`)
   }
 

@@ -17,10 +17,11 @@
   import { Task } from '../ui/task.svelte'
   import { completions, inside, rooted, splitTyped, withTilde } from './folders'
   import { baseName } from './labels'
+  import { recentFolders } from './recent-folders'
 
   const props: { machine: Machine; start?: string; onpick: (path: string) => unknown; onclose: () => void } = $props()
   const machine = untrack(() => props.machine)
-  const recent = machine.resource('folders', () => call(machine.api.GET('/api/v1/folders/recent')), { keep: true })
+  const recent = $derived(recentFolders(machine))
   const task = new Task()
   const form = $props.id()
 
@@ -40,6 +41,7 @@
 
   $effect(() => {
     const wanted = dir
+    if (machine.offline) return
     list(wanted).then(
       (listing) => wanted === dir && (found = { dir, listing }),
       (error) => wanted === dir && (found = { dir, problem: problemOf(error) }),
@@ -101,11 +103,15 @@
       }}
     />
   </form>
-  {#if task.problem ?? (problem && !missing)}<ProblemNote problem={task.problem ?? problem!} />{/if}
+  {#if machine.offline}
+    <p class="muted">{machine.name} is offline. Choose a recent folder, or type a path.</p>
+  {:else if task.problem ?? (problem && !missing)}
+    <ProblemNote problem={task.problem ?? problem!} />
+  {/if}
 
-  {#if !browsing && recent.value?.paths.length}
+  {#if (!browsing || machine.offline) && recent.length > 0}
     <Group title="Recent">
-      {#each recent.value.paths.slice(0, 6) as path (path)}
+      {#each machine.offline ? recent : recent.slice(0, 6) as path (path)}
         <Row icon={History} title={baseName(path)} detail={withTilde(path, home)} onclick={() => pick(path)} />
       {/each}
     </Group>

@@ -13,8 +13,10 @@
   import Row from '../ui/Row.svelte'
   import Sheet from '../ui/Sheet.svelte'
   import { Task } from '../ui/task.svelte'
+  import { toast } from '../ui/toast.svelte'
   import { sessionDialog, type DialogRequest } from './dialog.svelte'
   import { titleOf } from './labels'
+  import { stopSession } from './stop'
 
   const { request }: { request: DialogRequest } = $props()
   const { machine, session, about } = untrack(() => request)
@@ -34,6 +36,12 @@
     if (await task.run(() => call(machine.api.PATCH('/api/v1/sessions/{id}', { params, body })))) onclose()
   }
 
+  async function archive() {
+    const returned = await stopSession(machine, session.id)
+    await call(machine.api.PATCH('/api/v1/sessions/{id}', { params, body: { archived: true } }))
+    if (returned === 0) toast('Stopped and archived')
+  }
+
   async function remove() {
     await call(machine.api.DELETE('/api/v1/sessions/{id}', { params }))
     if (router.path === sessionPath(machine, session.id)) router.go('/', { replace: true })
@@ -47,6 +55,12 @@
   <Confirm open title="Delete this session?" action="Delete" onconfirm={remove} {onclose}>
     “{titleOf(session)}” and its conversation are removed for good, though earlier backups still hold them. Files in its
     folder stay as they are.
+  </Confirm>
+{:else if about === 'archive'}
+  <Confirm open title="Stop and archive?" action="Stop and archive" onconfirm={archive} {onclose}>
+    “{titleOf(session)}” has not finished. Archiving stops its work{session.queue?.length
+      ? ', and puts your queued prompts back in its draft'
+      : ''}.
   </Confirm>
 {:else}
   <Sheet open title={about === 'title' ? 'Rename' : 'Move to workspace'} {onclose}>

@@ -24,6 +24,7 @@
   }
 
   async function archive(archived: boolean) {
+    if (archived && session.status !== 'idle') return open('archive')
     const change = changer()
     if (await change({ archived })) {
       toast(archived ? 'Archived' : 'Restored', { label: 'Undo', run: () => change({ archived: !archived }) })

@@ -4,7 +4,7 @@ import type { Machine } from '../machine/machine.svelte'
 export interface DialogRequest {
   machine: Machine
   session: Session
-  about: 'title' | 'workspace' | 'delete'
+  about: 'title' | 'workspace' | 'archive' | 'delete'
 }
 
 /** The app draws this dialog, not the row that asked for it: a row may move or go while a name is being typed. */

@@ -24,6 +24,8 @@ async function run<T>(mode: IDBTransactionMode, use: (store: IDBObjectStore) => 
 /** Copies of what a machine knows, for opening offline. A failure is a miss. */
 export const cache = {
   get: <T>(key: string) => run<T | undefined>('readonly', (store) => store.get(key)),
-  set: async (key: string, value: unknown) => void (await run('readwrite', (store) => store.put(value, key))),
+  /** Reports whether the value was stored. */
+  set: async (key: string, value: unknown) => !!(await run('readwrite', (store) => store.put(value, key))),
+  keys: async () => ((await run('readonly', (store) => store.getAllKeys())) ?? []).map(String),
   delete: (key: string) => run('readwrite', (store) => store.delete(key)),
 }

@@ -3,9 +3,14 @@ import { local } from './local'
 
 export interface Stored<T> {
   value: T
+  /** Storage is full or forbidden, so a reload would lose the value. */
+  readonly fragile: boolean
 }
 
 const cells: Record<string, Stored<unknown>> = {}
+const rereads: Record<string, () => void> = {}
+
+globalThis.addEventListener?.('storage', ({ key }) => key && rereads[key]?.())
 
 /** A reactive value that outlives a reload. Assign to save it. All callers with one key share one value. */
 export function stored<T>(key: string, initial: T): Stored<T> {
@@ -15,13 +20,13 @@ export function stored<T>(key: string, initial: T): Stored<T> {
 // It holds no $state, so it may be made anywhere, also while a derived value is computed.
 function cell<T>(key: string, initial: T): Stored<T> {
   let value = local.get<T>(key) ?? initial
+  let fragile = false
   let changed = () => {}
   const track = createSubscriber((update) => void (changed = update))
-  globalThis.addEventListener?.('storage', (event) => {
-    if (event.key !== key) return
+  rereads[key] = () => {
     value = local.get<T>(key) ?? initial
     changed()
-  })
+  }
   return {
     get value() {
       track()
@@ -30,8 +35,12 @@ function cell<T>(key: string, initial: T): Stored<T> {
     set value(next) {
       if (next === value) return
       value = next
-      local.set(key, next)
+      fragile = !local.set(key, next)
       changed()
+    },
+    get fragile() {
+      track()
+      return fragile
     },
   }
 }

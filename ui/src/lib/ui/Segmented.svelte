@@ -4,12 +4,14 @@
     options: readonly { value: T; label: string }[]
     value: T
     onchange: (value: T) => unknown
+    /** Options that do not fit go on another line, where otherwise they scroll. */
+    wrap?: boolean
   }
 
-  const { label, options, value, onchange }: Props = $props()
+  const { label, options, value, onchange, wrap }: Props = $props()
 </script>
 
-<div role="group" aria-label={label}>
+<div role="group" aria-label={label} style:flex-wrap={wrap ? 'wrap' : undefined}>
   {#each options as option (option.value)}
     <button type="button" aria-pressed={option.value === value} onclick={() => onchange(option.value)}>
       {option.label}
