@@ -15,13 +15,15 @@ type Driver interface {
 
 // Info names an agent and declares what it supports. The app shows controls from it.
 type Info struct {
-	Name     string `json:"name"`
-	Title    string `json:"title"`
-	Modes    []Mode `json:"modes"`
-	Images   bool   `json:"images" doc:"Prompts may carry pictures."`
-	StopTask bool   `json:"stop_task" doc:"Background tasks can be stopped one by one."`
-	Steer    bool   `json:"steer" doc:"A prompt can be sent into the running turn."`
-	Confines bool   `json:"confines,omitempty" doc:"It can run a confined prompt."`
+	Name      string `json:"name"`
+	Title     string `json:"title"`
+	Modes     []Mode `json:"modes"`
+	Images    bool   `json:"images" doc:"Prompts may carry pictures."`
+	StopTask  bool   `json:"stop_task" doc:"Background tasks can be stopped one by one."`
+	Steer     bool   `json:"steer" doc:"A prompt can be sent into the running turn."`
+	Confines  bool   `json:"confines,omitempty" doc:"It can run a confined prompt."`
+	Terminal  bool   `json:"terminal,omitempty" doc:"Its conversations can be forked, and handed to and from a terminal."`
+	LoginNote string `json:"login_note,omitempty" doc:"What to know before signing in through perch."`
 	Catalog
 
 	Executable string `json:"-"` // its usual name on PATH
@@ -33,6 +35,16 @@ type Info struct {
 	// HoldsConfig says that a run keeps the project config that it started with, or asks Output.MayReload first.
 	// Otherwise it is ended when that config changes.
 	HoldsConfig bool `json:"-"`
+
+	// ConversationVar is the variable in which it names the current conversation to the commands that it runs.
+	ConversationVar string `json:"-"`
+	// LoginVars are the variables that it may sign in with. A service stores them only on request.
+	LoginVars []string `json:"-"`
+	// InstallDir is where its own installer puts it, from the home folder. It goes on PATH even before it exists.
+	InstallDir string `json:"-"`
+	// OtherDirs go on PATH if they exist. They too begin at the home folder.
+	OtherDirs []string    `json:"-"`
+	Config    ConfigNames `json:"-"`
 }
 
 // Catalog is what an agent offers to choose from. A running agent's own report replaces the driver's.

@@ -1,7 +1,7 @@
 package agents
 
-// Housed is a driver whose agent keeps its login in a folder of our choosing, and so can have named accounts.
-type Housed interface {
+// AccountDriver is a driver whose agent keeps its login in a folder of our choosing, and so can have named accounts.
+type AccountDriver interface {
 	// Home describes the agent's folder. environ is the default account's environment.
 	Home(environ []string) Home
 }
@@ -23,6 +23,8 @@ type Home struct {
 	// Transcripts is a pattern, from the folder, for the file of the conversation whose id is %s. A folder beside it
 	// that has its name without the extension belongs to it. It is empty if all accounts share their conversations.
 	Transcripts string
+	// Database is the path of the database in which all accounts keep their conversations, if there is one.
+	Database string
 
 	// Logins are the ways to sign in that need no terminal, the best first.
 	Logins []LoginMethod

@@ -27,6 +27,7 @@ type ToolCall struct {
 	Diffs    []Diff   `json:"diffs,omitempty" doc:"What an edit proposes."`
 	Todos    []Todo   `json:"todos,omitempty" doc:"The agent's whole to-do list after this call."`
 	Subagent bool     `json:"subagent,omitempty" doc:"It starts a subagent, whose events name it as their parent."`
+	Draft    bool     `json:"draft,omitempty" doc:"It edits the agent's own draft of a plan, which is no change to the person's files."`
 }
 
 // Diff is a change to one file.

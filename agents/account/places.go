@@ -16,7 +16,8 @@ func (s *Service) Places(ctx context.Context) (places []archive.Place, err error
 		for _, r := range all {
 			a.Dir = r.Dir
 			if r.Name == "" || a.Transcripts != "" {
-				places = append(places, archive.Place{Agent: a.info.Name, Account: r.Name, Home: a.Home})
+				places = append(places,
+					archive.Place{Agent: a.info.Name, Account: r.Name, Home: a.Home, Driver: a.driver})
 			}
 		}
 	}

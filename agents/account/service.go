@@ -107,14 +107,15 @@ func (s *Service) settings(ctx context.Context) (settings AccountSettings, err e
 
 // agent is an agent that can have accounts.
 type agent struct {
-	info agents.Info
+	driver agents.Driver
+	info   agents.Info
 	agents.Home
 }
 
 func (s *Service) agents() (list []agent) {
 	for _, driver := range s.config.Drivers() {
-		if housed, ok := driver.(agents.Housed); ok {
-			list = append(list, agent{driver.Info(), housed.Home(s.config.Environ)})
+		if withAccounts, ok := driver.(agents.AccountDriver); ok {
+			list = append(list, agent{driver, driver.Info(), withAccounts.Home(s.config.Environ)})
 		}
 	}
 	return list

@@ -27,8 +27,20 @@ func (OpenCode) Info() agents.Info {
 			},
 		},
 		Executable: "opencode", BinVar: "OPENCODE_BIN",
-		Install: "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
-		SignIn:  "Run `opencode auth login` on this machine.",
+		Install:  "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
+		SignIn:   "Run `opencode auth login` on this machine.",
+		Terminal: true, InstallDir: ".opencode/bin",
+		LoginVars: []string{
+			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL",
+			"OPENAI_API_KEY", "OPENAI_AUTH_TOKEN", "OPENAI_BASE_URL",
+			"OPENROUTER_API_KEY", "OPENROUTER_AUTH_TOKEN", "OPENROUTER_BASE_URL",
+		},
+		Config: agents.ConfigNames{
+			Folders:  []string{".opencode", ".config/opencode"},
+			Files:    []string{"opencode.json", "opencode.jsonc"},
+			Commands: []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json*"},
+			Vars:     []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"},
+		},
 	}
 }
 

@@ -17,7 +17,7 @@ func (OpenCode) Home(environ []string) agents.Home {
 		database = filepath.Join(data, "opencode", database)
 	}
 	return agents.Home{
-		Dir: filepath.Join(data, "opencode"), DirVar: "XDG_DATA_HOME",
+		Dir: filepath.Join(data, "opencode"), DirVar: "XDG_DATA_HOME", Database: database,
 		Env:   []string{"OPENCODE_DB=" + database, "OPENCODE_AUTH_CONTENT"},
 		Login: []string{"auth", "login"},
 	}

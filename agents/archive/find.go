@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strings"
 
-	_ "github.com/mattn/go-sqlite3" // OpenCode's format
+	_ "github.com/mattn/go-sqlite3" // for OpenDatabase
 
 	"perch/agents"
 )
@@ -22,6 +22,7 @@ type Place struct {
 	Agent   string
 	Account string // empty for the default account
 	Home    agents.Home
+	Driver  agents.Driver
 }
 
 // File is a transcript as it was when it was found.
@@ -69,9 +70,6 @@ func (p Place) Glob(pattern string) (files []File) {
 	}
 	return files
 }
-
-// Database is the path of the database that all of the agent's accounts share, if it keeps one.
-func (p Place) Database() string { return agents.Getenv(p.Home.Env, "OPENCODE_DB") }
 
 // OpenDatabase opens an agent's database for reading. It must exist.
 func OpenDatabase(path string) (*sql.DB, error) {

@@ -34,7 +34,20 @@ func (driver) Info() agents.Info {
 			},
 		},
 		Executable: "claude", BinVar: "CLAUDE_BIN", LoginCheck: []string{"auth", "status"}, SignIn: signIn,
-		Install: "Install it with `npm install -g @anthropic-ai/claude-code`, or set CLAUDE_BIN to its path.",
+		Install:   "Install it with `npm install -g @anthropic-ai/claude-code`, or set CLAUDE_BIN to its path.",
+		OtherDirs: []string{".claude/local"},
+		Terminal:  true, ConversationVar: "CLAUDE_CODE_SESSION_ID",
+		LoginNote: "Anthropic forbids other products to intermediate its sign-in.",
+		LoginVars: []string{
+			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL",
+			"CLAUDE_CODE_OAUTH_TOKEN",
+		},
+		Config: agents.ConfigNames{
+			Folders: []string{".claude"}, Checkouts: []string{".claude/worktrees"},
+			Instructions: []string{"claude.md", "claude.local.md"},
+			Commands:     []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
+			Vars:         []string{"CLAUDE_CONFIG_DIR"},
+		},
 	}
 }
 

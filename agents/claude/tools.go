@@ -5,11 +5,15 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"perch/agents"
 	"perch/agents/folder"
 )
+
+// planFile is where a plan is drafted: in the default folder, or in an account's.
+var planFile = regexp.MustCompile(`/(\.claude|claude-code-\w{8})/plans/[^/]+\.md$`)
 
 // describe classes a call. dir is where relative paths start.
 func describe(name string, input arguments, dir string) agents.ToolCall {
@@ -19,6 +23,7 @@ func describe(name string, input arguments, dir string) agents.ToolCall {
 	onFile := func(kind agents.ToolKind, verb, key string) {
 		path := absolute(dir, input.text(key))
 		call.Kind, call.Paths, call.Title = kind, []string{path}, verb+" "+strings.TrimPrefix(path, dir+"/")
+		call.Draft = kind == agents.ToolEdit && planFile.MatchString(path)
 	}
 	switch name {
 	case "Bash", "Monitor":

@@ -28,6 +28,17 @@ func (Driver) Info() agents.Info {
 		Executable: "codex", BinVar: "CODEX_BIN",
 		Install:    "Install it with `npm install -g @openai/codex`, or set CODEX_BIN.",
 		LoginCheck: []string{"login", "status"}, SignIn: signIn,
+		Terminal: true, ConversationVar: "CODEX_THREAD_ID",
+		LoginVars: []string{
+			"OPENAI_API_KEY", "OPENAI_AUTH_TOKEN", "OPENAI_BASE_URL",
+			"CODEX_API_KEY", "CODEX_AUTH_TOKEN", "CODEX_BASE_URL",
+		},
+		Config: agents.ConfigNames{
+			Folders: []string{".codex"}, Checkouts: []string{".codex/worktrees"},
+			Instructions: []string{"agents.override.md"},
+			Commands:     []string{".codex/config.toml", ".codex/hooks.json"},
+			Vars:         []string{"CODEX_HOME"},
+		},
 	}
 }
 

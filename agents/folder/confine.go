@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"perch/agents"
 )
 
 // Holds is Locate for a path that a stranger chose. An agent may trim or normalise a path before it opens it, so one
@@ -27,17 +29,22 @@ func Holds(folders []string, path string, mustExist bool) bool {
 
 // Configures reports whether writing to a path would change how git or an agent behaves: by its own name, or because
 // such a name is a symlink to it, as .git/hooks often is.
-func Configures(folders []string, path string) bool {
+func Configures(config agents.ConfigNames, folders []string, path string) bool {
+	protected := func(name string) bool { return configName(config, name) }
 	root, rel, ok := Locate(folders, path)
-	if !ok || slices.ContainsFunc(strings.Split(rel, "/"), configName) {
+	if !ok || slices.ContainsFunc(strings.Split(rel, "/"), protected) {
 		return true
 	}
 	target := strings.ToLower(filepath.Join(root, rel)) + "/"
+	patterns := []string{"*", ".*/*", ".git/hooks/*"}
+	for _, name := range config.Folders {
+		patterns = append(patterns, name+"/*/*")
+	}
 	for _, dir := range folders {
-		for _, pattern := range []string{"*", ".*/*", ".git/hooks/*", ".claude/*/*"} {
+		for _, pattern := range patterns {
 			names, _ := fs.Glob(os.DirFS(dir), pattern)
 			for _, name := range names {
-				if first, _, _ := strings.Cut(name, "/"); !configName(first) {
+				if first, _, _ := strings.Cut(name, "/"); !protected(first) {
 					continue
 				}
 				if linked, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil &&
@@ -51,11 +58,9 @@ func Configures(folders []string, path string) bool {
 }
 
 // configName counts HEAD, which makes any folder a repository to git, with a config of its own.
-func configName(name string) bool {
-	switch name = strings.ToLower(name); name {
-	case "claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "opencode.json",
-		"opencode.jsonc", "head":
-		return true
-	}
-	return strings.HasPrefix(name, ".")
+// AGENTS.md and GEMINI.md are also read by agents that have no driver of their own.
+func configName(config agents.ConfigNames, name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"head", "agents.md", "gemini.md"}, name) ||
+		slices.Contains(config.Files, name) || slices.Contains(config.Instructions, name)
 }

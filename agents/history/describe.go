@@ -55,7 +55,7 @@ func (s *Service) find(
 		for name, file := range archive.Current(place.Transcripts(id)) {
 			add(stored{Conversation: Conversation{ID: name}, File: file})
 		}
-		if err := inDatabase(place.Database(), id, add); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := inDatabase(place.Home.Database, id, add); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			slog.Debug("an agent's conversations could not be listed", "agent", place.Agent, "err", err)
 			unsure[place.Agent] = true
 		}

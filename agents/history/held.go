@@ -42,7 +42,7 @@ func (s *Service) held(ctx context.Context, c Conversation) bool {
 		if registered[pid] != "" || !runs(args, info.Executable) || s.ours(pid) {
 			continue
 		}
-		if names(args, c.ID) || hasOpen(p, c.ID) || len(places) > 0 && s.worksOn(ctx, p, places[0].Database(), c) {
+		if names(args, c.ID) || hasOpen(p, c.ID) || len(places) > 0 && s.worksOn(ctx, p, places[0].Home.Database, c) {
 			return true
 		}
 	}

@@ -59,8 +59,8 @@ func (s *Service) command(ctx context.Context, spec agents.Spec, id string) (c T
 		return c, err
 	}
 	c = TerminalCommand{Dir: spec.Dir, Program: login.Path, Args: format.Terminal(id), Env: login.Env}
-	if housed, ok := format.(agents.Housed); ok && spec.Account == "" {
-		if name := housed.Home(s.Environ).DirVar; agents.Getenv(s.Environ, name) != "" {
+	if withAccounts, ok := format.(agents.AccountDriver); ok && spec.Account == "" {
+		if name := withAccounts.Home(s.Environ).DirVar; agents.Getenv(s.Environ, name) != "" {
 			c.Env = append(c.Env, name+"="+agents.Getenv(s.Environ, name))
 		}
 	}

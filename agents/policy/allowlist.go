@@ -13,7 +13,7 @@ const (
 	maxAllowlist = 500
 )
 
-func toolListed(spec agents.Spec, call agents.ToolCall) bool {
+func toolListed(spec Scope, call agents.ToolCall) bool {
 	return slices.ContainsFunc(spec.Allowlist, func(a agents.Allowance) bool {
 		if a.Tool == "" || !strings.EqualFold(a.Tool, call.Name) {
 			return false
@@ -30,7 +30,7 @@ func looks(call agents.ToolCall) bool {
 }
 
 // withinToolEntry reports whether an entry that names only the call's tool would cover it.
-func withinToolEntry(spec agents.Spec, call agents.ToolCall) bool {
+func withinToolEntry(spec Scope, call agents.ToolCall) bool {
 	if call.Kind == agents.ToolExecute {
 		_, inside := placeOf(spec, call)
 		return inside
@@ -43,7 +43,7 @@ func withinToolEntry(spec agents.Spec, call agents.ToolCall) bool {
 
 // Offer is what Always allow adds so that a call like this one is not asked about again. It is empty when no entry
 // could be that narrow, or when the entry would not cover this very call.
-func Offer(spec agents.Spec, call agents.ToolCall) (offer []agents.Allowance) {
+func Offer(spec Scope, call agents.ToolCall) (offer []agents.Allowance) {
 	switch {
 	case call.Kind == agents.ToolExecute:
 		offer = offerCommands(spec, call)

@@ -47,7 +47,7 @@ func runGit(t *testing.T, dir string, args ...string) {
 }
 
 func runs(spec agents.Spec, call agents.ToolCall) bool {
-	return Judge(spec, call).Effect == agents.EffectAllow
+	return Judge(For(spec, BuiltIn), call).Effect == agents.EffectAllow
 }
 
 func checkLines(t *testing.T, spec agents.Spec, covered, asked []string) {
@@ -117,7 +117,7 @@ func TestAlwaysCoversWhatWasMeant(t *testing.T) {
 		"make 2>&1 | tail":  {[]string{"make | tail -5", "make"}, []string{"make | sh"}},
 	} {
 		spec.Allowlist = nil
-		spec.Allowlist = Add(nil, Offer(spec, shell(first)))
+		spec.Allowlist = Add(nil, Offer(For(spec, BuiltIn), shell(first)))
 		checkLines(t, spec, append(c.covered, first), c.asked)
 	}
 }
@@ -132,8 +132,8 @@ func TestCommandsHoldInTheSessionsFoldersOnly(t *testing.T) {
 		} {
 			call := shell("npm test")
 			call.Dir = dir
-			if runs(spec, call) != want || !want && Offer(spec, call) != nil {
-				t.Errorf("%+v in %q: want %v, and it offers %v", entry, dir, want, Offer(spec, call))
+			if runs(spec, call) != want || !want && Offer(For(spec, BuiltIn), call) != nil {
+				t.Errorf("%+v in %q: want %v, and it offers %v", entry, dir, want, Offer(For(spec, BuiltIn), call))
 			}
 		}
 	}
@@ -144,7 +144,7 @@ func TestPlanningRunsOnlyListedCommandsThatChangeNothing(t *testing.T) {
 	spec.Mode = agents.ModePlan
 	spec.Allowlist = []agents.Allowance{{Command: "rm -rf build"}, {Prefix: "git", Typed: true}, {Prefix: "npm test"}}
 	checkLines(t, spec, []string{"git log", "npm test"}, []string{"rm -rf build", "git commit -m a", "git push", "ls"})
-	if offer := Offer(spec, shell("rm a")); offer != nil {
+	if offer := Offer(For(spec, BuiltIn), shell("rm a")); offer != nil {
 		t.Errorf("it offers %+v", offer)
 	}
 }
@@ -152,7 +152,7 @@ func TestPlanningRunsOnlyListedCommandsThatChangeNothing(t *testing.T) {
 func TestNothingIsOfferedForACommandThatMayMeanSomethingElseNextTime(t *testing.T) {
 	spec := project(t)
 	for _, line := range []string{"echo $(date)", "rm $X", "cd / && ls", "pushd /; ls", "cd src", "a > b"} {
-		if offer := Offer(spec, shell(line)); offer != nil {
+		if offer := Offer(For(spec, BuiltIn), shell(line)); offer != nil {
 			t.Errorf("%q offers %+v", line, offer)
 		}
 	}
@@ -165,7 +165,7 @@ func FuzzAlwaysAllowsTheCommandThatOfferedIt(f *testing.F) {
 	empty := project(f)
 	f.Fuzz(func(t *testing.T, line string) {
 		spec := empty
-		spec.Allowlist = Add(nil, Offer(spec, shell(line)))
+		spec.Allowlist = Add(nil, Offer(For(spec, BuiltIn), shell(line)))
 		if len(spec.Allowlist) > 0 && !strings.Contains(line, "unlisted") {
 			checkLines(t, spec, []string{line}, []string{line + "\n\nunlisted-program"})
 		}
@@ -238,7 +238,7 @@ func TestAlwaysOnAReadCoversThatPathAlone(t *testing.T) {
 	read := func(path string) agents.ToolCall {
 		return agents.ToolCall{Name: "Read", Kind: agents.ToolRead, Paths: []string{path}}
 	}
-	spec.Allowlist = append(Offer(spec, read("/etc/hosts")), agents.Allowance{Tool: "Read"})
+	spec.Allowlist = append(Offer(For(spec, BuiltIn), read("/etc/hosts")), agents.Allowance{Tool: "Read"})
 	if !runs(spec, read("/etc/hosts")) || runs(spec, read("/etc/passwd")) || runs(spec, read(spec.Dir+"/.env")) {
 		t.Errorf("%+v", spec.Allowlist)
 	}

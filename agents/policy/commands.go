@@ -10,7 +10,7 @@ import (
 const maxWords = 200
 
 // commandListed reports whether the allowlist covers every part of a call's command.
-func commandListed(spec agents.Spec, call agents.ToolCall) bool {
+func commandListed(spec Scope, call agents.ToolCall) bool {
 	if len(spec.Allowlist) == 0 {
 		return false
 	}
@@ -20,7 +20,7 @@ func commandListed(spec agents.Spec, call agents.ToolCall) bool {
 
 // partsOf returns the pipelines of a call, and where they run. It returns none if either is in doubt, or if the
 // session is planning and the call does more. A cd needs no entry, and is understood only as the first command.
-func partsOf(spec agents.Spec, call agents.ToolCall) ([]pipeline, place) {
+func partsOf(spec Scope, call agents.ToolCall) ([]pipeline, place) {
 	at, ok := placeOf(spec, call)
 	if !ok || call.Command == nil {
 		return nil, at
@@ -74,7 +74,7 @@ func (at place) prefixed(c command) bool {
 }
 
 // offerCommands widens a command only to a job that it is a harmless form of.
-func offerCommands(spec agents.Spec, call agents.ToolCall) (offer []agents.Allowance) {
+func offerCommands(spec Scope, call agents.ToolCall) (offer []agents.Allowance) {
 	parts, at := partsOf(spec, call)
 	for _, p := range parts {
 		if at.covers(p) {

@@ -9,14 +9,14 @@ import (
 )
 
 // JudgeConfined denies all that the confinement does not name. The session's rules and plan mode can only take away.
-func JudgeConfined(spec agents.Spec, call agents.ToolCall, now time.Time) agents.Verdict {
+func JudgeConfined(spec Scope, call agents.ToolCall, now time.Time) agents.Verdict {
 	c := spec.Confinement
 	deny := func(reason string) agents.Verdict { return agents.Verdict{Effect: agents.EffectDeny, Reason: reason} }
 	edit := call.Kind == agents.ToolEdit
 	outside := func(path string) bool {
 		return !folder.Holds(c.Folders, path, !edit) || !folder.Holds(spec.Folders(), path, !edit)
 	}
-	configures := func(path string) bool { return folder.Configures(c.Folders, path) }
+	configures := func(path string) bool { return folder.Configures(spec.config, c.Folders, path) }
 	switch {
 	case c == nil || len(c.Folders) == 0 || !now.Before(c.Until):
 		return deny("This turn may use no tool.")

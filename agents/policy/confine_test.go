@@ -36,7 +36,8 @@ func TestConfinedCalls(t *testing.T) {
 	check := func(spec agents.Spec, at time.Time, kind agents.ToolKind, want agents.Effect, paths ...string) {
 		t.Helper()
 		for _, path := range paths {
-			if got := JudgeConfined(spec, agents.ToolCall{Name: "Tool", Kind: kind, Paths: []string{dir + "/" + path}},
+			if got := JudgeConfined(For(spec, BuiltIn),
+				agents.ToolCall{Name: "Tool", Kind: kind, Paths: []string{dir + "/" + path}},
 				at); got.Effect != want {
 				t.Errorf("%s %q: got %+v, want %s", kind, path, got, want)
 			}

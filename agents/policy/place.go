@@ -14,12 +14,12 @@ import (
 
 // place is where a command runs: a folder among the session's own, with symlinks resolved.
 type place struct {
-	spec agents.Spec
+	spec Scope
 	dir  string
 }
 
 // placeOf fails for a call that runs, or that its agent sees reaching, outside the session's folders.
-func placeOf(spec agents.Spec, call agents.ToolCall) (place, bool) {
+func placeOf(spec Scope, call agents.ToolCall) (place, bool) {
 	root, rel, ok := folder.Locate(spec.Folders(), cmp.Or(call.Dir, spec.Dir))
 	at := place{spec, filepath.Join(root, rel)}
 	return at, ok && !slices.ContainsFunc(call.Paths, func(path string) bool { return !at.holds(path) })

@@ -9,7 +9,7 @@ import (
 
 // Judge applies a spec's rules, mode and allowlist to a call. Deny beats ask, and ask beats allow. A verdict with no
 // effect has a reason if a person would have expected the call to run unasked.
-func Judge(spec agents.Spec, call agents.ToolCall) agents.Verdict {
+func Judge(spec Scope, call agents.ToolCall) agents.Verdict {
 	for _, effect := range []agents.Effect{agents.EffectDeny, agents.EffectAsk} {
 		for _, rule := range spec.Rules {
 			if rule.Effect == effect && matches(rule, spec, call) {
@@ -26,7 +26,7 @@ func Judge(spec agents.Spec, call agents.ToolCall) agents.Verdict {
 	return agents.Verdict{}
 }
 
-func allowed(spec agents.Spec, call agents.ToolCall) bool {
+func allowed(spec Scope, call agents.ToolCall) bool {
 	edit, execute := call.Kind == agents.ToolEdit, call.Kind == agents.ToolExecute
 	if spec.Mode == agents.ModePlan && (edit || execute) {
 		// Planning changes nothing unasked, whatever the switches say.
@@ -42,7 +42,7 @@ func allowed(spec agents.Spec, call agents.ToolCall) bool {
 		})
 }
 
-func matches(rule agents.Rule, spec agents.Spec, call agents.ToolCall) bool {
+func matches(rule agents.Rule, spec Scope, call agents.ToolCall) bool {
 	return (rule.Kind == "" || rule.Kind == call.Kind) && (!rule.Inside || onOrdinaryFiles(spec, call))
 }
 

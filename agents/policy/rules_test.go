@@ -54,7 +54,7 @@ func TestRulesModesAndSwitches(t *testing.T) {
 		},
 	} {
 		c.spec.Dir = dir
-		if got := Judge(c.spec, c.call).Effect; got != c.want {
+		if got := Judge(For(c.spec, BuiltIn), c.call).Effect; got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -89,17 +89,17 @@ func TestEditsThatTurnIntoCommandsAsk(t *testing.T) {
 		return agents.ToolCall{Name: "Write", Kind: agents.ToolEdit, Paths: []string{dir + "/" + path}}
 	}
 	accept, always, loop := spec, spec, spec
-	accept.Mode, always.Allowlist = agents.ModeAcceptEdits, Offer(spec, edit("notes.txt"))
+	accept.Mode, always.Allowlist = agents.ModeAcceptEdits, Offer(For(spec, BuiltIn), edit("notes.txt"))
 	loop.Rules = []agents.Rule{{Effect: agents.EffectAllow, Kind: agents.ToolEdit, Inside: true}}
 	for _, path := range slices.Concat(ordinary, held) {
 		want := slices.Contains(ordinary, path)
 		for name, spec := range map[string]agents.Spec{"Accept edits": accept, "Always allow": always, "a loop": loop} {
-			if got := Judge(spec, edit(path)); (got.Effect == agents.EffectAllow) != want ||
+			if got := Judge(For(spec, BuiltIn), edit(path)); (got.Effect == agents.EffectAllow) != want ||
 				(got.Reason == "") != want {
 				t.Errorf("%s under %s: %+v", path, name, got)
 			}
 		}
-		if offer := Offer(spec, edit(path)); (offer != nil) != want {
+		if offer := Offer(For(spec, BuiltIn), edit(path)); (offer != nil) != want {
 			t.Errorf("%s offers %+v", path, offer)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/agents"
 	"perch/agents/folder"
 	"perch/agents/git"
 )
@@ -55,13 +56,10 @@ var (
 	// linkPlaces are where config may be a symlink.
 	linkPlaces = []string{
 		"*", ".git/hooks", ".git/config", ".github/*", ".github/workflows/*", ".vscode/*",
-		".claude/*", ".claude/*/*", ".codex/*", ".codex/*/*", ".opencode/*", ".opencode/*/*",
 	}
 	// commandFiles name programs that run without an approval.
 	commandFiles = []string{
-		".claude/settings.json", ".claude/settings.local.json", ".mcp.json", ".codex/config.toml", ".codex/hooks.json",
-		"opencode.json", "opencode.jsonc", ".opencode/opencode.json*", ".gemini/settings.json",
-		".husky/*", ".pre-commit-config.yaml", "lefthook.yml", ".envrc",
+		".gemini/settings.json", ".husky/*", ".pre-commit-config.yaml", "lefthook.yml", ".envrc",
 	}
 	pathWord = regexp.MustCompile(`[\pL\pN_./@+-]+`)
 	// commandKey matches the settings of git whose value is a command.
@@ -69,15 +67,19 @@ var (
 		`^(alias|filter|diff|merge|credential|gpg|hook|pager)\.|^core\.(fsmonitor|sshcommand|editor|pager)$`)
 )
 
-func surveyOf(dir string) survey {
+func surveyOf(config agents.ConfigNames, dir string) survey {
 	s := survey{dir: dir}
 	s.readGitConfig()
-	for _, name := range glob(dir, linkPlaces...) {
-		if configName(name) {
+	places := slices.Clone(linkPlaces)
+	for _, name := range config.Folders {
+		places = append(places, name+"/*", name+"/*/*")
+	}
+	for _, name := range glob(dir, places...) {
+		if configName(config, name) {
 			s.follow(filepath.Join(dir, name))
 		}
 	}
-	for _, name := range glob(dir, commandFiles...) {
+	for _, name := range glob(dir, slices.Concat(config.Commands, commandFiles)...) {
 		s.read(filepath.Join(dir, name))
 	}
 	for _, hooks := range append(s.hooks, filepath.Join(dir, ".git/hooks")) {

@@ -135,7 +135,7 @@ func (o *owner) judgeAsk(ask *agents.Ask) agents.Verdict {
 	case verdict.Effect != agents.EffectAllow:
 		ask.Reason = cmp.Or(ask.Reason, verdict.Reason)
 		if verdict.Effect == "" && !ask.Cautious {
-			ask.Always = policy.Offer(o.state.Spec, *ask.Call)
+			ask.Always = policy.Offer(policy.For(o.state.Spec, o.m.config.Drivers()), *ask.Call)
 		}
 	}
 	return verdict

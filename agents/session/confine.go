@@ -55,9 +55,9 @@ func (o *owner) runFits(prompt agents.Prompt) bool {
 // judge decides a call of the running process.
 func (o *owner) judge(call agents.ToolCall) agents.Verdict {
 	if o.private.Run.Launch.Confined {
-		return policy.JudgeConfined(o.state.Spec, call, time.Now())
+		return policy.JudgeConfined(policy.For(o.state.Spec, o.m.config.Drivers()), call, time.Now())
 	}
-	return policy.Judge(o.state.Spec, call)
+	return policy.Judge(policy.For(o.state.Spec, o.m.config.Drivers()), call)
 }
 
 func errYoloExcluded() error {

@@ -85,10 +85,10 @@ func (m *Manager) inspect(driver agents.Driver) Installation {
 }
 
 func (m *Manager) ownProvider(driver agents.Driver) bool {
-	housed, ok := driver.(agents.Housed)
+	withAccounts, ok := driver.(agents.AccountDriver)
 	if !ok {
 		return false
 	}
-	home := housed.Home(m.config.Environ)
+	home := withAccounts.Home(m.config.Environ)
 	return home.OwnProvider != nil && home.OwnProvider(home.Dir)
 }

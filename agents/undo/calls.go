@@ -33,6 +33,7 @@ type call struct {
 	span
 	turn    int64
 	edit    bool
+	draft   bool     // it edits the agent's own draft of a plan
 	paths   []string // an edit's, with symlinks resolved
 	diffs   []agents.Diff
 	ask     string // the one that let it run
@@ -153,6 +154,7 @@ func (r *reader) note(turn int64, at time.Time, announced *agents.ToolCall) *cal
 		c = &call{span: span{from: at.Add(-lateReport)}, turn: turn, edit: announced.Kind == agents.ToolEdit}
 		r.byID[announced.ID], r.calls = c, append(r.calls, c)
 	}
+	c.draft = c.draft || announced.Draft
 	c.names(announced.Paths, announced.Diffs)
 	return c
 }

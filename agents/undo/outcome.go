@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -106,9 +105,6 @@ func sortOut(record snapshot.Record, changes []snapshot.Change) (out outcome) {
 	return out
 }
 
-// planFile is where Claude Code drafts a plan, which is no change to the person's files.
-var planFile = regexp.MustCompile(`/(\.claude|claude-code-\w{8})/plans/[^/]+\.md$`)
-
 // uncovered names what a turn may have changed where no snapshot looks.
 func (s *Service) uncovered(own activity, out outcome, missed map[string]string) (lost []agents.FileRemark) {
 	calls := slices.DeleteFunc(slices.Clone(own.calls), func(c *call) bool { return c.refused })
@@ -131,7 +127,7 @@ func (s *Service) uncovered(own activity, out outcome, missed map[string]string)
 		for _, path := range c.paths {
 			info, err := os.Lstat(path)
 			changed := err != nil && deletes || err == nil && snapshot.ChangedAt(info).After(c.from.Add(-lateReport))
-			if !changed || known[path] || inAny(path, named) || planFile.MatchString(path) {
+			if !changed || known[path] || inAny(path, named) || c.draft {
 				continue
 			}
 			if reason := s.unseen(own.roots, path); reason != "" {

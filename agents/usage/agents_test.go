@@ -12,6 +12,7 @@ import (
 	"perch/agents"
 	"perch/agents/agenttest"
 	"perch/agents/agenttest/isolate"
+	"perch/agents/archive"
 	"perch/agents/usage"
 	"perch/node/nodetest/perchtest"
 )
@@ -53,7 +54,7 @@ func (r rig) agrees(when string) (report usage.UsageReport) {
 		r.t.Fatal(err, string(out))
 	}
 	u := r.model.Usage()
-	if want := (usage.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead}); report.Tokens != want ||
+	if want := (archive.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead}); report.Tokens != want ||
 		report.TotalTokens != u.Input+u.Output+u.CacheRead || report.TotalTokens == 0 || len(report.Problems) > 0 {
 		r.t.Errorf("%s: the model counted %+v, and perch %+v", when, want, report)
 	}

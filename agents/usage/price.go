@@ -1,20 +1,26 @@
 package usage
 
-import "perch/agents"
+import (
+	"perch/agents"
+	"perch/agents/archive"
+)
 
 // Price is a model's rate for a short prompt, or nil. Cached tokens with no rate of their own count as input.
 func Price(priceFile, model string) *agents.Price {
 	all := loadPrices(priceFile)
-	rate := func(million Tokens, otherwise float64) float64 {
+	rate := func(million archive.Tokens, otherwise float64) float64 {
 		if usd, unpriced := all.cost(model, 1, million); unpriced == 0 {
 			return usd
 		}
 		return otherwise
 	}
-	input := rate(Tokens{Input: 1e6}, -1)
+	input := rate(archive.Tokens{Input: 1e6}, -1)
 	if input < 0 {
 		return nil
 	}
-	return &agents.Price{Input: input, Output: rate(Tokens{Output: 1e6}, 0), CacheRead: rate(Tokens{CacheRead: 1e6},
-		input), CacheWrite: rate(Tokens{CacheWrite: 1e6}, input)}
+	return &agents.Price{
+		Input: input, Output: rate(archive.Tokens{Output: 1e6}, 0),
+		CacheRead:  rate(archive.Tokens{CacheRead: 1e6}, input),
+		CacheWrite: rate(archive.Tokens{CacheWrite: 1e6}, input),
+	}
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"perch/agents/archive"
 )
 
 //go:embed prices.txt
@@ -123,7 +125,7 @@ func (p *prices) add(words []string) error {
 }
 
 // cost prices the tokens of calls with prompts of one size. A model is never given its neighbour's rate.
-func (p prices) cost(model string, prompt int64, used Tokens) (usd float64, unpriced int64) {
+func (p prices) cost(model string, prompt int64, used archive.Tokens) (usd float64, unpriced int64) {
 	model = strings.ToLower(model)
 	rates := p.models[model]
 	if rates == nil {
@@ -135,7 +137,7 @@ func (p prices) cost(model string, prompt int64, used Tokens) (usd float64, unpr
 			from = max(from, above)
 		}
 	}
-	for i, count := range used.counts() {
+	for i, count := range used.Counts() {
 		if price, known := rates[from][tiers()[i]]; known {
 			usd += price * float64(*count) / 1e6
 		} else {

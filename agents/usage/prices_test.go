@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"perch/agents/archive"
 )
 
 func TestPrices(t *testing.T) {
@@ -39,7 +41,8 @@ func TestPrices(t *testing.T) {
 		{"mine", 0, 3e6, 6},
 		{"o3", 0, 3e6, 0},
 	} {
-		if usd, unpriced := p.cost(c.model, c.prompt, Tokens{1e6, 1e6, 1e6, 1e6, 1e6}); math.Abs(usd-c.usd) > 1e-9 ||
+		if usd, unpriced := p.cost(c.model, c.prompt,
+			archive.Tokens{1e6, 1e6, 1e6, 1e6, 1e6}); math.Abs(usd-c.usd) > 1e-9 ||
 			unpriced != c.unpriced {
 			t.Errorf("%+v: got $%v and %d unpriced", c, usd, unpriced)
 		}
@@ -51,11 +54,8 @@ func FuzzParsers(f *testing.F) {
 	f.Add(`{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"id":"a","usage":{"input_tokens":1}}}`)
 	f.Add(`{"type":"token_usage_record","payload":{"usage":{"input_tokens":1}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		var p progress
-		for _, c := range []call{p.claudeLine([]byte(text)), p.codexLine([]byte(text)), openCodeCall([]byte(text)), {
-			Tokens: Tokens{Input: 1},
-		}} {
-			if usd, _ := parsePrices("", text).cost("m", 8000, c.Tokens); math.IsNaN(usd) || c.plausible() && usd < 0 {
+		for _, c := range append(countAll(text, &archive.Reading{}), archive.Call{Tokens: archive.Tokens{Input: 1}}) {
+			if usd, _ := parsePrices("", text).cost("m", 8000, c.Tokens); math.IsNaN(usd) || plausible(c) && usd < 0 {
 				t.Errorf("%+v costs %v", c, usd)
 			}
 		}

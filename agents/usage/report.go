@@ -9,6 +9,7 @@ import (
 	_ "time/tzdata" // a container may have no zones
 
 	"perch/agents"
+	"perch/agents/archive"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 // Spent is tokens and their cost.
 type Spent struct {
-	Tokens
+	archive.Tokens
 	TotalTokens    int64   `json:"total_tokens"`
 	CostUSD        float64 `json:"cost_usd" doc:"At list price, and without the unpriced tokens. It is not a bill."`
 	UnpricedTokens int64   `json:"unpriced_tokens" doc:"Those of the total that have no known price."`
@@ -29,8 +30,8 @@ type Spent struct {
 
 // Add adds another sum to this one.
 func (s *Spent) Add(other Spent) {
-	s.add(other.Tokens)
-	s.TotalTokens, s.CostUSD, s.UnpricedTokens = s.total(), s.CostUSD+other.CostUSD,
+	s.Tokens.Add(other.Tokens)
+	s.TotalTokens, s.CostUSD, s.UnpricedTokens = s.Total(), s.CostUSD+other.CostUSD,
 		s.UnpricedTokens+other.UnpricedTokens
 }
 

@@ -9,31 +9,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"perch/agents/archive"
 	"perch/agents/folder"
 	"perch/store"
 )
 
-const (
-	claude, codex = "claude-code", "codex"
-	callsAtOnce   = 500
-)
+const callsAtOnce = 500
 
 // progress is how far a file has been read, and what its next lines need of the earlier ones.
 type progress struct {
 	archive.File
 	Offset, Seal int64
-
-	Conversation, Dir, Model, Turn string    `json:",omitempty"`
-	At                             time.Time `json:",omitzero"`
-	Ledger                         *ledger   `json:",omitempty"`
-	// the ledger has not been reconciled since the file grew
-	Owed    bool        `json:",omitempty"`
-	Records bool        `json:",omitempty"`
-	Total   codexTokens `json:",omitzero"`
+	archive.Reading
 }
 
 // scan reads what is new. It returns the files that could not be read, and goes on without them.
@@ -50,28 +38,20 @@ func (s *Service) scan(ctx context.Context) (troubles []error) {
 			troubles = append(troubles, err)
 		}
 	}
-	read := func(agent string, files []archive.File) {
-		for _, file := range files {
-			if ctx.Err() == nil && s.files[file.Path].File != file {
-				note(s.readLines(ctx, agent, file))
+	for _, place := range places {
+		switch counter := place.Driver.(type) {
+		case archive.RowCounter:
+			note(s.readRows(ctx, place, counter))
+		case archive.LineCounter:
+			for _, file := range counter.UsageFiles(place) {
+				if ctx.Err() == nil && s.files[file.Path].File != file {
+					note(s.readLines(ctx, place.Agent, counter, file))
+				}
 			}
 		}
 	}
-	for _, place := range places {
-		switch {
-		case place.Database() != "":
-			note(s.readOpenCode(ctx, place.Agent, place.Database()))
-		case place.Agent == claude:
-			// Subagents come second, so that a ledger is never ahead of their calls.
-			read(claude, place.Transcripts("*"))
-			read(claude, place.Glob("projects/*/*/subagents/*.jsonl"))
-			read(claude, place.Glob("projects/*/*/subagents/*/*/*.jsonl"))
-		case place.Agent == codex:
-			read(codex, append(place.Transcripts("*"), place.Glob("archived_sessions/*.jsonl")...))
-		}
-	}
 	if ctx.Err() == nil {
-		note(s.reconcile(ctx))
+		note(s.reconcile(ctx, places))
 	}
 	return troubles
 }
@@ -88,8 +68,8 @@ func (s *Service) loadProgress(ctx context.Context) error {
 		if json.Unmarshal(data, &p) != nil {
 			continue
 		}
-		// A ledger outlives its file, since a fork's goes on from it.
-		if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) && p.Ledger == nil {
+		// A running total outlives its file, since a fork's goes on from it.
+		if _, err := os.Stat(p.Path); errors.Is(err, fs.ErrNotExist) && p.RunningTotal == nil {
 			gone = append(gone, p.Path)
 		} else {
 			s.files[p.Path] = p
@@ -102,7 +82,7 @@ func (s *Service) loadProgress(ctx context.Context) error {
 	return s.Store.Exec(ctx, `DELETE FROM usage_files WHERE path IN (SELECT value FROM json_each(?))`, string(list))
 }
 
-func (s *Service) readLines(ctx context.Context, agent string, found archive.File) error {
+func (s *Service) readLines(ctx context.Context, agent string, counter archive.LineCounter, found archive.File) error {
 	file, err := os.Open(found.Path)
 	if err != nil {
 		return err
@@ -112,14 +92,9 @@ func (s *Service) readLines(ctx context.Context, agent string, found archive.Fil
 	if p.Seal != archive.Seal(file, p.Offset) {
 		p = progress{}
 	}
-	parse := p.codexLine
-	if agent == claude {
-		owner, _, _ := strings.Cut(found.Path, "/subagents/")
-		parse, p.Conversation = p.claudeLine, strings.TrimSuffix(filepath.Base(owner), ".jsonl")
-	}
-	var calls []call
+	var calls []archive.Call
 	p.Offset, err = archive.Forward(file, p.Offset, func(_ int64, line []byte) bool {
-		if c := parse(line); c.plausible() {
+		if c := counter.CountLine(found.Path, line, &p.Reading); plausible(c) {
 			calls = append(calls, c)
 		}
 		return ctx.Err() == nil
@@ -127,49 +102,23 @@ func (s *Service) readLines(ctx context.Context, agent string, found archive.Fil
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	p.File, p.Seal, p.Owed = found, archive.Seal(file, p.Offset), p.Ledger != nil
+	p.File, p.Seal, p.Unchecked = found, archive.Seal(file, p.Offset), p.RunningTotal != nil
 	return s.save(ctx, agent, calls, &p)
 }
 
-// reconcile adds what the owed ledgers have and no line does.
-func (s *Service) reconcile(ctx context.Context) error {
-	sharing := map[int64][]int64{}
-	var owed []progress
-	for _, p := range s.files {
-		if p.Ledger != nil {
-			sharing[p.Ledger.Start] = append(sharing[p.Ledger.Start], keyOf(p.Conversation))
-		}
-		if p.Owed {
-			owed = append(owed, p)
-		}
-	}
-	slices.SortFunc(owed, func(a, b progress) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Path, b.Path)) })
-	for _, p := range owed {
-		calls, err := s.unrecorded(ctx, &p, sharing[p.Ledger.Start])
-		p.Owed = false
-		if err == nil {
-			err = s.save(ctx, claude, calls, &p)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // save writes in small commits, so that no session waits. A call that is saved twice still counts once.
-func (s *Service) save(ctx context.Context, agent string, calls []call, p *progress) error {
-	calls = slices.DeleteFunc(calls, func(c call) bool { return !c.plausible() })
+func (s *Service) save(ctx context.Context, agent string, calls []archive.Call, p *progress) error {
+	calls = slices.DeleteFunc(calls, func(c archive.Call) bool { return !plausible(c) })
 	projects := map[string]string{}
 	for _, c := range calls {
-		if _, known := projects[c.dir]; !known && filepath.IsAbs(c.dir) {
-			projects[c.dir] = cmp.Or(folder.Checkout(c.dir).Repository, c.dir)
+		if _, known := projects[c.Dir]; !known && filepath.IsAbs(c.Dir) {
+			projects[c.Dir] = cmp.Or(folder.Checkout(c.Dir).Repository, c.Dir)
 		}
 	}
 	for some := range slices.Chunk(calls, callsAtOnce) {
 		if err := s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 			for _, c := range some {
-				if err = c.put(tx, agent, projects[c.dir]); err != nil {
+				if err = put(tx, c, agent, projects[c.Dir]); err != nil {
 					break
 				}
 			}

@@ -9,6 +9,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/archive"
+	"perch/agents/claude"
 	"perch/store"
 )
 
@@ -26,7 +27,8 @@ func newRecords(t *testing.T) records {
 	}
 	t.Cleanup(func() { _ = db.Close() })
 	return records{
-		t, archive.Place{Agent: claude, Home: agents.Home{Dir: t.TempDir(), Transcripts: "projects/*/%s.jsonl"}}, db,
+		t, archive.Place{Agent: claude.Name, Driver: claude.New(),
+			Home: agents.Home{Dir: t.TempDir(), Transcripts: "projects/*/%s.jsonl"}}, db,
 	}
 }
 
@@ -63,17 +65,18 @@ func replyLine(id string, input int) string {
 		`{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"id":%q,"model":"m","usage":{"input_tokens":%d}}}`+"\n", id, input)
 }
 
-func ledgerLine(input int) string {
+func totalLine(input int) string {
 	return fmt.Sprintf(`{"type":"cost-state","startTime":1,"modelUsage":{"m":{"inputTokens":%d}}}`+"\n", input)
 }
 
 func TestAScanThatIsCutOffLosesNoCompaction(t *testing.T) {
 	r := newRecords(t)
-	r.write("one", replyLine("a", 10)+ledgerLine(15))
+	r.write("one", replyLine("a", 10)+totalLine(15))
 	s := r.service()
 	if err := s.loadProgress(t.Context()); err != nil {
 		t.Fatal(err)
-	} else if err := s.readLines(t.Context(), claude, r.place.Transcripts("one")[0]); err != nil {
+	} else if err := s.readLines(t.Context(), claude.Name, r.place.Driver.(archive.LineCounter),
+		r.place.Transcripts("one")[0]); err != nil {
 		t.Fatal(err)
 	}
 	r.wantAfterARestart(15)
@@ -82,7 +85,7 @@ func TestAScanThatIsCutOffLosesNoCompaction(t *testing.T) {
 
 func TestAForkCountsOnceAfterItsSourceIsSwept(t *testing.T) {
 	r := newRecords(t)
-	shared := replyLine("a", 10) + ledgerLine(15)
+	shared := replyLine("a", 10) + totalLine(15)
 	source := r.write("source", shared)
 	r.wantAfterARestart(15)
 	r.write("fork", shared)
@@ -90,6 +93,6 @@ func TestAForkCountsOnceAfterItsSourceIsSwept(t *testing.T) {
 	if err := os.Remove(source); err != nil {
 		t.Fatal(err)
 	}
-	r.write("fork", shared+replyLine("b", 1)+ledgerLine(16))
+	r.write("fork", shared+replyLine("b", 1)+totalLine(16))
 	r.wantAfterARestart(16)
 }

@@ -197,7 +197,7 @@ func installSlashCommand(cmd *cobra.Command, data string) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(claude.New().(agents.Housed).Home(os.Environ()).Dir, "commands", "perch.md")
+	path := filepath.Join(claude.New().(agents.AccountDriver).Home(os.Environ()).Dir, "commands", "perch.md")
 	if old, err := os.ReadFile(path); err == nil && !strings.Contains(string(old), slashMark) {
 		return fmt.Errorf("%s is a command of your own; move it away first", path)
 	}

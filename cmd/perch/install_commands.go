@@ -93,7 +93,7 @@ func newInstallCommand(g *globals) *cobra.Command {
 		if installer.Source, err = thisProgram(); err != nil {
 			return err
 		}
-		if err := installer.Inherit(*env); err != nil {
+		if err := installer.Inherit(builtInDrivers(""), *env); err != nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)

@@ -32,7 +32,7 @@ func reportInstall(ctx context.Context, out io.Writer, g *globals, instance inst
 	switch {
 	case result.Service != "":
 		say(out, "perch %s is installed and running, as %s.", buildVersion(), result.Service)
-		if names := instance.LeftBehind(); len(names) > 0 {
+		if names := instance.LeftBehind(builtInDrivers("")); len(names) > 0 {
 			say(out, "The service does not have this shell's %s. If the agents need that, run\n  %s install --env %s",
 				strings.Join(names, ", "), program, strings.Join(names, " --env "))
 		}

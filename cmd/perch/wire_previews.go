@@ -7,7 +7,7 @@ import (
 )
 
 func wirePreviews(ctx context.Context, w *wiring) error {
-	previews, err := preview.Open(ctx, preview.Config{
+	previews, err := preview.Open(ctx, builtInDrivers(""), preview.Config{
 		Store: w.store, Sessions: w.sessions, Tailnet: w.node.Tailnet, Changed: func() {
 			w.api.Topics.Changed("previews")
 		},

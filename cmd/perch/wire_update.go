@@ -42,7 +42,7 @@ func thisProgram() (string, error) {
 
 // prepareServe runs with the data folder locked and the database still closed.
 func prepareServe(w *wiring) error {
-	install.CompleteEnvironment()
+	install.CompleteEnvironment(builtInDrivers(""))
 	program, err := thisProgram()
 	if err != nil {
 		return err

@@ -10,29 +10,32 @@ import (
 	"strings"
 
 	"golang.org/x/mod/semver"
+
+	"perch/agents"
 )
 
-// carried are the variables that a service takes from the shell that installs it.
+// carried are the variables that a service takes from the shell that installs it, besides the agents' own.
 var carried = regexp.MustCompile(`^(HOME|USER|LOGNAME|SHELL|LANG|LC_ALL|TZ|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|` +
-	`(CLAUDE|OPENCODE|CODEX)_BIN|CLAUDE_CONFIG_DIR|CODEX_HOME|OPENCODE_CONFIG(_DIR)?|` +
 	`(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PERCH_RELEASE_URL|PERCH_POWER_PATH|` +
 	`TS_(DEBUG_\w+|ASSUME_\w+|DISABLE_\w+|NO_LOGS_NO_SUPPORT))$`)
 
 // joining are the variables that are used once, to join.
 var joining = regexp.MustCompile(`^TS_(AUTH_?KEY|CLIENT_\w+|ID_TOKEN|AUDIENCE|CONTROL_URL)$`)
 
-// logins are the variables that agents may sign in with. They are stored only on request.
-var logins = regexp.MustCompile(
-	`^((ANTHROPIC|OPENAI|OPENROUTER|CODEX)_(API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_OAUTH_TOKEN)$`)
-
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // Inherit gives the instance the person's environment, and then the requested variables: NAME=VALUE sets one, NAME
 // takes the present value, and NAME= removes one.
-func (i *Instance) Inherit(requested []string) error {
+func (i *Instance) Inherit(drivers []agents.Driver, requested []string) error {
+	var programs []string
+	for _, driver := range drivers {
+		programs = append(programs, driver.Info().BinVar)
+	}
+	own := slices.Concat(programs, agents.ConfigNamesOf(drivers).Vars)
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); value != "" && carried.MatchString(name) {
-			if strings.HasSuffix(name, "_BIN") && strings.Contains(value, "/") && value[0] != '~' {
+		name, value, _ := strings.Cut(entry, "=")
+		if value != "" && (carried.MatchString(name) || slices.Contains(own, name)) {
+			if slices.Contains(programs, name) && strings.Contains(value, "/") && value[0] != '~' {
 				value, _ = filepath.Abs(value)
 			}
 			i.Env[name] = value
@@ -64,9 +67,14 @@ func (i *Instance) Inherit(requested []string) error {
 }
 
 // LeftBehind names the agents' logins that are set in this shell and that the service will not have.
-func (i Instance) LeftBehind() (names []string) {
+func (i Instance) LeftBehind(drivers []agents.Driver) (names []string) {
+	var logins []string
+	for _, driver := range drivers {
+		logins = append(logins, driver.Info().LoginVars...)
+	}
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); value != "" && logins.MatchString(name) && i.Env[name] == "" {
+		if name, value, _ := strings.Cut(entry, "="); value != "" && slices.Contains(logins, name) &&
+			i.Env[name] == "" {
 			names = append(names, name)
 		}
 	}
@@ -75,7 +83,7 @@ func (i Instance) LeftBehind() (names []string) {
 
 // CompleteEnvironment adds what a service manager or cron leaves out: who the user is, and the folders where agents
 // and their interpreters are usually installed.
-func CompleteEnvironment() {
+func CompleteEnvironment(drivers []agents.Driver) {
 	if me, err := user.Current(); err == nil {
 		for name, value := range map[string]string{"HOME": me.HomeDir, "USER": me.Username, "LOGNAME": me.Username} {
 			if os.Getenv(name) == "" {
@@ -83,17 +91,25 @@ func CompleteEnvironment() {
 			}
 		}
 	}
-	os.Setenv("PATH", completePath(os.Getenv("PATH"), os.Getenv("HOME")))
+	os.Setenv("PATH", completePath(drivers, os.Getenv("PATH"), os.Getenv("HOME")))
 }
 
 // completePath keeps the order of a PATH that a person made. A bare one gets their folders first, as a login would,
 // so that an agent under nvm runs on nvm's node and not on the system's.
-func completePath(path, home string) string {
+func completePath(drivers []agents.Driver, path, home string) string {
 	// The agents' own installers may make these after perch has started.
-	personal := []string{filepath.Join(home, ".local/bin"), filepath.Join(home, ".opencode/bin")}
-	for _, dir := range []string{".claude/local", ".npm-global/bin", ".bun/bin", ".volta/bin",
+	personal := []string{filepath.Join(home, ".local/bin")}
+	var others []string
+	for _, driver := range drivers {
+		info := driver.Info()
+		if info.InstallDir != "" {
+			personal = append(personal, filepath.Join(home, info.InstallDir))
+		}
+		others = append(others, info.OtherDirs...)
+	}
+	for _, dir := range append(others, ".npm-global/bin", ".bun/bin", ".volta/bin",
 		".local/share/pnpm", "Library/pnpm", ".local/share/mise/shims", ".asdf/shims",
-		".local/share/fnm/aliases/default/bin", ".nix-profile/bin", ".cargo/bin"} {
+		".local/share/fnm/aliases/default/bin", ".nix-profile/bin", ".cargo/bin") {
 		personal = append(personal, existing(filepath.Join(home, dir))...)
 	}
 	for _, nvm := range []string{".nvm", ".config/nvm"} {

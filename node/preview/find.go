@@ -49,11 +49,14 @@ type watched struct {
 
 // finder remembers each socket's process, so that a look which finds nothing new reads little but the socket table.
 type finder struct {
+	agents  agentNames
 	sockets func(context.Context) ([]socket, error)
 	known   map[socket]*server
 }
 
-func newFinder() *finder { return &finder{sockets: newSocketTable().read} }
+func newFinder(names agentNames) *finder {
+	return &finder{agents: names, sockets: newSocketTable().read}
+}
 
 func (f *finder) find(ctx context.Context, sessions []watched) (map[place]*server, error) {
 	sockets, err := f.sockets(ctx)
@@ -67,7 +70,7 @@ func (f *finder) find(ctx context.Context, sessions []watched) (map[place]*serve
 		}
 		s := f.known[sock]
 		if s == nil || !s.lineage.Alive() {
-			p, err := describe(ctx, sock.pid)
+			p, err := f.agents.describe(ctx, sock.pid)
 			if err != nil {
 				continue // It has just exited.
 			}

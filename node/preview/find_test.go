@@ -14,6 +14,7 @@ import (
 )
 
 func TestNamesAndExclusions(t *testing.T) {
+	names := agentNames{"opencode", "codex"}
 	for _, c := range []struct {
 		command, name string
 		excluded      bool
@@ -31,8 +32,8 @@ func TestNamesAndExclusions(t *testing.T) {
 		{"/opt/bin/.opencode|acp", ".opencode", true},
 		{"node|/usr/lib/codex/bin/codex.js", "codex", true},
 	} {
-		if argv := strings.Split(c.command, "|"); nameOf(argv) != c.name || neverPreviewed(argv) != c.excluded {
-			t.Errorf("%s is named %q, excluded %v", c.command, nameOf(argv), neverPreviewed(argv))
+		if argv := strings.Split(c.command, "|"); nameOf(argv) != c.name || names.neverPreviewed(argv) != c.excluded {
+			t.Errorf("%s is named %q, excluded %v", c.command, nameOf(argv), names.neverPreviewed(argv))
 		}
 	}
 }
@@ -89,7 +90,7 @@ func TestCannotLookDiffersFromNothingAndRestLooksAtNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	s, err := Open(t.Context(), Config{Store: db, Changed: func() {}})
+	s, err := Open(t.Context(), nil, Config{Store: db, Changed: func() {}})
 	if err != nil {
 		t.Fatal(err)
 	}

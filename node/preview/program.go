@@ -10,6 +10,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"perch/agents"
 	"perch/agents/holder"
 )
 
@@ -22,10 +23,21 @@ type program struct {
 	// launchers is the process and its ancestors, as far as the first shell.
 	launchers []int
 	// excluded means that it is perch, an agent or a test, whoever started it.
-	excluded bool
+	excluded     bool
+	perchOrAgent bool
 }
 
-func describe(ctx context.Context, pid int) (p program, err error) {
+// agentNames are the executables of the built-in agents. An added agent's may be any interpreter.
+type agentNames []string
+
+func namesOf(builtIn []agents.Driver) (names agentNames) {
+	for _, driver := range builtIn {
+		names = append(names, driver.Info().Executable)
+	}
+	return names
+}
+
+func (a agentNames) describe(ctx context.Context, pid int) (p program, err error) {
 	if p.lineage, err = holder.LineageOf(pid); err != nil {
 		return p, err
 	}
@@ -33,7 +45,8 @@ func describe(ctx context.Context, pid int) (p program, err error) {
 	if len(argv) == 0 {
 		return p, os.ErrProcessDone
 	}
-	p.name, p.excluded = nameOf(argv), pid == os.Getpid() || neverPreviewed(argv)
+	p.name, p.excluded = nameOf(argv), pid == os.Getpid() || a.neverPreviewed(argv)
+	p.perchOrAgent = a.isPerchOrAgent(argv)
 	p.dir, _ = entryOf(pid).CwdWithContext(ctx) // Without one it is found by ancestry alone.
 	for _, ancestor := range p.lineage.PIDs() {
 		p.launchers = append(p.launchers, ancestor)
@@ -80,15 +93,15 @@ func nameOf(argv []string) string {
 	return strings.ToValidUTF8(name[:min(len(name), longest)], "")
 }
 
-func neverPreviewed(argv []string) bool {
+func (a agentNames) neverPreviewed(argv []string) bool {
 	name := strings.TrimPrefix(nameOf(argv), ".")
 	cargoTest := filepath.Base(filepath.Dir(argv[0])) == "deps" && strings.Contains(argv[0], "target/")
-	return isPerchOrAgent(argv) || cargoTest || strings.HasSuffix(argv[0], ".test") || name == "pytest" ||
+	return a.isPerchOrAgent(argv) || cargoTest || strings.HasSuffix(argv[0], ".test") || name == "pytest" ||
 		name == "jest"
 }
 
-func isPerchOrAgent(argv []string) bool {
+func (a agentNames) isPerchOrAgent(argv []string) bool {
 	name, executable := strings.TrimPrefix(nameOf(argv), "."), filepath.Base(argv[0])
 	perch := name == "perch" || strings.HasPrefix(name, "perch-") || executable == filepath.Base(os.Args[0])
-	return perch || slices.Contains([]string{"claude", "opencode", "codex"}, strings.TrimSuffix(name, ".exe"))
+	return perch || slices.Contains(a, strings.TrimSuffix(name, ".exe"))
 }

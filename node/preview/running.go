@@ -42,7 +42,7 @@ func (s *Service) RunningIn(ctx context.Context, folders []string) (names []stri
 	}
 	for _, pid := range pids {
 		// Another user's process shows no folder, and one that has just exited shows nothing.
-		p, err := describe(ctx, int(pid))
+		p, err := s.finder.agents.describe(ctx, int(pid))
 		if err != nil || p.dir == "" || slices.Contains(own.PIDs(), int(pid)) {
 			continue
 		}
@@ -56,7 +56,7 @@ func (s *Service) RunningIn(ctx context.Context, folders []string) (names []stri
 
 func mayLoad(p program, argv []string, listens bool, folders []string, agents []session.Running) bool {
 	name, _, _ := strings.Cut(p.name, ":") // as in "tmux: server"
-	if len(argv) == 0 || isShell(argv) || isPerchOrAgent(argv) || slices.Contains(passive, name) {
+	if len(argv) == 0 || isShell(argv) || p.perchOrAgent || slices.Contains(passive, name) {
 		return false
 	}
 	inside := func(path string) bool {

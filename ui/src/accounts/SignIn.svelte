@@ -24,6 +24,7 @@
   const id = $props.id()
   const task = new Task()
   const agent = $derived(key.split('/')[0]!)
+  const agents = $derived(machine.agents.value ?? [])
   const all = $derived(accountsOf(machine).value?.accounts ?? [])
   const account = $derived(all.find((account) => keyOf(account) === key))
   const methods = $derived(all.find((account) => account.agent === agent)?.methods ?? [])
@@ -31,7 +32,7 @@
   const running = $derived(!!login && login.state !== 'failed')
   const problem = $derived(task.problem ?? login?.problem)
   const command = $derived(
-    `perch account ${account ? `login "${account.name}"` : 'add NAME'}${agent === 'claude-code' ? '' : ` --agent ${agent}`}`,
+    `perch account ${account ? `login "${account.name}"` : 'add NAME'}${agent === agents[0]?.name ? '' : ` --agent ${agent}`}`,
   )
   let name = $state('')
   let chosen = $state<string>()
@@ -83,7 +84,7 @@
       {#if note}<p>{note}</p>{/if}
       <p class="muted">
         The agent's own login runs on {machine.name}, and perch passes its link and your code along.
-        {#if agent === 'claude-code'}Anthropic forbids other products to intermediate its sign-in.{/if}
+        {agents.find(({ name }) => name === agent)?.login_note ?? ''}
         <Prose text={`To leave perch out of it, run \`${command}\` there.`} />
       </p>
     </form>

@@ -1,9 +1,8 @@
 import History from '@lucide/svelte/icons/history'
-import type { Feature } from '$lib/features/feature'
-import type { Session } from '$lib/api/types'
+import type { Feature, Slots } from '$lib/features/feature'
 
-const handsOver = ({ session }: { session: Session }) =>
-  !!session.conversation && ['claude-code', 'codex', 'opencode'].includes(session.spec.agent)
+const handsOver = ({ machine, session }: Slots['sessionDetails']) =>
+  !!session.conversation && !!machine.agents.value?.find(({ name }) => name === session.spec.agent)?.terminal
 
 export default {
   screens: {

@@ -78,8 +78,8 @@ describe('reduce', () => {
   })
 
   it('leaves out the agent’s own plan file', () => {
-    const paths = ['/me/.claude/plans/a.md', '/data/accounts/claude-code-abcd2345/plans/a.md', '/shop/plans/a.md']
-    const t = read(events(called('1', { diffs: paths.map(diff) }), finished('1')))
+    const draft = called('1', { diffs: [diff('/me/plans/a.md')], draft: true })
+    const t = read(events(draft, finished('1'), called('2', { diffs: [diff('/shop/plans/a.md')] }), finished('2')))
     expect(t.turns[1]?.diffs).toMatchObject([{ path: '/shop/plans/a.md' }])
   })
 

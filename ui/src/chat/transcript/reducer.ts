@@ -54,9 +54,6 @@ export interface Transcript {
   todos?: string
 }
 
-/** Claude Code drafts a plan in its own folder, or in an account's. That is no change to the person's files. */
-const PLAN_FILE = /\/(\.claude|claude-code-\w{8})\/plans\/[^/]+\.md$/
-
 export function emptyTranscript(): Transcript {
   return {
     seq: 0,
@@ -139,8 +136,7 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
     case 'tool_finished': {
       const result = event.data
       const diffs = result.diffs ?? t.calls[result.id]?.diffs ?? []
-      if (!result.failed && !t.results[result.id])
-        turnOf(t, event).diffs.push(...diffs.filter(({ path }) => !PLAN_FILE.test(path)))
+      if (!result.failed && !t.results[result.id] && !t.calls[result.id]?.draft) turnOf(t, event).diffs.push(...diffs)
       t.results[result.id] = result
       break
     }

@@ -1749,6 +1749,8 @@ export interface components {
             confines?: boolean;
             /** @description Prompts may carry pictures. */
             images: boolean;
+            /** @description What to know before signing in through perch. */
+            login_note?: string;
             models?: components["schemas"]["Model"][];
             modes: string[];
             name: string;
@@ -1758,6 +1760,8 @@ export interface components {
             steer: boolean;
             /** @description Background tasks can be stopped one by one. */
             stop_task: boolean;
+            /** @description Its conversations can be forked, and handed to and from a terminal. */
+            terminal?: boolean;
             title: string;
         };
         AgentList: {
@@ -4206,6 +4210,8 @@ export interface components {
             diffs?: components["schemas"]["Diff"][];
             /** @description Where the command runs, if that is known not to be the working folder. */
             dir?: string;
+            /** @description It edits the agent's own draft of a plan, which is no change to the person's files. */
+            draft?: boolean;
             id: string;
             /** @description The agent's own arguments, as JSON. */
             input: components["schemas"]["Text"];
