@@ -1,6 +1,9 @@
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
+import { chatOn } from './chat.ts'
 import { checkScreen, expect, ok, script, test } from './harness/index.ts'
+
+test.use({ timezoneId: 'Asia/Tokyo' })
 
 test('a session meets its quota, and goes on with another account', async ({ page, model, startPerch }) => {
   const perch = await startPerch({ env: { ...model.env, ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'home' } })
@@ -10,15 +13,39 @@ test('a session meets its quota, and goes on with another account', async ({ pag
   const session = await perch.session({ title: 'Tidy the parser', prompt })
 
   await perch.open(page, session.path)
-  await expect(page.getByText('The quota resets at')).toBeVisible()
+  const chat = chatOn(page)
+  await expect(chat.problem).toContainText('The quota resets at')
+  await expect(chat.problem.getByRole('button')).toHaveText([/The quota is spent/, '', '', 'Continue on work'])
+  await expect(page.locator('main')).not.toContainText('UTC')
+  await expect(chat.message).toBeHidden()
   await checkScreen(page, 'accounts-wall')
-  await page.getByRole('button', { name: 'Continue then' }).click()
-  await expect(page.getByText('It goes on by itself at')).toBeVisible()
-  await page.getByRole('button', { name: 'Continue on work' }).click()
+  await chat.other(/^Continue at /)
+  await expect(chat.problem).toContainText('It goes on by itself at')
+  const { plans } = await ok(perch.api.GET('/api/v1/accounts'))
+  const inTokyo = new Date(plans[0]!.at).toLocaleTimeString('en-US', { timeZone: 'Asia/Tokyo', timeStyle: 'short' })
+  await expect(chat.problem).toContainText(inTokyo)
+  await chat.button('Back').click()
+  await expect(page.getByRole('link', { name: /Tidy the parser.*Goes on by itself at/ })).toBeVisible()
+  await page.getByRole('link', { name: /Tidy the parser/ }).click()
+  await chat.other('Continue on work')
   await expect(page.getByText('Tidied.', { exact: true })).toBeVisible()
-  await page.getByRole('button', { name: 'Account: work' }).click()
-  await expect(page.getByRole('menuitemradio', { name: /^default/ })).toContainText('Spent until')
-  await page.getByRole('menuitemradio', { name: /^metered/ }).click()
+
+  await chat.mode('Accept edits')
+  await chat.send(script('Go on', { gate: 'two-accounts', text: 'Gone on.' }))
+  await expect(chat.button('Stop')).toBeVisible()
+  const cut = (chip: HTMLElement) =>
+    [chip, ...chip.children].some((part) => part.matches(':not(.sr-only)') && part.scrollWidth > part.clientWidth + 1)
+  for (const width of [320, 390]) {
+    await page.setViewportSize({ width, height: 664 })
+    await expect.poll(() => chat.button('Mode: Accept edits').evaluate(cut)).toBe(false)
+    await expect(chat.button('Send')).toBeInViewport({ ratio: 1 })
+  }
+  await checkScreen(page, 'accounts-chips')
+  await model.release('two-accounts')
+  await chat.button(/^Model: .* · work$/).click()
+  await expect(chat.button(/^default Spent until/)).toBeVisible()
+  await checkScreen(page, 'accounts-sheet')
+  await chat.button(/^metered/).click()
   await perch.until(session.id, ({ spec }) => spec.account === 'metered')
 
   await perch.open(page)

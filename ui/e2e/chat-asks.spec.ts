@@ -31,20 +31,11 @@ test('a card shows all that it would allow, and rules apply from the next call',
 
   await expect(chat.card).toContainText('the very end')
   await expect(chat.card.locator('pre mark')).toHaveText('U+202E')
-  await expect(chat.card).toContainText('More below')
+  await expect(chat.button('Read all')).toBeVisible()
   await checkScreen(page, 'ask-long')
-  await chat.message.focus()
-  await page.setViewportSize({ width: 390, height: 340 })
-  for (const name of ['Allow', 'Deny', 'Send']) await expect(chat.button(name)).toBeInViewport({ ratio: 1 })
-  await page.setViewportSize({ width: 390, height: 450 })
-  await chat.answer('Reason')
-  for (const part of [
-    chat.button('Deny'),
-    chat.card.getByRole('textbox'),
-    chat.message,
-    chat.button('Send'),
-    page.getByRole('heading', { level: 1 }),
-  ]) {
+  await chat.answer('Deny with a note')
+  await page.setViewportSize({ width: 390, height: 370 })
+  for (const part of [chat.button('Deny'), chat.card.getByRole('textbox'), chat.button('Stop')]) {
     await expect(part).toBeInViewport({ ratio: 1 })
   }
   await checkScreen(page, 'ask-keyboard')
@@ -60,14 +51,6 @@ test('a card shows all that it would allow, and rules apply from the next call',
 
   await expect(chat.card).toContainText('npm test --silent')
   await checkScreen(page, 'ask-command')
-  await chat.message.focus()
-  await page.setViewportSize({ width: 390, height: 340 })
-  await expect(chat.button(/^Always allow/)).toBeHidden()
-  await expect(chat.button('Allow')).toBeInViewport({ ratio: 1 })
-  await page.setViewportSize({ width: 320, height: 844 })
-  const model = chat.button(/^Model:/).locator('.truncate')
-  await expect.poll(() => model.evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0)
-  await page.setViewportSize({ width: 390, height: 844 })
   await chat.answer('Always allow npm test with any harmless arguments in this session')
 
   await expect(chat.card).toContainText('mkdir one')
@@ -130,14 +113,20 @@ test('questions, a plan and several asks at once', async ({ page, perch }) => {
   await chat.card.getByRole('textbox').fill('Keep it shorter')
   await chat.answer('Revise')
   await chat.said(/Noted: .*Keep it shorter/s)
-  await chat.card.getByRole('combobox').selectOption('Accept edits')
+  await chat.answer(/^Mode for the work/)
+  await page.getByRole('menuitemradio', { name: /^Accept edits/ }).click()
+  await page.reload()
+  await expect(chat.card).toContainText('Then Accept edits')
   await chat.answer('Approve')
+  await expect(chat.card).toContainText('1 of 2')
+  await chat.write()
   await expect(chat.button('Mode: Accept edits')).toBeVisible()
   await chat.button(/^Model:/).click()
   await checkScreen(page, 'chat-model')
   await chat.button('Close').click()
 
-  await expect(chat.card).toContainText('1 of 2')
+  await chat.answer(/^1 of 2/)
+  await expect(chat.card).toContainText('2 of 2')
   const second = (await perch.state(id)).asks![1]!
   await page.goto(`${perch.url}${path}?ask=${second.id}`)
   await expect(chat.card).toContainText('2 of 2')
@@ -145,6 +134,7 @@ test('questions, a plan and several asks at once', async ({ page, perch }) => {
   await checkScreen(page, 'ask-several')
   await chat.answer('Allow')
   await expect(chat.card).not.toContainText('of 2')
+  await expect(chat.card).toBeFocused()
   await chat.answer('Allow')
   for (const text of [/Read: .*first file/s, /Read: .*second file/s]) await chat.said(text)
 })
@@ -169,7 +159,7 @@ test('a card that has just appeared or moved takes no tap', async ({ page, fake 
   await fake.prompt(id, 'ask rm -rf build')
   await expect(chat.button('Allow')).toBeEnabled()
   await chat.button('Allow').evaluate((allow: HTMLElement) => {
-    document.querySelector<HTMLElement>('[aria-label=Composer]')!.style.paddingTop = '50px'
+    document.querySelector<HTMLElement>('[data-dock]')!.style.paddingBottom = '50px'
     allow.click()
   })
 

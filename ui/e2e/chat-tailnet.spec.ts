@@ -45,7 +45,7 @@ test('a phone on the tailnet drives the real Claude Code', async ({ tailnet, mod
 
   await test.step('deny, with a reason that reaches the model', async () => {
     await expect(chat.card).toContainText('touch denied')
-    await chat.answer('Reason')
+    await chat.answer('Deny with a note')
     await chat.card.getByRole('textbox').fill('Not on a Friday')
     await chat.answer('Deny')
     await chat.said(/I was told: .*Not on a Friday/s)

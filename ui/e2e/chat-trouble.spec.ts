@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { chatOn } from './chat.ts'
-import { checkScreen, expect, fakeClaude, ok, test } from './harness/index.ts'
+import { checkScreen, expect, fakeClaude, ok, script, test } from './harness/index.ts'
 
 test('a failed resume offers a new conversation, and a pause says what it waits for', async ({ page, startPerch }) => {
   const perch = await startPerch({ env: fakeClaude(), args: ['--idle-timeout', '0s', '--max-agents', '1'] })
@@ -12,12 +12,12 @@ test('a failed resume offers a new conversation, and a pause says what it waits 
   await perch.open(page, path)
 
   await chat.send('say Second.')
-  await expect(chat.group('Queue')).toContainText('say Second.')
+  await expect(chat.problem).toContainText('1 queued')
   await expect(chat.button('Start a new conversation')).toBeVisible()
   await expect(page.getByText('could not resume this conversation')).toHaveCount(1)
   await checkScreen(page, 'chat-resume-failed')
   const { seq } = await perch.state(id)
-  await chat.button('Try again').click()
+  await chat.other('Try again')
   await perch.until(id, (state) => state.seq > seq && state.pauses?.[0]?.code === 'resume_failed')
   await chat.button('Start a new conversation').click()
   await chat.said('Second.')
@@ -28,6 +28,7 @@ test('a failed resume offers a new conversation, and a pause says what it waits 
   await chat.send('say Third.')
   const { pauses } = await perch.until(id, ({ pauses }) => pauses?.length)
   await expect(page.getByText(pauses![0]!.detail)).toBeVisible()
+  await chat.write()
   await expect(chat.group('Queue')).toContainText('say Third.')
   perch.project('.', { 'gate-free': '' })
   await chat.said('Third.')
@@ -62,4 +63,19 @@ test('a refused prompt stays in the outbox, to be sent again or taken back', asy
   await checkScreen(page, 'outbox-refused')
   await chat.button('Move to launcher').click()
   await expect(page.getByRole('textbox', { name: 'Prompt' })).toHaveValue('Outlives its session')
+})
+
+test('a conversation that is too long is offered compacting, not another try', async ({ page, perch }) => {
+  const chat = chatOn(page)
+  const { id, path } = await perch.session({
+    prompt: script('Read it all', { status: 400, error: 'prompt is too long: 250000 tokens > 200000 maximum' }),
+  })
+  await perch.open(page, path)
+  await expect(chat.problem).toContainText('The conversation is too long')
+  await expect(chat.button('Compact the conversation')).toBeVisible()
+  await expect(chat.problem).not.toContainText('Try again')
+  await checkScreen(page, 'chat-too-long')
+  await chat.button('Compact the conversation').click()
+  await perch.until(id, ({ turn }) => turn?.number === 2)
+  await expect(chat.conversation).toContainText('/compact')
 })

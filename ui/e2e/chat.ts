@@ -8,7 +8,21 @@ export function chatOn(page: Page) {
   const message = page.getByRole('textbox', { name: 'Message' })
   const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true })
   const replies = conversation.locator('.markdown')
+  /** Brings up the composer, which an ask or a problem may stand in front of. */
+  const write = () =>
+    expect(async () => {
+      const call = page.locator('[data-dock]').getByRole('button', { name: /^(Write a message|\d+ queued)$/ })
+      if (!(await message.isVisible())) await call.click({ timeout: 1000 })
+      await expect(message).toBeVisible({ timeout: 1000 })
+    }).toPass({ timeout: 30_000 })
   return {
+    write,
+    problem: page.getByRole('group', { name: 'Problem', exact: true }),
+    /** Takes one of the ways on from a problem's menu. */
+    async other(name: string | RegExp) {
+      await button('Other ways on').click()
+      await page.getByRole('menuitem', { name, exact: true }).click()
+    },
     conversation,
     card,
     message,
@@ -19,6 +33,7 @@ export function chatOn(page: Page) {
     said: (text: string | RegExp) => expect(replies.filter({ hasText: text }).last()).toBeVisible(),
     idle: () => expect(button('Stop')).toBeHidden(),
     async send(text: string) {
+      await write()
       await message.fill(text)
       await button('Send').click()
     },

@@ -25,9 +25,11 @@ test('a provider is added, tested and used, under its own models', async ({ page
   await checkScreen(page, 'providers')
 
   await perch.open(page, session.path)
-  await page.getByRole('button', { name: 'Account: default' }).click()
-  await page.getByRole('menuitemradio', { name: /^kimi/ }).click()
-  await page.getByRole('button', { name: 'Model: kimi-k2.5' }).click()
+  await page.getByRole('button', { name: /^Model:/ }).click()
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: /^kimi / })
+    .click()
   await page.getByRole('button', { name: /^kimi-small/ }).click()
   await perch.until(session.id, ({ spec }) => spec.model === 'haiku')
 

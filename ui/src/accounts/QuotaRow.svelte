@@ -3,7 +3,8 @@
   import { ago, clock } from '$lib/time.svelte'
   import type { Snippet } from 'svelte'
   import type { Account } from './accounts'
-  import { current, moment, percent, span, standing } from './quota'
+  import { moment } from '$lib/local-times'
+  import { current, percent, span, standing } from './quota'
 
   const { account, title, children }: { account: Account; title: string; children?: Snippet } = $props()
 

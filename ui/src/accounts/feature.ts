@@ -6,12 +6,11 @@ export default {
     home: [{ load: () => import('./HomeQuota.svelte'), order: 10 }],
     machineSettings: [{ load: () => import('./SettingsLink.svelte'), order: -10 }],
     launcher: [{ load: () => import('./LauncherChoice.svelte') }],
-    composerButtons: [{ load: () => import('./ComposerChoice.svelte'), order: -10 }],
-    aboveComposer: [
-      {
-        load: () => import('./Wall.svelte'),
-        when: ({ session }) => !!session.pauses?.some(({ code }) => code === 'quota_spent'),
-      },
+    modelSheet: [{ load: () => import('./SessionChoice.svelte') }],
+    trouble: [
+      { load: () => import('./Wall.svelte'), when: ({ pause }) => pause.code === 'quota_spent' },
+      { load: () => import('./SignInStep.svelte'), when: ({ pause }) => pause.code === 'signed_out' },
     ],
+    pauseLine: [{ load: () => import('./WallLine.svelte'), when: ({ pause }) => pause.code === 'quota_spent' }],
   },
 } satisfies Feature

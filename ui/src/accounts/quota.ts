@@ -1,4 +1,5 @@
 import type { Schemas } from '$lib/api/types'
+import { moment } from '$lib/local-times'
 
 type Account = Schemas['Account']
 type Quota = Schemas['AccountQuota']
@@ -29,15 +30,6 @@ export function span(minutes: number) {
 
 /** It never rounds up to a full window. */
 export const percent = (used: number) => `${used >= 1 ? 100 : Math.min(99, Math.round(used * 100))}%`
-
-/** The time of day, with the day unless that is today. */
-export function moment(time: string, now: number) {
-  const at = new Date(time)
-  const far = at.getTime() - now > 6 * DAY_MINUTES * 60_000
-  const day = far ? ({ month: 'short', day: 'numeric' } as const) : ({ weekday: 'short' } as const)
-  const today = at.toDateString() === new Date(now).toDateString()
-  return new Intl.DateTimeFormat(undefined, { hour: 'numeric', minute: '2-digit', ...(!today && day) }).format(at)
-}
 
 /** One line on what an account has left, or on why that is not known. */
 export function standing({ quota: reported, problem, no_quota }: Account, now: number) {

@@ -1,4 +1,4 @@
-<!-- One session: its conversation, what it waits for, and the composer. -->
+<!-- One session: its header, and under it the conversation and the other views. -->
 <script lang="ts">
   import { eventRenderer } from '$lib/features/registry'
   import type { Machine } from '$lib/machine/machine.svelte'
@@ -15,10 +15,12 @@
   import { onMount, untrack } from 'svelte'
   import ContextMeter from './ContextMeter.svelte'
   import Conversation from './Conversation.svelte'
+  import Stop from './dock/Stop.svelte'
   import { follow } from './follow'
   import { Remote } from './remote'
   import { provideSource } from './source'
   import { Log } from './transcript/log.svelte'
+  import Views from './Views.svelte'
   import type { Problem } from './wire'
 
   const { machine, id }: { machine: Machine; id: string } = $props()
@@ -47,10 +49,13 @@
         {#if session.context?.max}<ContextMeter {...session.context} />{/if}
       </span>
     {/snippet}
+    {#if session.status !== 'idle'}<Stop {remote} />{/if}
     <IconButton icon={SlidersHorizontal} label="Session details" onclick={() => details.show()} />
     <SessionMenu {machine} {session} />
   </TopBar>
-  <Conversation {remote} {session} {log} />
+  <Views {machine} {session}>
+    {#snippet children(under)}<Conversation {remote} {session} {log} {under} />{/snippet}
+  </Views>
   {#if details.open}<Lazy load={loadDetails} props={{ remote, session, onclose: () => details.close() }} />{/if}
 {:else}
   <TopBar title="Session" />

@@ -1,5 +1,6 @@
 <!-- The transcript, and under it the dock. They share one column, so nothing in either can cover the other. -->
 <script lang="ts">
+  import type { View } from '$lib/features/feature'
   import { eventRenderer } from '$lib/features/registry'
   import Slot from '$lib/features/Slot.svelte'
   import { router } from '$lib/router.svelte'
@@ -7,10 +8,9 @@
   import Empty from '$lib/ui/Empty.svelte'
   import Lazy from '$lib/ui/Lazy.svelte'
   import MessageSquare from '@lucide/svelte/icons/message-square'
-  import Asks from './asks/Asks.svelte'
   import Composer from './composer/Composer.svelte'
+  import Dock from './dock/Dock.svelte'
   import Outbox from './dock/Outbox.svelte'
-  import Pauses from './dock/Pauses.svelte'
   import Progress from './dock/Progress.svelte'
   import Queue from './dock/Queue.svelte'
   import { fromTurn } from './dock/remedies'
@@ -21,7 +21,7 @@
   import Transcript from './transcript/Transcript.svelte'
   import type { Session } from './wire'
 
-  const { remote, session, log }: { remote: Remote; session: Session; log: Log } = $props()
+  const { remote, session, log, under }: { remote: Remote; session: Session; log: Log; under?: View } = $props()
 
   let transcript: Transcript
   const { machine } = $derived(remote)
@@ -72,49 +72,20 @@
   <Outbox {remote} {arrived} />
 </Transcript>
 
-<div class={['dock', { asking }]}>
-  <div class="panels">
-    <Pauses {remote} {session} />
+<Dock {remote} {session} {under}>
+  {#snippet panels()}
     <Slot name="aboveComposer" props={{ machine, session }} />
     <Progress {remote} {session} todos={t.calls[t.todos ?? '']?.todos} />
-    <Queue {remote} prompts={queue.filter((prompt) => prompt !== starting)} running={!!running} tight={asking} />
-  </div>
-  <Asks {machine} {session} />
-  <Composer {remote} {session} onsend={() => transcript.follow()} />
-</div>
-
-<style>
-  .dock {
-    display: flex;
-    flex: 0 1 auto;
-    flex-direction: column;
-    gap: var(--s2);
-    width: 100%;
-    max-width: var(--column);
-    min-height: 0;
-    margin: 0 auto;
-    padding: var(--s1) var(--s2) max(var(--s2), var(--safe-bottom));
-  }
-  /* When room runs out the panels give way first, then the card's body, and never the buttons or the composer. */
-  .panels {
-    display: grid;
-    flex: 0 1000 auto;
-    grid-auto-rows: max-content;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 6px;
-    min-height: 0;
-    max-height: calc(var(--viewport-height) * 0.42);
-    overflow-y: auto;
-  }
-  .panels:not(:has(> :global(*))) {
-    display: none;
-  }
-  .asking {
-    --field-height: 4.25rem;
-  }
-  @media (min-width: 900px) {
-    .dock {
-      padding-bottom: var(--s4);
-    }
-  }
-</style>
+    <Queue {remote} prompts={queue.filter((prompt) => prompt !== starting)} running={!!running} tight={!!under} />
+  {/snippet}
+  {#snippet composer(sent)}
+    <Composer
+      {remote}
+      {session}
+      onsend={() => {
+        sent()
+        transcript.follow()
+      }}
+    />
+  {/snippet}
+</Dock>

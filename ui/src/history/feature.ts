@@ -13,7 +13,8 @@ export default {
   slots: {
     home: [{ load: () => import('./Latest.svelte'), order: 10 }],
     turnActions: [{ load: () => import('./ForkTurn.svelte'), when: handsOver }],
-    aboveComposer: [{ load: () => import('./Held.svelte'), when: handsOver }],
+    aboveComposer: [{ load: () => import('./CatchUp.svelte'), when: handsOver }],
+    trouble: [{ load: () => import('./InTerminal.svelte'), when: ({ pause }) => pause.owner === 'terminal' }],
     sessionDetails: [{ load: () => import('./Handoff.svelte'), when: handsOver }],
   },
 } satisfies Feature

@@ -2,6 +2,8 @@
   import BellOff from '@lucide/svelte/icons/bell-off'
   import GitBranch from '@lucide/svelte/icons/git-branch'
   import { draftOf } from '$lib/machine/draft'
+  import { firstFiller } from '$lib/features/registry'
+  import { localTimes } from '$lib/local-times'
   import { machines } from '$lib/machine/machines.svelte'
   import { sessionPath } from '$lib/paths'
   import { router } from '$lib/router.svelte'
@@ -9,6 +11,7 @@
   import SessionMenu from '$lib/session/SessionMenu.svelte'
   import StatusDot from '$lib/session/StatusDot.svelte'
   import { ago, clock, duration } from '$lib/time.svelte'
+  import Lazy from '$lib/ui/Lazy.svelte'
   import { runningSince } from './arrange'
   import type { Listed } from './overview.svelte'
 
@@ -19,11 +22,13 @@
   const href = $derived(sessionPath(machine, session.id))
   const drafted = $derived(!draftOf(machine, session.id).empty)
 
+  const pause = $derived(session.pauses?.[0])
+  const wording = $derived(pause && firstFiller('pauseLine', { machine, session, pause }))
   const news = $derived.by(() => {
     const running = session.turn && !session.turn.outcome
     if (standing === 'working') return running ? session.turn?.step || 'Thinking' : 'Starting'
     if (standing === 'asking') return session.asks?.[0]?.call?.title
-    return session.pauses?.[0]?.detail
+    return pause && localTimes(pause.detail)
   })
   const facts = $derived(
     [
@@ -41,7 +46,11 @@
     <span class="dot"><StatusDot {session} /></span>
     <span class="title truncate">{titleOf(session)}</span>
     <span class="time">{standing === 'working' ? duration(elapsed()) : ago(entry.active)}</span>
-    {#if news}<span class="news truncate">{news}</span>{/if}
+    {#if pause && wording}
+      <span class="news truncate"><Lazy load={wording.load} props={{ machine, session, pause }} optional /></span>
+    {:else if news}
+      <span class="news truncate">{news}</span>
+    {/if}
     <span class="facts truncate">
       {#if session.muted}<BellOff size={12} aria-label="Muted" role="img" />{/if}
       {#if drafted}<i>Draft</i> ·{/if}

@@ -5,11 +5,6 @@ export default {
   slots: {
     home: [{ load: () => import('./HomeNotice.svelte'), order: -10 }],
     machineSettings: [{ load: () => import('./SettingsLink.svelte') }],
-    aboveComposer: [
-      {
-        load: () => import('./ResumeButton.svelte'),
-        when: ({ session }) => !!session.pauses?.some(({ owner }) => owner === 'guard'),
-      },
-    ],
+    trouble: [{ load: () => import('./Guarded.svelte'), when: ({ pause }) => pause.owner === 'guard' }],
   },
 } satisfies Feature

@@ -48,7 +48,9 @@
       {/if}
       {#if loop.no_cost && loop.max_usd}<p>This agent reports no cost, so the spend limit does not hold.</p>{/if}
     </div>
-    {#if loop.state === 'paused'}<Button variant="primary" onclick={() => tell('resume')}>Resume</Button>{/if}
+    {#if loop.state === 'paused'}
+      <Button variant={session.pauses?.length ? 'secondary' : 'primary'} onclick={() => tell('resume')}>Resume</Button>
+    {/if}
     <Button variant="ghost" aria-label="End the loop" onclick={() => tell('stop')}>End</Button>
   </section>
 {/if}

@@ -10,7 +10,7 @@ export default {
   slots: {
     settings: [{ load: () => import('./Notifications.svelte'), order: -10 }],
     home: [{ load: () => import('./Invitation.svelte'), when: invited }],
-    aboveComposer: [{ load: () => import('./AlreadyAnswered.svelte'), when: () => router.query.has('ask') }],
+    aboveDock: [{ load: () => import('./AlreadyAnswered.svelte'), when: () => router.query.has('ask') }],
   },
   start: () => import('./start.svelte').then((module) => module.start()),
 } satisfies Feature

@@ -1,45 +1,52 @@
 <script lang="ts">
   import { modes } from '$lib/session/labels'
   import Lazy from '$lib/ui/Lazy.svelte'
+  import Menu from '$lib/ui/Menu.svelte'
+  import ChevronsUpDown from '@lucide/svelte/icons/chevrons-up-down'
   import ClipboardList from '@lucide/svelte/icons/clipboard-list'
   import { onMount } from 'svelte'
   import Rest from '../Rest.svelte'
   import { Whole } from '../whole.svelte'
-  import type { Answer, Mode } from '../wire'
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  const { ask, answering, corner, offered }: CardProps & { offered: Mode[] } = $props()
+  const { ask, answering }: CardProps = $props()
 
   const plan = new Whole(() => ask.plan ?? { text: '' })
   const markdown = () => import('../markdown/Markdown.svelte')
-  let mode = $state<Answer['mode']>('ask')
+  const mode = $derived(answering.unsent.value.mode ?? 'ask')
+  const items = $derived(
+    answering.remote.modes
+      .filter((other) => other !== 'plan')
+      .map((other) => ({
+        ...modes[other],
+        checked: other === mode,
+        danger: other === 'yolo',
+        onselect: () => answering.unsent.change({ mode: other }),
+      })),
+  )
 
   onMount(() => void (plan.huge || plan.load()))
 </script>
 
 <Card
   {answering}
-  {corner}
   icon={ClipboardList}
   title="Go ahead with this plan?"
   allow="Approve"
   deny="Revise"
-  reason="prompted"
+  note="prompted"
   answer={plan.clipped && !plan.huge ? undefined : { allow: true, mode }}
 >
   <div class="plan"><Lazy load={markdown} props={{ text: plan.text }} /></div>
   <Rest of={plan} />
 
-  {#snippet more()}
-    <label>
-      Then go on in
-      <select class={{ yolo: mode === 'yolo' }} bind:value={mode}>
-        {#each offered.filter((other) => other !== 'plan') as value (value)}
-          <option {value}>{modes[value].label}</option>
-        {/each}
-      </select>
-    </label>
+  {#snippet option()}
+    <Menu label="Mode for the work" {items}>
+      {#snippet trigger()}
+        <span>Then <b class={{ yolo: mode === 'yolo' }}>{modes[mode].label}</b></span><ChevronsUpDown size={14} />
+      {/snippet}
+    </Menu>
   {/snippet}
 </Card>
 
@@ -47,26 +54,11 @@
   .plan {
     font-size: 0.9375rem;
   }
-  label {
-    display: flex;
-    align-items: center;
-    gap: var(--s3);
-    color: var(--text-2);
-    font-size: var(--text-s);
-  }
-  select {
-    flex: 1;
-    min-width: 0;
-    height: var(--tap);
-    padding: 0 var(--s2);
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-    background: var(--surface);
+  b {
     color: var(--text);
-    font-size: var(--text-m);
+    font-weight: 600;
   }
   .yolo {
-    border-color: var(--danger);
     color: var(--danger);
   }
 </style>

@@ -5,7 +5,7 @@
   import type { CardProps } from './props'
   import type { Form } from './unsent'
 
-  const { ask, answering, corner }: CardProps = $props()
+  const { ask, answering }: CardProps = $props()
 
   const uid = $props.id()
   const questions = $derived(ask.questions ?? [])
@@ -26,7 +26,6 @@
 
 <Card
   {answering}
-  {corner}
   icon={MessageCircleQuestion}
   title={forms.length > 1 ? `${forms.length} questions` : 'A question'}
   allow={answered && answered < forms.length ? `Answer ${answered} of ${forms.length}` : 'Answer'}

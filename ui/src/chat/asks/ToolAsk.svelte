@@ -13,7 +13,7 @@
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  const { ask, answering, corner }: CardProps = $props()
+  const { ask, answering }: CardProps = $props()
 
   const TITLES: Record<string, string> = {
     execute: 'Run this command?',
@@ -45,12 +45,11 @@
 
 <Card
   {answering}
-  {corner}
   icon={call ? iconOf(call) : Wrench}
   title={TITLES[call?.kind ?? ''] ?? `Use ${call?.name ?? 'a tool'}?`}
   allow="Allow"
   deny="Deny"
-  reason="optional"
+  note="optional"
   answer={whole ? { allow: true } : undefined}
 >
   {#if failure}

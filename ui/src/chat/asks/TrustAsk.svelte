@@ -12,7 +12,7 @@
   import Card from './Card.svelte'
   import type { CardProps } from './props'
 
-  const { ask, answering, corner }: CardProps = $props()
+  const { ask, answering }: CardProps = $props()
 
   // Settings and scripts come first, so these are the ones that matter most.
   const OPEN_AT_FIRST = 3
@@ -37,7 +37,6 @@
 
 <Card
   {answering}
-  {corner}
   icon={ShieldAlert}
   title={changed ? 'Trust this change?' : 'Trust these files?'}
   allow="Trust"

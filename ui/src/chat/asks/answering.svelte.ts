@@ -7,15 +7,23 @@ import { Unsent } from './unsent'
 /** The answer to one ask on its way. Nothing here says "done": the card goes when the machine's state drops the ask. */
 export class Answering {
   readonly unsent: Unsent
+  /** Names the ask among those of every session. */
+  readonly key: string
+  /** A note for a denial is being written. */
+  noting = $state(false)
+  /** An answer has been sent from this card. */
+  tried = false
   /** Which button waits for the machine. */
   pending = $state<string>()
   problem = $state.raw<Problem>()
 
   constructor(
-    private readonly remote: Remote,
+    readonly remote: Remote,
     private readonly ask: string,
   ) {
     this.unsent = new Unsent(remote, ask)
+    this.key = `${remote.id}.${ask}`
+    this.noting = !!this.reason
   }
 
   get reason(): string {
@@ -26,21 +34,14 @@ export class Answering {
     this.unsent.change({ reason })
   }
 
-  send(button: string, answer: Answer): Promise<void> {
-    const reason = answer.allow ? undefined : this.reason.trim() || undefined
-    return this.#run(button, () => this.remote.answer(this.ask, { ...answer, reason }))
-  }
-
-  stop(): Promise<void> {
-    return this.#run('stop', () => this.remote.stop())
-  }
-
-  async #run(button: string, command: () => Promise<unknown>): Promise<void> {
+  async send(button: string, answer: Answer): Promise<void> {
     if (this.pending) return
+    const reason = answer.allow ? undefined : this.reason.trim() || undefined
+    this.tried = true
     this.pending = button
     this.problem = undefined
     try {
-      await command()
+      await this.remote.answer(this.ask, { ...answer, reason })
       this.unsent.clear()
     } catch (error) {
       this.problem = problemOf(error)

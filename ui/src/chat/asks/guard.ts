@@ -10,7 +10,7 @@ function locate(element: HTMLElement) {
     scrolled += parent.scrollTop
     extent += parent.scrollHeight
   }
-  const covered = !!document.querySelector('dialog[open], [popover]')
+  const covered = [...document.querySelectorAll('dialog[open], [popover]')].some((layer) => !layer.contains(element))
   return { covered, screen: `${Math.round(top)} ${Math.round(height)}`, layout: top + scrolled, height, extent }
 }
 
@@ -39,6 +39,8 @@ export function guardTaps(element: HTMLElement): () => void {
   }
 
   function swallow(event: MouseEvent) {
+    // A menu that one of the buttons opened lies over them.
+    if (event.target instanceof Element && element.contains(event.target.closest('dialog'))) return
     check()
     if (!element.ariaDisabled) return
     event.preventDefault()

@@ -1,4 +1,3 @@
-import type { Snippet } from 'svelte'
 import type { Ask } from '../wire'
 import type { Answering } from './answering.svelte'
 
@@ -6,6 +5,4 @@ import type { Answering } from './answering.svelte'
 export interface CardProps {
   ask: Ask
   answering: Answering
-  /** Controls for the end of the card's heading. */
-  corner?: Snippet
 }

@@ -1,5 +1,6 @@
 import { stored } from '$lib/storage/stored.svelte'
 import type { Remote } from '../remote'
+import type { Answer } from '../wire'
 
 /** What has been chosen and typed for one question. */
 export interface Form {
@@ -10,6 +11,7 @@ export interface Form {
 interface Entered {
   reason?: string
   forms?: Form[]
+  mode?: Answer['mode']
 }
 
 /** What is entered on an ask's card. It survives a reload, and is the same on Home and in the chat. */

@@ -1,5 +1,6 @@
-<!-- The mode, the model and its effort, as the agent offers them. -->
+<!-- The composer's two chips: the mode, always in full, and the model with its effort and account. -->
 <script lang="ts">
+  import Slot from '$lib/features/Slot.svelte'
   import { place } from '$lib/router.svelte'
   import { modes } from '$lib/session/labels'
   import Button from '$lib/ui/Button.svelte'
@@ -10,8 +11,8 @@
   import Sheet from '$lib/ui/Sheet.svelte'
   import { Task } from '$lib/ui/task.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
+  import ChevronDown from '@lucide/svelte/icons/chevron-down'
   import ClipboardList from '@lucide/svelte/icons/clipboard-list'
-  import Cpu from '@lucide/svelte/icons/cpu'
   import Hand from '@lucide/svelte/icons/hand'
   import Pencil from '@lucide/svelte/icons/pencil'
   import Sparkles from '@lucide/svelte/icons/sparkles'
@@ -23,10 +24,8 @@
     remote: Remote
     spec: Session['spec']
     catalog?: Catalog
-    /** Stop shares the row. */
-    tight: boolean
   }
-  const { remote, spec, catalog, tight }: Props = $props()
+  const { remote, spec, catalog }: Props = $props()
 
   const ICONS = { ask: Hand, accept_edits: Pencil, plan: ClipboardList, auto: Sparkles, yolo: Zap }
   const sheet = place('model')
@@ -45,6 +44,8 @@
         onselect: () => attempt(() => remote.change({ mode })),
       })),
   )
+  const session = $derived(remote.machine.session(remote.id))
+  const name = $derived((model?.title ?? spec.model ?? 'Default').replace(/ \(.*/, ''))
   const efforts = $derived(['', ...(model?.efforts ?? [])])
 
   /** An effort or a mode that the new model lacks goes back to the default. */
@@ -56,23 +57,20 @@
   }
 </script>
 
-<span class={['mode', spec.mode, { tight }]}>
+<span class={['mode', spec.mode]}>
   <Menu label="Mode" {items}>
-    {#snippet trigger()}<Icon size={16} /><span class="truncate">{modes[spec.mode]?.label ?? spec.mode}</span>{/snippet}
+    {#snippet trigger()}<Icon size={16} /><span class="label">{modes[spec.mode]?.label ?? spec.mode}</span>{/snippet}
   </Menu>
 </span>
-{#if models.length}
-  <button type="button" class={{ tight }} aria-haspopup="dialog" onclick={() => sheet.show()}>
-    <span class="sr-only">Model:</span>
-    <Cpu size={16} />
-    <span class="truncate">
-      {(model?.title ?? spec.model ?? 'Default').replace(/ \(.*/, '')}{spec.effort ? ` · ${spec.effort}` : ''}
-    </span>
-  </button>
-{/if}
+<button type="button" aria-haspopup="dialog" onclick={() => sheet.show()}>
+  <span class="sr-only">Model:</span>
+  <span class="truncate">{[name, spec.effort, spec.account].filter(Boolean).join(' · ')}</span>
+  <ChevronDown size={14} />
+</button>
 
-<Sheet open={sheet.open} title="Model" onclose={() => sheet.close()}>
-  <Group>
+<Sheet open={sheet.open} title="How it runs" onclose={() => sheet.close()}>
+  {#if session}<Slot name="modelSheet" props={{ machine: remote.machine, session }} />{/if}
+  <Group title="Model" note={models.length ? undefined : 'The agent has named no models to choose from.'}>
     {#each models as option (option.id)}
       <Row title={option.title} detail={option.description} checked={option === model} onclick={() => choose(option)} />
     {/each}
@@ -99,7 +97,10 @@
 <style>
   .mode {
     display: flex;
-    min-width: var(--tap);
+  }
+  .label {
+    line-height: 1.1;
+    text-align: start;
   }
   .efforts {
     display: grid;
@@ -113,32 +114,18 @@
   button {
     position: relative;
     display: flex;
-    flex-shrink: 8;
-    gap: 6px;
+    /* It takes only the room that the mode leaves. */
+    flex: 1000 1 0;
+    gap: 2px;
     align-items: center;
     min-width: var(--tap);
+    max-width: max-content;
     min-height: var(--tap);
     padding: 0 var(--s2);
     border-radius: var(--radius);
     color: var(--text-2);
     font-size: var(--text-s);
     font-weight: 500;
-  }
-  /* When room runs out, the model keeps its name and the mode its icon. */
-  @media (max-width: 480px) {
-    button.tight > :global(svg) {
-      display: none;
-    }
-  }
-  @media (max-width: 380px) {
-    .tight.mode > :global(button) {
-      justify-content: center;
-    }
-    .tight.mode .truncate {
-      position: absolute;
-      width: 1px;
-      clip-path: inset(50%);
-    }
   }
   @media (hover: hover) {
     button:hover {

@@ -1,8 +1,4 @@
 <script lang="ts">
-  import Slot from '$lib/features/Slot.svelte'
-  import IconButton from '$lib/ui/IconButton.svelte'
-  import { attempt } from '$lib/ui/toast.svelte'
-  import Square from '@lucide/svelte/icons/square'
   import { untrack } from 'svelte'
   import type { Remote } from '../remote'
   import type { Session } from '../wire'
@@ -12,7 +8,6 @@
   const { remote, session, onsend }: { remote: Remote; session: Session; onsend: () => void } = $props()
 
   const { machine, draft } = untrack(() => remote)
-  let stopping = $state(false)
 
   const catalog = $derived(remote.catalog.value ?? remote.agent)
   const busy = $derived(session.status !== 'idle')
@@ -39,12 +34,6 @@
     draft.clear()
     onsend()
   }
-
-  async function stop() {
-    stopping = true
-    await attempt(() => remote.stop())
-    stopping = false
-  }
 </script>
 
 <PromptBox
@@ -61,12 +50,6 @@
   onsend={send}
 >
   {#snippet choices()}
-    <Choices {remote} spec={session.spec} {catalog} tight={busy} />
-    <Slot name="composerButtons" props={{ machine, session }} />
-  {/snippet}
-  {#snippet actions()}
-    {#if busy}
-      <IconButton class="stop" icon={Square} label="Stop" variant="secondary" busy={stopping} onclick={stop} />
-    {/if}
+    <Choices {remote} spec={session.spec} {catalog} />
   {/snippet}
 </PromptBox>

@@ -1,4 +1,4 @@
-import type { Problem, ResumeAction, Session } from '../wire'
+import type { Pause, Problem, ResumeAction, Session } from '../wire'
 
 /** Reports whether a pause is the last turn's own trouble, and not that of a later launch. */
 export function fromTurn({ turn }: Pick<Session, 'turn'>, pause: Problem): boolean {
@@ -21,4 +21,27 @@ export function remedies(session: Pick<Session, 'turn' | 'queue'>, pause: Proble
     ['retry', cut ? 'Send again' : 'Try again'],
   ]
   return [...(cut ? ways : ways.reverse()), ['queue', queued ? 'Skip to the queue' : 'Dismiss']]
+}
+
+/** Reports whether the conversation has outgrown the model's window. Agents pass on their vendor's words for that. */
+export function overflowed({ code, detail }: Problem): boolean {
+  const words = /prompt is too long|context[ _](window|length)|maximum prompt length/i
+  return ['model_failed', 'agent_failed'].includes(code) && words.test(detail)
+}
+
+const HEADLINES: Record<string, string> = {
+  quota_spent: 'The quota is spent',
+  rate_limited: 'Too many requests',
+  signed_out: 'The agent is signed out',
+  resume_failed: 'It cannot be resumed',
+  edit_abandoned: 'An edit was left open',
+  agent_missing: 'The agent is missing',
+}
+
+/** A pause in the few words that fit its folded line. */
+export function headline(session: Pick<Session, 'turn'>, pause: Pause): string {
+  if (pause.owner !== 'trouble') return 'Waiting'
+  if (overflowed(pause)) return 'The conversation is too long'
+  const turn = session.turn?.outcome === 'interrupted' ? 'The turn was interrupted' : 'The turn failed'
+  return HEADLINES[pause.code] ?? (fromTurn(session, pause) ? turn : 'Stopped by a problem')
 }

@@ -2,6 +2,7 @@ import type { LucideIcon } from '@lucide/svelte'
 import type { Component } from 'svelte'
 import type { Event, Schemas, Session } from '../api/types'
 import type { Machine } from '../machine/machine.svelte'
+import type { Step } from '../ui/NextStep.svelte'
 
 /** Loads a component on demand: `() => import('./Thing.svelte')`. */
 export type Loader<Props extends object> = () => Promise<{ default: Component<Props> }>
@@ -30,10 +31,20 @@ export interface Slots {
     set: (field: string, options: LaunchOptions, models?: Schemas['Model'][]) => void
   }
   sessionDetails: InSession
+  /** A view of a session besides its chat. It fills a column, and scrolls by itself. */
+  views: InSession
+  /** Shown and hidden with the composer. */
   aboveComposer: InSession
-  composerButtons: InSession
   /** Beside Send, in a chat and in the launcher. `insert` writes at the caret. */
   promptButtons: { machine: Machine; insert: (text: string) => void }
+  /** Shown whatever the dock holds, so only for what must be read before an ask is answered. */
+  aboveDock: InSession
+  /** The first that applies fills the card of a paused session with a NextStep. `steps` are the usual ways on. */
+  trouble: InSession & { pause: Schemas['Pause']; steps: Step[] }
+  /** The first that applies words a pause in a list of sessions. */
+  pauseLine: InSession & { pause: Schemas['Pause'] }
+  /** In the sheet of the composer's model chip. */
+  modelSheet: InSession
   turnActions: InSession & { turn: number }
 }
 
@@ -44,6 +55,17 @@ export interface Filler<Props extends object> {
   /** Lower comes first; 0 by default. */
   order?: number
 }
+
+/** A tab of the session screen. The tabs show once a session has a view besides its chat. */
+export interface View extends Filler<InSession> {
+  /** `?view=ID` on a session's path opens it. */
+  id: string
+  label: string
+  /** Keeps the composer under it on a phone. An ask or a problem shows there in any case, folded. */
+  composer?: boolean
+}
+
+export type FillerOf<Name extends keyof Slots> = Filler<Slots[Name]> & (Name extends 'views' ? View : unknown)
 
 export interface Destination {
   label: string
@@ -60,7 +82,7 @@ export interface Feature {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- the path decides the props
   screens?: Record<string, Loader<any>>
   navigation?: Destination[]
-  slots?: { [Name in keyof Slots]?: Filler<Slots[Name]>[] }
+  slots?: { [Name in keyof Slots]?: FillerOf<Name>[] }
   /** Draws more kinds of events in a chat. */
   events?: Record<string, Loader<InSession & { event: Event }>>
   /** Runs once, after the first screen is drawn. */

@@ -1,5 +1,5 @@
 import { match } from '../paths'
-import type { Destination, Feature, Filler, Slots } from './feature'
+import type { Destination, Feature, Filler, FillerOf, Slots } from './feature'
 
 export const features = Object.values(
   import.meta.glob<Feature>('../../*/feature.ts', { eager: true, import: 'default' }),
@@ -17,8 +17,13 @@ export function destinations(place: Destination['place']) {
 }
 
 export function fillers<Name extends keyof Slots>(name: Name) {
-  const all = features.flatMap((feature) => (feature.slots?.[name] ?? []) as Filler<Slots[Name]>[])
+  const all = features.flatMap((feature) => (feature.slots?.[name] ?? []) as FillerOf<Name>[])
   return all.sort((a, b) => (a.order ?? 0) - (b.order ?? 0))
+}
+
+/** For a slot that only one feature can fill at a time. */
+export function firstFiller<Name extends keyof Slots>(name: Name, props: Slots[Name]) {
+  return fillers(name).find((filler: Filler<Slots[Name]>) => filler.when?.(props) ?? true)
 }
 
 export function eventRenderer(kind: string) {

@@ -2,6 +2,7 @@
 <script lang="ts">
   import CircleAlert from '@lucide/svelte/icons/circle-alert'
   import type { Snippet } from 'svelte'
+  import { localTimes } from '../local-times'
   import Banner from './Banner.svelte'
   import Prose from './Prose.svelte'
 
@@ -15,8 +16,8 @@
 </script>
 
 <Banner {tone} icon={CircleAlert} actions={children}>
-  <p class="detail"><Prose text={problem.detail} /></p>
-  {#if problem.remedy}<p class="remedy"><Prose text={problem.remedy} /></p>{/if}
+  <p class="detail"><Prose text={localTimes(problem.detail)} /></p>
+  {#if problem.remedy}<p class="remedy"><Prose text={localTimes(problem.remedy)} /></p>{/if}
 </Banner>
 
 <style>

@@ -1,15 +1,21 @@
-<!-- @component Shows the toast at the top, away from the composer and the approval card. -->
+<!-- @component Shows the toast under the header, away from its buttons and from the dock. -->
 <script lang="ts">
   import Prose from './Prose.svelte'
   import { toasts } from './toast.svelte'
 
   const toast = $derived(toasts.current)
+
+  function show(element: HTMLElement) {
+    const header = document.querySelector('main header')?.getBoundingClientRect()
+    if (header) element.style.top = `${header.bottom + 6}px`
+    element.showPopover()
+  }
 </script>
 
 <div role="status">
   {#key toast}
     {#if toast}
-      <div class="toast" popover="manual" {@attach (element) => element.showPopover()}>
+      <div class="toast" popover="manual" {@attach show}>
         <p><Prose text={toast.text} /></p>
         {#if toast.action}
           <button
@@ -33,7 +39,7 @@
     --text: var(--on-accent);
     display: flex;
     align-items: center;
-    inset: calc(var(--viewport-top) + var(--safe-top) + 6px) 0 auto;
+    inset: calc(var(--viewport-top) + var(--safe-top) + 62px) 0 auto;
     max-width: min(28rem, 100vw - 24px);
     margin: 0 auto;
     padding: 0;
@@ -59,7 +65,7 @@
   }
   @keyframes drop {
     from {
-      translate: 0 -16px;
+      opacity: 0;
     }
   }
 </style>

@@ -1,4 +1,5 @@
 import { problemOf } from '../api/client'
+import { localTimes } from '../local-times'
 
 interface Toast {
   text: string
@@ -30,6 +31,6 @@ export async function attempt<T>(work: () => Promise<T>): Promise<T | undefined>
     return await work()
   } catch (error) {
     const { detail, remedy = '' } = problemOf(error)
-    toast(`${detail} ${remedy}`.trim())
+    toast(localTimes(`${detail} ${remedy}`.trim()))
   }
 }
