@@ -28,7 +28,6 @@
   const t = $derived(log.transcript)
   const seq = $derived(Math.max(0, parseInt(router.query.get('seq') ?? '')) || undefined)
   const running = $derived(session.turn?.outcome ? undefined : session.turn?.number)
-  const asking = $derived(!!session.asks?.length)
   const explained = $derived(
     session.pauses?.some((pause) => fromTurn(session, pause)) ? session.turn?.number : undefined,
   )
@@ -68,7 +67,7 @@
     </Empty>
   {/if}
   {#if starting}<PromptBubble prompt={starting} />{/if}
-  {#if session.status === 'working' || asking}<Activity {session} {log} />{/if}
+  {#if session.status === 'working'}<Activity {session} {log} />{/if}
   <Outbox {remote} {arrived} />
 </Transcript>
 

@@ -132,11 +132,4 @@
   .gap {
     flex: 1;
   }
-  .tools :global(.stop) {
-    margin-right: 6px;
-  }
-  .tools :global(.stop svg) {
-    width: 14px;
-    fill: currentColor;
-  }
 </style>

@@ -13,6 +13,7 @@ export function remedies(session: Pick<Session, 'turn' | 'queue'>, pause: Proble
       [fromTurn(session, pause) ? 'retry' : 'queue', 'Try again'],
     ]
   }
+  if (pause.code === 'edit_abandoned') return [['queue', 'Send it as it is']]
   const queued = !!session.queue?.length
   const cut = session.turn?.outcome === 'interrupted'
   if (!fromTurn(session, pause)) return [['queue', queued ? 'Try again' : 'Dismiss']]
