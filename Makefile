@@ -64,7 +64,7 @@ lint: ui/node_modules $(LINTER)
 
 # Go structs to OpenAPI to TypeScript, then the committed build of the app.
 generate: ui/node_modules
-	go test ./node/api -run OpenAPIFile -update
+	go test ./cmd/perch -run Generated -update
 	cd ui && npm run -s types && npm run -s build
 
 chaos: build

@@ -28,6 +28,7 @@ type Prompt struct {
 	Text
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Author      string       `json:"author,omitempty" doc:"The feature that sent it, such as a loop. Absent for the owner."`
+	Actor       string       `json:"actor,omitempty" doc:"Who sent it, as in an event."`
 	Key         string       `json:"key,omitempty" doc:"The idempotency key that it was sent with, for matching an outbox."`
 	Confined    bool         `json:"confined,omitempty" doc:"It is not the owner's, and runs under the spec's confinement."`
 }

@@ -14,3 +14,16 @@ func Getenv(environ []string, name string) string {
 	}
 	return ""
 }
+
+// LayOver returns an environment with changes. A change with no "=" removes that variable.
+func LayOver(environ, changes []string) []string {
+	environ = slices.Clone(environ)
+	for _, change := range changes {
+		name, _, sets := strings.Cut(change, "=")
+		environ = slices.DeleteFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		if sets {
+			environ = append(environ, change)
+		}
+	}
+	return environ
+}

@@ -17,6 +17,9 @@ type Event struct {
 	At      time.Time       `json:"at"`
 	Kind    string          `json:"kind"`
 	Data    json.RawMessage `json:"data"`
+
+	Actor    string `json:"actor,omitempty" doc:"Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did."`
+	Imported bool   `json:"imported,omitempty" doc:"It happened elsewhere, as in a terminal or the source of a fork."`
 }
 
 // Payload is the data of one kind of event. Payloads are passed as pointers.

@@ -26,6 +26,15 @@ func (p Problem) WithRemedy(remedy string) *Problem {
 	return &p
 }
 
+// LaunchProblem words any error of a launch.
+func LaunchProblem(err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p
+	}
+	return Problemf(CodeAgentFailed, "The agent could not be started: %v.", err).
+		WithRemedy("Your prompt is kept. Fix the cause, then try again.")
+}
+
 // HasCode reports whether an error is a Problem with this code.
 func HasCode(err error, code string) bool {
 	p, ok := errors.AsType[*Problem](err)
@@ -69,4 +78,10 @@ func DiskFull() *Problem {
 		CodeDiskFull, "The disk that holds perch's data is full, so nothing was changed.",
 		"Free some space and try again.",
 	}
+}
+
+// NoSession is the refusal of a session that does not exist.
+func NoSession() error {
+	return Problemf(CodeNotFound, "There is no such session.").
+		WithRemedy("It may have been deleted; check the session list.")
 }

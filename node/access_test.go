@@ -11,7 +11,7 @@ import (
 
 	"tailscale.com/tailcfg"
 
-	"perch/node/access"
+	"perch/agents/auth"
 	"perch/node/nodetest"
 	"perch/node/nodetest/perchtest"
 	"perch/node/status"
@@ -22,7 +22,7 @@ var ownerGrant = []tailcfg.PeerCapability{"perch.internal/cap/owner"}
 // route is one request that an entry of the route table matches.
 type route struct {
 	method, path string
-	permission   access.Permission
+	permission   auth.Permission
 	// harmless means that an owner changes nothing by it: it reads, or names something that does not exist.
 	harmless bool
 }
@@ -34,7 +34,7 @@ func routeTable(server *perchtest.Server) (routes []route) {
 	var table struct {
 		Routes []struct {
 			Pattern    string
-			Permission access.Permission
+			Permission auth.Permission
 		}
 	}
 	server.Call("GET", "/api/v1/routes", nil, &table)
@@ -75,16 +75,16 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 	strangerWithToken.Token = local.Token
 
 	var (
-		nothing  []access.Permission
-		public   = []access.Permission{access.Public}
-		hello    = []access.Permission{access.Public, access.Peer}
-		appFiles = []access.Permission{access.Public, access.App}
-		all      = append(access.OwnerPermissions(), access.Public)
+		nothing  []auth.Permission
+		public   = []auth.Permission{auth.Public}
+		hello    = []auth.Permission{auth.Public, auth.Peer}
+		appFiles = []auth.Permission{auth.Public, auth.App}
+		all      = append(auth.OwnerPermissions(), auth.Public)
 	)
 	callers := []struct {
 		name    string
 		client  perchtest.Client
-		holds   []access.Permission
+		holds   []auth.Permission
 		refusal string
 	}{
 		{"the owner's phone", phone.With("Origin", appURL), all, ""},
@@ -118,7 +118,7 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 	}
 	routes := routeTable(server)
 	for _, known := range []route{
-		{"GET", "/api/v1/socket", access.Owner, true}, {"POST", "/api/v1/sessions", access.Owner, false},
+		{"GET", "/api/v1/socket", auth.Owner, true}, {"POST", "/api/v1/sessions", auth.Owner, false},
 	} {
 		if !slices.Contains(routes, known) {
 			t.Fatalf("the table lacks %v: %v", known, routes)
@@ -152,8 +152,8 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 		if answer := plain.Do(r.method, r.path, nil); answer.Status != http.StatusTemporaryRedirect {
 			t.Errorf("port 80 served %s %s: %d", r.method, r.path, answer.Status)
 		}
-		if r.permission != access.Owner && r.permission != access.Admin &&
-			(r.permission != access.App || r.method != "GET") {
+		if r.permission != auth.Owner && r.permission != auth.Admin &&
+			(r.permission != auth.App || r.method != "GET") {
 			open = append(open, r.method+" "+r.path)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"perch/node/access"
+	"perch/agents/auth"
 	"perch/node/api"
 	"perch/node/nodetest/perchtest"
 	"perch/store"
@@ -53,7 +53,7 @@ func TestEveryCommand(t *testing.T) {
 	t.Run("looks at its key before it runs", func(t *testing.T) {
 		keyed("used").Call("PATCH", "/api/v1/settings", fields{"default_mode": "plan"}, nil)
 		for _, route := range commands {
-			if slices.Contains(harmless, route.Pattern) || route.Permission == access.App {
+			if slices.Contains(harmless, route.Pattern) || route.Permission == auth.App {
 				continue
 			}
 			method, path := request(route)

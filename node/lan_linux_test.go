@@ -15,7 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"perch/node/access"
+	"perch/agents/auth"
 	"perch/node/lan"
 	"perch/node/nodetest"
 	"perch/node/nodetest/perchtest"
@@ -169,15 +169,15 @@ func TestLANDoor(t *testing.T) {
 func walkLANDoor(t *testing.T, server *perchtest.Server, visitor, device perchtest.Client) {
 	withToken, cookieOnLoopback := visitor, perchtest.Client{T: t, URL: server.URL, Header: device.Header}
 	withToken.Token = server.Token
-	appFiles := []access.Permission{access.Public, access.App}
+	appFiles := []auth.Permission{auth.Public, auth.App}
 	callers := []struct {
 		name    string
 		client  perchtest.Client
-		holds   []access.Permission
+		holds   []auth.Permission
 		refusal string
 	}{
 		{"a device", device.With("Origin",
-			lanURL), []access.Permission{access.Public, access.App, access.Owner}, "forbidden"},
+			lanURL), []auth.Permission{auth.Public, auth.App, auth.Owner}, "forbidden"},
 		{"a visitor", visitor, appFiles, "pin_required"},
 		{"a visitor with the local token", withToken, appFiles, "pin_required"},
 		{"a visitor with a wrong cookie", device.With("Cookie",

@@ -3,12 +3,10 @@ package push
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -43,12 +41,7 @@ func (s *Service) enqueue(ctx context.Context, events []store.Event) (func(*stor
 		if err != nil {
 			return nil, err
 		}
-		if kind == "" {
-			continue
-		}
-		if history, err := session.Adopted(ctx, s.store, e); err != nil {
-			return nil, err
-		} else if !history {
+		if kind != "" && !e.Imported {
 			notes = append(notes, note{kind: kindNamed(kind), notify: kind, session: e.Session, ask: ask, at: e.At})
 		}
 	}
@@ -103,13 +96,10 @@ func (s *Service) deserves(ctx context.Context, e store.Event) (kind, ask string
 
 // authored reports whether a feature began the turn that an event ends. That feature says when its work is done.
 func (s *Service) authored(ctx context.Context, end store.Event) (bool, error) {
-	start := store.Event{Kind: (*agents.TurnStarted)(nil).Kind()}
-	err := s.store.QueryRow(ctx,
-		`SELECT id, data FROM events WHERE session = ? AND seq < ? AND kind = ? ORDER BY seq DESC LIMIT 1`,
-		end.Session, end.Seq, start.Kind).Scan(&start.ID, (*[]byte)(&start.Data))
-	if errors.Is(err, store.ErrNotFound) {
-		return false, nil
-	} else if err != nil {
+	start, err := s.store.FirstEvent(ctx, store.EventQuery{
+		Session: end.Session, BeforeSeq: end.Seq, Kinds: store.Kinds(&agents.TurnStarted{}), Backwards: true,
+	})
+	if err != nil || start.ID == 0 {
 		return false, err
 	}
 	started, _ := decode[agents.TurnStarted](start)

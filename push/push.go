@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"perch/agents"
 	"perch/store"
@@ -22,6 +23,8 @@ type Config struct {
 	Changed func()
 	// Transport reaches push services. By default it is the host's own network.
 	Transport http.RoundTripper
+	// KeyExpiry is when the machine's tailnet key expires, if ever. The channel is closed when that may have changed.
+	KeyExpiry func() (*time.Time, <-chan struct{})
 }
 
 // Service is this machine's Web Push.

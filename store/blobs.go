@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 )
 
 // Hash names data by its content.
@@ -30,4 +31,22 @@ func (s *Store) Blob(ctx context.Context, session, id string) (data []byte, err 
 	err = s.QueryRow(ctx, `SELECT data FROM blobs JOIN sessions ON sessions.id = session
 		WHERE session = ? AND blobs.id = ?`, session, id).Scan(&data)
 	return data, err
+}
+
+// BlobIDs lists a session's blobs.
+func (s *Store) BlobIDs(ctx context.Context, session string) ([]string, error) {
+	return Column[string](ctx, s, `SELECT id FROM blobs WHERE session = ?`, session)
+}
+
+// CopyBlobs gives one session some of another's blobs.
+func (t *Tx) CopyBlobs(from, to string, ids []string) error {
+	list, _ := json.Marshal(ids) // Strings always encode.
+	return t.Exec(`INSERT OR IGNORE INTO blobs SELECT ?, id, upload, data FROM blobs
+		WHERE session = ? AND id IN (SELECT value FROM json_each(?))`, to, from, string(list))
+}
+
+// SessionsWithUploads lists the ids of the sessions that have any.
+func (s *Store) SessionsWithUploads(ctx context.Context) ([]string, error) {
+	return Column[string](ctx, s,
+		`SELECT DISTINCT session FROM blobs WHERE upload AND session NOT IN (SELECT session FROM deletions)`)
 }

@@ -132,3 +132,11 @@ func (s *Store) allowShrinking(ctx context.Context) {
 		slog.Warn("the database could not be rebuilt, so deleting will not shrink it yet", "err", err)
 	}
 }
+
+// RunFinished reports whether a run is that of a deleted session, or a session's setting names it as its last.
+func (s *Store) RunFinished(ctx context.Context, run, setting string) (finished bool, err error) {
+	err = s.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM deletions WHERE run = ?1)
+		OR EXISTS (SELECT 1 FROM settings WHERE key = ?2 AND CAST(value AS TEXT) ->> '$' = ?1)`,
+		run, setting).Scan(&finished)
+	return finished, err
+}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"slices"
 	"time"
@@ -10,13 +9,15 @@ import (
 
 // Event is a row of the log. It converts to agents.Event.
 type Event struct {
-	ID      int64
-	Session string
-	Seq     int64
-	Turn    int64
-	At      time.Time
-	Kind    string
-	Data    json.RawMessage
+	ID       int64
+	Session  string
+	Seq      int64
+	Turn     int64
+	At       time.Time
+	Kind     string
+	Data     json.RawMessage
+	Actor    string
+	Imported bool
 }
 
 // envelopeBytes is about what an event costs on the wire besides its data.
@@ -26,8 +27,9 @@ const envelopeBytes = 140
 func (t *Tx) Append(events []Event) error {
 	for i := range events {
 		e := &events[i]
-		result, err := t.tx.Exec(`INSERT INTO events (session, seq, turn, at, kind, data) VALUES (?, ?, ?, ?, ?, ?)`,
-			e.Session, e.Seq, e.Turn, e.At.UnixMilli(), e.Kind, []byte(e.Data))
+		result, err := t.tx.Exec(`INSERT INTO events (session, seq, turn, at, kind, data, actor, imported)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			e.Session, e.Seq, e.Turn, e.At.UnixMilli(), e.Kind, []byte(e.Data), e.Actor, e.Imported)
 		if err != nil {
 			return err
 		}
@@ -54,12 +56,12 @@ func (t *Tx) Announce(payload interface{ Kind() string }) error {
 
 // EventsAfter returns a session's events with after < seq <= until: at least one, and otherwise at most budget bytes.
 func (s *Store) EventsAfter(ctx context.Context, session string, after, until int64, budget int) ([]Event, error) {
-	return s.events(ctx, budget, `session = ? AND seq > ? AND seq <= ? ORDER BY seq`, session, after, until)
+	return s.events(ctx, budget, EventQuery{Session: session, AfterSeq: after, BeforeSeq: until + 1})
 }
 
 // EventsBefore returns the last of a session's events with seq < before, in order, within the same bounds.
 func (s *Store) EventsBefore(ctx context.Context, session string, before int64, budget int) ([]Event, error) {
-	events, err := s.events(ctx, budget, `session = ? AND seq < ? ORDER BY seq DESC`, session, before)
+	events, err := s.events(ctx, budget, EventQuery{Session: session, BeforeSeq: max(before, 1), Backwards: true})
 	slices.Reverse(events)
 	return events, err
 }
@@ -70,21 +72,14 @@ func (s *Store) LastEventID(ctx context.Context) (id int64, err error) {
 	return id, err
 }
 
-func (s *Store) events(ctx context.Context, budget int, where string, args ...any) ([]Event, error) {
-	var events []Event
-	err := s.Query(ctx, func(rows *sql.Rows) (bool, error) {
-		var e Event
-		var at int64
-		if err := rows.Scan(&e.ID, &e.Session, &e.Seq, &e.Turn, &at, &e.Kind, (*[]byte)(&e.Data)); err != nil {
-			return false, err
-		}
+func (s *Store) events(ctx context.Context, budget int, q EventQuery) (events []Event, err error) {
+	err = s.EachEvent(ctx, q, func(e Event) bool {
 		budget -= len(e.Data) + envelopeBytes
 		if budget < 0 && len(events) > 0 {
-			return false, nil
+			return false
 		}
-		e.At = time.UnixMilli(at).UTC()
 		events = append(events, e)
-		return true, nil
-	}, `SELECT id, session, seq, turn, at, kind, data FROM events WHERE `+where, args...)
+		return true
+	})
 	return events, err
 }

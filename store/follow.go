@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"strings"
 	"time"
 )
 
@@ -21,16 +20,13 @@ type Follower struct {
 	store  *Store
 	key    string
 	cursor int64
-	kinds  []any
+	kinds  []string
 }
 
 // Follower returns the named follower of events of some kinds, or of all if none is given. A new name starts at the end
 // of the log as it is now.
-func (s *Store) Follower(ctx context.Context, name string, kinds ...interface{ Kind() string }) (*Follower, error) {
-	f := &Follower{store: s, key: "cursor:" + name}
-	for _, payload := range kinds {
-		f.kinds = append(f.kinds, payload.Kind())
-	}
+func (s *Store) Follower(ctx context.Context, name string, kinds ...Kinded) (*Follower, error) {
+	f := &Follower{store: s, key: "cursor:" + name, kinds: Kinds(kinds...)}
 	known, err := s.Setting(ctx, "", f.key, &f.cursor)
 	if known || err != nil {
 		return f, err
@@ -57,7 +53,7 @@ func (f *Follower) Run(ctx context.Context, handle func([]Event) (write func(*Tx
 		}
 		var write func(*Tx) error
 		if err == nil && len(events) > 0 {
-			write, err = contained(handle, events)
+			write, err = recovered(handle, events)
 		}
 		if err == nil && (write != nil || time.Since(saved) > followRest) {
 			err, saved = f.save(ctx, until, write), time.Now()
@@ -79,19 +75,15 @@ func (f *Follower) next(ctx context.Context) (events []Event, until int64, err e
 	if until, err = f.store.LastEventID(ctx); err != nil || until <= f.cursor {
 		return nil, until, err
 	}
-	where := `id > ? AND id <= ?`
-	if len(f.kinds) > 0 {
-		where += ` AND kind IN (?` + strings.Repeat(`, ?`, len(f.kinds)-1) + `)`
-	}
-	events, err = f.store.events(ctx, followBudget, where+` ORDER BY id`, append([]any{f.cursor, until}, f.kinds...)...)
+	events, err = f.store.events(ctx, followBudget, EventQuery{AfterID: f.cursor, ThroughID: until, Kinds: f.kinds})
 	if len(events) > 0 {
 		until = events[len(events)-1].ID
 	}
 	return events, until, err
 }
 
-// contained turns a panic into an error. The event stays in the log, so a crash would repeat at every start.
-func contained(handle func([]Event) (func(*Tx) error, error), events []Event) (write func(*Tx) error, err error) {
+// recovered turns a panic into an error. The event stays in the log, so a crash would repeat at every start.
+func recovered(handle func([]Event) (func(*Tx) error, error), events []Event) (write func(*Tx) error, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -61,8 +61,6 @@ var tableRules = []declaration{
 
 // settingRules name keys as GLOB does, and hold for the machine's settings and every session's.
 var settingRules = []declaration{
-	{"adopted_spans", kept},
-	{"adopted_through", kept},
 	{"catalog:*", kept},
 	{"classic:dir", kept},
 	{"classic:option:*", kept},

@@ -103,3 +103,44 @@ func (s *Store) RecentDirs(ctx context.Context, limit int) ([]string, error) {
 		SELECT dir, active_at FROM sessions WHERE archived = 0 ORDER BY active_at DESC LIMIT 500)
 		GROUP BY dir ORDER BY max(active_at) DESC LIMIT ?`, limit)
 }
+
+// SessionDirs returns the working folder of every session, by its id.
+func (s *Store) SessionDirs(ctx context.Context) (map[string]string, error) {
+	dirs := map[string]string{}
+	return dirs, s.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var id, dir string
+		err := rows.Scan(&id, &dir)
+		dirs[id] = dir
+		return true, err
+	}, `SELECT id, dir FROM sessions`)
+}
+
+// SessionsBeginning returns up to limit states whose id begins with a text that is not empty.
+func (s *Store) SessionsBeginning(ctx context.Context, id string, limit int) ([]json.RawMessage, error) {
+	return Column[json.RawMessage](ctx, s,
+		`SELECT state FROM sessions WHERE id >= ?1 AND id < ?1 || '~' AND ?1 != '' LIMIT ?2`, id, limit)
+}
+
+// SessionsActiveSince returns the sessions that are live, or were active at or after a time.
+func (s *Store) SessionsActiveSince(ctx context.Context, since time.Time) ([]json.RawMessage, error) {
+	return Column[json.RawMessage](ctx, s, `SELECT state FROM sessions WHERE live OR active_at >= ?`, since.UnixMilli())
+}
+
+// SessionsPausedBy returns the ids of the sessions that have a pause of this owner.
+func (s *Store) SessionsPausedBy(ctx context.Context, owner string) ([]string, error) {
+	return Column[string](ctx, s, `SELECT sessions.id FROM sessions, json_each(CAST(state AS TEXT), '$.pauses') AS pause
+		WHERE instr(state, CAST('"pauses"' AS BLOB)) AND pause.value ->> 'owner' = ?`, owner)
+}
+
+// SessionSeq is a session's last seq, or 0 if it has no row.
+func (t *Tx) SessionSeq(id string) (seq int64, err error) {
+	err = t.QueryRow(`SELECT coalesce((SELECT seq FROM sessions WHERE id = ?), 0)`, id).Scan(&seq)
+	return seq, err
+}
+
+// Size counts the sessions, and the bytes of the database's file.
+func (s *Store) Size(ctx context.Context) (sessions, bytes int64, err error) {
+	err = s.QueryRow(ctx, `SELECT (SELECT count(*) FROM sessions), page_count * page_size
+		FROM pragma_page_count, pragma_page_size`).Scan(&sessions, &bytes)
+	return sessions, bytes, err
+}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 )
@@ -9,8 +10,14 @@ import (
 // Setting decodes a stored value of a session, or of the machine when session is empty. It leaves into alone if there
 // is none.
 func (s *Store) Setting(ctx context.Context, session, key string, into any) (found bool, err error) {
+	return decodeSetting(s.QueryRow(ctx, selectSetting, session, key), into)
+}
+
+const selectSetting = `SELECT value FROM settings WHERE session = ? AND key = ?`
+
+func decodeSetting(row *sql.Row, into any) (found bool, err error) {
 	var data []byte
-	err = s.QueryRow(ctx, `SELECT value FROM settings WHERE session = ? AND key = ?`, session, key).Scan(&data)
+	err = row.Scan(&data)
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}
@@ -32,4 +39,35 @@ func (t *Tx) SetSetting(session, key string, value any) error {
 // SetSetting is a Write of one setting.
 func (s *Store) SetSetting(ctx context.Context, session, key string, value any) error {
 	return s.Write(ctx, func(tx *Tx) error { return tx.SetSetting(session, key, value) })
+}
+
+// Setting is Store.Setting, and sees the transaction's own writes.
+func (t *Tx) Setting(session, key string, into any) (found bool, err error) {
+	return decodeSetting(t.QueryRow(selectSetting, session, key), into)
+}
+
+// DeleteSetting removes a value, if there is one.
+func (t *Tx) DeleteSetting(session, key string) error {
+	return t.Exec(`DELETE FROM settings WHERE session = ? AND key = ?`, session, key)
+}
+
+// Setting is a stored value with its place.
+type Setting[T any] struct {
+	Session, Key string
+	Value        T
+}
+
+// Settings returns the machine's and every session's values whose key matches a pattern, as GLOB reads it.
+func Settings[T any](ctx context.Context, s *Store, pattern string) (all []Setting[T], err error) {
+	err = s.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var one Setting[T]
+		var data []byte
+		if err := rows.Scan(&one.Session, &one.Key, &data); err != nil {
+			return false, err
+		}
+		err := json.Unmarshal(data, &one.Value)
+		all = append(all, one)
+		return true, err
+	}, `SELECT session, key, value FROM settings WHERE key GLOB ?`, pattern)
+	return all, err
 }

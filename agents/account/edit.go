@@ -185,7 +185,9 @@ func (s *Service) Remove(ctx context.Context, agent, name string) error {
 			return err
 		}
 		if r.Provider != nil {
-			defer s.providers.Removed(ctx)
+			for _, tell := range s.removed {
+				defer tell(ctx)
+			}
 		} else if r.OwnDir && len(a.Logout) > 0 {
 			_, _ = s.runProgram(ctx, r.id, a.Logout) // It fails when there is no login.
 		}
@@ -211,7 +213,7 @@ func (s *Service) vacate(ctx context.Context, a agent, r record) error {
 	for _, state := range list {
 		if state.Spec.Account == r.Name &&
 			(state.Process != agents.ProcessParked || state.Status == agents.StatusWorking) {
-			if len(state.Tasks) > 0 || s.config.Sessions().Park(ctx, state.ID) != nil {
+			if len(state.Tasks) > 0 || s.config.Sessions.Park(ctx, state.ID) != nil {
 				return agents.Problemf(agents.CodeBusy, "The session %q is at work on this account.", state.Title).
 					WithRemedy("Stop it, or move it to another account.")
 			}
@@ -229,7 +231,7 @@ func (s *Service) sessionsOf(ctx context.Context, agent string) (list []agents.S
 	for _, archived := range []bool{false, true} {
 		for after, more := "", true; more; more = after != "" {
 			var page []json.RawMessage
-			if page, after, err = s.config.Sessions().List(ctx, archived, after, 500); err != nil {
+			if page, after, err = s.config.Sessions.List(ctx, archived, after, 500); err != nil {
 				return nil, err
 			}
 			for _, data := range page {

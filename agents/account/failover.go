@@ -11,20 +11,18 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/store"
 )
 
 const (
 	// failoverAfter is the time between the announcement and the move, in which a person may choose otherwise.
 	failoverAfter = 5 * time.Second
-	// failoverKey starts the key of a prompt that a failover sent.
-	failoverKey = "failover:"
+	failoverActor = "failover"
 )
 
 // failOver meets the end of a turn that was refused for quota. If failover is on, it announces and plans a move.
 func (s *Service) failOver(ctx context.Context, ended store.Event) error {
-	state, err := s.config.Sessions().Get(ctx, ended.Session)
+	state, err := s.config.Sessions.Get(ctx, ended.Session)
 	if _, gone := errors.AsType[*agents.Problem](err); gone ||
 		err == nil && (!atWall(state) || state.Turn.Number != ended.Turn) {
 		return nil
@@ -60,7 +58,7 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	var write func(*store.Tx) error
 	notice := info("failover_declined", "This session stays where it is: no other account of %s has quota left.",
 		a.info.Title)
-	if started.Prompt != nil && strings.HasPrefix(started.Prompt.Key, failoverKey) {
+	if started.Prompt != nil && started.Prompt.Actor == failoverActor {
 		notice = info("failover_declined", "This session stays where it is: its prompt has been moved once already.")
 	} else if to, found := s.refuge(a, all, from); found {
 		p := s.newPlan(state, to.Name, time.Now().Add(failoverAfter))
@@ -71,7 +69,7 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	}
 	defer s.config.Changed()
 	defer s.planAgain()
-	_, err = s.config.Sessions().Record(ctx, session.Caller{Key: fmt.Sprint("wall:", state.ID, ":", ended.Turn)},
+	_, err = s.config.Sessions.Record(ctx, agents.Caller{Key: fmt.Sprint("wall:", state.ID, ":", ended.Turn)},
 		state.ID, notice, write)
 	if refusal, ok := errors.AsType[*agents.Problem](err); ok &&
 		(refusal.Code == agents.CodeKeyReused || refusal.Code == agents.CodeNotFound) {
@@ -82,20 +80,20 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 
 // lastInTurn reads the last event of a kind in a session's latest turn, and leaves into alone if there is none.
 func (s *Service) lastInTurn(ctx context.Context, state agents.Session, into agents.Payload) error {
-	var data []byte
-	err := s.store.QueryRow(ctx,
-		`SELECT data FROM events WHERE session = ? AND seq >= ? AND kind = ? ORDER BY seq DESC LIMIT 1`,
-		state.ID, state.Turn.Seq, into.Kind()).Scan(&data)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
+	query := store.EventQuery{
+		Session: state.ID, AfterSeq: state.Turn.Seq - 1, Kinds: store.Kinds(into), Backwards: true,
 	}
-	return errors.Join(err, json.Unmarshal(data, into))
+	e, err := s.store.FirstEvent(ctx, query)
+	if err != nil || e.ID == 0 {
+		return err
+	}
+	return json.Unmarshal(e.Data, into)
 }
 
 // refuge is the best account to move to.
 func (s *Service) refuge(a agent, all []record, from record) (record, bool) {
 	for _, r := range ranked(all, from, time.Now()) {
-		if _, _, err := s.config.Sessions().Program(a.info.Name, r.Name); err == nil {
+		if _, _, err := s.program(a.info.Name, r.Name); err == nil {
 			return r, true
 		}
 	}

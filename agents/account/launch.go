@@ -7,7 +7,36 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/session/run"
+	"perch/agents/specs"
 )
+
+func (s *Service) resolve(ctx context.Context, draft *specs.Draft) (err error) {
+	if draft.Asked.Account != nil {
+		draft.Account, err = s.Resolve(ctx, draft.Agent, draft.Account)
+	}
+	return err
+}
+
+func (s *Service) prepare(ctx context.Context, plan *run.Plan) error {
+	bin, env, err := s.Prepare(ctx, plan.Launch)
+	plan.Program, plan.Environ = bin, agents.LayOver(plan.Environ, env)
+	return err
+}
+
+// program is the executable and the environment that an agent gets on an account.
+func (s *Service) program(agent, account string) (path string, environ []string, err error) {
+	driver, err := s.config.Sessions.Agents.Driver(agent)
+	if err != nil {
+		return "", nil, err
+	}
+	bin, env, err := s.Prepare(context.Background(), agents.Launch{Spec: agents.Spec{Agent: agent, Account: account}})
+	if err != nil {
+		return "", nil, err
+	}
+	path, err = s.config.Sessions.Agents.Executable(driver.Info(), bin)
+	return path, agents.LayOver(s.config.Environ, env), err
+}
 
 // Resolve returns the name that a spec stores for a typed one.
 func (s *Service) Resolve(ctx context.Context, agent, name string) (string, error) {
@@ -63,13 +92,6 @@ func (s *Service) Prepare(ctx context.Context, launch agents.Launch) (bin string
 		}
 	}
 	env = a.folderEnv(all[i])
-	if all[i].Provider != nil && launch.Run != "" {
-		provided, err := s.providers.Environ(ctx, launch)
-		if err != nil {
-			return "", nil, err
-		}
-		env = append(env, provided...)
-	}
 	for _, name := range slices.Sorted(maps.Keys(all[i].Env)) {
 		env = append(env, name+"="+all[i].Env[name])
 	}

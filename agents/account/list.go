@@ -48,7 +48,7 @@ func (s *Service) describe(a agent, r record) Account {
 	account := Account{Agent: r.Agent, Name: r.shown(), Dir: r.Dir, OwnDir: r.OwnDir, Bin: r.Bin,
 		EnvNames: r.envNames(), Pending: r.Pending, SignedIn: r.SignedIn, Methods: a.Logins,
 		Login: s.loginOf(r.id).report()}
-	_, _, err := s.config.Sessions().Program(r.Agent, r.Name)
+	_, _, err := s.program(r.Agent, r.Name)
 	account.Problem, _ = errors.AsType[*agents.Problem](err)
 	switch {
 	case r.Provider != nil:
@@ -113,7 +113,7 @@ func (s *Service) check(ctx context.Context, a agent, r record) record {
 }
 
 func (s *Service) runProgram(ctx context.Context, account id, args []string) (string, error) {
-	path, environ, err := s.config.Sessions().Program(account.Agent, account.Name)
+	path, environ, err := s.program(account.Agent, account.Name)
 	if err != nil {
 		return "", err
 	}

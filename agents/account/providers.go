@@ -19,17 +19,6 @@ type Backing struct {
 	Key *string `json:"-"`
 }
 
-// Providers gives backed accounts their meaning.
-type Providers interface {
-	// Environ is laid over the account's variables for one launch.
-	Environ(ctx context.Context, launch agents.Launch) ([]string, error)
-	// Removed is called once a provider is gone.
-	Removed(ctx context.Context)
-}
-
-// UseProviders must be called before sessions start.
-func (s *Service) UseProviders(providers Providers) { s.providers = providers }
-
 // Backings returns an agent's providers by name.
 func (s *Service) Backings(ctx context.Context, agent string) (map[string]Backing, error) {
 	a, err := s.agent(agent)
@@ -66,7 +55,7 @@ func (s *Service) ParkIdle(ctx context.Context, agent, name string) error {
 	list, err := s.sessionsOf(ctx, agent)
 	for _, state := range list {
 		if state.Spec.Account == name && state.Process != agents.ProcessParked && len(state.Tasks) == 0 {
-			_ = s.config.Sessions().Park(ctx, state.ID) // One that is at work refuses.
+			_ = s.config.Sessions.Park(ctx, state.ID) // One that is at work refuses.
 		}
 	}
 	return err
@@ -79,3 +68,6 @@ func (r record) needsLogin() error {
 	return agents.Problemf(agents.CodeUnsupported, "%q is a provider, which has no login and works only through perch.",
 		r.Name).WithRemedy("Choose another account, or change its key in Settings, Providers.")
 }
+
+// OnRemoved adds a function that is called once a provider is gone. Call it before Run.
+func (s *Service) OnRemoved(f func(context.Context)) { s.removed = append(s.removed, f) }

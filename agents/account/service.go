@@ -20,23 +20,22 @@ const settingsKey = "accounts"
 
 // Config is what a Service works with.
 type Config struct {
-	Store   *store.Store
-	Dir     string // where new config folders go
-	Environ []string
-	Drivers func() []agents.Driver
-	// Sessions is a function because the manager is built on the Service.
-	Sessions func() *session.Manager
+	Store    *store.Store
+	Dir      string // where new config folders go
+	Environ  []string
+	Drivers  func() []agents.Driver
+	Sessions *session.Manager
 	// Changed is called when what List gives has changed.
 	Changed func()
 }
 
-// Service is the way to every account. It implements session.Accounts.
+// Service is the way to every account.
 type Service struct {
-	config    Config
-	store     *store.Store
-	follower  *store.Follower
-	replan    chan struct{}
-	providers Providers
+	config   Config
+	store    *store.Store
+	follower *store.Follower
+	replan   chan struct{}
+	removed  []func(context.Context)
 	// abandoned are the accounts whose sign-in an earlier server left unfinished.
 	abandoned []record
 
@@ -212,4 +211,10 @@ func (s *Service) update(ctx context.Context, account id, change func(*record)) 
 		change(&r)
 		return put(tx, r)
 	})
+}
+
+// FailsOver reports whether failover is on.
+func (s *Service) FailsOver(ctx context.Context) bool {
+	settings, err := s.settings(ctx)
+	return err == nil && settings.Failover
 }

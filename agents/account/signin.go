@@ -40,7 +40,7 @@ func (s *Service) TerminalLogin(ctx context.Context, agent, name string) (Termin
 	if err != nil {
 		return TerminalLogin{}, err
 	}
-	path, _, err := s.config.Sessions().Program(r.Agent, r.Name)
+	path, _, err := s.program(r.Agent, r.Name)
 	if err != nil {
 		return TerminalLogin{}, err
 	}
@@ -62,7 +62,7 @@ func (s *Service) SignIn(ctx context.Context, agent, name, methodName string) (A
 	if err != nil {
 		return Account{}, err
 	}
-	path, environ, err := s.config.Sessions().Program(r.Agent, r.Name)
+	path, environ, err := s.program(r.Agent, r.Name)
 	if err == nil {
 		err = s.begin(context.WithoutCancel(ctx), a, r, method, path, environ)
 	}

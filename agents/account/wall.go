@@ -47,9 +47,9 @@ func (s *Service) newPlan(state agents.Session, to string, at time.Time) plan {
 }
 
 // Choose acts on a person's choice for a session whose quota is spent.
-func (s *Service) Choose(ctx context.Context, caller session.Caller, sessionID string, choice WallChoice) error {
+func (s *Service) Choose(ctx context.Context, caller agents.Caller, sessionID string, choice WallChoice) error {
 	defer s.config.Changed()
-	state, err := s.config.Sessions().Get(ctx, sessionID)
+	state, err := s.config.Sessions.Get(ctx, sessionID)
 	switch {
 	case err != nil:
 		return err
@@ -76,11 +76,10 @@ func (s *Service) Choose(ctx context.Context, caller session.Caller, sessionID s
 	return s.store.Write(ctx, s.newPlan(state, r.Name, r.Quota.Resets.Add(pastReset)).put)
 }
 
-func (s *Service) carryOut(ctx context.Context, caller session.Caller, p plan, state agents.Session) error {
+func (s *Service) carryOut(ctx context.Context, caller agents.Caller, p plan, state agents.Session) error {
 	// A turn that had got under way is continued, since its prompt again might have the work done twice.
-	var begun bool
-	err := s.store.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM events WHERE session = ? AND seq > ? AND kind = ?)`,
-		state.ID, state.Turn.Seq, (*agents.ToolCalled)(nil).Kind()).Scan(&begun)
+	call, err := s.store.FirstEvent(ctx,
+		store.EventQuery{Session: state.ID, AfterSeq: state.Turn.Seq, Kinds: store.Kinds(&agents.ToolCalled{})})
 	if err != nil {
 		return err
 	}
@@ -88,8 +87,8 @@ func (s *Service) carryOut(ctx context.Context, caller session.Caller, p plan, s
 	if p.To == p.From {
 		notice = info("quota_reset", "Going on with the same account.")
 	}
-	_, err = s.config.Sessions().Move(ctx, caller, state.ID,
-		session.Move{If: p.holds, To: p.To, Retry: !begun, Notice: notice, Write: p.drop})
+	_, err = s.config.Sessions.Recover(ctx, caller, state.ID,
+		session.Recovery{If: p.holds, To: p.To, Retry: call.ID == 0, Notice: notice, Write: p.drop})
 	return err
 }
 
@@ -132,7 +131,7 @@ func (s *Service) runPlans(ctx context.Context) {
 
 // advance drops a plan that has lapsed, and carries out one that is due.
 func (s *Service) advance(ctx context.Context, p plan) error {
-	state, err := s.config.Sessions().Get(ctx, p.Session)
+	state, err := s.config.Sessions.Get(ctx, p.Session)
 	if _, gone := errors.AsType[*agents.Problem](err); err != nil && !gone {
 		return err
 	}
@@ -148,9 +147,9 @@ func (s *Service) advance(ctx context.Context, p plan) error {
 	if lapsed {
 		return s.store.Write(ctx, p.dropIfUnchanged)
 	}
-	var caller session.Caller
+	var caller agents.Caller
 	if p.Failover {
-		caller.Key = fmt.Sprint(failoverKey, p.Session, ":", p.Turn)
+		caller = agents.Caller{Key: fmt.Sprint("failover:", p.Session, ":", p.Turn), Actor: failoverActor}
 	}
 	err = s.carryOut(ctx, caller, p, state)
 	if refusal, ok := errors.AsType[*agents.Problem](err); ok && refusal.Code == agents.CodeAnswered {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 // gate runs before each launch and turn.
@@ -39,7 +38,7 @@ func (s *Service) CatchUp(ctx context.Context, id string) error {
 		if paused {
 			s.waiting.Delete(id)
 		}
-		_, failed := s.Sessions.SetPause(ctx, session.Caller{}, id, PauseTerminal, cause)
+		_, failed := s.Sessions.SetPause(ctx, agents.Caller{}, id, PauseTerminal, cause)
 		return errors.Join(err, failed)
 	}
 	if cause == nil && len(state.Queue) == 0 {

@@ -116,7 +116,7 @@ func (s *Service) described(ctx context.Context, id string) (*transcript, error)
 
 func (c *stored) entitle(title string, rank int) {
 	if strings.TrimSpace(title) != "" && rank > c.titleRank {
-		c.Title, c.titleRank = session.Title(agents.Prompt{Text: agents.Text{Text: title}}), rank
+		c.Title, c.titleRank = (agents.Prompt{Text: agents.Text{Text: title}}).Title(), rank
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,6 +12,7 @@ import (
 	"perch/agents"
 	"perch/agents/history/storage"
 	"perch/agents/session"
+	"perch/agents/eventlog"
 	"perch/store"
 )
 
@@ -30,7 +30,7 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 			WithRemedy("Start a new session instead.")
 	}
 	if turn == 0 {
-		err := s.Sessions.Remembered(ctx, id, func(last session.TurnSpan) bool {
+		err := s.Sessions.Remembered(ctx, id, func(last eventlog.TurnSpan) bool {
 			turn = last.Number
 			return false
 		})
@@ -39,7 +39,7 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 		}
 	}
 	now := time.Now()
-	a := session.Adoption{ID: forkID(key, id), Spec: state.Spec, Created: now, Active: now,
+	a := eventlog.Adoption{ID: forkID(key, id), Spec: state.Spec, Created: now, Active: now,
 		Details: agents.Details{Title: forkTitle(state.Title), Workspace: state.Workspace}}
 	a.Spec.Rules = nil
 	if err := s.Sessions.Excerpt(ctx, id, turn, &a); err != nil {
@@ -67,18 +67,15 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 
 // conversationAt is the conversation in which a turn took place. Adopted turns come before their binding.
 func (s *Service) conversationAt(ctx context.Context, id string, turn int64) (string, error) {
-	var data []byte
 	var bound agents.ConversationBound
-	err := s.Store.QueryRow(ctx,
-		`SELECT data FROM events WHERE session = ?1 AND kind = ?2
-		ORDER BY turn > ?3, iif(turn > ?3, seq, -seq) LIMIT 1`,
-		id, bound.Kind(), turn).Scan(&data)
-	if errors.Is(err, store.ErrNotFound) {
-		return "", nil
-	} else if err != nil {
-		return "", err
+	query := store.EventQuery{Session: id, Kinds: store.Kinds(&bound), ThroughTurn: turn, Backwards: true}
+	e, err := s.Store.FirstEvent(ctx, query)
+	if err == nil && e.ID == 0 {
+		e, err = s.Store.FirstEvent(ctx, store.EventQuery{Session: id, Kinds: query.Kinds})
 	}
-	err = json.Unmarshal(data, &bound)
+	if err == nil && e.ID != 0 {
+		err = json.Unmarshal(e.Data, &bound)
+	}
 	return bound.ID, err
 }
 
@@ -105,7 +102,7 @@ func (s *Service) ForkConversation(ctx context.Context, key, id string, turn int
 	if err != nil {
 		return state, err
 	}
-	a.ID, a.Title, a.Notes = forkID(key, id), forkTitle(a.Title), []string{session.ForkNote}
+	a.ID, a.Title, a.Notes = forkID(key, id), forkTitle(a.Title), []string{eventlog.ForkNote}
 	if a.ForkAt, err = t.forkPoint(func(r record) bool { return r.position < until }); err != nil {
 		return state, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"perch/agents"
+	"perch/agents/eventlog"
 	"perch/agents/folder"
 	"perch/agents/history/storage"
 	"perch/agents/session"
@@ -55,7 +56,7 @@ func (s *Service) Continue(ctx context.Context, id string) (agents.Session, erro
 	return s.adopt(ctx, a)
 }
 
-func (s *Service) adopt(ctx context.Context, a session.Adoption) (agents.Session, error) {
+func (s *Service) adopt(ctx context.Context, a eventlog.Adoption) (agents.Session, error) {
 	if _, err := s.Sessions.Adopt(ctx, a); err != nil {
 		return agents.Session{}, err
 	}
@@ -65,7 +66,7 @@ func (s *Service) adopt(ctx context.Context, a session.Adoption) (agents.Session
 // adoption is a session with the turns before a position, and where in the transcript its log begins.
 func (s *Service) adoption(
 	ctx context.Context, t *transcript, until int64,
-) (a session.Adoption, from int64, err error) {
+) (a eventlog.Adoption, from int64, err error) {
 	if _, err := folder.Existing(t.Dir); err != nil {
 		return a, 0, agents.Problemf(agents.CodeBadFolder, "This conversation's folder, %s, is gone.", t.Dir).
 			WithRemedy("Put the folder back to go on with it.")
@@ -78,19 +79,19 @@ func (s *Service) adoption(
 		return a, 0, agents.Problemf(agents.CodeInvalid, "Nothing has been said in this conversation yet.").
 			WithRemedy("Start a new session instead.")
 	}
-	settings, err := s.Sessions.Settings(ctx)
+	settings, err := s.Sessions.Specs.Settings(ctx)
 	if info, _ := s.driver(t.Agent); !slices.Contains(info.Modes, settings.DefaultMode) {
 		settings.DefaultMode = agents.ModeAsk
 	}
-	a = session.Adoption{
+	a = eventlog.Adoption{
 		Details: agents.Details{Title: t.Title}, Conversation: t.ID, Created: records[0].At, Active: time.Now(),
 		Spec: agents.Spec{Agent: t.Agent, Account: t.Account, Dir: t.Dir, Mode: settings.DefaultMode},
 	}
 	if !whole {
-		from, a.History = records[0].position, []session.Past{earlierTurns(records[0].At)}
+		from, a.History = records[0].position, []eventlog.Past{earlierTurns(records[0].At)}
 	}
 	if records[0].Prompt() == nil {
-		a.History = append(a.History, session.Past{At: records[0].At, Payload: &agents.TurnStarted{}})
+		a.History = append(a.History, eventlog.Past{At: records[0].At, Payload: &agents.TurnStarted{}})
 	}
 	for _, r := range records {
 		a.History = append(a.History, r.past()...)
@@ -98,8 +99,8 @@ func (s *Service) adoption(
 	return a, from, err
 }
 
-func earlierTurns(at time.Time) session.Past {
-	return session.Past{
+func earlierTurns(at time.Time) eventlog.Past {
+	return eventlog.Past{
 		At: at,
 		Payload: &agents.Notice{
 			Level: agents.LevelInfo,

@@ -2,13 +2,12 @@ package history
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
 	"maps"
 	"strings"
 	"time"
 
 	"perch/agents"
+	"perch/store"
 )
 
 const (
@@ -27,17 +26,11 @@ type claim struct {
 
 func (s *Service) allClaims(ctx context.Context) (map[string]claim, error) {
 	claims := map[string]claim{}
-	return claims, s.Store.Query(ctx, func(r *sql.Rows) (bool, error) {
-		var key string
-		var value []byte
-		var c claim
-		if err := r.Scan(&key, &value); err != nil {
-			return false, err
-		}
-		err := json.Unmarshal(value, &c)
-		claims[strings.TrimPrefix(key, claimPrefix)] = c
-		return true, err
-	}, `SELECT key, value FROM settings WHERE session = '' AND key GLOB ?`, claimPrefix+"*")
+	stored, err := store.Settings[claim](ctx, s.Store, claimPrefix+"*")
+	for _, setting := range stored {
+		claims[strings.TrimPrefix(setting.Key, claimPrefix)] = setting.Value
+	}
+	return claims, err
 }
 
 // followLog indexes a slice of the sessions' events. Its cursor is committed with the index.
@@ -51,24 +44,16 @@ func (s *Service) followLog(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	until := min(last, cursor+logSlice)
-	var events []agents.Event
-	var times []int64
-	err = s.Store.Query(ctx, func(r *sql.Rows) (bool, error) {
-		var e agents.Event
-		var at int64
-		err := r.Scan(&e.Session, &e.Seq, &at, &e.Kind, (*[]byte)(&e.Data))
-		events, times = append(events, e), append(times, at/1000)
-		return true, err
-	}, `SELECT session, seq, at, kind, data FROM events WHERE id > ? AND id <= ?
-AND kind IN ('turn_started', 'prompt_steered', 'message', 'conversation_bound', 'session_deleted', 'process_changed')
-ORDER BY id`, cursor, until)
+	events, err := s.Store.Events(ctx, store.EventQuery{AfterID: cursor, ThroughID: until, Kinds: store.Kinds(
+		&agents.TurnStarted{}, &agents.PromptSteered{}, &agents.Message{}, &agents.ConversationBound{},
+		&agents.SessionDeleted{}, &agents.ProcessChanged{})})
 	if err != nil {
 		return false, err
 	}
 	changed := false
 	err = s.write(func(b *batch) (err error) {
-		for i, e := range events {
-			payload, _ := e.Payload() // one that cannot be decoded has nothing to index
+		for _, e := range events {
+			payload, _ := agents.Event(e).Payload() // one that cannot be decoded has nothing to index
 			switch p := payload.(type) {
 			case *agents.ConversationBound:
 				if _, runs := s.running.Load(e.Session); runs {
@@ -78,13 +63,13 @@ ORDER BY id`, cursor, until)
 					changed, err = true, s.bound(ctx, b, p.ID, e.Session)
 				}
 			case *agents.ProcessChanged:
-				s.processChanged(e.Session, p.Process, time.Unix(times[i], 0))
+				s.processChanged(e.Session, p.Process, e.At.Truncate(time.Second))
 			case *agents.SessionDeleted:
 				s.running.Delete(p.ID)
 				changed, err = true, s.deleted(ctx, b, p.ID)
 			default:
 				if role, text := said(payload); text.Text != "" {
-					b.add(message{e.Session, true, e.Seq, times[i], role, s.whole(ctx, e.Session, text)})
+					b.add(message{e.Session, true, e.Seq, e.At.Unix(), role, s.whole(ctx, e.Session, text)})
 				}
 			}
 			if err != nil {

@@ -9,18 +9,19 @@ import (
 	"perch/agents"
 	"perch/agents/history/storage"
 	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 // madeOutside compares a session's log with its transcript, by the times of their turns. What the agent has stored
 // since the log's last turn ended was said elsewhere. The turns after the last record that it still has from before
 // then were rewound there.
-func (s *Service) madeOutside(ctx context.Context, state agents.Session, t *transcript) (session.Extension, error) {
+func (s *Service) madeOutside(ctx context.Context, state agents.Session, t *transcript) (eventlog.Extension, error) {
 	if state.Turn == nil {
-		return session.Extension{}, nil
+		return eventlog.Extension{}, nil
 	}
-	outside := session.Extension{After: state.Turn.Number}
-	var last session.TurnSpan
-	err := s.Sessions.Remembered(ctx, state.ID, func(turn session.TurnSpan) bool {
+	outside := eventlog.Extension{After: state.Turn.Number}
+	var last eventlog.TurnSpan
+	err := s.Sessions.Remembered(ctx, state.ID, func(turn eventlog.TurnSpan) bool {
 		last = turn
 		return false
 	})
@@ -44,7 +45,7 @@ func (s *Service) madeOutside(ctx context.Context, state agents.Session, t *tran
 
 // news is the live part of a transcript after some time.
 type news struct {
-	history []session.Past
+	history []eventlog.Past
 	// kept is the time of the conversation's last record before it, if there is one, and shown the position of the last
 	// with events. Claude Code fills a gap with a record that has none.
 	kept  time.Time
@@ -55,7 +56,7 @@ type news struct {
 
 // changed tells a person's doing from the last of a turn, which perch's own process may store after that has ended.
 func (n news) changed() bool {
-	return slices.ContainsFunc(n.history, func(p session.Past) bool {
+	return slices.ContainsFunc(n.history, func(p eventlog.Past) bool {
 		return is[*agents.TurnStarted](p.Payload) || is[*agents.Compacted](p.Payload)
 	})
 }
@@ -80,7 +81,7 @@ func (t *transcript) since(at time.Time) (n news, err error) {
 		size += r.size
 		past := r.past()
 		if size > 4*logBudget.bytes {
-			past = []session.Past{{At: r.At, Payload: &agents.TurnStarted{}}, earlierTurns(r.At)}
+			past = []eventlog.Past{{At: r.At, Payload: &agents.TurnStarted{}}, earlierTurns(r.At)}
 		}
 		slices.Reverse(past)
 		n.history = append(n.history, past...)
@@ -107,7 +108,7 @@ func (s *Service) forgotten(
 	})
 	// A turn is no loss if the agent never got to it, or has yet to store it.
 	lost, stored := false, time.Unix(0, t.Modified)
-	failed := s.Sessions.Remembered(ctx, id, func(turn session.TurnSpan) bool {
+	failed := s.Sessions.Remembered(ctx, id, func(turn eventlog.TurnSpan) bool {
 		cut := !next.Before(turn.Started) && !after(next, turn.Ended)
 		if !turn.Started.After(n.kept) && !cut || turn.Cleared {
 			since = turn.Ended
@@ -123,7 +124,7 @@ func (s *Service) forgotten(
 }
 
 // inTurns gives a turn to what comes before the first prompt, unless that is a compaction on the way to one.
-func inTurns(history []session.Past) []session.Past {
+func inTurns(history []eventlog.Past) []eventlog.Past {
 	head, start := history[0], &agents.TurnStarted{}
 	compacts := is[*agents.Compacted](head.Payload)
 	if is[*agents.TurnStarted](head.Payload) ||
@@ -133,5 +134,5 @@ func inTurns(history []session.Past) []session.Past {
 	if compacts {
 		start.Prompt = &agents.Prompt{Text: agents.Text{Text: "/compact"}}
 	}
-	return slices.Insert(history, 0, session.Past{At: head.At, Payload: start})
+	return slices.Insert(history, 0, eventlog.Past{At: head.At, Payload: start})
 }

@@ -60,7 +60,6 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{Config: config, ready: make(chan struct{}), poke: make(chan struct{}, 1)}
 	s.asked.Store(1)
-	config.Sessions.AddGate(session.Gate{Owner: PauseTerminal, Check: s.gate})
 	return s
 }
 

@@ -12,6 +12,7 @@ import (
 	"perch/agents"
 	"perch/agents/history/storage"
 	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 // An event's seq is made from its record's position, so seqs rise but have holes. A record's last is for the end of a
@@ -25,9 +26,9 @@ func positionOf(seq int64) int64 { return min(max(0, seq/seqsPerRecord-1), stora
 
 func (r record) shown() []agents.Payload { return r.Events[:min(len(r.Events), seqsPerRecord-1)] }
 
-func (r record) past() (history []session.Past) {
+func (r record) past() (history []eventlog.Past) {
 	for _, event := range r.shown() {
-		history = append(history, session.Past{At: r.At, Payload: event})
+		history = append(history, eventlog.Past{At: r.At, Payload: event})
 	}
 	return history
 }
@@ -44,8 +45,8 @@ func (s *Service) Get(ctx context.Context, id string) (Standing, error) {
 }
 
 // Events reads a page straight from a transcript: after a seq, before one, or else at its end.
-func (s *Service) Events(ctx context.Context, id string, before, after int64) (session.Page, error) {
-	page := session.Page{Events: []agents.Event{}}
+func (s *Service) Events(ctx context.Context, id string, before, after int64) (eventlog.Page, error) {
+	page := eventlog.Page{Events: []agents.Event{}}
 	t, err := s.described(ctx, id)
 	if err != nil {
 		return page, err
@@ -135,12 +136,12 @@ func numbered(records []record, ended bool) (all []agents.Event) {
 			end := &agents.TurnEnded{
 				Outcome: agents.OutcomeCompleted, DurationMS: max(0, r.At.Sub(start.At).Milliseconds()),
 			}
-			history = append(history, session.Past{At: r.At, Payload: end})
+			history = append(history, eventlog.Past{At: r.At, Payload: end})
 		}
 		if prompt := r.Prompt(); prompt != nil {
 			prompt.ID = strconv.FormatInt(r.position, 10)
 		}
-		events, _ := session.Clipped(history)
+		events, _ := eventlog.Clipped(history)
 		for j, e := range events {
 			e.Seq, e.Turn = seqAt(r.position)+int64(j), seqAt(start.position)
 			if ends && j == len(events)-1 {
@@ -163,7 +164,7 @@ func (s *Service) Blob(ctx context.Context, id, name string) (blob []byte, err e
 	place, hash, _ := strings.Cut(name, "-")
 	if position, invalid := strconv.ParseUint(place, 10, 50); invalid == nil {
 		err = t.Backward(t.after(int64(position)), func(position int64, data []byte) bool {
-			_, blobs := session.Clipped(t.record(position, data).past())
+			_, blobs := eventlog.Clipped(t.record(position, data).past())
 			blob = blobs[hash]
 			return false
 		})

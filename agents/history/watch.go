@@ -8,7 +8,6 @@ import (
 
 	"perch/agents"
 	"perch/agents/archive"
-	"perch/store"
 )
 
 const maxMisses = 3
@@ -37,7 +36,8 @@ func (s *Service) processChanged(id string, process agents.Process, at time.Time
 
 // watch lets each session go on when its terminal has let go, and ends a process as soon as a terminal is ahead of it.
 func (s *Service) watch(ctx context.Context) {
-	for _, id := range s.sessionsWith(ctx, `"owner":"`+PauseTerminal+`"`) {
+	paused, _ := s.Store.SessionsPausedBy(ctx, PauseTerminal) // A failure loses nothing: each prompt is checked first.
+	for _, id := range paused {
 		s.waiting.Store(id, true)
 	}
 	for pause(ctx, watchEvery) {
@@ -64,15 +64,12 @@ func (s *Service) watch(ctx context.Context) {
 
 // watchRunning takes up the processes that were there before the server.
 func (s *Service) watchRunning(ctx context.Context) {
-	for _, id := range s.sessionsWith(ctx, `"process":"`+string(agents.ProcessRunning)+`"`) {
-		s.running.Store(id, &watched{})
+	sessions, _ := s.Sessions.Prominent(ctx) // A failure loses nothing: each prompt is checked first.
+	for _, state := range sessions {
+		if state.Process == agents.ProcessRunning {
+			s.running.Store(state.ID, &watched{})
+		}
 	}
-}
-
-func (s *Service) sessionsWith(ctx context.Context, text string) []string {
-	// A failure loses nothing: each prompt is checked first.
-	ids, _ := store.Column[string](ctx, s.Store, `SELECT id FROM sessions WHERE instr(state, CAST(? AS BLOB))`, text)
-	return ids
 }
 
 // hasGrown reports whether a session is between turns, and its file has changed since it was last asked.

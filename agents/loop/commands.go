@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 // IDFor is the id of the loop that a key starts.
@@ -57,7 +56,7 @@ func (s *Service) release(ctx context.Context, r *record) (seq int64, err error)
 		return 0, err
 	}
 	r.Restored = false
-	reply, err := s.sessions.Resume(ctx, session.Caller{}, r.Session, session.ResumeQueue)
+	reply, err := s.sessions.Resume(ctx, agents.Caller{}, r.Session, agents.ResumeQueue)
 	return reply.Session.Seq, err
 }
 

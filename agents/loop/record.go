@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"perch/agents"
@@ -38,7 +37,9 @@ func (r *record) key(parts ...any) string {
 	return "loop:" + r.ID + ":" + fmt.Sprint(parts...)
 }
 
-func (r *record) owns(p *agents.Prompt) bool { return p != nil && strings.HasPrefix(p.Key, r.key()) }
+func (r *record) actor() string { return "loop:" + r.ID }
+
+func (r *record) owns(p *agents.Prompt) bool { return p != nil && p.Actor == r.actor() }
 
 // works reports whether a prompt does the loop's work, even if a failover or a person sent it.
 func (r *record) works(p agents.Prompt) bool { return p.Author == owner || p.ID == r.Carries }
@@ -56,9 +57,12 @@ func (r *record) put(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO loops SELECT ?, id, ?, ? FROM sessions WHERE id = ?
+	if seq, err := tx.SessionSeq(r.Session); err != nil || seq == 0 {
+		return err
+	}
+	return tx.Exec(`INSERT INTO loops VALUES (?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET open = excluded.open, record = excluded.record`, r.ID,
-		!r.Settled, data, r.Session)
+		r.Session, !r.Settled, data)
 }
 
 // catchUp adds up the session's events as far as a seq.

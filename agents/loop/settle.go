@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 // keepRule lets the agent edit its own folders for just as long as the loop is under way. The mode is never touched.
@@ -19,7 +18,7 @@ func (s *Service) keepRule(ctx context.Context, r *record, state agents.Session)
 	if wanted {
 		rules = []agents.Rule{{Effect: agents.EffectAllow, Kind: agents.ToolEdit, Inside: true}}
 	}
-	_, err := s.sessions.SetRules(ctx, session.Caller{}, r.Session, owner, rules)
+	_, err := s.sessions.SetRules(ctx, agents.Caller{}, r.Session, owner, rules)
 	return err
 }
 
@@ -31,7 +30,7 @@ func (s *Service) settle(ctx context.Context, r *record) error {
 	}
 	for _, prompt := range state.Queue {
 		if r.works(prompt) {
-			if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, r.Session, prompt.ID); except(err,
+			if _, err := s.sessions.RemovePrompt(ctx, agents.Caller{}, r.Session, prompt.ID); except(err,
 				agents.CodeNotFound) != nil {
 				return err
 			}
@@ -45,7 +44,7 @@ func (s *Service) settle(ctx context.Context, r *record) error {
 		notice.Notify = "loop/" + string(r.Reason)
 	}
 	r.Settled = true
-	_, err = s.sessions.Record(ctx, session.Caller{}, r.Session, notice, r.put)
+	_, err = s.sessions.Record(ctx, agents.Caller{}, r.Session, notice, r.put)
 	r.Settled = err == nil
 	return err
 }
@@ -60,7 +59,7 @@ func (s *Service) stopOwnTurn(ctx context.Context, r record) error {
 	refused := slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool { return p.Code == agents.CodeQuotaSpent })
 	cutShort := r.Reason == ByStop || r.Reason == ByTime
 	if err == nil && r.Own && (state.Running() && r.Reason != ByGuard || refused && cutShort) {
-		_, err = s.sessions.StopTurn(ctx, session.Caller{}, r.Session, state.Turn.Number)
+		_, err = s.sessions.StopTurn(ctx, agents.Caller{}, r.Session, state.Turn.Number)
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 const (
@@ -52,8 +51,8 @@ func (s *Service) decide(ctx context.Context, r *record, state agents.Session, h
 		r.end(ByTurns, "It reached its turn limit.")
 	default:
 		return func() error {
-			_, err := s.sessions.Send(ctx, session.Caller{Key: r.key(r.Turns + 1), Author: owner}, r.Session,
-				session.NewPrompt{Text: r.prompt(), IfIdle: true})
+			_, err := s.sessions.Send(ctx, agents.Caller{Key: r.key(r.Turns + 1), Author: owner, Actor: r.actor()},
+				r.Session, agents.NewPrompt{Text: r.prompt(), IfIdle: true})
 			return except(err, agents.CodeBusy)
 		}
 	}
@@ -76,10 +75,10 @@ func (r *record) overspent() bool {
 func (s *Service) meetTrouble(
 	ctx context.Context, r *record, state agents.Session, cause agents.Problem,
 ) (act func() error) {
-	resume := func(action session.ResumeAction) func() error {
+	resume := func(action agents.ResumeAction) func() error {
 		return func() error {
-			_, err := s.sessions.Resume(ctx, session.Caller{Key: r.key("resume:", state.Seq), Author: owner}, r.Session,
-				action)
+			_, err := s.sessions.Resume(ctx,
+				agents.Caller{Key: r.key("resume:", state.Seq), Author: owner, Actor: r.actor()}, r.Session, action)
 			return err
 		}
 	}
@@ -87,12 +86,12 @@ func (s *Service) meetTrouble(
 	case agents.CodeAgentExited, "abandoned":
 		r.Crashes++
 		if r.Crashes < giveUpAt {
-			return resume(session.ResumeQueue)
+			return resume(agents.ResumeQueue)
 		}
 		r.end(ByCrashes, "The agent or the machine went down %d times in a row.", r.Crashes)
 	case agents.CodeQuotaSpent:
 		if !r.overspent() && s.quotaIsBack(ctx, r) {
-			return resume(session.ResumeContinue)
+			return resume(agents.ResumeContinue)
 		}
 	default:
 		r.end(ByFailure, "%s", cause.Detail)

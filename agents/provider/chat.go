@@ -46,7 +46,7 @@ func (c *chat) warn(ctx context.Context, code, detail, remedy string) {
 		notice := &agents.Notice{
 			Level: agents.LevelWarning, Problem: agents.Problem{Code: code, Detail: detail, Remedy: remedy},
 		}
-		_, _ = c.sessions.Record(ctx, session.Caller{Key: fmt.Sprint(code, ":", c.id, ":", state.Turn.Number)}, c.id,
+		_, _ = c.sessions.Record(ctx, agents.Caller{Key: fmt.Sprint(code, ":", c.id, ":", state.Turn.Number)}, c.id,
 			notice, nil) // A repeat is refused.
 	}
 }
@@ -86,15 +86,13 @@ func (c *chat) keep(ctx context.Context, picture outputItem) (path string, err e
 	call := agents.ToolCall{ID: "picture-" + rand.Text(), Name: "image_generation", Kind: agents.ToolOther,
 		Title: cmp.Or(picture.RevisedPrompt, "Draw a picture"),
 		Input: agents.Text{Text: string(encode(object{"prompt": picture.RevisedPrompt}))}, Paths: []string{path}}
-	if _, err := c.sessions.Record(ctx, session.Caller{}, c.id, &agents.ToolCalled{Call: call}, nil); err != nil {
+	if _, err := c.sessions.Record(ctx, agents.Caller{}, c.id, &agents.ToolCalled{Call: call}, nil); err != nil {
 		return "", err
 	}
 	result := &agents.ToolFinished{ID: call.ID, Images: []agents.Image{{MediaType: mediaType, Data: data}}}
-	_, err = c.sessions.Record(ctx, session.Caller{}, c.id, result, func(tx *store.Tx) error {
+	_, err = c.sessions.Record(ctx, agents.Caller{}, c.id, result, func(tx *store.Tx) error {
 		var used int
-		err := tx.QueryRow(
-			`SELECT coalesce(max(CAST(value AS INTEGER)), 0) FROM settings WHERE session = ? AND key = ?`, c.id,
-			picturesKey).Scan(&used)
+		_, err := tx.Setting(c.id, picturesKey, &used)
 		return errors.Join(err, tx.SetSetting(c.id, picturesKey, used+len(data)))
 	})
 	return path, err

@@ -30,7 +30,7 @@ func (e endpoint) choices() (models []agents.Model) {
 
 // Describe is the provider that a spec's account is, or nil.
 func (s *Service) Describe(ctx context.Context, spec agents.Spec) (*agents.Provider, error) {
-	if spec.Agent != claude.Name {
+	if spec.Agent != claude.Name || spec.Account == "" {
 		return nil, nil
 	}
 	backings, err := s.config.Accounts.Backings(ctx, spec.Agent)
@@ -45,8 +45,8 @@ func (s *Service) Describe(ctx context.Context, spec agents.Spec) (*agents.Provi
 	return p, err
 }
 
-// Environ implements account.Providers.
-func (s *Service) Environ(ctx context.Context, launch agents.Launch) ([]string, error) {
+// environ points Claude Code at the relay.
+func (s *Service) environ(ctx context.Context, launch agents.Launch) ([]string, error) {
 	e, err := s.find(ctx, launch.Spec.Account)
 	if err != nil {
 		return nil, err

@@ -123,7 +123,7 @@ func (s *Service) guard(at address) http.Handler {
 		}
 		e, err := s.find(r.Context(), string(name))
 		if err == nil {
-			_, err = s.config.Sessions().Get(r.Context(), id)
+			_, err = s.config.Sessions.Get(r.Context(), id)
 		}
 		switch {
 		case err != nil:
@@ -131,7 +131,7 @@ func (s *Service) guard(at address) http.Handler {
 		case e.keyMissing:
 			refused(account.KeyMissing(e.name).Detail).write(w)
 		case e.API == Responses:
-			s.translator.serve(w, r, e, &chat{s.config.Store, s.config.Sessions(), id})
+			s.translator.serve(w, r, e, &chat{s.config.Store, s.config.Sessions, id})
 		case isMessagesCall(w, r):
 			s.forwarder.serve(w, r, e, id)
 		}

@@ -27,13 +27,12 @@ type Config struct {
 	Environ  []string
 	// Preamble is the path of a script that the Service keeps for Claude Code.
 	Preamble string
-	// Sessions is a function because the manager is built on the Service.
-	Sessions func() *session.Manager
+	Sessions *session.Manager
 	// Price is a model's list price, or nil.
 	Price func(model string) *agents.Price
 }
 
-// Service is the way to every provider. It implements account.Providers.
+// Service is the way to every provider.
 type Service struct {
 	config     Config
 	translator *translator
@@ -48,9 +47,11 @@ type Service struct {
 // New opens nothing: the relay listens only while there is a provider.
 func New(config Config) *Service {
 	t := newTranslator()
-	return &Service{
+	s := &Service{
 		config: config, translator: t, forwarder: &forwarder{transport: t.client.Transport, failures: map[string]int{}},
 	}
+	config.Accounts.OnRemoved(s.settle)
+	return s
 }
 
 // List runs nothing and calls nobody.
@@ -99,9 +100,6 @@ func (s *Service) Remove(ctx context.Context, name string) error {
 	}
 	return s.config.Accounts.Remove(ctx, claude.Name, e.name)
 }
-
-// Removed implements account.Providers.
-func (s *Service) Removed(ctx context.Context) { s.settle(ctx) }
 
 func (s *Service) endpoints(ctx context.Context) (all []endpoint, err error) {
 	backings, err := s.config.Accounts.Backings(ctx, claude.Name)

@@ -11,8 +11,8 @@ import (
 
 	"perch/agents"
 	"perch/agents/folder"
+	"perch/agents/installed"
 	"perch/agents/loop"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -113,14 +113,14 @@ func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
 	} else {
 		r.Mode = cmp.Or(r.Mode, agents.ModeAcceptEdits)
 	}
-	known, err := s.sessions.Agents(ctx)
+	known, err := s.sessions.Agents.List(ctx)
 	if err != nil {
 		return err
 	}
 	r.Agent = cmp.Or(r.Agent, known[0].Name)
-	i := slices.IndexFunc(known, func(a session.Agent) bool { return a.Name == r.Agent })
+	i := slices.IndexFunc(known, func(a installed.Agent) bool { return a.Name == r.Agent })
 	if i < 0 {
-		_, _, err = s.sessions.Program(r.Agent, "") // Its refusal lists the agents.
+		_, err = s.sessions.Agents.Driver(r.Agent) // Its refusal lists the agents.
 		return err
 	} else if r.Mode != "" && !slices.Contains(known[i].Modes, r.Mode) {
 		return agents.Problemf(agents.CodeInvalid, "%s has no mode %q.", known[i].Title, r.Mode).

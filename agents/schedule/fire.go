@@ -7,7 +7,6 @@ import (
 
 	"perch/agents"
 	"perch/agents/loop"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -59,15 +58,15 @@ func (s *Service) begun(ctx context.Context, r *record, n *run) (bool, error) {
 }
 
 func (s *Service) deliver(ctx context.Context, r *record, n *run) (err error) {
-	caller := func(command string) session.Caller { return session.Caller{Key: n.key(command), Author: author} }
-	var reply session.Reply
+	caller := func(command string) agents.Caller { return agents.Caller{Key: n.key(command), Author: author} }
+	var reply agents.Reply
 	if r.Session == "" {
 		reply, err = s.sessions.Create(ctx, caller("create"),
-			session.NewSession{Dir: r.Dir, Agent: r.Agent, Account: r.Account, Mode: r.Mode, Model: r.Model})
-	} else if reply, err = s.sessions.Change(ctx, caller("change"), r.Session, session.Changes{
+			agents.NewSession{Dir: r.Dir, Agent: r.Agent, Account: r.Account, Mode: r.Mode, Model: r.Model})
+	} else if reply, err = s.sessions.Change(ctx, caller("change"), r.Session, agents.Changes{
 		Account: given(r.Account), Mode: given(r.Mode), Model: given(r.Model), Archived: new(false)}); err == nil {
 		// Like a person's own prompt, this one goes past earlier trouble, such as the quota whose reset it waited for.
-		reply, err = s.sessions.Resume(ctx, caller("resume"), r.Session, session.ResumeQueue)
+		reply, err = s.sessions.Resume(ctx, caller("resume"), r.Session, agents.ResumeQueue)
 	}
 	if err != nil {
 		return err
@@ -76,7 +75,7 @@ func (s *Service) deliver(ctx context.Context, r *record, n *run) (err error) {
 	if r.Loop != nil {
 		_, err = s.config.Loops.Start(ctx, n.key("loop"), n.Session, loop.NewLoop{Task: r.Prompt, LoopLimits: *r.Loop})
 	} else {
-		_, err = s.sessions.Send(ctx, caller("send"), n.Session, session.NewPrompt{Text: r.Prompt})
+		_, err = s.sessions.Send(ctx, caller("send"), n.Session, agents.NewPrompt{Text: r.Prompt})
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 
 	"perch/agents"
 	"perch/agents/loop"
-	"perch/agents/session"
 )
 
 // followRuns starts a schedule's claimed run or looks for its outcome, and reports whether it is still under way.
@@ -46,7 +45,7 @@ func (s *Service) follow(ctx context.Context, r *record, n *run) (err error) {
 			Level: agents.LevelInfo, Notify: "schedule",
 			Problem: agents.Problem{Code: "schedule_ran", Detail: "The scheduled run has finished."},
 		}
-		if _, err = s.sessions.Record(ctx, session.Caller{}, n.Session, notice, n.put); err == nil {
+		if _, err = s.sessions.Record(ctx, agents.Caller{}, n.Session, notice, n.put); err == nil {
 			s.changed()
 		}
 		return err
@@ -106,7 +105,7 @@ func (s *Service) followTurn(ctx context.Context, n *run) error {
 		// A prompt that is left behind trouble would hold up every later run, and go off at some unplanned time.
 		n.Detail = pause.Detail
 		if pause.Owner == agents.PauseTrouble && n.Turn == 0 {
-			if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, n.Session, n.Prompt); err == nil {
+			if _, err := s.sessions.RemovePrompt(ctx, agents.Caller{}, n.Session, n.Prompt); err == nil {
 				n.Outcome = agents.OutcomeFailed
 			}
 			break

@@ -94,7 +94,7 @@ func (r *rig) add(request NewSchedule) string {
 }
 
 func (r *rig) session() string {
-	return must(r.sessions.Create(r.t.Context(), session.Caller{}, session.NewSession{Dir: r.dir})).Session.ID
+	return must(r.sessions.Create(r.t.Context(), agents.Caller{}, agents.NewSession{Dir: r.dir})).Session.ID
 }
 
 func (r *rig) get(id string) Schedule {

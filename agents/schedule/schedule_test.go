@@ -9,7 +9,6 @@ import (
 
 	"perch/agents"
 	"perch/agents/account"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -102,7 +101,7 @@ func TestAResetTriggerKeepsToTheResetThatWasObserved(t *testing.T) {
 		}
 	}
 	s := r.session()
-	must(r.sessions.Send(t.Context(), session.Caller{}, s, session.NewPrompt{Text: "fail"}))
+	must(r.sessions.Send(t.Context(), agents.Caller{}, s, agents.NewPrompt{Text: "fail"}))
 	for appended := r.store.Appended(); len(must(r.sessions.Get(t.Context(), s)).
 		Pauses) == 0; appended = r.store.Appended() {
 		<-appended

@@ -2,60 +2,26 @@ package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"perch/agents"
+	"perch/agents/eventlog"
 	"perch/store"
 )
 
-const (
-	adoptedKey  = "adopted_through"
-	extendedKey = "adopted_spans"
-)
-
-// Adoption is a conversation that began outside perch.
-type Adoption struct {
-	// ID is a UUID that depends only on the source, which makes adopting safe to repeat.
-	ID string
-	agents.Details
-	// Spec is not checked, so that history can be read even where its folder or agent is missing.
-	Spec agents.Spec
-	// Conversation is the agent's own id, which the next prompt resumes.
-	Conversation string
-	// ForkAt, if set, makes that prompt go on in a copy of the conversation. See agents.Launch.
-	ForkAt          string
-	Created, Active time.Time
-	// History holds turns, messages, tool calls, asks, compactions and notices. A turn or an ask that it leaves open is
-	// closed, and ids of prompts and asks are replaced.
-	History []Past
-	// Notes go to the agent with the first prompt.
-	Notes []string
-	// Write, if not nil, is committed with the session.
-	Write func(*store.Tx) error
-}
-
-// Past is an event with the time at which it happened.
-type Past struct {
-	At      time.Time
-	Payload agents.Payload
-}
-
 // Adopt creates an idle session with a ready-made log, in one commit. If the id is taken it changes nothing. It needs
 // no Start and starts no agent.
-func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err error) {
+func (m *Manager) Adopt(ctx context.Context, a eventlog.Adoption) (adopted bool, err error) {
 	if id, err := uuid.Parse(a.ID); err != nil || id.String() != a.ID {
-		return false, agents.Problemf(agents.CodeInvalid, "%q cannot be the id of a session.", shorten(a.ID, 80)).
-			WithRemedy("Use a UUID in lower case.")
+		return false, agents.Problemf(agents.CodeInvalid, "%q cannot be the id of a session.",
+			agents.Shorten(a.ID, 80)).WithRemedy("Use a UUID in lower case.")
 	}
-	if err := checkHistory(a.History); err != nil {
+	if err := eventlog.CheckHistory(a.History); err != nil {
 		return false, err
 	}
-	_, err = m.send(ctx, a.ID, &command{creates: true, act: func(o *owner, _ *Reply) error {
+	_, err = m.send(ctx, a.ID, &command{creates: true, act: func(o *owner, _ *agents.Reply) error {
 		adopted = o.state.Seq == 0
 		if adopted {
 			(&adopter{owner: o, asks: map[string]string{}}).adopt(a)
@@ -65,49 +31,6 @@ func (m *Manager) Adopt(ctx context.Context, a Adoption) (adopted bool, err erro
 	return adopted && err == nil, err
 }
 
-// LastTurnEnd is when a turn ended, or the last one before it. It is zero if none has.
-func (m *Manager) LastTurnEnd(ctx context.Context, id string, turn int64) (time.Time, error) {
-	var at int64
-	err := m.store.QueryRow(ctx,
-		`SELECT at FROM events WHERE session = ? AND kind = ? AND turn <= ? ORDER BY seq DESC LIMIT 1`,
-		id, (*agents.TurnEnded)(nil).Kind(), turn).Scan(&at)
-	if errors.Is(err, store.ErrNotFound) {
-		return time.Time{}, nil
-	}
-	return time.UnixMilli(at), err
-}
-
-func checkHistory(history []Past) error {
-	for _, past := range history {
-		if !historic(past.Payload) {
-			return fmt.Errorf("a history cannot hold a %s event", past.Payload.Kind())
-		}
-	}
-	return nil
-}
-
-func historic(payload agents.Payload) bool {
-	switch payload.(type) {
-	case *agents.TurnStarted, *agents.PromptSteered, *agents.TurnEnded, *agents.Message,
-		*agents.ToolCalled, *agents.ToolFinished,
-		*agents.AskOpened, *agents.AskClosed, *agents.Compacted, *agents.Cleared, *agents.Notice:
-		return true
-	}
-	return false
-}
-
-// Adopted reports whether an event is ready-made history. A follower sees those as new events, but must not act on
-// them.
-func Adopted(ctx context.Context, db *store.Store, e store.Event) (bool, error) {
-	var through int64
-	if _, err := db.Setting(ctx, e.Session, adoptedKey, &through); err != nil || e.Seq <= through {
-		return e.Seq <= through, err
-	}
-	var spans [][2]int64
-	_, err := db.Setting(ctx, e.Session, extendedKey, &spans)
-	return slices.ContainsFunc(spans, func(span [2]int64) bool { return span[0] <= e.Seq && e.Seq <= span[1] }), err
-}
-
 // adopter is an owner whose clock shows the past.
 type adopter struct {
 	owner *owner
@@ -115,9 +38,9 @@ type adopter struct {
 	asks  map[string]string // the log's ids of open asks, by the history's
 }
 
-func (d *adopter) adopt(a Adoption) {
+func (d *adopter) adopt(a eventlog.Adoption) {
 	o := d.owner
-	a.Title, a.Workspace = shorten(oneLine(a.Title), 199), oneLine(a.Workspace)
+	a.Title, a.Workspace = agents.Shorten(agents.OneLine(a.Title), 199), agents.OneLine(a.Workspace)
 	a.Spec.Confinement = nil // whoever was let into the source is not let into its copy
 	d.now = a.Created
 	d.emit(&agents.SessionCreated{Details: a.Details, Spec: a.Spec})
@@ -133,14 +56,12 @@ func (d *adopter) adopt(a Adoption) {
 		d.emit(&agents.Seen{})
 	}
 	o.readCheckout()
-	through := o.state.Seq
-	o.draft.also(func(tx *store.Tx) error { return tx.SetSetting(a.ID, adoptedKey, through) })
 	if !a.Active.IsZero() {
 		o.state.Active = a.Active.UTC().Truncate(time.Millisecond)
 	}
 }
 
-func (d *adopter) replay(history []Past) {
+func (d *adopter) replay(history []eventlog.Past) {
 	for _, past := range history {
 		if _, starts := past.Payload.(*agents.TurnStarted); starts {
 			d.endTurn(agents.TurnEnded{Outcome: agents.OutcomeCompleted})
@@ -157,7 +78,7 @@ func (d *adopter) add(payload agents.Payload) {
 	case *agents.TurnStarted:
 		var started agents.TurnStarted
 		if e.Prompt != nil {
-			started.Prompt = &agents.Prompt{ID: uuid.NewString(), Text: o.blobs().text(e.Prompt.Text, inlinePrompt),
+			started.Prompt = &agents.Prompt{ID: uuid.NewString(), Text: e.Prompt.Text,
 				Author: e.Prompt.Author, Attachments: e.Prompt.Attachments}
 		}
 		d.emit(&started)
@@ -191,10 +112,5 @@ func (d *adopter) endTurn(e agents.TurnEnded) {
 }
 
 func (d *adopter) emit(payload agents.Payload) {
-	o, at := d.owner, d.now.UTC().Truncate(time.Millisecond)
-	before := o.state
-	o.emit(payload)
-	if o.state.Seq > before.Seq {
-		o.state, o.draft.events[len(o.draft.events)-1].At = apply(before, at, payload), at
-	}
+	d.owner.append(store.Event{At: d.now, Imported: true}, payload)
 }

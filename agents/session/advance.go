@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/eventlog"
+	"perch/agents/session/run"
+	"perch/store"
 )
 
 // advance does whatever the session's state now calls for, short of starting a process.
@@ -13,7 +16,7 @@ func (o *owner) advance() {
 		o.setPause(agents.PauseCapacity, nil)
 	}
 	if !o.wantsTurn() {
-		o.dropPassage()
+		o.dropGateCheck()
 	}
 	if o.run == nil {
 		return
@@ -22,20 +25,20 @@ func (o *owner) advance() {
 	switch {
 	case record.Ending != "":
 	case !record.StopBy.IsZero() && !now.Before(record.StopBy):
-		o.endRun(endStopped)
+		o.endRun(run.EndStopped)
 	case o.state.Process == agents.ProcessStarting && !now.Before(record.ReadyBy):
-		(*sink)(o).Fail(agents.Problemf(agents.CodeAgentFailed, "The agent did not get ready within %v.", readyWithin).
-			WithRemedy(keptRemedy))
+		(*sink)(o).Fail(agents.Problemf(agents.CodeAgentFailed, "The agent did not get ready within %v.",
+			run.ReadyWithin).WithRemedy(keptRemedy))
 	case o.state.Process != agents.ProcessRunning || o.state.Running():
 	case record.Stale && o.atRest(), record.Launch.Spec.Account != o.state.Spec.Account:
-		o.endRun(endParked)
+		o.endRun(run.EndParked)
 	case o.wantsTurn() && !o.runFits(o.state.Queue[0]):
-		o.endRun(endParked)
-	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.conn.Ended() && o.cleared():
+		o.endRun(run.EndParked)
+	case o.wantsTurn() && o.m.halting.Load() == 0 && !o.run.Conn.Ended() && o.cleared():
 		if o.configHolds() {
 			o.startTurn()
 		} else {
-			o.endRun(endParked)
+			o.endRun(run.EndParked)
 		}
 	}
 	o.parkIfIdle(now)
@@ -54,20 +57,19 @@ func (o *owner) atRest() bool {
 }
 
 func (o *owner) parkIfIdle(now time.Time) {
-	r := o.run
 	idle := o.private.Run.Ending == "" && o.atRest() && !o.wantsTurn()
-	if idle == r.idleSince.IsZero() {
-		r.idleSince = time.Time{}
+	if idle == o.idleSince.IsZero() {
+		o.idleSince = time.Time{}
 		if idle {
-			r.idleSince = now
+			o.idleSince = now
 		}
-		o.m.slots.setIdle(o.id, r.idleSince, o.wake)
+		o.m.slots.SetIdle(o.id, o.idleSince, o.wake)
 	}
-	if idle && now.Sub(r.idleSince) >= o.m.config.IdleTimeout && o.m.inUse != nil && o.m.inUse(o.id) {
-		r.idleSince = now.Add(inUseRecheck - o.m.config.IdleTimeout)
+	if idle && now.Sub(o.idleSince) >= o.m.config.IdleTimeout && o.inUse() {
+		o.idleSince = now.Add(inUseRecheck - o.m.config.IdleTimeout)
 	}
-	if idle && (o.state.Archived || now.Sub(r.idleSince) >= o.m.config.IdleTimeout || o.m.slots.yield(o.id)) {
-		o.endRun(endParked)
+	if idle && (o.state.Archived || now.Sub(o.idleSince) >= o.m.config.IdleTimeout || o.m.slots.Yield(o.id)) {
+		o.endRun(run.EndParked)
 	}
 }
 
@@ -82,8 +84,8 @@ func (o *owner) deadline() time.Time {
 		return record.StopBy
 	case o.state.Process == agents.ProcessStarting:
 		return record.ReadyBy
-	case !o.run.idleSince.IsZero():
-		return o.run.idleSince.Add(o.m.config.IdleTimeout)
+	case !o.idleSince.IsZero():
+		return o.idleSince.Add(o.m.config.IdleTimeout)
 	}
 	return time.Time{}
 }
@@ -96,8 +98,8 @@ func (o *owner) startTurn() {
 			WithRemedy(keptRemedy))
 		return
 	}
-	o.emit(&agents.TurnStarted{Prompt: &prompt})
-	o.run.conversation.Prompt(input, (*sink)(o))
+	o.append(store.Event{At: time.Now(), Actor: prompt.Actor}, &agents.TurnStarted{Prompt: &prompt})
+	o.run.Conversation.Prompt(input, (*sink)(o))
 }
 
 // setPause replaces an owner's pause. A nil cause lifts it.
@@ -108,7 +110,7 @@ func (o *owner) setPause(owner string, cause *agents.Problem) {
 	pauses := without(o.state.Pauses, func(p agents.Pause) bool { return p.Owner == owner })
 	if cause != nil {
 		pause := agents.Pause{Owner: owner, Problem: *cause}
-		pause.Detail = head(pause.Detail, maxProblem)
+		pause.Detail = agents.Head(pause.Detail, eventlog.MaxProblem)
 		if slices.Contains(o.state.Pauses, pause) {
 			return
 		}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,12 +14,13 @@ import (
 // command is a request to an owner.
 type command struct {
 	// act runs on the owner's goroutine. It must refuse before it changes anything.
-	act     func(*owner, *Reply) error
+	act     func(*owner, *agents.Reply) error
 	creates bool // the session need not exist
 	urgent  bool // if it cannot be stored, the agent is ended all the same
 	record  *store.Command
+	actor   string
 
-	reply Reply
+	reply agents.Reply
 	done  chan error
 }
 
@@ -30,8 +32,10 @@ type storedReply struct {
 
 func (c *command) perform(o *owner) error {
 	if o.state.Seq == 0 && !c.creates {
-		return errNoSession()
+		return agents.NoSession()
 	}
+	o.draft.actor = cmp.Or(c.actor, "perch")
+	defer func() { o.draft.actor = "" }()
 	if err := c.act(o, &c.reply); err != nil {
 		return err
 	}
@@ -57,13 +61,16 @@ func (c *command) finish(err error) {
 
 // do is once for the usual command: an act on an existing session.
 func (m *Manager) do(
-	ctx context.Context, caller Caller, id string, request []any, act func(*owner, *Reply) error,
-) (Reply, error) {
+	ctx context.Context, caller agents.Caller, id string, request []any, act func(*owner, *agents.Reply) error,
+) (agents.Reply, error) {
 	return m.once(ctx, caller, id, append(request, id), &command{act: act})
 }
 
 // once sends a command unless its key has been seen. request is what must be the same in a repeat.
-func (m *Manager) once(ctx context.Context, caller Caller, id string, request []any, c *command) (Reply, error) {
+func (m *Manager) once(
+	ctx context.Context, caller agents.Caller, id string, request []any, c *command,
+) (agents.Reply, error) {
+	c.actor = cmp.Or(caller.Actor, caller.Author)
 	if caller.Key == "" {
 		return m.send(ctx, id, c)
 	}
@@ -74,40 +81,40 @@ func (m *Manager) once(ctx context.Context, caller Caller, id string, request []
 		return m.send(ctx, id, c)
 	}
 	if err != nil {
-		return Reply{}, err
+		return agents.Reply{}, err
 	}
 	if earlier.Request != c.record.Request {
-		return Reply{}, &agents.Problem{Code: agents.CodeKeyReused,
+		return agents.Reply{}, &agents.Problem{Code: agents.CodeKeyReused,
 			Detail: "This idempotency key belongs to another command.",
 			Remedy: "Use a new key for each new command."}
 	}
 	var stored storedReply
 	if err := json.Unmarshal(earlier.Reply, &stored); err != nil {
-		return Reply{}, err
+		return agents.Reply{}, err
 	}
 	state, err := m.Get(ctx, earlier.Session)
-	return Reply{state, stored.Prompt, stored.Returned}, err
+	return agents.Reply{Session: state, Prompt: stored.Prompt, Returned: stored.Returned}, err
 }
 
 // send hands a command to a session's owner and waits for its commit.
-func (m *Manager) send(ctx context.Context, id string, c *command) (Reply, error) {
+func (m *Manager) send(ctx context.Context, id string, c *command) (agents.Reply, error) {
 	c.done = make(chan error, 1)
 	for {
 		o := m.ownerOf(id)
 		if o == nil {
-			return Reply{}, errClosing()
+			return agents.Reply{}, errClosing()
 		}
 		select {
 		case o.inbox <- c:
 			if err := <-c.done; store.IsFull(err) {
-				return Reply{}, agents.DiskFull()
+				return agents.Reply{}, agents.DiskFull()
 			} else if err != nil {
-				return Reply{}, err
+				return agents.Reply{}, err
 			}
 			return c.reply, nil
 		case <-o.gone:
 		case <-ctx.Done():
-			return Reply{}, ctx.Err()
+			return agents.Reply{}, ctx.Err()
 		}
 	}
 }

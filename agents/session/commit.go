@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/eventlog"
 	"perch/store"
 )
 
@@ -16,13 +17,14 @@ import (
 type draft struct {
 	base   agents.Session // the committed state
 	events []store.Event
-	blobs  blobs
+	blobs  eventlog.Blobs
 	frames []store.Frame
 	writes []func(*store.Tx) error
 	after  []func() // run once the commit is on disk
 	dirty  bool     // the private state has changed in a way that replaying the spool would not repeat
 	deltas bool
 	erase  bool
+	actor  string // while a command acts
 }
 
 func (d *draft) also(write func(*store.Tx) error) { d.writes = append(d.writes, write) }
@@ -32,25 +34,30 @@ func (d *draft) empty() bool {
 	return len(d.events) == 0 && len(d.frames) == 0 && len(d.writes) == 0 && !d.dirty && !d.erase
 }
 
-func (o *owner) blobs() blobs {
+func (o *owner) blobs() eventlog.Blobs {
 	if o.draft.blobs == nil {
-		o.draft.blobs = blobs{}
+		o.draft.blobs = eventlog.Blobs{}
 	}
 	return o.draft.blobs
 }
 
 // emit adds an event to the draft and applies it.
 func (o *owner) emit(payload agents.Payload) {
-	o.blobs().clip(payload)
+	o.append(store.Event{At: time.Now(), Actor: o.draft.actor}, payload)
+}
+
+// append is emit for an event that has its time and its origin already.
+func (o *owner) append(e store.Event, payload agents.Payload) {
+	o.blobs().Clip(payload)
 	data, err := json.Marshal(payload)
 	if err != nil {
 		slog.Error("an event could not be encoded", "session", o.id, "kind", payload.Kind(), "err", err)
 		return
 	}
-	at := time.Now().UTC().Truncate(time.Millisecond)
-	o.state = apply(o.state, at, payload)
-	o.draft.events = append(o.draft.events, store.Event{
-		Session: o.id, Seq: o.state.Seq, Turn: turnNumber(o.state), At: at, Kind: payload.Kind(), Data: data})
+	e.At = e.At.UTC().Truncate(time.Millisecond)
+	o.state = o.state.After(e.At, payload)
+	e.Session, e.Seq, e.Turn, e.Kind, e.Data = o.id, o.state.Seq, o.state.TurnNumber(), payload.Kind(), data
+	o.draft.events = append(o.draft.events, e)
 }
 
 func (o *owner) notice(level agents.Level, p *agents.Problem) {
@@ -62,7 +69,7 @@ func (o *owner) commit() error {
 	d := &o.draft
 	if d.empty() {
 		if d.deltas {
-			o.publish(nil)
+			o.board.Post(o.state, nil, o.open)
 		}
 	} else {
 		if err := o.save(); err != nil {
@@ -72,13 +79,9 @@ func (o *owner) commit() error {
 		if d.erase {
 			o.state, o.private = agents.Session{ID: o.id}, private{}
 		} else if o.run != nil {
-			for _, frame := range d.frames {
-				o.run.conn.Write(frame.Number, frame.Data)
-			}
-			o.run.committed, o.run.named, o.run.dropped = true, true, o.run.accepted
-			o.run.conn.Release(o.private.Run.Rewind.Offset)
+			o.run.Saved(d.frames)
 		}
-		o.publish(d.events)
+		o.board.Post(o.state, d.events, o.open)
 	}
 	for _, f := range d.after {
 		f()
@@ -88,8 +91,10 @@ func (o *owner) commit() error {
 }
 
 func (o *owner) save() error {
+	if o.run != nil {
+		o.run.Checkpoint(&o.open)
+	}
 	d, s := &o.draft, o.state
-	o.checkpoint()
 	row := store.Session{
 		ID: o.id, Seq: s.Seq, Active: s.Active, Dir: s.Spec.Dir, Archived: s.Archived, Live: o.live(),
 		Prominent: s.Pinned && !s.Archived || s.Status != agents.StatusIdle, State: mustJSON(s),
@@ -121,26 +126,9 @@ func (o *owner) save() error {
 		if d.erase {
 			return o.erase(tx)
 		}
-		return o.saveFrames(tx)
+		if o.run == nil {
+			return tx.DropFrames(o.id, math.MaxInt64)
+		}
+		return o.run.Save(tx, o.id, d.frames)
 	})
-}
-
-func (o *owner) saveFrames(tx *store.Tx) error {
-	if o.run == nil {
-		return tx.DropFrames(o.id, math.MaxInt64)
-	}
-	if !o.run.named {
-		if err := tx.SetSetting(o.id, lastRunKey, o.private.Run.Launch.Run); err != nil {
-			return err
-		}
-	}
-	for _, frame := range o.draft.frames {
-		if err := tx.PutFrame(o.id, frame); err != nil {
-			return err
-		}
-	}
-	if o.run.accepted > o.run.dropped {
-		return tx.DropFrames(o.id, o.run.accepted)
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/policy"
+	"perch/agents/session/run"
 	"perch/store"
 )
 
@@ -14,14 +15,14 @@ import (
 func (m *Manager) Confine(
 	ctx context.Context, id string, confinement *agents.Confinement, write func(*store.Tx) error,
 ) error {
-	_, err := m.do(ctx, Caller{}, id, nil, func(o *owner, _ *Reply) error {
+	_, err := m.do(ctx, agents.Caller{}, id, nil, func(o *owner, _ *agents.Reply) error {
 		spec := o.state.Spec
 		spec.Confinement = confinement
 		if confinement != nil && spec.Mode == agents.ModeYolo {
-			return errYoloExcluded()
+			return policy.YoloExcluded()
 		}
 		if confinement != nil && len(confinement.Folders) > 0 {
-			if driver, err := m.driver(spec.Agent); err != nil {
+			if driver, err := m.Agents.Driver(spec.Agent); err != nil {
 				return err
 			} else if !driver.Info().Confines {
 				return errCannotConfine(driver.Info())
@@ -38,7 +39,7 @@ func (m *Manager) Confine(
 		}
 		o.setSpec(spec)
 		if o.run != nil && o.private.Run.Launch.Confined {
-			o.endRun(endStopped)
+			o.endRun(run.EndStopped)
 		}
 		o.draft.also(write)
 		return nil
@@ -58,11 +59,6 @@ func (o *owner) judge(call agents.ToolCall) agents.Verdict {
 		return policy.JudgeConfined(policy.For(o.state.Spec, o.m.config.Drivers()), call, time.Now())
 	}
 	return policy.Judge(policy.For(o.state.Spec, o.m.config.Drivers()), call)
-}
-
-func errYoloExcluded() error {
-	return agents.Problemf(agents.CodeBusy, "A session cannot be in Yolo mode while it is open to others.").
-		WithRemedy("Choose another mode, or close the session to others first.")
 }
 
 func errCannotConfine(info agents.Info) error {

@@ -9,62 +9,39 @@ import (
 	"perch/agents"
 	"perch/agents/folder"
 	"perch/agents/holder"
+	"perch/agents/installed"
+	"perch/agents/session/run"
 	"perch/store"
 )
 
-const (
-	// maxRewind bounds the spool that open messages may hold back, well below the size at which it blocks.
-	maxRewind   = 96 << 20
-	stderrFlood = 1 << 20
-)
-
 // consume turns a batch of the agent's output into the draft.
-func (o *owner) consume(out *output) error {
-	r, record := o.run, o.private.Run
-	if errors.Is(out.err, holder.ErrDisplaced) {
-		return out.err
+func (o *owner) consume(batch *run.Batch) error {
+	if errors.Is(batch.Err, holder.ErrDisplaced) {
+		return batch.Err
 	}
-	if out.err != nil {
-		record.Failure = agents.Problemf(agents.CodeAgentExited, "The agent's output was lost: %v.", out.err).
-			WithRemedy(continueRemedy)
+	if batch.Err != nil {
+		o.private.Run.Failure = agents.Problemf(agents.CodeAgentExited, "The agent's output was lost: %v.", batch.Err).
+			WithRemedy(run.ContinueRemedy)
 		o.exited(holder.Exit{Cause: holder.Lost})
 		return nil
 	}
-	r.accepted = max(r.accepted, out.Written)
-	for _, line := range out.Lines {
-		if line.End <= r.offset {
-			if r.replay != nil {
-				r.replay.conversation.Read(line.Data, r.replay)
-			}
-			if line.End == r.offset {
-				r.replay = nil
-			}
-			continue
-		}
-		r.offset, r.replay = line.End, nil
-		if line.Skipped > 0 {
-			o.notice(agents.LevelWarning,
-				agents.Problemf(agents.CodeTooLarge,
-					"A line of %d bytes from the agent was skipped. The limit is 64 MiB.", line.Skipped).
-					WithRemedy("If the turn hangs, stop it."))
-		} else {
-			r.conversation.Read(line.Data, (*sink)(o))
-			o.deliverOwed()
-		}
-	}
-	if r.offset-record.Rewind.Offset > maxRewind {
+	if tooLong := o.run.Read(batch.Batch); tooLong {
 		o.finishMessages()
 		o.draft.dirty = true
 	}
-	if out.Stderr >= stderrFlood && !record.Flooded {
-		record.Flooded = true
-		o.notice(agents.LevelWarning, agents.Problemf("stderr_flood",
-			"The agent is writing a flood of diagnostics. Only the last of them are kept."))
-	}
-	if out.Exit != nil {
-		o.exited(*out.Exit)
+	if batch.Exit != nil {
+		o.exited(*batch.Exit)
 	}
 	return nil
+}
+
+// finishMessages keeps what has been written of every open message.
+func (o *owner) finishMessages() {
+	for len(o.open) > 0 {
+		message := o.open.Take(o.open[0].Item)
+		message.Partial = true
+		o.emit(message)
+	}
 }
 
 // sink is the owner as its conversation sees it.
@@ -80,7 +57,7 @@ func (s *sink) Emit(payload agents.Payload) {
 	case *agents.TurnEnded:
 		o.endTurn(e)
 	case *agents.Message:
-		o.takeOpen(e.Item)
+		o.open.Take(e.Item)
 		o.emit(e)
 		o.guardConfig()
 	case *agents.ToolFinished:
@@ -118,10 +95,15 @@ func (s *sink) Write(frame []byte) {
 }
 
 func (s *sink) Delta(item string, thinking bool, text string) {
-	(*owner)(s).extend(item, thinking, text)
+	s.open.Extend(item, thinking, text)
+	s.draft.deltas = true
 }
 
-func (s *sink) Finish(item string) { (*owner)(s).finishMessage(item, false) }
+func (s *sink) Finish(item string) {
+	if message := s.open.Take(item); message != nil {
+		(*owner)(s).emit(message)
+	}
+}
 
 func (s *sink) Ready() {
 	if s.state.Process == agents.ProcessStarting {
@@ -132,15 +114,13 @@ func (s *sink) Ready() {
 func (s *sink) Fail(p *agents.Problem) {
 	if record := s.private.Run; record.Ending == "" {
 		record.Failure = p
-		(*owner)(s).endRun(endFailed)
+		(*owner)(s).endRun(run.EndFailed)
 	}
 }
 
 func (s *sink) Offer(catalog agents.Catalog) {
-	id, key := s.id, catalogKey(s.state.Spec)
-	s.draft.also(func(tx *store.Tx) error {
-		return errors.Join(tx.SetSetting(id, key, catalog), tx.SetSetting("", key, catalog))
-	})
+	id, spec := s.id, s.state.Spec
+	s.draft.also(func(tx *store.Tx) error { return installed.SaveCatalog(tx, id, spec, catalog) })
 }
 
 func (s *sink) ModeChanged(mode agents.Mode) {
@@ -175,8 +155,8 @@ func (o *owner) endTurn(e *agents.TurnEnded) {
 		if e.Outcome != agents.OutcomeCompleted {
 			e.Outcome, e.Problem = agents.OutcomeStopped, nil
 		}
-	} else if record != nil && record.Ending == endHalted && e.Outcome != agents.OutcomeCompleted {
-		e.Outcome, e.Problem = agents.OutcomeInterrupted, cmp.Or(record.Failure, halted())
+	} else if record != nil && record.Ending == run.EndHalted && e.Outcome != agents.OutcomeCompleted {
+		e.Outcome, e.Problem = agents.OutcomeInterrupted, cmp.Or(record.Failure, run.Halted())
 	}
 	o.finishMessages()
 	e.DurationMS = time.Since(o.state.Turn.Started).Milliseconds()

@@ -15,13 +15,13 @@ import (
 const reclaimWait = 3 * time.Second
 
 // Delete ends a session's process and removes all its data. It returns when both are gone.
-func (m *Manager) Delete(ctx context.Context, caller Caller, id string) error {
+func (m *Manager) Delete(ctx context.Context, caller agents.Caller, id string) error {
 	asked := false
 	_, err := m.once(ctx, caller, id, []any{"delete", id},
-		&command{creates: true, urgent: true, act: func(o *owner, _ *Reply) error {
+		&command{creates: true, urgent: true, act: func(o *owner, _ *agents.Reply) error {
 			asked = true
 			if o.state.Seq == 0 {
-				return errNoSession()
+				return agents.NoSession()
 			}
 			if record := o.private.Run; record != nil {
 				o.draft.then(func() { o.runGone(record) })
@@ -35,7 +35,7 @@ func (m *Manager) Delete(ctx context.Context, caller Caller, id string) error {
 			})
 			return nil
 		}})
-	if !asked && hasCode(err, agents.CodeNotFound) {
+	if !asked && agents.HasCode(err, agents.CodeNotFound) {
 		return nil // a repeat, which finds the session gone
 	}
 	return err
@@ -63,9 +63,9 @@ func (o *owner) finishDeletion() error {
 		return err
 	}
 	if run != "" {
-		m.removeRunNow(run)
+		m.runs.Remove(run)
 	}
-	if err := errors.Join(os.RemoveAll(m.filesDir(o.id)), os.RemoveAll(m.keptRunsDir(o.id))); err != nil {
+	if err := errors.Join(os.RemoveAll(m.FilesDir(o.id)), os.RemoveAll(m.runs.KeptDir(o.id))); err != nil {
 		slog.Warn("a session's files could not be removed", "session", o.id, "err", err)
 	}
 	if err := m.store.Purge(m.life, o.id); err != nil {

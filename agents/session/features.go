@@ -8,8 +8,10 @@ import (
 )
 
 // SetRules replaces the rules of one owner, which is the name of a feature.
-func (m *Manager) SetRules(ctx context.Context, caller Caller, id, feature string, rules []agents.Rule) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"rules", feature, rules}, func(o *owner, _ *Reply) error {
+func (m *Manager) SetRules(
+	ctx context.Context, caller agents.Caller, id, feature string, rules []agents.Rule,
+) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"rules", feature, rules}, func(o *owner, _ *agents.Reply) error {
 		spec := o.state.Spec
 		spec.Rules = without(spec.Rules, func(r agents.Rule) bool { return r.Owner == feature })
 		for _, rule := range rules {
@@ -23,9 +25,9 @@ func (m *Manager) SetRules(ctx context.Context, caller Caller, id, feature strin
 
 // Record appends a feature's own event, such as a notice, to a session's log. write, if not nil, is committed with it.
 func (m *Manager) Record(
-	ctx context.Context, caller Caller, id string, payload agents.Payload, write func(*store.Tx) error,
-) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"record", payload}, func(o *owner, _ *Reply) error {
+	ctx context.Context, caller agents.Caller, id string, payload agents.Payload, write func(*store.Tx) error,
+) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"record", payload}, func(o *owner, _ *agents.Reply) error {
 		o.emit(payload)
 		if write != nil {
 			o.draft.also(write)
@@ -36,9 +38,9 @@ func (m *Manager) Record(
 
 // SetPause holds a session's queue in a feature's name. A nil cause lifts the pause.
 func (m *Manager) SetPause(
-	ctx context.Context, caller Caller, id, feature string, cause *agents.Problem,
-) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"pause", feature, cause}, func(o *owner, _ *Reply) error {
+	ctx context.Context, caller agents.Caller, id, feature string, cause *agents.Problem,
+) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"pause", feature, cause}, func(o *owner, _ *agents.Reply) error {
 		o.setPause(feature, cause)
 		return nil
 	})

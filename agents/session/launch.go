@@ -2,24 +2,16 @@ package session
 
 import (
 	"crypto/rand"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"perch/agents"
 	"perch/agents/folder"
-	"perch/agents/holder"
 	"perch/agents/policy/trust"
+	"perch/agents/session/run"
 	"perch/store"
 )
 
-const (
-	readyWithin = 2 * time.Minute
-	keptRemedy  = "Your prompt is kept. Try again once the cause is gone."
-)
+const keptRemedy = "Your prompt is kept. Try again once the cause is gone."
 
 // launchIfNeeded starts a process for a queue that has none. It reports whether there may be something to commit.
 func (o *owner) launchIfNeeded() bool {
@@ -27,17 +19,17 @@ func (o *owner) launchIfNeeded() bool {
 		return false
 	}
 	if !o.wantsTurn() || o.m.halting.Load() > 0 {
-		o.m.slots.release(o.id)
+		o.m.slots.Release(o.id)
 		return false
 	}
 	if err := o.launch(); store.IsFull(err) {
 		o.trouble(agents.DiskFull())
 	} else if err != nil {
-		o.trouble(asProblem(err))
+		o.trouble(agents.LaunchProblem(err))
 	}
 	if o.run == nil && !o.wantsTurn() {
 		o.setPause(agents.PauseCapacity, nil)
-		o.m.slots.release(o.id)
+		o.m.slots.Release(o.id)
 	}
 	return true
 }
@@ -47,7 +39,7 @@ func (o *owner) launch() error {
 		return nil
 	}
 	spec := o.state.Spec
-	driver, err := o.m.driver(spec.Agent)
+	driver, err := o.m.Agents.Driver(spec.Agent)
 	if err != nil {
 		return err
 	}
@@ -55,11 +47,7 @@ func (o *owner) launch() error {
 		return err
 	}
 	// A named account may bring its own program.
-	if _, err := o.m.executable(driver.Info(), ""); err != nil && spec.Account == "" {
-		return err
-	}
-	provider, err := o.m.provider(o.m.life, spec)
-	if err != nil {
+	if _, err := o.m.Agents.Executable(driver.Info(), ""); err != nil && spec.Account == "" {
 		return err
 	}
 	trusted, confined := false, o.state.Queue[0].Confined
@@ -75,7 +63,7 @@ func (o *owner) launch() error {
 	} else if !driver.Info().Confines {
 		return errCannotConfine(driver.Info())
 	}
-	if granted, crowded := o.m.slots.acquire(o.id, o.wake); !granted {
+	if granted, crowded := o.m.slots.Acquire(o.id, o.wake); !granted {
 		if crowded {
 			o.setPause(agents.PauseCapacity,
 				agents.Problemf(agents.CodeBusy, "All %d agents are busy.", o.m.config.MaxAgents).
@@ -84,62 +72,42 @@ func (o *owner) launch() error {
 		return nil
 	}
 	o.setPause(agents.PauseCapacity, nil)
-	return o.startProcess(driver, config, agents.Launch{
-		Run: strings.ToLower(rand.Text()[:12]), Spec: forAgent(spec), Resume: o.state.Conversation,
-		Trusted: trusted, Confined: confined, FilesDir: o.m.filesDir(o.id), ForkAt: o.state.ForkAt,
-		Session: o.id, Provider: provider,
-	})
+	return o.startProcess(driver, config, run.Plan{Launch: agents.Launch{
+		Run: strings.ToLower(rand.Text()[:12]), Session: o.id, Spec: forAgent(spec),
+		Trusted: trusted, Confined: confined, Resume: o.state.Conversation, ForkAt: o.state.ForkAt,
+		FilesDir: o.m.FilesDir(o.id), Environ: o.m.config.Environ,
+	}})
 }
 
-func (o *owner) startProcess(driver agents.Driver, config trust.Config, launch agents.Launch) error {
-	path, environ, err := o.m.prepare(driver.Info(), launch)
-	if err != nil {
-		return err
-	}
-	withEnviron := launch
-	withEnviron.Environ, withEnviron.RunDir = environ, o.m.runDir(launch.Run)
-	loaded, files := loadedConfig{Digest: config.Digest()}, map[string]string{}
-	if launch.Trusted && len(config.Scripts) > 0 {
-		loaded.Scripts = config.Pin()
-		files[pinFile] = string(mustJSON(loaded.Scripts))
-		withEnviron.CheckScripts = []string{
-			o.m.config.Launcher[0], trust.CheckWord, filepath.Join(withEnviron.RunDir, pinFile),
+func (o *owner) startProcess(driver agents.Driver, config trust.Config, plan run.Plan) error {
+	for _, h := range o.m.hooks {
+		if h.Launch == nil {
+			continue
 		}
-	}
-	command, err := driver.Command(withEnviron)
-	if hasCode(err, agents.CodeUntrusted) {
-		o.private.Declined = "" // so that the next try asks again
-	}
-	if err != nil {
-		return err
-	}
-	for _, dir := range []string{launch.FilesDir, o.m.runDir("")} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+		if err := h.Launch(o.m.life, &plan); err != nil {
 			return err
 		}
 	}
-	maps.Copy(files, command.Files)
-	argv := slices.Concat(command.Wrapper, []string{path}, command.Args)
-	err = holder.Start(holder.Config{
-		Dir: o.m.runDir(launch.Run), Launcher: o.m.config.Launcher, HoldFor: o.m.config.HoldFor, Path: argv[0],
-		Args: argv[1:], Env: slices.Concat(environ, []string{"PWD=" + launch.Spec.Dir}, command.Env),
-		WorkDir: launch.Spec.Dir,
-		Files:   files,
-	})
-	if err == nil {
-		o.private.Run = &runRecord{Launch: launch, Config: loaded, ReadyBy: time.Now().Add(readyWithin)}
+	path, err := o.m.Agents.Executable(driver.Info(), plan.Program)
+	if err != nil {
+		return err
+	}
+	if o.private.Run, err = o.m.runs.Start(driver, path, plan, config); err == nil {
 		err = o.attach()
+	}
+	if agents.HasCode(err, agents.CodeUntrusted) {
+		o.private.Declined = "" // so that the next try asks again
 	}
 	if err != nil {
 		o.private.Run = nil
-		o.m.removeRun(launch.Run)
+		o.m.removeRun(plan.Run)
 		return err
 	}
-	if launch.Trusted {
-		o.draft.also(func(tx *store.Tx) error { return config.Loaded(tx, launch.Spec.Agent) })
+	if plan.Trusted {
+		o.draft.also(func(tx *store.Tx) error { return config.Loaded(tx, plan.Spec.Agent) })
 	}
 	o.emit(&agents.ProcessChanged{Process: agents.ProcessStarting})
-	o.run.conversation.Start((*sink)(o))
+	o.run.Conversation.Start((*sink)(o))
 	return nil
 }
 

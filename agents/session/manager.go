@@ -3,17 +3,22 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"perch/agents"
+	"perch/agents/eventlog"
 	"perch/agents/holder"
+	"perch/agents/installed"
+	"perch/agents/session/run"
+	"perch/agents/session/slots"
+	"perch/agents/specs"
 	"perch/store"
 )
 
@@ -24,9 +29,7 @@ type Config struct {
 	Dir      string                 // the data folder, absolute
 	Launcher []string               // the command that runs holder.Main
 	Environ  []string               // the agents' environment, free of the server's secrets
-	Accounts Accounts               // nil if every agent has only its default account
-	// Provider, if not nil, gives the provider that a spec's account is, or nil.
-	Provider func(context.Context, agents.Spec) (*agents.Provider, error)
+	Holders  run.Holders            // the real ones if nil
 
 	IdleTimeout time.Duration
 	HoldFor     time.Duration
@@ -35,16 +38,17 @@ type Config struct {
 
 // Manager is the way to every session.
 type Manager struct {
-	config       Config
-	store        *store.Store
-	gates        []Gate
-	inUse        func(id string) bool
-	makeWorktree MakeWorktree
-	slots        *slots
-	boards       boards
-	keys         keyLocks
-	inspected    inspection
-	halting      atomic.Int32 // while above 0, no agent is started or prompted
+	*eventlog.Log
+	Agents *installed.Agents
+	Specs  *specs.Builder
+
+	config  Config
+	store   *store.Store
+	runs    *run.Runs
+	hooks   []Hooks
+	slots   *slots.Slots
+	keys    keyLocks
+	halting atomic.Int32 // while above 0, no agent is started or prompted
 
 	life    context.Context
 	end     context.CancelFunc
@@ -56,7 +60,12 @@ type Manager struct {
 
 // NewManager returns a manager that leaves the agents of an earlier server alone until Start or Halt.
 func NewManager(config Config) *Manager {
-	m := &Manager{config: config, store: config.Store, slots: newSlots(config.MaxAgents), owners: map[string]*owner{}}
+	m := &Manager{config: config, store: config.Store, slots: slots.New(config.MaxAgents), owners: map[string]*owner{}}
+	m.Log = eventlog.New(config.Store, config.Dir)
+	m.Agents = &installed.Agents{Store: config.Store, Drivers: config.Drivers, Environ: config.Environ, Dir: config.Dir}
+	m.Specs = &specs.Builder{Agents: m.Agents}
+	m.runs = &run.Runs{Data: config.Dir, Launcher: config.Launcher, HoldFor: config.HoldFor,
+		Holders: cmp.Or[run.Holders](config.Holders, run.Processes{})}
 	m.life, m.end = context.WithCancel(context.Background())
 	return m
 }
@@ -76,17 +85,15 @@ func (m *Manager) Start(ctx context.Context) error {
 		}
 		if private.Run != nil {
 			known[private.Run.Launch.Run] = true
-			m.slots.occupy(id)
+			m.slots.Occupy(id)
 		}
 	}
-	runs, _ := os.ReadDir(m.runDir("")) // missing until the first run
-	for _, run := range runs {
-		if known[run.Name()] {
-			continue
-		}
-		if err := m.endStrayRun(ctx, run.Name()); err != nil {
-			return err
-		}
+	strays, err := m.runs.Strays(ctx, m.store, known)
+	if err != nil {
+		return err
+	}
+	for _, end := range strays {
+		m.workers.Go(end)
 	}
 	deleted, err := m.store.Deletions(ctx)
 	if err != nil {
@@ -161,15 +168,37 @@ func (m *Manager) ownerOf(id string) *owner {
 	return o
 }
 
-func (m *Manager) runDir(run string) string  { return filepath.Join(m.config.Dir, "runs", run) }
-func (m *Manager) filesDir(id string) string { return filepath.Join(m.config.Dir, "files", id) }
+// removeRun ends a run in the background.
+func (m *Manager) removeRun(name string) { m.workers.Go(func() { m.runs.Remove(name) }) }
 
-// removeRun is removeRunNow in the background.
-func (m *Manager) removeRun(run string) { m.workers.Go(func() { m.removeRunNow(run) }) }
+// Running is a session that has an agent, with the processes which that has started.
+type Running struct {
+	Session agents.Session
+	Family  holder.Family
+}
 
-// removeRunNow ends what is left of a run and deletes its spool.
-func (m *Manager) removeRunNow(run string) {
-	if err := holder.Remove(m.runDir(run)); err != nil {
-		slog.Warn("a run could not be removed", "run", run, "err", err)
+// Running lists the sessions that have an agent.
+func (m *Manager) Running(ctx context.Context) (running []Running, err error) {
+	ids, err := m.store.LiveSessions(ctx)
+	if err != nil {
+		return nil, err
 	}
+	for _, id := range ids {
+		state, private, err := m.read(ctx, id)
+		if agents.HasCode(err, agents.CodeNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if private.Run == nil {
+			continue
+		}
+		family, err := holder.FamilyOf(m.runs.Dir(private.Run.Launch.Run))
+		if err == nil {
+			running = append(running, Running{state, family})
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return running, nil
 }

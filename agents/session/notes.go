@@ -11,8 +11,10 @@ import (
 
 // Tell keeps a note that goes to the agent with the session's next prompt, such as what became of its files. event, if
 // not nil, is committed with it.
-func (m *Manager) Tell(ctx context.Context, caller Caller, id, note string, event agents.Payload) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"tell", note, event}, func(o *owner, _ *Reply) error {
+func (m *Manager) Tell(
+	ctx context.Context, caller agents.Caller, id, note string, event agents.Payload,
+) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"tell", note, event}, func(o *owner, _ *agents.Reply) error {
 		if event != nil {
 			o.emit(event)
 		}
@@ -36,4 +38,17 @@ func (o *owner) withNotes(text string) string {
 	parts = append(parts, o.private.Notes...)
 	o.private.Brief, o.private.Notes = nil, nil
 	return strings.Join(parts, "\n\n")
+}
+
+// inputFor is a prompt as the agent gets it.
+func (o *owner) inputFor(prompt agents.Prompt) (agents.Input, error) {
+	driver, err := o.m.Agents.Driver(o.state.Spec.Agent)
+	if err != nil {
+		return agents.Input{}, err
+	}
+	input, err := o.m.Input(o.m.life, o.id, prompt, o.draft.blobs, driver.Info().Images)
+	if err == nil {
+		input.Text = o.withNotes(input.Text)
+	}
+	return input, err
 }

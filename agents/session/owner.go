@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/eventlog"
+	"perch/agents/session/run"
 )
 
 // retryAfter is the wait before a session whose commit failed is loaded again.
@@ -17,15 +19,17 @@ type owner struct {
 	inbox chan *command
 	poke  chan struct{} // something outside the session has changed
 	gone  chan struct{}
-	board *board
+	board *eventlog.Board
 
 	loaded  bool
 	state   agents.Session // Seq is 0 while the session does not exist
 	private private
-	run     *run
-	open    []*openMessage
-	draft   draft
-	passage *passage
+	run     *run.Run
+	// idleSince is zero unless the process could be parked.
+	idleSince time.Time
+	open      eventlog.Messages
+	draft     draft
+	gateCheck *gateCheck
 	// parked is closed when the process that is being ended has gone.
 	parked chan struct{}
 	// distress is why the last commit failed.
@@ -40,24 +44,25 @@ func newOwner(m *Manager, id string) *owner {
 //
 // When a commit fails, the owner forgets all that it holds and loads the session again, just as a new server would.
 func (o *owner) serve() {
-	o.board = o.m.boards.acquire(o.id)
-	defer o.m.boards.release(o.id)
+	var release func()
+	o.board, release = o.m.Board(o.id)
+	defer release()
 	defer o.detach()
-	defer o.dropPassage()
+	defer o.dropGateCheck()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
 		var c *command
-		var output *output
+		var batch *run.Batch
 		select {
 		case <-o.m.life.Done():
 			return
 		case c = <-o.inbox:
-		case output = <-o.run.outputs():
+		case batch = <-o.run.Batches():
 		case <-o.poke:
 		case <-timer.C:
 		}
-		err := o.step(c, output)
+		err := o.step(c, batch)
 		if err != nil {
 			o.fail(err)
 		}
@@ -65,7 +70,7 @@ func (o *owner) serve() {
 		case err != nil:
 			timer.Reset(retryAfter)
 		case !o.live() && c == nil:
-			o.m.slots.release(o.id)
+			o.m.slots.Release(o.id)
 			return
 		case !o.live():
 			timer.Reset(0)
@@ -77,15 +82,15 @@ func (o *owner) serve() {
 	}
 }
 
-func (o *owner) step(c *command, output *output) error {
+func (o *owner) step(c *command, batch *run.Batch) error {
 	if !o.loaded {
 		if err := o.load(); err != nil {
 			c.finish(err)
 			return err
 		}
 	}
-	if output != nil {
-		if err := o.consume(output); err != nil {
+	if batch != nil {
+		if err := o.consume(batch); err != nil {
 			return err
 		}
 	}
@@ -95,11 +100,11 @@ func (o *owner) step(c *command, output *output) error {
 	}
 	if !o.draft.erase {
 		o.advance()
-		o.showGates()
+		o.showEvents()
 	}
 	if err := o.commit(); err != nil {
 		if c != nil && c.urgent && o.run != nil {
-			o.run.conn.Stop()
+			o.run.Conn.Stop()
 		}
 		c.finish(err)
 		return err
@@ -116,11 +121,11 @@ func (o *owner) fail(err error) {
 	if o.distress == nil || o.distress.Error() != err.Error() {
 		slog.Error("a session could not be saved; it will carry on from its last commit", "session", o.id, "err", err)
 	}
-	if o.run != nil && !o.run.committed {
+	if o.run != nil && !o.run.Committed {
 		o.m.removeRun(o.private.Run.Launch.Run)
 	}
 	o.detach()
-	o.dropPassage()
+	o.dropGateCheck()
 	o.distress, o.loaded = err, false
 }
 

@@ -9,14 +9,14 @@ import (
 	"perch/agents"
 )
 
-const continuePrompt = "You were interrupted. Check what was already done, then continue where you left off."
-
 // Send queues a prompt. One from the owner also lifts a pause for trouble and brings the session out of the archive.
-func (m *Manager) Send(ctx context.Context, caller Caller, id string, request NewPrompt) (Reply, error) {
+func (m *Manager) Send(
+	ctx context.Context, caller agents.Caller, id string, request agents.NewPrompt,
+) (agents.Reply, error) {
 	if err := checkLength(request.Text); err != nil {
-		return Reply{}, err
+		return agents.Reply{}, err
 	}
-	return m.do(ctx, caller, id, []any{"send", request}, func(o *owner, reply *Reply) error {
+	return m.do(ctx, caller, id, []any{"send", request}, func(o *owner, reply *agents.Reply) error {
 		if request.IfIdle && o.state.Status != agents.StatusIdle {
 			return errBusy()
 		}
@@ -40,9 +40,11 @@ func (m *Manager) Send(ctx context.Context, caller Caller, id string, request Ne
 }
 
 // EditPrompt replaces the text of a prompt that is still queued.
-func (m *Manager) EditPrompt(ctx context.Context, caller Caller, id, promptID, text string) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"edit", promptID, text}, func(o *owner, reply *Reply) error {
-		i := queued(o.state, promptID)
+func (m *Manager) EditPrompt(
+	ctx context.Context, caller agents.Caller, id, promptID, text string,
+) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"edit", promptID, text}, func(o *owner, reply *agents.Reply) error {
+		i := o.state.Queued(promptID)
 		if i < 0 {
 			return errNotQueued()
 		}
@@ -50,7 +52,7 @@ func (m *Manager) EditPrompt(ctx context.Context, caller Caller, id, promptID, t
 		if err := checkPrompt(text, prompt.Attachments); err != nil {
 			return err
 		}
-		prompt.Text = o.queuedText(agents.Text{Text: text})
+		prompt.Text = o.blobs().Queued(agents.Text{Text: text}, o.state.Queue)
 		o.emit(&agents.PromptEdited{Prompt: prompt})
 		reply.Prompt = &prompt
 		return nil
@@ -58,9 +60,9 @@ func (m *Manager) EditPrompt(ctx context.Context, caller Caller, id, promptID, t
 }
 
 // RemovePrompt takes a prompt off the queue.
-func (m *Manager) RemovePrompt(ctx context.Context, caller Caller, id, promptID string) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"remove", promptID}, func(o *owner, _ *Reply) error {
-		if queued(o.state, promptID) < 0 {
+func (m *Manager) RemovePrompt(ctx context.Context, caller agents.Caller, id, promptID string) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"remove", promptID}, func(o *owner, _ *agents.Reply) error {
+		if o.state.Queued(promptID) < 0 {
 			return errNotQueued()
 		}
 		o.emit(&agents.PromptsRemoved{IDs: []string{promptID}})
@@ -72,13 +74,13 @@ func (m *Manager) RemovePrompt(ctx context.Context, caller Caller, id, promptID 
 }
 
 // Steer sends a queued prompt into the running turn. With no turn to steer, the prompt stays queued.
-func (m *Manager) Steer(ctx context.Context, caller Caller, id, promptID string) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"steer", promptID}, func(o *owner, _ *Reply) error {
-		i := queued(o.state, promptID)
+func (m *Manager) Steer(ctx context.Context, caller agents.Caller, id, promptID string) (agents.Reply, error) {
+	return m.do(ctx, caller, id, []any{"steer", promptID}, func(o *owner, _ *agents.Reply) error {
+		i := o.state.Queued(promptID)
 		if i < 0 {
 			return errNotQueued()
 		}
-		driver, err := m.driver(o.state.Spec.Agent)
+		driver, err := m.Agents.Driver(o.state.Spec.Agent)
 		if err != nil {
 			return err
 		}
@@ -96,80 +98,12 @@ func (m *Manager) Steer(ctx context.Context, caller Caller, id, promptID string)
 			return err
 		}
 		o.emit(&agents.PromptSteered{Prompt: prompt})
-		o.run.conversation.Steer(input, (*sink)(o))
+		o.run.Conversation.Steer(input, (*sink)(o))
 		return nil
 	})
 }
 
-// Resume lifts the pause that trouble left. Without one it does nothing, so that two devices continue only once.
-func (m *Manager) Resume(ctx context.Context, caller Caller, id string, action ResumeAction) (Reply, error) {
-	return m.do(ctx, caller, id, []any{"resume", action}, func(o *owner, reply *Reply) error {
-		if !o.pausedBy(agents.PauseTrouble) {
-			return nil
-		}
-		var prompt agents.Prompt
-		var err error
-		switch action {
-		case ResumeContinue:
-			prompt, err = o.continuation(caller)
-		case ResumeRetry:
-			prompt, err = o.lastPrompt(ctx, caller)
-		case ResumeFresh:
-			if o.run != nil {
-				o.private.Run.Stale = true
-			}
-			o.emit(&agents.ConversationBound{})
-			o.emit(&agents.Cleared{})
-		case ResumeQueue:
-		default:
-			err = agents.Problemf(agents.CodeInvalid, "There is no action %q.", action).
-				WithRemedy("Use continue, retry, queue or fresh.")
-		}
-		if err != nil {
-			return err
-		}
-		o.setPause(agents.PauseTrouble, nil)
-		if prompt.ID != "" {
-			o.enqueue(prompt, true, reply)
-		}
-		return nil
-	})
-}
-
-// continuation tells the agent to carry on. An agent that was cut off before it stored anything has nothing to carry
-// on from, and gets the prompt again.
-func (o *owner) continuation(caller Caller) (agents.Prompt, error) {
-	if o.state.Conversation == "" {
-		return o.lastPrompt(o.m.life, caller)
-	}
-	last, err := o.lastPrompt(o.m.life, caller)
-	return agents.Prompt{
-		ID: uuid.NewString(), Text: agents.Text{Text: continuePrompt}, Author: caller.Author, Key: caller.Key,
-		Confined: last.Confined,
-	}, err
-}
-
-// lastPrompt is a copy of the prompt of a turn that did not finish, or no prompt if there is no such turn.
-func (o *owner) lastPrompt(ctx context.Context, caller Caller) (agents.Prompt, error) {
-	turn := o.state.Turn
-	if turn == nil || turn.Outcome != agents.OutcomeFailed && turn.Outcome != agents.OutcomeInterrupted {
-		return agents.Prompt{}, nil
-	}
-	events, err := o.m.store.EventsAfter(ctx, o.id, turn.Seq-1, turn.Seq, 0)
-	if err != nil || len(events) == 0 {
-		return agents.Prompt{}, err
-	}
-	payload, err := agents.Event(events[0]).Payload()
-	started, ok := payload.(*agents.TurnStarted)
-	if !ok || started.Prompt == nil {
-		return agents.Prompt{}, err
-	}
-	prompt := *started.Prompt
-	prompt.ID, prompt.Key = uuid.NewString(), caller.Key
-	return prompt, nil
-}
-
-func (o *owner) newPrompt(caller Caller, request NewPrompt) (agents.Prompt, error) {
+func (o *owner) newPrompt(caller agents.Caller, request agents.NewPrompt) (agents.Prompt, error) {
 	if err := checkPrompt(request.Text, request.Attachments); err != nil {
 		return agents.Prompt{}, err
 	}
@@ -177,13 +111,13 @@ func (o *owner) newPrompt(caller Caller, request NewPrompt) (agents.Prompt, erro
 		return agents.Prompt{}, agents.Problemf(agents.CodeQueueFull, "The queue is full: it holds %d prompts.",
 			agents.MaxQueued).WithRemedy("Wait for some to run, or remove some.")
 	}
-	attachments, err := o.checkAttachments(request.Attachments)
+	attachments, err := o.m.Attachments(o.m.life, o.id, request.Attachments)
 	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: request.Text}, Attachments: attachments,
 		Author: caller.Author, Key: caller.Key, Confined: caller.Confined}, err
 }
 
-func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *Reply) {
-	prompt.Text = o.queuedText(prompt.Text)
+func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *agents.Reply) {
+	prompt.Text, prompt.Actor = o.blobs().Queued(prompt.Text, o.state.Queue), o.draft.actor
 	o.emit(&agents.PromptQueued{Prompt: prompt, First: first})
 	reply.Prompt = &prompt
 }

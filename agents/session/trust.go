@@ -2,23 +2,12 @@ package session
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"perch/agents"
 	"perch/agents/policy/trust"
+	"perch/agents/session/run"
 	"perch/store"
 )
-
-// pinFile, in a run's folder, holds its loadedConfig.Scripts.
-const pinFile = "scripts.json"
-
-// loadedConfig is the folder's own config as it was when a run started.
-type loadedConfig struct {
-	Digest  string    `json:"digest"`
-	Scripts trust.Pin `json:"scripts,omitzero"`
-}
 
 func (o *owner) readConfig(driver agents.Driver) (trust.Config, error) {
 	return trust.Read(o.state.Spec.Dir, driver.ProjectConfig(o.state.Spec.Dir))
@@ -71,7 +60,7 @@ func (o *owner) configHolds() bool {
 	if record.Launch.Confined {
 		return true
 	}
-	driver, err := o.m.driver(record.Launch.Spec.Agent)
+	driver, err := o.m.Agents.Driver(record.Launch.Spec.Agent)
 	if err != nil {
 		return false
 	}
@@ -91,7 +80,7 @@ func (o *owner) guardConfig() bool {
 	if record == nil || record.Ending != "" || !record.Launch.Trusted || record.Config.Digest == "" {
 		return false
 	}
-	driver, err := o.m.driver(record.Launch.Spec.Agent)
+	driver, err := o.m.Agents.Driver(record.Launch.Spec.Agent)
 	changed := record.Config.Scripts.Changed()
 	if err == nil && changed == "" && (driver.Info().HoldsConfig || o.configHolds()) {
 		return false
@@ -102,7 +91,7 @@ func (o *owner) guardConfig() bool {
 	record.Failure = agents.Problemf(agents.CodeUntrusted,
 		"%s changed and could run without asking, so the agent was stopped.", cmp.Or(changed,
 			"The folder's agent config")).WithRemedy("Continue to see the change. The agent then goes on from here.")
-	o.endRun(endHalted)
+	o.endRun(run.EndHalted)
 	return true
 }
 
@@ -113,16 +102,7 @@ func (o *owner) followConfirmed(driver agents.Driver) bool {
 	if err != nil {
 		return false
 	}
-	card, err := trust.Review(o.m.life, o.m.store, o.state.Spec.Agent, config)
-	if err != nil || len(card.Diffs) > 0 {
-		return false
-	}
-	// The run's own scripts stay pinned, since its hooks may be the old ones.
-	pin := config.Pin()
-	pin.Paths = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pin.Paths, record.Config.Scripts.Paths))))
-	if pin.Changed() != "" {
-		return false
-	}
-	record.Config, record.Stale, o.draft.dirty = loadedConfig{config.Digest(), pin}, true, true
-	return os.WriteFile(filepath.Join(o.m.runDir(record.Launch.Run), pinFile), mustJSON(pin), 0o600) == nil
+	loaded, confirmed := record.Config.Follow(o.m.life, o.m.store, o.state.Spec.Agent, config)
+	o.draft.dirty = true
+	return confirmed && o.m.runs.Repin(record, loaded) == nil
 }

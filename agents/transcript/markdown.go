@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 // Markdown writes the conversation for reading: prompts, replies, tool calls and decisions, each in full.
@@ -25,7 +25,7 @@ func (t *Transcript) Markdown(ctx context.Context, to io.Writer) error {
 		return string(data)
 	}
 	s := t.session
-	d.rewinds, d.err = session.Rewinds(ctx, t.store, s.ID)
+	d.rewinds, d.err = eventlog.Rewinds(ctx, t.store, s.ID)
 	d.block("# %s", inline(cmp.Or(s.Title, "Untitled session")))
 	d.block("- Agent: %s\n- Folder: %s\n- Started: %s\n- Session: %s", inline(s.Spec.Agent), inline(s.Spec.Dir),
 		stamp(s.Created), s.ID)
@@ -49,7 +49,7 @@ type document struct {
 	calls   map[string]agents.ToolCall
 	waiting []string
 	asks    map[string]agents.Ask
-	rewinds session.RewoundTurns
+	rewinds eventlog.RewoundTurns
 }
 
 func (d *document) block(format string, args ...any) { fmt.Fprintf(d.w, format+"\n\n", args...) }

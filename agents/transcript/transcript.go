@@ -26,8 +26,7 @@ type Transcript struct {
 // Find takes a session's id, or any beginning of it that no other shares.
 func Find(ctx context.Context, s *store.Store, id string) (*Transcript, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
-	states, err := store.Column[[]byte](ctx, s,
-		`SELECT state FROM sessions WHERE id >= ?1 AND id < ?1 || '~' AND ?1 != '' LIMIT 2`, id)
+	states, err := s.SessionsBeginning(ctx, id, 2)
 	switch {
 	case err != nil:
 		return nil, err
@@ -95,7 +94,7 @@ func (t *Transcript) JSON(ctx context.Context, to io.Writer) error {
 	if err != nil {
 		return err
 	}
-	ids, err := store.Column[string](ctx, t.store, `SELECT id FROM blobs WHERE session = ?`, t.session.ID)
+	ids, err := t.store.BlobIDs(ctx, t.session.ID)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package undo
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"slices"
 	"time"
@@ -54,25 +53,19 @@ func askName(session, ask string) string { return session + " " + ask }
 // activityOf reads a session's calls in some turns from its log.
 func (s *Service) activityOf(ctx context.Context, id string, first, last int64) (activity, error) {
 	r := reader{session: id, byID: map[string]*call{}, asked: map[string]*call{}, open: map[string]*span{}}
-	err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
-		var e store.Event
-		var at int64
-		if err := rows.Scan(&e.Turn, &at, &e.Kind, &e.Data); err != nil {
-			return false, err
-		}
+	query := store.EventQuery{Session: id, FromTurn: first, ThroughTurn: last,
+		Kinds: append(store.Kinds(&agents.TurnEnded{}), callKinds...)}
+	err := s.Store.EachEvent(ctx, query, func(e store.Event) bool {
 		payload, _ := agents.Event(e).Payload()
-		r.read(e.Turn, time.UnixMilli(at), payload)
-		return true, nil
-	}, `SELECT turn, at, kind, data FROM events WHERE session = ? AND turn BETWEEN ? AND ? AND kind IN (?, ?, ?, ?, ?)
-		ORDER BY seq`, id, first, last, callKinds[0], callKinds[1], callKinds[2], callKinds[3],
-		(*agents.TurnEnded)(nil).Kind())
+		r.read(e.Turn, e.At, payload)
+		return true
+	})
 	return r.activity, err
 }
 
 // othersSince is the activity of the other sessions that share a folder with these, from a time on.
 func (s *Service) othersSince(ctx context.Context, id string, roots []string, since time.Time) ([]activity, error) {
-	states, err := store.Column[[]byte](ctx, s.Store,
-		`SELECT state FROM sessions WHERE id != ? AND (live OR active_at >= ?)`, id, since.UnixMilli())
+	states, err := s.Store.SessionsActiveSince(ctx, since)
 	if err != nil {
 		return nil, err
 	}
@@ -83,17 +76,16 @@ func (s *Service) othersSince(ctx context.Context, id string, roots []string, si
 			return nil, err
 		}
 		theirs := rootsOf(state.Spec)
-		if !slices.ContainsFunc(theirs, func(root string) bool { return inAny(root, roots) }) &&
+		if state.ID == id || !slices.ContainsFunc(theirs, func(root string) bool { return inAny(root, roots) }) &&
 			!slices.ContainsFunc(roots, func(root string) bool { return inAny(root, theirs) }) {
 			continue
 		}
-		var first int64
-		err := s.Store.QueryRow(ctx, `SELECT coalesce((SELECT turn FROM events WHERE session = ? AND at <= ?
-			ORDER BY seq DESC LIMIT 1), 0)`, state.ID, since.UnixMilli()).Scan(&first)
+		first, err := s.Store.FirstEvent(ctx,
+			store.EventQuery{Session: state.ID, Until: since, Backwards: true, NoData: true})
 		if err != nil {
 			return nil, err
 		}
-		other, err := s.activityOf(ctx, state.ID, first, turnNumber(state)+1)
+		other, err := s.activityOf(ctx, state.ID, first.Turn, turnNumber(state)+1)
 		if err != nil {
 			return nil, err
 		}

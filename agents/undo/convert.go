@@ -30,8 +30,11 @@ func (s *Service) convertAll(ctx context.Context) error {
 		err := rows.Scan(&change, &id)
 		sessions[change] = id
 		return true, err
-	}, `SELECT id, session FROM changes WHERE record = '' AND after != '' AND session IN (SELECT id FROM sessions)`)
+	}, `SELECT id, session FROM changes WHERE record = '' AND after != ''`)
 	for change, id := range sessions {
+		if _, gone := s.Sessions.Get(ctx, id); gone != nil {
+			continue
+		}
 		release, lockErr := s.locks.Take(ctx, id)
 		if lockErr != nil {
 			return lockErr

@@ -3,11 +3,13 @@ package undo
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"os"
 	"slices"
 	"time"
 
+	"perch/agents"
 	"perch/agents/folder"
 	"perch/agents/snapshot"
 	"perch/store"
@@ -80,9 +82,14 @@ func (s *Service) forgetSession(ctx context.Context, id string) error {
 
 // forgetObjects removes the git objects of the checkouts that some changes were made in, unless others still need them.
 func (s *Service) forgetObjects(ctx context.Context, condition string, args ...any) error {
+	ids, err := s.Store.SessionDirs(ctx)
+	if err != nil {
+		return err
+	}
+	existing, _ := json.Marshal(ids) // Strings always encode.
 	roots, err := store.Column[string](ctx, s.Store, `SELECT DISTINCT root FROM changes WHERE before != '' AND `+
 		condition+` AND root NOT IN (SELECT root FROM changes WHERE record = '' AND after != ''
-		AND session IN (SELECT id FROM sessions))`, args...)
+		AND session IN (SELECT key FROM json_each(?)))`, append(args, string(existing))...)
 	for _, root := range roots {
 		err = errors.Join(err, os.RemoveAll(s.snapshots.GitDir(root)))
 	}
@@ -128,8 +135,11 @@ func (s *Service) endUses(ctx context.Context, ended func(snapshot.Use) bool) (e
 func (s *Service) expire(ctx context.Context) error {
 	before := time.Now().Add(-keptTime)
 	running := func(id string) bool { return s.turnOf(id) != nil }
-	deleted, err := store.Column[string](ctx, s.Store,
-		`SELECT DISTINCT session FROM changes WHERE session NOT IN (SELECT id FROM sessions)`)
+	deleted, err := store.Column[string](ctx, s.Store, `SELECT DISTINCT session FROM changes`)
+	deleted = slices.DeleteFunc(deleted, func(id string) bool {
+		_, err := s.Sessions.Get(ctx, id)
+		return !agents.HasCode(err, agents.CodeNotFound)
+	})
 	return errors.Join(err, s.forgetSessions(ctx, deleted), s.forget(ctx, `at < ?`, before.Unix()),
 		s.snapshots.Expire(before, running),
 		s.endUses(ctx, func(use snapshot.Use) bool { return use.Last.Before(before) && !running(use.Session) }))

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/agents/snapshot"
 	"perch/store"
 )
@@ -41,10 +39,11 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 		return t.record.Remove()
 	}
 	var recorded string
-	var began int64
-	err := s.Store.QueryRow(ctx, `SELECT coalesce((SELECT record FROM changes WHERE session = ?1 AND turn = ?2), ''),
-		coalesce((SELECT min(at) FROM events WHERE session = ?1 AND turn = ?2), 0)`, id, t.Number).Scan(&recorded,
-		&began)
+	began, err := s.Store.FirstEvent(ctx, store.EventQuery{Session: id, FromTurn: t.Number, NoData: true})
+	if err == nil {
+		err = s.Store.QueryRow(ctx, `SELECT coalesce((SELECT record FROM changes WHERE session = ? AND turn = ?), '')`,
+			id, t.Number).Scan(&recorded)
+	}
 	var out outcome
 	if err == nil && recorded == t.record.Name {
 		// A crash came between the commit and the trimming.
@@ -58,7 +57,7 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 		j.own.roots = t.Roots
 	}
 	if err == nil && len(t.sightings) > 0 {
-		j.others, err = s.othersSince(ctx, id, t.Roots, time.UnixMilli(began))
+		j.others, err = s.othersSince(ctx, id, t.Roots, began.At)
 	}
 	if err != nil {
 		return err
@@ -182,7 +181,7 @@ func (s *Service) announce(ctx context.Context, t *turn, out outcome) error {
 		Apart: firstRemarks(apart), Lost: firstRemarks(out.Lost)}
 	blobs := clip(event.Diffs)
 	defer s.Changed("changes")
-	_, err := s.Sessions.Record(ctx, session.Caller{}, id, event, func(tx *store.Tx) error {
+	_, err := s.Sessions.Record(ctx, agents.Caller{}, id, event, func(tx *store.Tx) error {
 		for name, data := range blobs {
 			if err := tx.PutBlob(id, name, data, false); err != nil {
 				return err

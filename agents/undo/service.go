@@ -55,7 +55,7 @@ type Service struct {
 	refused map[string]refusal  // by path
 }
 
-// New attaches the service to sessions that have not started yet.
+// New takes up the turns that an earlier server left.
 func New(ctx context.Context, config Config) (_ *Service, err error) {
 	s := &Service{Config: config, snapshots: snapshot.NewStore(config.Dir),
 		turns: map[string]*turn{}, watched: map[string]*watched{}, refused: map[string]refusal{}}
@@ -64,7 +64,6 @@ func New(ctx context.Context, config Config) (_ *Service, err error) {
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	s.resume()
-	s.Sessions.AddGate(session.Gate{Check: s.beforeTurn, Watch: s.watch})
 	return s, nil
 }
 

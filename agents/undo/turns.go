@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -109,7 +108,7 @@ func (s *Service) explain(ctx context.Context, id string, missed map[string]stri
 	}
 	notice := &agents.Notice{Level: agents.LevelInfo, Problem: *agents.Problemf(CodeNoSnapshot, "%s", text)}
 	remember := func(tx *store.Tx) error { return tx.SetSetting(id, key, text) }
-	_, err := s.Sessions.Record(ctx, session.Caller{}, id, notice, remember)
+	_, err := s.Sessions.Record(ctx, agents.Caller{}, id, notice, remember)
 	return err
 }
 

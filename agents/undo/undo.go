@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/agents/snapshot"
 	"perch/store"
 )
@@ -209,7 +208,7 @@ func (s *Service) carryOut(ctx context.Context, of subject, p *plan, request Und
 	for _, step := range chosen[:min(len(chosen), listedFiles)] {
 		event.Paths = append(event.Paths, step.Path())
 	}
-	if _, err := s.Sessions.Tell(ctx, session.Caller{}, of.state.ID,
+	if _, err := s.Sessions.Tell(ctx, agents.Caller{}, of.state.ID,
 		note(of.Turn, chosen, left, p.lost), event); err != nil {
 		return result, err
 	}
@@ -239,7 +238,7 @@ func (s *Service) keepWayBack(
 func (s *Service) stoppedShort(ctx context.Context, id string, cause error) error {
 	failure := agents.Problemf(CodeFailed, "The undo stopped part of the way: %v.", cause).
 		WithRemedy("Put that right and undo again, or reverse the undo.")
-	_, err := s.Sessions.Tell(ctx, session.Caller{}, id, "Note from perch: "+failure.Detail,
+	_, err := s.Sessions.Tell(ctx, agents.Caller{}, id, "Note from perch: "+failure.Detail,
 		&agents.Notice{Level: agents.LevelError, Problem: *failure})
 	warn(ctx, err)
 	return failure

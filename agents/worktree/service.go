@@ -37,13 +37,8 @@ type Service struct {
 	locks folder.Locks
 }
 
-// New attaches the service to sessions that have not started yet.
-func New(config Config) *Service {
-	s := &Service{Config: config}
-	s.Sessions.OfferWorktrees(s.create)
-	s.Sessions.AddGate(session.Gate{Check: s.setUp})
-	return s
-}
+// New touches nothing.
+func New(config Config) *Service { return &Service{Config: config} }
 
 func warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {

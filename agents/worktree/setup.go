@@ -39,7 +39,7 @@ func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	notice := &agents.Notice{
 		Level: agents.LevelInfo, Problem: *agents.Problemf("setup_started", "Setting up the worktree: %s", command),
 	}
-	if _, err := s.Sessions.Record(ctx, session.Caller{}, state.ID, notice, nil); err != nil {
+	if _, err := s.Sessions.Record(ctx, agents.Caller{}, state.ID, notice, nil); err != nil {
 		return err
 	}
 	limited, cancel := context.WithTimeout(ctx, setupTime)

@@ -14,7 +14,6 @@ import (
 	"perch/agents"
 	"perch/agents/folder"
 	"perch/agents/git"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -72,7 +71,7 @@ func (s *Service) get(ctx context.Context, id string) (Worktree, error) {
 		WithRemedy("It may have been discarded."))
 }
 
-func (s *Service) create(ctx context.Context, id, dir string, request session.NewWorktree) (string, error) {
+func (s *Service) create(ctx context.Context, id, dir string, request agents.NewWorktree) (string, error) {
 	root, checkout := folder.CheckoutTop(dir), folder.Checkout(dir)
 	if checkout.Repository == "" {
 		return "", agents.Problemf(agents.CodeBadFolder, "%s is not in a git repository.", dir).
@@ -135,17 +134,12 @@ func (s *Service) create(ctx context.Context, id, dir string, request session.Ne
 // Discard removes a worktree and its branch, if they are as they were reviewed, and archives its sessions.
 func (s *Service) Discard(ctx context.Context, id, version string) error {
 	return s.withReviewed(ctx, id, version, func(ctx context.Context, r inspection) error {
-		var inside []string
-		err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
-			var id, dir string
-			err := rows.Scan(&id, &dir)
-			if folder.Within(dir, r.Path) {
-				inside = append(inside, id)
+		dirs, err := s.Store.SessionDirs(ctx)
+		for id, dir := range dirs {
+			if !folder.Within(dir, r.Path) {
+				continue
 			}
-			return true, err
-		}, `SELECT id, dir FROM sessions`)
-		for _, id := range inside {
-			_, changeErr := s.Sessions.Change(ctx, session.Caller{}, id, session.Changes{Archived: new(true)})
+			_, changeErr := s.Sessions.Change(ctx, agents.Caller{}, id, agents.Changes{Archived: new(true)})
 			err = errors.Join(err, changeErr, s.Sessions.Park(ctx, id))
 		}
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/auth"
 	"perch/node/access"
 	"perch/node/update"
 )
@@ -18,7 +19,7 @@ const trialJoinLimit = 45 * time.Second
 
 // standTrial does nothing unless this is a new binary on trial. By now it has migrated the database and built every
 // feature; it must also read the sessions, write, and reach the tailnet if the old binary did.
-func standTrial(ctx context.Context, w *wiring) (onTrial bool, err error) {
+func standTrial(ctx context.Context, w *server) (onTrial bool, err error) {
 	if !update.OnTrial() {
 		return false, nil
 	}
@@ -32,7 +33,7 @@ func standTrial(ctx context.Context, w *wiring) (onTrial bool, err error) {
 	})
 }
 
-func tryDatabase(ctx context.Context, w *wiring) error {
+func tryDatabase(ctx context.Context, w *server) error {
 	if _, _, err := w.sessions.List(ctx, false, "", 100); err != nil {
 		return err
 	}
@@ -42,17 +43,17 @@ func tryDatabase(ctx context.Context, w *wiring) error {
 		_, eventsErr := w.sessions.EventsBefore(ctx, id, "", 0)
 		err = errors.Join(err, stateErr, eventsErr)
 	}
-	return errors.Join(err, w.store.SetSetting(ctx, "", "trial", buildVersion()))
+	return errors.Join(err, w.store.SetSetting(ctx, "", "trial", w.Build.Version))
 }
 
 // tryTailnet opens the doors on a route table that refuses everything.
-func tryTailnet(ctx context.Context, w *wiring) error {
+func tryTailnet(ctx context.Context, w *server) error {
 	var doors sync.WaitGroup
 	defer doors.Wait()
 	ctx, cancel := context.WithTimeout(ctx, trialJoinLimit)
 	defer cancel()
 	closed := access.NewRouter()
-	closed.Handle("/", access.App, &access.Refusal{Status: http.StatusServiceUnavailable, Code: agents.CodeUnavailable,
+	closed.Handle("/", auth.App, &access.Refusal{Status: http.StatusServiceUnavailable, Code: agents.CodeUnavailable,
 		Detail: "perch is updating.", Remedy: "Try again in a moment."})
 	doors.Go(func() { w.node.Serve(ctx, closed) })
 	for {

@@ -2,102 +2,130 @@ package main
 
 import (
 	"context"
-	"net/http"
 	"os"
-	"path/filepath"
+	"time"
 
-	"github.com/spf13/cobra"
-
+	"perch/agents"
+	"perch/agents/account"
+	"perch/agents/acp"
+	"perch/agents/feature"
+	"perch/agents/history"
+	"perch/agents/loop"
+	"perch/agents/provider"
+	"perch/agents/schedule"
 	"perch/agents/session"
-	"perch/node"
-	"perch/node/access"
+	"perch/agents/undo"
+	"perch/agents/usage"
+	"perch/agents/worktree"
 	"perch/node/api"
+	"perch/node/backups"
+	"perch/node/channel"
+	"perch/node/classic"
 	"perch/node/doctor"
-	"perch/node/once"
-	"perch/node/update"
-	"perch/store"
+	"perch/node/fleet"
+	"perch/node/host"
+	"perch/node/lan"
+	"perch/node/monitor"
+	"perch/node/preview"
+	"perch/node/share"
+	"perch/node/telegram"
+	"perch/node/voice"
+	"perch/push"
+	"perch/ui"
 )
 
-// wiring is the parts of a server while they are put together. No feature sees it: each wire function hands its
-// feature the few parts that it needs.
-type wiring struct {
-	cmd   *cobra.Command
-	data  string
-	flags *serveFlags
-	// stop ends the server and leaves its agents running.
-	stop context.CancelCauseFunc
+// wire builds every feature, each after those that it needs. A constructor gives sessions no command, and changes
+// nothing outside the database, which is all that the rollback of an update restores.
+func (w *server) wire(ctx context.Context) {
+	db, tailnet, environ, version, topic := w.store, w.node.Tailnet, os.Environ(), w.Build.Version, w.topics.Of
+	roster := must(acp.LoadRoster(ctx, db, w.Drivers...))
+	sessions := session.NewManager(session.Config{
+		Store: db, Dir: w.dir(), Drivers: roster.Drivers, Environ: environ,
+		Launcher: []string{must(os.Executable()), holdWord}, IdleTimeout: w.flags.IdleTimeout, HoldFor: w.flags.HoldFor,
+		MaxAgents: w.flags.MaxAgents,
+	})
+	w.sessions = sessions
+	presence, prices := &api.Presence{}, w.file("prices.txt")
 
-	node     *node.Node
-	store    *store.Store
-	sessions *session.Manager
-	router   *access.Router
-	doctor   doctor.Doctor
-	updater  *update.Updater
-	api      api.Services
-	workers  []func(context.Context)
+	// The machine
+	use(w, app())
+	use(w, api.ThisMachine{
+		Name: w.flags.Hostname, Version: version, LocalURL: w.node.LocalURL,
+		Router: w.router, Tailnet: tailnet, Loopback: w.node.Loopback,
+	})
+	use(w, background(func(ctx context.Context) { reportStatus(ctx, w) }))
+	use(w, doctor.Machine(w.tailnetNow, sessions.Agents, db, w.dir()))
+	use(w, must(monitor.New(ctx, monitor.Config{Store: db, Tailnet: w.tailnetNow, Version: version})))
+	use(w, backups.New(db, sessions, func() { w.stop(errRestart) }, topic("data")))
+	use(w, w.updater.Feature(w.stopForUpdate))
+	machines := use(w, must(fleet.Open(ctx, fleet.Config{
+		Store: db, Tailnet: tailnet, Greet: fleet.Greeter(tailnet.DialPeer), Data: w.dir(),
+		Name: w.flags.Hostname, LocalURL: w.node.LocalURL, Version: version, Changed: topic("machines"),
+	})))
+	w.router.TrustFleet(machines.Trusts)
+	use(w, must(push.Open(ctx, push.Config{
+		Store: db, Machine: machines.SelfID, Visible: presence.Visible, KeyExpiry: w.keyExpiry, Changed: topic("push"),
+	})))
 
-	telegramToken string
-}
-
-func databasePath(data string) string { return filepath.Join(data, "perch.db") }
-
-// run adds work that starts once sessions take commands, and must return when its context ends.
-func (w *wiring) run(work func(context.Context)) { w.workers = append(w.workers, work) }
-
-// wire builds every feature. A wire function gives sessions no command, and changes nothing outside the database,
-// which is all that the rollback of an update restores.
-func (w *wiring) wire(ctx context.Context) error {
-	if err := w.wireSessions(ctx); err != nil {
-		return err
-	}
-	w.router.ServeCommands(once.New(w.store, w.node.Loopback.Secret("commands")).Serve)
-	w.router.Handle("GET /healthz", access.Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = w.Write([]byte("ok\n"))
+	// Sessions and their agents
+	use(w, api.Sessions(sessions, &w.topics, presence, version))
+	use(w, classic.Feature(sessions, db))
+	use(w, feature.Feature{Routes: roster.Routes(topic("agents"))})
+	accounts := use(w, must(account.New(ctx, account.Config{
+		Store: db, Sessions: sessions, Dir: w.file("accounts"), Environ: environ, Drivers: roster.Drivers,
+		Changed: topic("accounts"),
+	})))
+	use(w, provider.New(provider.Config{
+		Store: db, Sessions: sessions, Accounts: accounts, Environ: environ, Preamble: w.file("provider-env.sh"),
+		Price: func(model string) *agents.Price { return usage.Price(prices, model) },
 	}))
-	for _, wire := range []func(context.Context, *wiring) error{
-		wireApp,
-		wireMachine,
-		wireData,
-		wireClassic,
-		wirePush,
-		wireHistory,
-		wireGit,
-		wireUsage,
-		wireUnattended,
-		wirePreviews,
-		wireLAN,
-		wireShares,
-		wireVoice,
-		wireTelegram,
-		wireUpdate,
-	} {
-		if err := wire(ctx, w); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+	use(w, usage.New(usage.Config{Store: db, Places: accounts.Places, PriceFile: prices}))
+	use(w, history.New(history.Config{
+		Store: db, Sessions: sessions, Accounts: accounts, Drivers: roster.Drivers, Environ: environ,
+		Path: w.file("history.db"), HoldWord: holdWord, Changed: topic("history"),
+	}))
 
-// wireSessions builds the drivers and the sessions. It needs no node, since `stop --all` also runs it.
-func (w *wiring) wireSessions(ctx context.Context) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	config := session.Config{
-		Store: w.store, Dir: w.data, Launcher: []string{program, holdWord}, Environ: os.Environ(),
-		IdleTimeout: w.flags.idleTimeout, HoldFor: w.flags.holdFor, MaxAgents: w.flags.maxAgents,
-	}
-	w.router = access.NewRouter()
-	w.api = api.Services{Version: buildVersion(), Topics: &api.Topics{}, Presence: &api.Presence{}}
-	for _, configure := range []func(context.Context, *wiring, *session.Config) error{
-		wireDrivers, wireAccounts, wireProviders,
-	} {
-		if err := configure(ctx, w, &config); err != nil {
-			return err
-		}
-	}
-	w.sessions = session.NewManager(config)
-	w.api.Sessions = w.sessions
-	return nil
+	// Checkouts
+	changes := use(w,
+		must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed})))
+	use(w, worktree.New(worktree.Config{
+		Store: db, Sessions: sessions, Dir: w.dir(), Discarded: changes.ForgetFolder, Changed: w.topics.Changed,
+	}))
+
+	// Other ways in
+	shares := use(w, must(share.New(ctx, share.Config{
+		Store: db, Sessions: sessions, Origin: tailnet.FunnelOrigin, Listen: tailnet.ListenFunnel,
+		Page: ui.GuestHandler(), Home: os.Getenv("HOME"), Data: w.dir(), Accounts: accounts.Folders,
+		Programs: preview.RunningIn, Changed: topic("shares"),
+	})))
+	use(w, must(preview.Open(ctx, preview.Config{
+		Store: db, Sessions: sessions, Tailnet: tailnet, GuestEdits: shares.GuestEdits, Changed: topic("previews"),
+	})))
+	use(w, must(lan.Open(ctx, lan.Config{
+		Store: db, Router: w.router, CertificateFile: w.file("lan.pem"), Changed: topic("lan"),
+	})))
+	speech := voice.New(db, w.file("voice"))
+	use(w, speech.Feature(topic("voice")))
+	use(w, must(telegram.Open(ctx, telegram.Config{
+		Store: db, Sessions: sessions, API: w.flags.TelegramAPI, Token: w.telegramToken, Link: w.link,
+		Transcribe: speech.Transcribe, Changed: topic("telegram"),
+		Vault: func(ctx context.Context) (channel.Vault, error) {
+			folders, err := accounts.Folders(ctx)
+			return channel.Vault{Data: w.dir(), Accounts: folders}, err
+		},
+	})))
+
+	// Unattended work
+	loops := use(w, must(loop.New(ctx, loop.Config{
+		Store: db, Sessions: sessions, GuestEdits: shares.GuestEdits, Failover: accounts.FailsOver,
+		Changed: topic("loops"),
+	})))
+	use(w, schedule.New(schedule.Config{
+		Store: db, Sessions: sessions, Loops: loops, Account: accounts.Get, Failover: accounts.FailsOver, Now: time.Now,
+		Changed: topic("schedules"),
+	}))
+	use(w, must(host.NewKeeper(ctx, host.Config{
+		Store: db, Sessions: sessions, System: host.ThisSystem(), Marker: w.file("sleep-disabled"),
+		EndLoops: loops.EndAll, Looping: loops.Working, Now: time.Now, Changed: topic("host"),
+	})))
 }

@@ -11,14 +11,16 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"perch/agents/auth"
 )
 
 func TestLoopbackDoor(t *testing.T) {
 	router := NewRouter()
 	ok := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
-	router.Handle("GET /healthz", Public, ok)
-	router.Handle("GET /{$}", App, ok)
-	router.Handle("GET /api/thing", Owner, ok)
+	router.Handle("GET /healthz", auth.Public, ok)
+	router.Handle("GET /{$}", auth.App, ok)
+	router.Handle("GET /api/thing", auth.Owner, ok)
 	handler := router.Handler(NewLoopback("secret"))
 
 	const token, thing = "Authorization: Bearer secret", "GET http://localhost:7717/api/thing"
@@ -69,7 +71,7 @@ func TestLoopbackDoor(t *testing.T) {
 }
 
 func TestRouteNeedsAKnownPermission(t *testing.T) {
-	for _, permission := range []Permission{"", "root"} {
+	for _, permission := range []auth.Permission{"", "root"} {
 		func() {
 			defer func() {
 				if recover() == nil {
@@ -112,18 +114,18 @@ type revocableDoor struct {
 	revoked atomic.Bool
 }
 
-func (d *revocableDoor) Identify(*http.Request) (Principal, *Refusal) {
+func (d *revocableDoor) Identify(*http.Request) (auth.Principal, *Refusal) {
 	if d.revoked.Load() {
-		return Principal{}, nil
+		return auth.Principal{}, nil
 	}
-	return Principal{Permissions: OwnerPermissions()}, nil
+	return auth.Principal{Permissions: auth.OwnerPermissions()}, nil
 }
 
 func TestRevokingEndsARunningRequestWithin30Seconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		door, router := &revocableDoor{Loopback: NewLoopback("")}, NewRouter()
 		var cause error
-		router.Handle("GET /socket", Owner, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		router.Handle("GET /socket", auth.Owner, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			<-r.Context().Done()
 			cause = context.Cause(r.Context())
 		}))

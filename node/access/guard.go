@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"perch/agents/auth"
 )
 
 // recheckEvery bounds how long a running request outlives its permission.
@@ -30,7 +32,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refusal.ServeHTTP(w, r)
 		return
 	}
-	ctx, cancel := context.WithCancelCause(context.WithValue(r.Context(), principalKey{}, principal))
+	ctx, cancel := context.WithCancelCause(auth.With(r.Context(), principal))
 	defer cancel(nil)
 	recheck := r.Clone(ctx) // The handler is free to change r meanwhile.
 	timer := time.AfterFunc(recheckEvery, func() { cancel(g.awaitRefusal(recheck, permission)) })
@@ -39,7 +41,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // awaitRefusal returns once the request would be turned away, or has ended.
-func (g guard) awaitRefusal(r *http.Request, permission Permission) error {
+func (g guard) awaitRefusal(r *http.Request, permission auth.Permission) error {
 	for {
 		if _, refusal := g.admit(r, permission); refusal != nil {
 			return refusal
@@ -52,19 +54,19 @@ func (g guard) awaitRefusal(r *http.Request, permission Permission) error {
 	}
 }
 
-func (g guard) admit(r *http.Request, permission Permission) (Principal, *Refusal) {
+func (g guard) admit(r *http.Request, permission auth.Permission) (auth.Principal, *Refusal) {
 	own, ok := g.door.Origin(r)
 	if !ok {
-		return Principal{}, &Refusal{http.StatusForbidden, "foreign_host",
+		return auth.Principal{}, &Refusal{http.StatusForbidden, "foreign_host",
 			fmt.Sprintf("This machine does not answer to the name %q.", r.Host),
 			"Use an address that `perch status` prints."}
 	}
 	if !g.fromTrustedPage(r, own, permission) {
-		return Principal{}, &Refusal{http.StatusForbidden, "foreign_origin",
+		return auth.Principal{}, &Refusal{http.StatusForbidden, "foreign_origin",
 			"The request comes from a page of another site.", "Open the app at " + own + "."}
 	}
-	if permission == Public {
-		return Principal{Door: g.door.Name()}, nil
+	if permission == auth.Public {
+		return auth.Principal{Door: g.door.Name()}, nil
 	}
 	principal, refusal := g.door.Identify(r)
 	principal.Door = g.door.Name()
@@ -76,7 +78,7 @@ func (g guard) admit(r *http.Request, permission Permission) (Principal, *Refusa
 			fmt.Sprintf("This needs the %s permission, which you lack at the %s door.", permission, principal.Door),
 			"Do it as the owner, over the tailnet or on the machine itself."}
 	}
-	return Principal{}, refusal
+	return auth.Principal{}, refusal
 }
 
 func setSecurityHeaders(h http.Header) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"perch/agents/auth"
 )
 
 // Subprotocol is what a WebSocket handler selects. A browser, which cannot set
@@ -40,7 +42,7 @@ func (l *Loopback) Secret(purpose string) []byte {
 }
 
 // Name implements Door.
-func (*Loopback) Name() string { return DoorLoopback }
+func (*Loopback) Name() string { return auth.DoorLoopback }
 
 // Origin accepts only names that no other site can point at this machine. The
 // port is free, so that `ssh -L` may forward from any.
@@ -51,17 +53,19 @@ func (*Loopback) Origin(r *http.Request) (string, bool) {
 }
 
 // Identify implements Door.
-func (l *Loopback) Identify(r *http.Request) (Principal, *Refusal) {
+func (l *Loopback) Identify(r *http.Request) (auth.Principal, *Refusal) {
 	offered := bearerToken(r)
 	if offered != "" && subtle.ConstantTimeCompare([]byte(offered), []byte(l.token)) == 1 {
-		return Principal{Device: "this machine", DeviceID: DoorLoopback, Permissions: OwnerPermissions()}, nil
+		return auth.Principal{
+			Device: "this machine", DeviceID: auth.DoorLoopback, Permissions: auth.OwnerPermissions(),
+		}, nil
 	}
 	refusal := &Refusal{http.StatusUnauthorized, "token_required", "The request carries no local token.",
 		"Run `perch open` on this machine, or send the data folder's local-token file as a Bearer token."}
 	if offered != "" {
 		refusal.Code, refusal.Detail = "wrong_token", "The token is not this machine's local token."
 	}
-	return Principal{Permissions: []Permission{App}}, refusal
+	return auth.Principal{Permissions: []auth.Permission{auth.App}}, refusal
 }
 
 func bearerToken(r *http.Request) string {

@@ -5,13 +5,17 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"perch/agents/auth"
 )
 
 // TrustFleet names the other machines whose pages may act for their visitor at the tailnet door. inFleet is given a
 // whole origin on every such request, and again while the request runs. Call TrustFleet before any door serves.
 func (rt *Router) TrustFleet(inFleet func(origin string) bool) { rt.inFleet = inFleet }
 
-func (g guard) servesFleet() bool { return g.router.inFleet != nil && g.door.Name() == DoorTailnet }
+func (g guard) servesFleet() bool {
+	return g.router.inFleet != nil && g.door.Name() == auth.DoorTailnet
+}
 
 // trustedOrigin alone decides whose pages may act for their visitor, for CORS, writes and sockets alike. It matches
 // whole origins: never a wildcard, a suffix or another port.
@@ -22,7 +26,7 @@ func (g guard) trustedOrigin(r *http.Request, own string) bool {
 
 // fromTrustedPage is the whole defence against a hostile page on an owner's
 // device. A caller that is no browser sends neither header and passes.
-func (g guard) fromTrustedPage(r *http.Request, own string, permission Permission) bool {
+func (g guard) fromTrustedPage(r *http.Request, own string, permission auth.Permission) bool {
 	if len(r.Header.Values("Origin")) > 0 {
 		return g.trustedOrigin(r, own)
 	}
@@ -32,7 +36,7 @@ func (g guard) fromTrustedPage(r *http.Request, own string, permission Permissio
 	case "", "none", "same-origin":
 		return true
 	default:
-		return (permission == Public || permission == App) &&
+		return (permission == auth.Public || permission == auth.App) &&
 			(r.Method == http.MethodGet || r.Method == http.MethodHead)
 	}
 }

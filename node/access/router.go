@@ -5,13 +5,15 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"perch/agents/auth"
 )
 
 // Route is one entry of the route table.
 type Route struct {
 	// Pattern is as for http.ServeMux.
 	Pattern    string
-	Permission Permission
+	Permission auth.Permission
 	Repeat     Repeat
 }
 
@@ -35,27 +37,27 @@ type Commands func(w http.ResponseWriter, r *http.Request, route Route, next htt
 type Router struct {
 	mux         *http.ServeMux
 	routes      []Route
-	permissions map[string]Permission
+	permissions map[string]auth.Permission
 	inFleet     func(origin string) bool
 	commands    Commands
 }
 
 // NewRouter returns a router with no routes.
 func NewRouter() *Router {
-	return &Router{mux: http.NewServeMux(), permissions: map[string]Permission{}}
+	return &Router{mux: http.NewServeMux(), permissions: map[string]auth.Permission{}}
 }
 
 // Handle registers a route. It panics on an empty or unknown permission.
 //
 // The request's context ends when its caller loses the permission, so a handler
 // that runs for long, such as a socket's, must watch it.
-func (rt *Router) Handle(pattern string, permission Permission, h http.Handler) {
+func (rt *Router) Handle(pattern string, permission auth.Permission, h http.Handler) {
 	rt.HandleRoute(Route{Pattern: pattern, Permission: permission}, h)
 }
 
 // HandleRoute is Handle for a route that says more about itself.
 func (rt *Router) HandleRoute(route Route, h http.Handler) {
-	if !slices.Contains(append(OwnerPermissions(), Public, Watch, Prompt), route.Permission) {
+	if !slices.Contains(append(auth.OwnerPermissions(), auth.Public, auth.Watch, auth.Prompt), route.Permission) {
 		panic(fmt.Sprintf("access: route %q names the unknown permission %q", route.Pattern, route.Permission))
 	}
 	rt.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -80,15 +82,15 @@ func (rt *Router) Routes() []Route { return slices.Clone(rt.routes) }
 func (rt *Router) Handler(door Door) http.Handler { return guard{rt, door} }
 
 // match finds a request's handler. Only an owner learns that a route is missing.
-func (rt *Router) match(r *http.Request) (http.Handler, Permission) {
+func (rt *Router) match(r *http.Request) (http.Handler, auth.Permission) {
 	_, pattern := rt.mux.Handler(r)
 	if pattern == "" {
-		return http.HandlerFunc(rt.noRoute), Owner
+		return http.HandlerFunc(rt.noRoute), auth.Owner
 	}
 	if permission, ok := rt.permissions[pattern]; ok {
 		return rt.mux, permission
 	}
-	return rt.mux, Owner
+	return rt.mux, auth.Owner
 }
 
 func (rt *Router) noRoute(w http.ResponseWriter, r *http.Request) {
@@ -97,7 +99,7 @@ func (rt *Router) noRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
 	for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE"} {
 		other := &http.Request{Method: method, Host: r.Host, URL: r.URL}
-		if _, pattern := rt.mux.Handler(other); pattern != "" && rt.permissions[pattern] != App {
+		if _, pattern := rt.mux.Handler(other); pattern != "" && rt.permissions[pattern] != auth.App {
 			allowed = append(allowed, method)
 		}
 	}

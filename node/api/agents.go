@@ -5,45 +5,49 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
+	"perch/agents/installed"
 	"perch/agents/session"
-	"perch/node/access"
 )
 
 // AgentList is the agents that this machine knows.
 type AgentList struct {
-	Agents []session.Agent `json:"agents"`
+	Agents []installed.Agent `json:"agents"`
 }
 
 // InstallationList is what this machine has of each agent.
 type InstallationList struct {
-	Installations []session.Installation `json:"installations"`
+	Installations []installed.Installation `json:"installations"`
 }
 
-func (r routes) agents(m *session.Manager) {
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/agents/installations", id: "listInstallations",
-		doc: "Get each agent's path, version and login, at most a minute old",
-	},
-		func(context.Context, *struct{}) (*body[InstallationList], error) {
-			return reply(InstallationList{m.Installations(time.Minute)}, nil)
-		})
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/agents", id: "listAgents",
-		doc: "List agents and what they support",
-	},
-		func(ctx context.Context, _ *struct{}) (*body[AgentList], error) {
-			list, err := m.Agents(ctx)
-			return reply(AgentList{list}, err)
-		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/agents/stop", id: "stopAgents",
-		doc:      "End every agent's process; queued prompts are kept",
-		tolerant: true},
-		func(ctx context.Context, _ *struct{}) (*struct{}, error) { return nil, m.Halt(ctx) })
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/sessions/{id}/catalog", id: "getCatalog",
-		doc: "List a session's models and slash commands",
-	},
-		func(ctx context.Context, in *InSession) (*body[agents.Catalog], error) {
-			return reply(m.Catalog(ctx, in.ID))
-		})
+var ListAgents = feature.Endpoint[struct{}, AgentList]{
+	Permission: auth.Owner, Method: "GET", Path: "/agents", ID: "listAgents", Doc: "List agents and what they support",
+}
+
+var StopAgents = feature.Endpoint[struct{}, feature.Nothing]{
+	Permission: auth.Owner, Method: "POST", Path: "/agents/stop", ID: "stopAgents",
+	Doc: "End every agent's process; queued prompts are kept", Tolerant: true,
+}
+
+func agentRoutes(m *session.Manager) []feature.Route {
+	return []feature.Route{
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "GET", Path: "/agents/installations", ID: "listInstallations",
+			Doc: "Get each agent's path, version and login, at most a minute old",
+		}, func(context.Context, *struct{}) (InstallationList, error) {
+			return InstallationList{m.Agents.Installations(time.Minute)}, nil
+		}),
+		ListAgents.Handle(func(ctx context.Context, _ *struct{}) (AgentList, error) {
+			list, err := m.Agents.List(ctx)
+			return AgentList{list}, err
+		}),
+		StopAgents.Handle(func(ctx context.Context, _ *struct{}) (feature.Nothing, error) { return nil, m.Halt(ctx) }),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}/catalog", ID: "getCatalog",
+			Doc: "List a session's models and slash commands",
+		}, func(ctx context.Context, in *feature.InSession) (agents.Catalog, error) {
+			return m.Catalog(ctx, in.ID)
+		}),
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/validation"
 
 	"perch/agents"
+	"perch/agents/feature"
 	"perch/node/access"
 	"perch/store"
 )
@@ -47,6 +48,9 @@ func toError(err error) *Error {
 	}
 	if r, ok := errors.AsType[*access.Refusal](err); ok {
 		return &Error{r.Status, agents.Problem{Code: r.Code, Detail: r.Detail, Remedy: r.Remedy}}
+	}
+	if e, ok := errors.AsType[*feature.StatusError](err); ok {
+		return &Error{e.Status, e.Problem}
 	}
 	p, ok := errors.AsType[*agents.Problem](err)
 	switch {

@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 // ClientFrame is what a client sends on the socket.
 type ClientFrame struct {
 	Type    string `json:"type" enum:"list,open,close,visible,ping"`
 	Session string `json:"session,omitempty" doc:"For open and close."`
-	session.Cursor
+	eventlog.Cursor
 	Sessions []string `json:"sessions,omitempty" doc:"For visible."`
 }
 
@@ -46,7 +46,7 @@ type EventsFrame struct {
 type DeltaFrame struct {
 	Type    string `json:"type" enum:"delta"`
 	Session string `json:"session"`
-	session.Delta
+	eventlog.Delta
 }
 
 // ChangedFrame says that a resource should be fetched again.

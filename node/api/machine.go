@@ -2,16 +2,20 @@ package api
 
 import (
 	"context"
+	"net/http"
 
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/node/access"
 	"perch/node/status"
 )
 
-// MachineServices are what the routes about this machine call.
-type MachineServices struct {
-	Name, LocalURL string
-	Loopback       *access.Loopback
-	Tailnet        interface {
+// ThisMachine is what the routes about this machine call.
+type ThisMachine struct {
+	Name, Version, LocalURL string
+	Router                  *access.Router
+	Loopback                *access.Loopback
+	Tailnet                 interface {
 		Status() (status.Tailnet, <-chan struct{})
 		Login(context.Context) (string, error)
 	}
@@ -37,39 +41,75 @@ type RouteTable struct {
 
 // RouteEntry is a route and what it asks of its caller.
 type RouteEntry struct {
-	Pattern    string            `json:"pattern"`
-	Permission access.Permission `json:"permission"`
+	Pattern    string          `json:"pattern"`
+	Permission auth.Permission `json:"permission"`
 }
 
-func (r routes) machine(s MachineServices, version string) {
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/machine", id: "getMachine",
-		doc: "Get this machine and the state of its tailnet node",
-	},
-		func(ctx context.Context, _ *struct{}) (*body[Machine], error) {
+// LocalCode is the one-time code that `perch open` puts in a URL's fragment.
+type LocalCode struct {
+	Code string `json:"code" maxLength:"100"`
+}
+
+// LocalToken opens the loopback door.
+type LocalToken struct {
+	Token string `json:"token"`
+}
+
+var GetMachine = feature.Endpoint[struct{}, Machine]{
+	Permission: auth.Owner, Method: "GET", Path: "/machine", ID: "getMachine",
+	Doc: "Get this machine and the state of its tailnet node",
+}
+
+var LogIn = feature.Endpoint[struct{}, Link]{
+	Permission: auth.Admin, Method: "POST", Path: "/machine/login", ID: "logIn",
+	Doc: "Start the interactive tailnet login",
+}
+
+var NewLocalCode = feature.Endpoint[struct{}, Link]{
+	Permission: auth.Admin, Method: "POST", Path: "/local/code", ID: "newLocalCode",
+	Doc: "Get a one-time address that signs a browser in on loopback",
+}
+
+func (s ThisMachine) routes() []feature.Route {
+	return []feature.Route{
+		GetMachine.Handle(func(ctx context.Context, _ *struct{}) (Machine, error) {
 			tailnet, _ := s.Tailnet.Status()
-			if !access.PrincipalOf(ctx).Can(access.Admin) {
+			if !auth.PrincipalOf(ctx).Can(auth.Admin) {
 				tailnet.LoginURL = "" // Whoever opens it first can claim the machine.
 			}
-			return reply(Machine{s.Name, version, s.LocalURL, tailnet}, nil)
-		})
-	handle(r, op{
-		permission: access.Admin, method: "POST", path: "/machine/login", id: "logIn",
-		doc: "Start the interactive tailnet login",
-	},
-		func(ctx context.Context, _ *struct{}) (*body[Link], error) {
+			return Machine{s.Name, s.Version, s.LocalURL, tailnet}, nil
+		}),
+		LogIn.Handle(func(ctx context.Context, _ *struct{}) (Link, error) {
 			url, err := s.Tailnet.Login(ctx)
-			return reply(Link{url}, err)
-		})
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/routes", id: "listRoutes",
-		doc: "List every route with the permission that it needs",
-	},
-		func(context.Context, *struct{}) (*body[RouteTable], error) {
+			return Link{url}, err
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "GET", Path: "/routes", ID: "listRoutes",
+			Doc: "List every route with the permission that it needs",
+		}, func(context.Context, *struct{}) (RouteTable, error) {
 			var table RouteTable
-			for _, route := range r.router.Routes() {
+			for _, route := range s.Router.Routes() {
 				table.Routes = append(table.Routes, RouteEntry{route.Pattern, route.Permission})
 			}
-			return reply(table, nil)
-		})
+			return table, nil
+		}),
+		NewLocalCode.Handle(func(context.Context, *struct{}) (Link, error) {
+			return Link{s.LocalURL + "/#code=" + s.Loopback.NewCode()}, nil
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.App, Method: "POST", Path: "/local/token", ID: "tradeLocalCode",
+			Doc: "Trade a one-time code for the local token", MaxBody: 1 << 10,
+		}, func(ctx context.Context, in *feature.Body[LocalCode]) (LocalToken, error) {
+			if auth.PrincipalOf(ctx).Door == auth.DoorLoopback {
+				if token, ok := s.Loopback.Trade(in.Body.Code); ok {
+					return LocalToken{token}, nil
+				}
+			}
+			return LocalToken{}, &access.Refusal{Status: http.StatusUnauthorized, Code: "wrong_code",
+				Detail: "This sign-in link has been used or has expired.", Remedy: "Run `perch open` again."}
+		}),
+	}
 }
+
+// Feature plugs it into the server.
+func (s ThisMachine) Feature() feature.Feature { return feature.Feature{Routes: s.routes()} }

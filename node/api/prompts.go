@@ -5,8 +5,9 @@ import (
 	"net/http"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/agents/session"
-	"perch/node/access"
 )
 
 // PromptEdit is the new text of a queued prompt.
@@ -14,55 +15,64 @@ type PromptEdit struct {
 	Text string `json:"text"`
 }
 
-func (r routes) prompts(m *session.Manager) {
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/prompts", id: "sendPrompt",
-		doc: "Queue a prompt", status: http.StatusAccepted, maxBody: maxPromptBody,
-		tolerant: true},
-		func(ctx context.Context, in *struct {
-			Command
-			Body session.NewPrompt
-		}) (*replyBody, error) {
-			return reply(m.Send(ctx, in.caller(ctx), in.ID, in.Body))
-		})
-	handle(r, op{permission: access.Owner, method: "PATCH", path: "/sessions/{id}/prompts/{prompt}", id: "editPrompt",
-		doc: "Edit a queued prompt", maxBody: maxPromptBody,
-		tolerant: true},
-		func(ctx context.Context, in *struct {
-			Command
+// SendPromptRequest is the request of SendPrompt.
+type SendPromptRequest struct {
+	feature.Command
+	Body agents.NewPrompt
+}
+
+var SendPrompt = feature.Endpoint[SendPromptRequest, agents.Reply]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/prompts", ID: "sendPrompt", Doc: "Queue a prompt",
+	Status: http.StatusAccepted, MaxBody: maxPromptBody, Tolerant: true,
+}
+
+// AnswerAskRequest is the request of AnswerAsk.
+type AnswerAskRequest struct {
+	feature.Command
+	Ask  string `path:"ask"`
+	Body agents.Answer
+}
+
+var AnswerAsk = feature.Endpoint[AnswerAskRequest, agents.Reply]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/asks/{ask}", ID: "answerAsk",
+	Doc: "Decide an ask; the first answer wins",
+}
+
+func promptRoutes(m *session.Manager) []feature.Route {
+	return []feature.Route{
+		SendPrompt.Handle(func(ctx context.Context, in *SendPromptRequest) (agents.Reply, error) {
+			return m.Send(ctx, in.Caller(ctx), in.ID, in.Body)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "PATCH", Path: "/sessions/{id}/prompts/{prompt}", ID: "editPrompt",
+			Doc: "Edit a queued prompt", MaxBody: maxPromptBody, Tolerant: true,
+		}, func(ctx context.Context, in *struct {
+			feature.Command
 			Prompt string `path:"prompt"`
 			Body   PromptEdit
-		}) (*replyBody, error) {
-			return reply(m.EditPrompt(ctx, in.caller(ctx), in.ID, in.Prompt, in.Body.Text))
-		})
-	handle(r, op{
-		permission: access.Owner, method: "DELETE", path: "/sessions/{id}/prompts/{prompt}", id: "removePrompt",
-		doc: "Remove a queued prompt",
-	},
-		func(ctx context.Context, in *struct {
-			Command
+		}) (agents.Reply, error) {
+			return m.EditPrompt(ctx, in.Caller(ctx), in.ID, in.Prompt, in.Body.Text)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "DELETE", Path: "/sessions/{id}/prompts/{prompt}", ID: "removePrompt",
+			Doc: "Remove a queued prompt",
+		}, func(ctx context.Context, in *struct {
+			feature.Command
 			Prompt string `path:"prompt"`
-		}) (*replyBody, error) {
-			return reply(m.RemovePrompt(ctx, in.caller(ctx), in.ID, in.Prompt))
-		})
-	handle(r, op{
-		permission: access.Owner, method: "POST", path: "/sessions/{id}/prompts/{prompt}/steer", id: "steerPrompt",
-		doc: "Send a queued prompt into the running turn",
-	},
-		func(ctx context.Context, in *struct {
-			Command
+		}) (agents.Reply, error) {
+			return m.RemovePrompt(ctx, in.Caller(ctx), in.ID, in.Prompt)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/prompts/{prompt}/steer", ID: "steerPrompt",
+			Doc: "Send a queued prompt into the running turn",
+		}, func(ctx context.Context, in *struct {
+			feature.Command
 			Prompt string `path:"prompt"`
-		}) (*replyBody, error) {
-			return reply(m.Steer(ctx, in.caller(ctx), in.ID, in.Prompt))
-		})
-	handle(r, op{
-		permission: access.Owner, method: "POST", path: "/sessions/{id}/asks/{ask}", id: "answerAsk",
-		doc: "Decide an ask; the first answer wins",
-	},
-		func(ctx context.Context, in *struct {
-			Command
-			Ask  string `path:"ask"`
-			Body agents.Answer
-		}) (*replyBody, error) {
-			return reply(m.Answer(ctx, in.caller(ctx), in.ID, in.Ask, in.Body))
-		})
+		}) (agents.Reply, error) {
+			return m.Steer(ctx, in.Caller(ctx), in.ID, in.Prompt)
+		}),
+		AnswerAsk.Handle(func(ctx context.Context, in *AnswerAskRequest) (agents.Reply, error) {
+			return m.Answer(ctx, in.Caller(ctx), in.ID, in.Ask, in.Body)
+		}),
+	}
 }

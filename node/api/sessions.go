@@ -5,32 +5,10 @@ import (
 	"net/http"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/agents/session"
-	"perch/node/access"
 )
-
-// Keyed gives a handler the idempotency key, to store in the transaction of its effect. A command is safe to repeat
-// without it, unless the server dies in the middle. Huma only reads exported embedded structs.
-type Keyed struct {
-	Key string `header:"Idempotency-Key" maxLength:"200" doc:"Repeating a command with the same key changes nothing."`
-}
-
-func (Keyed) takesKey() {}
-
-func (k Keyed) caller(ctx context.Context) session.Caller {
-	return session.Caller{Key: k.Key, Name: access.PrincipalOf(ctx).Device}
-}
-
-// InSession is the part of a request that names a session.
-type InSession struct {
-	ID string `path:"id"`
-}
-
-// Command is a request to one session.
-type Command struct {
-	InSession
-	Keyed
-}
 
 // SessionList is a page of sessions.
 type SessionList struct {
@@ -40,87 +18,97 @@ type SessionList struct {
 
 // Resumption says how to go on after trouble.
 type Resumption struct {
-	Action session.ResumeAction `json:"action" enum:"continue,retry,queue,fresh"`
+	Action agents.ResumeAction `json:"action" enum:"continue,retry,queue,fresh"`
 }
-
-type replyBody = body[session.Reply]
 
 // maxPromptBody fits the longest prompt however its characters are escaped.
 const maxPromptBody = 6*agents.MaxPromptBytes + 64<<10
 
-func (r routes) sessions(m *session.Manager) {
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/sessions", id: "listSessions",
-		doc: "List sessions, the most recently active first",
-	},
-		func(ctx context.Context, in *struct {
-			Archived bool   `query:"archived" doc:"List the archived ones instead."`
-			After    string `query:"after"`
-			Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"200"`
-		}) (*body[SessionList], error) {
+// ListSessionsRequest is the request of ListSessions.
+type ListSessionsRequest struct {
+	Archived bool   `query:"archived" doc:"List the archived ones instead."`
+	After    string `query:"after"`
+	Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"200"`
+}
+
+var ListSessions = feature.Endpoint[ListSessionsRequest, SessionList]{
+	Permission: auth.Owner, Method: "GET", Path: "/sessions", ID: "listSessions",
+	Doc: "List sessions, the most recently active first",
+}
+
+// CreateSessionRequest is the request of CreateSession.
+type CreateSessionRequest struct {
+	feature.Keyed
+	Body agents.NewSession
+}
+
+var CreateSession = feature.Endpoint[CreateSessionRequest, agents.Reply]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions", ID: "createSession", Doc: "Create a session",
+	Status: http.StatusCreated, MaxBody: maxPromptBody,
+}
+
+var GetSession = feature.Endpoint[feature.InSession, agents.Session]{
+	Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}", ID: "getSession", Doc: "Get a session",
+}
+
+var StopSession = feature.Endpoint[feature.Command, agents.Reply]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/stop", ID: "stopSession",
+	Doc: "End the turn and clear the queue", Tolerant: true,
+}
+
+func sessionRoutes(m *session.Manager) []feature.Route {
+	return []feature.Route{
+		ListSessions.Handle(func(ctx context.Context, in *ListSessionsRequest) (SessionList, error) {
 			rows, next, err := m.List(ctx, in.Archived, in.After, in.Limit)
-			return reply(SessionList{stored(rows), next}, err)
-		})
-	handle(r, op{
-		permission: access.Owner, method: "POST", path: "/sessions", id: "createSession", doc: "Create a session",
-		status: http.StatusCreated, maxBody: maxPromptBody,
-	},
-		func(ctx context.Context, in *struct {
-			Keyed
-			Body session.NewSession
-		}) (*replyBody, error) {
-			return reply(m.Create(ctx, in.caller(ctx), in.Body))
-		})
-	handle(r,
-		op{permission: access.Owner, method: "GET", path: "/sessions/{id}", id: "getSession", doc: "Get a session"},
-		func(ctx context.Context, in *InSession) (*body[agents.Session], error) {
-			return reply(m.Get(ctx, in.ID))
-		})
-	handle(r, op{
-		permission: access.Owner, method: "PATCH", path: "/sessions/{id}", id: "changeSession", doc: "Change a session",
-	},
-		func(ctx context.Context, in *struct {
-			Command
-			Body session.Changes
-		}) (*replyBody, error) {
-			return reply(m.Change(ctx, in.caller(ctx), in.ID, in.Body))
-		})
-	handle(r, op{
-		permission: access.Owner, method: "DELETE", path: "/sessions/{id}", id: "deleteSession",
-		doc: "Stop a session's agent and remove its data",
-	},
-		func(ctx context.Context, in *Command) (*struct{}, error) {
-			return nil, m.Delete(ctx, in.caller(ctx), in.ID)
-		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/seen", id: "markSeen",
-		doc:      "Clear the unread mark",
-		tolerant: true},
-		func(ctx context.Context, in *Command) (*replyBody, error) {
-			return reply(m.MarkSeen(ctx, in.caller(ctx), in.ID))
-		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/stop", id: "stopSession",
-		doc:      "End the turn and clear the queue",
-		tolerant: true},
-		func(ctx context.Context, in *Command) (*replyBody, error) {
-			return reply(m.Stop(ctx, in.caller(ctx), in.ID))
-		})
-	handle(r, op{
-		permission: access.Owner, method: "POST", path: "/sessions/{id}/resume", id: "resumeSession",
-		doc: "Go on after trouble",
-	},
-		func(ctx context.Context, in *struct {
-			Command
+			return SessionList{stored(rows), next}, err
+		}),
+		CreateSession.Handle(func(ctx context.Context, in *CreateSessionRequest) (agents.Reply, error) {
+			return m.Create(ctx, in.Caller(ctx), in.Body)
+		}),
+		GetSession.Handle(func(ctx context.Context, in *feature.InSession) (agents.Session, error) {
+			return m.Get(ctx, in.ID)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "PATCH", Path: "/sessions/{id}", ID: "changeSession",
+			Doc: "Change a session",
+		}, func(ctx context.Context, in *struct {
+			feature.Command
+			Body agents.Changes
+		}) (agents.Reply, error) {
+			return m.Change(ctx, in.Caller(ctx), in.ID, in.Body)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "DELETE", Path: "/sessions/{id}", ID: "deleteSession",
+			Doc: "Stop a session's agent and remove its data",
+		}, func(ctx context.Context, in *feature.Command) (feature.Nothing, error) {
+			return nil, m.Delete(ctx, in.Caller(ctx), in.ID)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/seen", ID: "markSeen",
+			Doc: "Clear the unread mark", Tolerant: true,
+		}, func(ctx context.Context, in *feature.Command) (agents.Reply, error) {
+			return m.MarkSeen(ctx, in.Caller(ctx), in.ID)
+		}),
+		StopSession.Handle(func(ctx context.Context, in *feature.Command) (agents.Reply, error) {
+			return m.Stop(ctx, in.Caller(ctx), in.ID)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/resume", ID: "resumeSession",
+			Doc: "Go on after trouble",
+		}, func(ctx context.Context, in *struct {
+			feature.Command
 			Body Resumption
-		}) (*replyBody, error) {
-			return reply(m.Resume(ctx, in.caller(ctx), in.ID, in.Body.Action))
-		})
-	handle(r, op{permission: access.Owner, method: "POST", path: "/sessions/{id}/tasks/{task}/stop", id: "stopTask",
-		doc:      "Stop a background task",
-		tolerant: true},
-		func(ctx context.Context, in *struct {
-			Command
+		}) (agents.Reply, error) {
+			return m.Resume(ctx, in.Caller(ctx), in.ID, in.Body.Action)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/tasks/{task}/stop", ID: "stopTask",
+			Doc: "Stop a background task", Tolerant: true,
+		}, func(ctx context.Context, in *struct {
+			feature.Command
 			Task string `path:"task"`
-		}) (*replyBody, error) {
-			return reply(m.StopTask(ctx, in.caller(ctx), in.ID, in.Task))
-		})
+		}) (agents.Reply, error) {
+			return m.StopTask(ctx, in.Caller(ctx), in.ID, in.Task)
+		}),
+	}
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/agents/session"
-	"perch/node/access"
+	"perch/agents/specs"
 )
 
 // SettingsChanges are changes to the settings. Absent fields stay as they are.
@@ -13,23 +15,23 @@ type SettingsChanges struct {
 	DefaultMode agents.Mode `json:"default_mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo"`
 }
 
-func (r routes) settings(m *session.Manager, topics *Topics) {
-	handle(r, op{
-		permission: access.Owner, method: "GET", path: "/settings", id: "getSettings",
-		doc: "Get the machine's settings",
-	},
-		func(ctx context.Context, _ *struct{}) (*body[session.Settings], error) { return reply(m.Settings(ctx)) })
-	handle(r, op{
-		permission: access.Owner, method: "PATCH", path: "/settings", id: "changeSettings",
-		doc: "Change the machine's settings",
-	},
-		func(ctx context.Context, in *struct{ Body SettingsChanges }) (*body[session.Settings], error) {
+func settingRoutes(m *session.Manager, topics *Topics) []feature.Route {
+	return []feature.Route{
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "GET", Path: "/settings", ID: "getSettings",
+			Doc: "Get the machine's settings",
+		}, func(ctx context.Context, _ *struct{}) (specs.Settings, error) { return m.Specs.Settings(ctx) }),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "PATCH", Path: "/settings", ID: "changeSettings",
+			Doc: "Change the machine's settings",
+		}, func(ctx context.Context, in *feature.Body[SettingsChanges]) (specs.Settings, error) {
 			if mode := in.Body.DefaultMode; mode != "" {
-				if err := m.SetDefaultMode(ctx, mode); err != nil {
-					return nil, err
+				if err := m.Specs.SetDefaultMode(ctx, mode); err != nil {
+					return specs.Settings{}, err
 				}
 				topics.Changed("settings")
 			}
-			return reply(m.Settings(ctx))
-		})
+			return m.Specs.Settings(ctx)
+		}),
+	}
 }

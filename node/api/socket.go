@@ -13,8 +13,9 @@ import (
 	"github.com/gorilla/websocket"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/agents/session"
-	"perch/node/access"
 )
 
 const (
@@ -40,7 +41,7 @@ type socket struct {
 	following map[string]func()
 }
 
-func (r routes) socket(m *session.Manager, topics *Topics, presence *Presence, version string) {
+func socketRoute(m *session.Manager, topics *Topics, presence *Presence, version string) feature.Route {
 	upgrader := websocket.Upgrader{
 		Subprotocols: []string{"perch"}, WriteBufferPool: &sync.Pool{}, WriteBufferSize: 16 << 10,
 		ReadBufferSize:    1 << 10,
@@ -53,7 +54,7 @@ func (r routes) socket(m *session.Manager, topics *Topics, presence *Presence, v
 				}})
 		},
 	}
-	r.router.Handle("GET "+prefix+"/socket", access.Owner,
+	return feature.Plain("GET "+prefix+"/socket", auth.Owner,
 		http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 			conn, err := upgrader.Upgrade(w, req, nil)
 			if err != nil {

@@ -6,15 +6,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gorilla/websocket"
+	"perch/agents/eventlog"
 
-	"perch/agents/session"
+	"github.com/gorilla/websocket"
 )
 
 // listPace is the least time between two reads of the list, so that a burst of commits costs one.
 const listPace = 10 * time.Millisecond
 
-func (s *socket) followList(ctx context.Context, cursor session.Cursor) error {
+func (s *socket) followList(ctx context.Context, cursor eventlog.Cursor) error {
 	for first := true; ctx.Err() == nil; first = false {
 		u, err := s.sessions.ListChanges(ctx, cursor)
 		if err != nil {
@@ -33,7 +33,7 @@ func (s *socket) followList(ctx context.Context, cursor session.Cursor) error {
 	return nil
 }
 
-func (s *socket) followSession(ctx context.Context, id string, cursor session.Cursor) error {
+func (s *socket) followSession(ctx context.Context, id string, cursor eventlog.Cursor) error {
 	news := newBell()
 	feed := s.sessions.Follow(id, cursor, news.ring)
 	defer feed.Close()

@@ -17,6 +17,9 @@ func (t *Topics) Changed(topic string) {
 	}
 }
 
+// Of returns a function that announces one topic.
+func (t *Topics) Of(topic string) func() { return func() { t.Changed(topic) } }
+
 func (t *Topics) listen(listener func(string)) (stop func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -39,9 +39,12 @@ func (r *Roster) Chats(ctx context.Context) ([]Chat, error) { return r.chats(ctx
 
 // Bind makes a chat show a session from its next event on.
 func Bind(tx *store.Tx, chat int64, session string) error {
-	return tx.Exec(
-		`UPDATE channel_chats SET session = ?1, ended = 0, since = coalesce((SELECT seq FROM sessions WHERE id = ?1), 0)
-		WHERE id = ?2 AND session != ?1`, session, chat)
+	seq, err := tx.SessionSeq(session)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE channel_chats SET session = ?1, ended = 0, since = ?3 WHERE id = ?2 AND session != ?1`,
+		session, chat, seq)
 }
 
 // Unbind leaves a chat with no session, if it still shows this one.

@@ -9,8 +9,9 @@ import (
 	"sync"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/agents/session"
-	"perch/node/access"
 	"perch/store"
 )
 
@@ -25,9 +26,11 @@ type server struct {
 	unsticking sync.Mutex
 }
 
-// Register adds the protocol's routes, which sit at the root.
-func Register(router *access.Router, sessions *session.Manager, db *store.Store) {
+// Feature has the protocol's routes, which sit at the root, and the importer's.
+func Feature(sessions *session.Manager, db *store.Store) feature.Feature {
 	s := &server{sessions: sessions, store: db}
+	routes := s.importRoutes()
+	handle := func(pattern string, h http.Handler) { routes = append(routes, feature.Plain(pattern, auth.Owner, h)) }
 	for _, route := range []struct {
 		pattern string
 		status  int
@@ -40,7 +43,7 @@ func Register(router *access.Router, sessions *session.Manager, db *store.Store)
 		{"POST /sessions/{id}/turn", http.StatusAccepted, s.turn},
 		{"POST /sessions/{id}/stop", http.StatusOK, s.stop},
 	} {
-		router.Handle(route.pattern, access.Owner, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handle(route.pattern, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			r.Body = http.MaxBytesReader(w, r.Body, maxMessage)
 			if result, err := route.serve(r); err != nil {
 				refusalOf(err).write(w)
@@ -50,11 +53,12 @@ func Register(router *access.Router, sessions *session.Manager, db *store.Store)
 		}))
 	}
 	// Without this route the app's page would answer.
-	router.Handle("GET /sessions/{id}", access.Owner, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	handle("GET /sessions/{id}", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Allow", "PATCH, DELETE")
 		(&refusal{http.StatusMethodNotAllowed, "Method Not Allowed"}).write(w)
 	}))
-	router.Handle("GET /ws/sessions/{id}", access.Owner, http.HandlerFunc(s.serveSocket))
+	handle("GET /ws/sessions/{id}", http.HandlerFunc(s.serveSocket))
+	return feature.Feature{Routes: routes}
 }
 
 // refusal is an error in the protocol's own words. Its detail is a string, or a list of faults.
@@ -113,8 +117,8 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 	_ = json.NewEncoder(w).Encode(value)
 }
 
-func callerOf(r *http.Request) session.Caller {
-	return session.Caller{Name: access.PrincipalOf(r.Context()).Device}
+func callerOf(r *http.Request) agents.Caller {
+	return agents.Caller{Name: auth.PrincipalOf(r.Context()).Device, Actor: actor}
 }
 
 // orNull is a string, or JSON's null in place of an empty one.

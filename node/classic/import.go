@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"perch/agents"
+	"perch/agents/eventlog"
 	"perch/agents/session"
 	"perch/store"
 )
@@ -92,13 +93,13 @@ func deletedSessions(ctx context.Context, db *store.Store) (map[string]bool, err
 }
 
 // adoptionOf reads a row of sessions. Columns that an early version lacks read as empty.
-func adoptionOf(row map[string]string) session.Adoption {
+func adoptionOf(row map[string]string) eventlog.Adoption {
 	id, err := uuid.Parse(row["id"])
 	if err != nil {
 		id = uuid.NewSHA1(uuid.Nil, []byte(row["id"]))
 	}
 	created := timeOf(row["created_at"], time.Now())
-	return session.Adoption{
+	return eventlog.Adoption{
 		ID: id.String(), Details: agents.Details{Title: row["name"]},
 		Spec: agents.Spec{
 			Agent: cmp.Or(row["agent"], defaultAgent), Dir: filepath.Join("/", strings.TrimSpace(row["working_dir"])),

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 // storedRow is the payload of any row of scrollback.
@@ -25,7 +25,7 @@ type storedRow struct {
 // history turns one session's scrollback into events.
 type history struct {
 	agent      string
-	events     []session.Past
+	events     []eventlog.Past
 	unreadable int
 
 	last     time.Time
@@ -43,13 +43,13 @@ func (h *history) add(at, kind, payload string) {
 	if event == nil {
 		h.unreadable++
 	} else {
-		h.events = append(h.events, session.Past{At: h.last, Payload: event})
+		h.events = append(h.events, eventlog.Past{At: h.last, Payload: event})
 	}
 }
 
 // finish returns the events. A session that was busy had its last turn cut off. Rows are dated in whole seconds, so the
 // turn ends with its second: whatever the agent's transcript has later than that is taken for a terminal's turn.
-func (h *history) finish(status string) []session.Past {
+func (h *history) finish(status string) []eventlog.Past {
 	if len(h.events) == 0 {
 		return nil
 	}
@@ -58,7 +58,7 @@ func (h *history) finish(status string) []session.Past {
 		ended.Outcome = agents.OutcomeStopped
 	}
 	return append(h.events,
-		session.Past{At: h.last.Truncate(time.Second).Add(time.Second - time.Millisecond), Payload: ended})
+		eventlog.Past{At: h.last.Truncate(time.Second).Add(time.Second - time.Millisecond), Payload: ended})
 }
 
 func (h *history) eventOf(kind string, row storedRow) agents.Payload {

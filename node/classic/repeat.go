@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 // repeated is an event that has every socket send a frame again. The protocol confirms a request even if it changes
@@ -16,7 +15,7 @@ type repeated struct {
 func (*repeated) Kind() string { return "classic_repeated" }
 
 func (s *server) repeat(ctx context.Context, id, frameType string) error {
-	_, err := s.sessions.Record(ctx, session.Caller{}, id, &repeated{frameType}, nil)
+	_, err := s.sessions.Record(ctx, agents.Caller{}, id, &repeated{frameType}, nil)
 	return err
 }
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/installed"
 )
 
 const (
@@ -105,11 +105,11 @@ func (s *server) create(r *http.Request) (any, error) {
 	if err := b.err(); err != nil {
 		return nil, err
 	}
-	known, err := s.sessions.Agents(r.Context())
+	known, err := s.sessions.Agents.List(r.Context())
 	switch {
 	case err != nil:
 		return nil, err
-	case !slices.ContainsFunc(known, func(a session.Agent) bool { return a.Name == agent }):
+	case !slices.ContainsFunc(known, func(a installed.Agent) bool { return a.Name == agent }):
 		return nil, refuse("Unknown agent")
 	case name == "":
 		return nil, refuse("name cannot be empty")
@@ -123,7 +123,7 @@ func (s *server) create(r *http.Request) (any, error) {
 	}
 	// The machine's default mode does not apply: a client could neither see nor change it.
 	reply, err := s.sessions.Create(r.Context(), callerOf(r),
-		session.NewSession{Dir: dir, Agent: agent, Title: name, Mode: agents.ModeAsk})
+		agents.NewSession{Dir: dir, Agent: agent, Title: name, Mode: agents.ModeAsk})
 	if err == nil && reply.Session.Spec.Dir != dir {
 		err = s.store.SetSetting(r.Context(), reply.Session.ID, typedDirKey, dir)
 	}
@@ -138,7 +138,7 @@ func (s *server) change(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var changes session.Changes
+	var changes agents.Changes
 	if b.fields["name"] != nil {
 		changes.Title = new(b.text("name", maxName))
 		if len(b.faults) == 0 && strings.TrimSpace(*changes.Title) == "" {

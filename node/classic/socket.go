@@ -9,7 +9,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/node/access"
 )
 
@@ -26,7 +25,7 @@ type socket struct {
 	*server
 	conn    *websocket.Conn
 	id      string
-	caller  session.Caller
+	caller  agents.Caller
 	writing sync.Mutex
 }
 

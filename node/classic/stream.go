@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 const replayRows = 200
@@ -81,7 +80,7 @@ func (st *stream) live(e agents.Event) ([]frame, error) {
 	if e.Kind == again.Kind() {
 		_ = json.Unmarshal(e.Data, &again) // this package encoded it
 	}
-	was, now := st.state, session.After(st.state, e.At, payload)
+	was, now := st.state, st.state.After(e.At, payload)
 	st.state = now
 	frames, status := st.rows(payload), statusOf(now)
 	tell := status != statusOf(was) || again.Frame == "status"

@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 const (
-	// keyPrefix marks the prompts that came by this protocol.
-	keyPrefix   = "classic:"
+	actor       = "classic"
 	emptyPrompt = "Prompt cannot be empty"
 )
 
@@ -46,15 +45,15 @@ func (s *server) failBlank(ctx context.Context, id string) error {
 	notice := &agents.Notice{
 		Level: agents.LevelError, Problem: agents.Problem{Code: agents.CodeInvalid, Detail: emptyPrompt},
 	}
-	_, err = s.sessions.Record(ctx, session.Caller{}, id, notice, nil)
+	_, err = s.sessions.Record(ctx, agents.Caller{}, id, notice, nil)
 	return err
 }
 
 // send starts a turn in a session that the protocol calls idle.
-func (s *server) send(ctx context.Context, caller session.Caller, id, text string) error {
-	caller.Key = keyPrefix + rand.Text()
+func (s *server) send(ctx context.Context, caller agents.Caller, id, text string) error {
+	caller.Key = actor + ":" + rand.Text()
 	if _, err := s.sessions.Send(ctx, caller, id,
-		session.NewPrompt{Text: text, IfIdle: true}); !agents.HasCode(err, agents.CodeBusy) {
+		agents.NewPrompt{Text: text, IfIdle: true}); !agents.HasCode(err, agents.CodeBusy) {
 		return err
 	}
 	s.unsticking.Lock()
@@ -69,16 +68,16 @@ func (s *server) send(ctx context.Context, caller session.Caller, id, text strin
 	// run beside the new one. Prompts from the app stay.
 	others := false
 	for _, prompt := range state.Queue {
-		if !strings.HasPrefix(prompt.Key, keyPrefix) {
+		if prompt.Actor != actor {
 			others = true
-		} else if _, err := s.sessions.RemovePrompt(ctx, session.Caller{}, id,
+		} else if _, err := s.sessions.RemovePrompt(ctx, agents.Caller{}, id,
 			prompt.ID); agents.HasCode(err, agents.CodeNotFound) {
 			return errBusy()
 		} else if err != nil {
 			return err
 		}
 	}
-	_, err = s.sessions.Send(ctx, caller, id, session.NewPrompt{Text: text, IfIdle: !others})
+	_, err = s.sessions.Send(ctx, caller, id, agents.NewPrompt{Text: text, IfIdle: !others})
 	return err
 }
 
@@ -109,7 +108,7 @@ func (s *server) stop(r *http.Request) (any, error) {
 // follow passes on every event after a state, until each returns false or an error.
 func (s *server) follow(ctx context.Context, from agents.Session, each func([]agents.Event) (bool, error)) error {
 	news := make(chan struct{}, 1)
-	feed := s.sessions.Follow(from.ID, session.Cursor{Epoch: s.sessions.Epoch(), After: from.Seq}, func() {
+	feed := s.sessions.Follow(from.ID, eventlog.Cursor{Epoch: s.sessions.Epoch(), After: from.Seq}, func() {
 		select {
 		case news <- struct{}{}:
 		default:

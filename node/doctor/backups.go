@@ -5,24 +5,26 @@ import (
 	"fmt"
 	"slices"
 
+	"perch/agents/health"
 	"perch/store"
 )
 
 // Backups says whether there is something recent to restore.
-func Backups(daily *store.Daily) Finding {
+func Backups(daily *store.Daily) health.Finding {
 	backups, err := daily.Backups()
 	if err := cmp.Or(daily.Failure(), err); err != nil {
-		return Warn(fmt.Sprintf("The daily backup failed: %v.", err),
+		return health.Warn(fmt.Sprintf("The daily backup failed: %v.", err),
 			"Check the data folder's disk, or run `perch backup FILE` with a file on another.")
 	}
 	newest := slices.IndexFunc(backups, func(b store.KeptBackup) bool { return b.Kind == store.BackupDaily })
 	if newest < 0 {
-		return Info("There is no daily backup yet.", "perch makes one by itself, or at once with `perch backups now`.")
+		return health.Info("There is no daily backup yet.",
+			"perch makes one by itself, or at once with `perch backups now`.")
 	}
 	var bytes uint64
 	for _, b := range backups {
 		bytes += uint64(b.Bytes)
 	}
-	return OK("The newest is of %s. Kept: %d, %s.",
+	return health.OK("The newest is of %s. Kept: %d, %s.",
 		backups[newest].At.Local().Format("2 Jan 2006 15:04"), len(backups), size(bytes))
 }

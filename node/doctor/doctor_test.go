@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/health"
+	"perch/agents/installed"
 	"perch/node/status"
 	"perch/store"
 )
 
-func summary(findings []Finding) string {
+func summary(findings []health.Finding) string {
 	var parts []string
 	for _, f := range findings {
 		parts = append(parts, f.Subject+":"+string(f.Level))
@@ -29,8 +30,8 @@ func TestAHungCheckHidesNoOther(t *testing.T) {
 		var d Doctor
 		release := make(chan struct{})
 		defer close(release)
-		d.Add("Hung", func(context.Context) Finding { <-release; return OK("late") })
-		d.Add("Quick", func(context.Context) Finding { return OK("fine") })
+		d.Add("Hung", func(context.Context) health.Finding { <-release; return health.OK("late") })
+		d.Add("Quick", func(context.Context) health.Finding { return health.OK("fine") })
 		if c := d.Examine(t.Context()); c.Healthy || summary(c.Findings) != "Hung:failure Quick:ok" {
 			t.Errorf("%+v", c)
 		}
@@ -66,12 +67,12 @@ func TestTailnetFindings(t *testing.T) {
 }
 
 func TestAgentFindings(t *testing.T) {
-	missing := session.Installation{Title: "Missing", Problem: &agents.Problem{}}
-	ready := session.Installation{Title: "Ready", Path: "/bin/a", Version: "1", SignedIn: new(true)}
-	signedOut := session.Installation{
+	missing := installed.Installation{Title: "Missing", Problem: &agents.Problem{}}
+	ready := installed.Installation{Title: "Ready", Path: "/bin/a", Version: "1", SignedIn: new(true)}
+	signedOut := installed.Installation{
 		Title: "Out", Path: "/bin/b", Version: "1", SignedIn: new(false), Problem: &agents.Problem{},
 	}
-	for want, installations := range map[string][]session.Installation{
+	for want, installations := range map[string][]installed.Installation{
 		"Ready:ok Missing:info": {ready, missing},
 		"Ready:ok Out:failure":  {ready, signedOut},
 		"Missing:info :failure": {missing},
@@ -83,7 +84,9 @@ func TestAgentFindings(t *testing.T) {
 }
 
 func TestRoomOnDisk(t *testing.T) {
-	for free, want := range map[uint64]Level{0: LevelFailure, 500 << 20: LevelWarning, 2 << 30: LevelOK} {
+	for free, want := range map[uint64]health.Level{
+		0: health.LevelFailure, 500 << 20: health.LevelWarning, 2 << 30: health.LevelOK,
+	} {
 		if got := judgeRoom(free, "/data"); got.Level != want {
 			t.Errorf("with %d bytes free: %+v", free, got)
 		}
@@ -92,7 +95,7 @@ func TestRoomOnDisk(t *testing.T) {
 
 func TestADamagedPageIsFound(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "perch.db")
-	examine := func(before string) Finding {
+	examine := func(before string) health.Finding {
 		s, err := store.Open(t.Context(), path)
 		if err != nil {
 			t.Fatal(err)
@@ -103,7 +106,7 @@ func TestADamagedPageIsFound(t *testing.T) {
 		}
 		return Database(t.Context(), s)
 	}
-	if f := examine(`CREATE TABLE filler AS SELECT 'the page to damage' AS text`); f.Level != LevelOK {
+	if f := examine(`CREATE TABLE filler AS SELECT 'the page to damage' AS text`); f.Level != health.LevelOK {
 		t.Fatalf("a sound database: %+v", f)
 	}
 	content, err := os.ReadFile(path)
@@ -116,7 +119,7 @@ func TestADamagedPageIsFound(t *testing.T) {
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if f := examine(`SELECT 1`); f.Level != LevelFailure || !strings.Contains(f.Remedy, "perch restore") {
+	if f := examine(`SELECT 1`); f.Level != health.LevelFailure || !strings.Contains(f.Remedy, "perch restore") {
 		t.Errorf("a damaged database: %+v", f)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/disk"
 
+	"perch/agents/health"
 	"perch/store"
 )
 
@@ -18,55 +19,53 @@ const (
 )
 
 // Disk judges the data folder's privacy and the room that is left for it.
-func Disk(ctx context.Context, data string) Finding {
+func Disk(ctx context.Context, data string) health.Finding {
 	info, err := os.Stat(data)
 	if err != nil {
-		return Fail(fmt.Sprintf("The data folder is gone: %v.", err), "Put it back, and restart perch.")
+		return health.Fail(fmt.Sprintf("The data folder is gone: %v.", err), "Put it back, and restart perch.")
 	}
 	if info.Mode().Perm()&0o077 != 0 {
-		return Fail(fmt.Sprintf("The data folder %s is open to other users.", data),
+		return health.Fail(fmt.Sprintf("The data folder %s is open to other users.", data),
 			"Run chmod 700 on it, or restart perch.")
 	}
 	usage, err := disk.UsageWithContext(ctx, data)
 	if err != nil {
-		return Warn(fmt.Sprintf("The free space is not known: %v.", err), "Check it with df.")
+		return health.Warn(fmt.Sprintf("The free space is not known: %v.", err), "Check it with df.")
 	}
 	return judgeRoom(usage.Free, data)
 }
 
-func judgeRoom(free uint64, data string) Finding {
+func judgeRoom(free uint64, data string) health.Finding {
 	detail := fmt.Sprintf("%s free for %s.", size(free), data)
 	const remedy = "Free some space, or delete old sessions. On a full disk perch refuses new commands."
 	switch {
 	case free < diskFull:
-		return Fail("Only "+detail, remedy)
+		return health.Fail("Only "+detail, remedy)
 	case free < diskLow:
-		return Warn("Only "+detail, remedy)
+		return health.Warn("Only "+detail, remedy)
 	}
-	return OK("%s", detail)
+	return health.OK("%s", detail)
 }
 
 // Database has SQLite check every page, and takes the write lock.
-func Database(ctx context.Context, s *store.Store) Finding {
+func Database(ctx context.Context, s *store.Store) health.Finding {
 	verdicts, err := store.Column[string](ctx, s, `PRAGMA quick_check(3)`)
 	if err != nil {
 		verdicts = append(verdicts, err.Error())
 	}
 	if verdict := strings.Join(verdicts, "; "); verdict != "ok" {
-		return Fail("The database is damaged: "+strings.Join(strings.Fields(verdict), " ")+".",
+		return health.Fail("The database is damaged: "+strings.Join(strings.Fields(verdict), " ")+".",
 			"Keep a copy of the data folder, then bring back a backup with `perch restore FILE`.")
 	}
-	var sessions, bytes uint64
-	err = s.Write(ctx, func(tx *store.Tx) error {
-		return tx.QueryRow(
-			`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).
-			Scan(&sessions, &bytes)
-	})
+	sessions, bytes, err := s.Size(ctx)
+	if err == nil {
+		err = s.Write(ctx, func(*store.Tx) error { return nil })
+	}
 	if err != nil {
-		return Fail(fmt.Sprintf("The database takes no writes: %v.", err),
+		return health.Fail(fmt.Sprintf("The database takes no writes: %v.", err),
 			"Close any other program that has it open, and check the disk.")
 	}
-	return OK("Intact, %s. Sessions: %d.", size(bytes), sessions)
+	return health.OK("Intact, %s. Sessions: %d.", size(uint64(bytes)), sessions)
 }
 
 func size(bytes uint64) string {

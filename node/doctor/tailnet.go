@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/agents/health"
 	"perch/node/status"
 )
 
@@ -16,61 +17,62 @@ const (
 )
 
 // Tailnet judges the membership, the owner, the certificate and the node key.
-func Tailnet(s status.Tailnet) []Finding {
-	var troubles []Finding
+func Tailnet(s status.Tailnet) []health.Finding {
+	var troubles []health.Finding
 	for _, problem := range s.Problems {
 		troubles = append(troubles, judge(problem, s))
 	}
-	var findings []Finding
+	var findings []health.Finding
 	for _, subject := range []string{subjectTailnet, subjectOwner, subjectCertificate, subjectKey} {
-		own := slices.DeleteFunc(slices.Clone(troubles), func(f Finding) bool { return f.Subject != subject })
+		own := slices.DeleteFunc(slices.Clone(troubles), func(f health.Finding) bool { return f.Subject != subject })
 		if len(own) == 0 && (s.State == status.Running || len(troubles) == 0 && subject == subjectTailnet) {
-			own = []Finding{untroubled(subject, s).about(subject)}
+			own = []health.Finding{untroubled(subject, s).About(subject)}
 		}
 		findings = append(findings, own...)
 	}
 	return findings
 }
 
-func judge(p status.TailnetProblem, s status.Tailnet) Finding {
-	failure, warning := Fail(p.Detail, p.Remedy), Warn(p.Detail, p.Remedy)
+func judge(p status.TailnetProblem, s status.Tailnet) health.Finding {
+	failure, warning := health.Fail(p.Detail, p.Remedy), health.Warn(p.Detail, p.Remedy)
 	switch p.Code {
 	case "no_owner":
-		return failure.about(subjectOwner)
+		return failure.About(subjectOwner)
 	case "magicdns_off", "https_off":
-		return warning.about(subjectCertificate)
+		return warning.About(subjectCertificate)
 	case "certificate_failed":
 		if s.CertificateExpiry != nil {
-			return warning.about(subjectCertificate)
+			return warning.About(subjectCertificate)
 		}
-		return failure.about(subjectCertificate)
+		return failure.About(subjectCertificate)
 	case "key_expiring":
-		return warning.about(subjectKey)
+		return warning.About(subjectKey)
 	case "key_expired":
-		return failure.about(subjectKey)
+		return failure.About(subjectKey)
 	}
-	return failure.about(subjectTailnet)
+	return failure.About(subjectTailnet)
 }
 
-func untroubled(subject string, s status.Tailnet) Finding {
+func untroubled(subject string, s status.Tailnet) health.Finding {
 	const wait = "Check again in a minute."
 	switch {
 	case s.State == status.Off:
-		return Info("Not joined, so only this machine's own browser gets in.", "To add your phone, run `perch login`.")
+		return health.Info("Not joined, so only this machine's own browser gets in.",
+			"To add your phone, run `perch login`.")
 	case s.State != status.Running:
-		return Warn("Still joining.", wait)
+		return health.Warn("Still joining.", wait)
 	case subject == subjectTailnet:
-		return OK("Joined as %s.", s.DNSName)
+		return health.OK("Joined as %s.", s.DNSName)
 	case subject == subjectOwner && len(s.Owners) == 0:
-		return OK("Whoever the tailnet's policy grants it to.")
+		return health.OK("Whoever the tailnet's policy grants it to.")
 	case subject == subjectOwner:
-		return OK("%s", strings.Join(s.Owners, ", "))
+		return health.OK("%s", strings.Join(s.Owners, ", "))
 	case subject == subjectCertificate && s.CertificateExpiry == nil:
-		return Warn("The first one is on its way.", wait)
+		return health.Warn("The first one is on its way.", wait)
 	case subject == subjectCertificate:
-		return OK("Valid until %s, and renewed ahead of that.", s.CertificateExpiry.Format(time.DateOnly))
+		return health.OK("Valid until %s, and renewed ahead of that.", s.CertificateExpiry.Format(time.DateOnly))
 	case s.KeyExpiry == nil:
-		return OK("The node key does not expire.")
+		return health.OK("The node key does not expire.")
 	}
-	return OK("The node key lasts until %s.", s.KeyExpiry.Format(time.DateOnly))
+	return health.OK("The node key lasts until %s.", s.KeyExpiry.Format(time.DateOnly))
 }

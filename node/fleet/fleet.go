@@ -42,6 +42,8 @@ type Config struct {
 	Name, LocalURL, Version string
 	// Changed is called when Members has changed in more than a last-seen time. It must not block.
 	Changed func()
+	// Data is the data folder, whose disk the vitals measure.
+	Data string
 }
 
 // Fleet is this machine's list of machines.

@@ -39,9 +39,9 @@ func (s *streak) lasted(holds bool, now time.Time) time.Duration {
 // streaks start afresh after a sleep, and whenever the guard steps in or back.
 type streaks struct{ hot, cool, ceiling streak }
 
-// Gate keeps every turn from starting while the guard has stepped in.
-func (k *Keeper) Gate() session.Gate {
-	return session.Gate{Owner: pauseOwner, Check: func(_ context.Context, state agents.Session) error {
+// Hooks keep every turn from starting while the guard has stepped in.
+func (k *Keeper) Hooks() session.Hooks {
+	return session.Hooks{PauseOwner: pauseOwner, Gate: func(_ context.Context, state agents.Session) error {
 		if trip := k.shown.Load().Trip; trip != nil {
 			k.refused.Store(state.ID, true)
 			return &trip.Problem
@@ -150,7 +150,7 @@ func (k *Keeper) liftPauses(ctx context.Context, sessions []agents.Session) {
 	for id := range k.refused.Range {
 		k.refused.Delete(id)
 		// The next look finds one that still waits.
-		_, _ = k.config.Sessions.SetPause(ctx, session.Caller{}, id.(string), pauseOwner, nil)
+		_, _ = k.config.Sessions.SetPause(ctx, agents.Caller{}, id.(string), pauseOwner, nil)
 	}
 }
 

@@ -133,8 +133,8 @@ func (r *rig) pass(d time.Duration) Host {
 func (r *rig) change(changes HostChanges) Host { return must(r.Change(r.t.Context(), changes)) }
 
 func (r *rig) begin(prompt string) string {
-	return must(r.config.Sessions.Create(r.t.Context(), session.Caller{},
-		session.NewSession{Dir: r.dir, Prompt: prompt})).Session.ID
+	return must(r.config.Sessions.Create(r.t.Context(), agents.Caller{},
+		agents.NewSession{Dir: r.dir, Prompt: prompt})).Session.ID
 }
 
 func (r *rig) await(id, what string, holds func(agents.Session) bool) {

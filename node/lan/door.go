@@ -7,17 +7,15 @@ import (
 	"net/http"
 	"time"
 
+	"perch/agents/auth"
 	"perch/node/access"
 )
-
-// DoorName is Principal.Door for a caller on the LAN.
-const DoorName = "lan"
 
 // callerKey holds the caller's address in the context of a request at this door.
 type callerKey struct{}
 
 // Name implements access.Door.
-func (*Door) Name() string { return DoorName }
+func (*Door) Name() string { return auth.DoorLAN }
 
 // Origin accepts only the literal address that the connection reached. No DNS name gets in, so none can be rebound.
 func (*Door) Origin(r *http.Request) (string, bool) {
@@ -26,15 +24,15 @@ func (*Door) Origin(r *http.Request) (string, bool) {
 }
 
 // Identify implements access.Door. A device may do all that the owner does, but for changing who has access.
-func (d *Door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
+func (d *Door) Identify(r *http.Request) (auth.Principal, *access.Refusal) {
 	if known, _ := d.deviceOf(r); known != nil {
-		return access.Principal{
-			Device: known.Name, DeviceID: DoorName + ":" + known.ID,
-			Permissions: []access.Permission{access.App, access.Owner},
+		return auth.Principal{
+			Device: known.Name, DeviceID: auth.DoorLAN + ":" + known.ID,
+			Permissions: []auth.Permission{auth.App, auth.Owner},
 		}, nil
 	}
-	return access.Principal{
-			Permissions: []access.Permission{access.App},
+	return auth.Principal{
+			Permissions: []auth.Permission{auth.App},
 		}, &access.Refusal{Status: http.StatusUnauthorized,
 			Code: "pin_required", Detail: "This device has not signed in.",
 			Remedy: "Open the app and give this machine's PIN."}

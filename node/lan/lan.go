@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/node/access"
 	"perch/store"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	CertificateFile string
 	// Changed is called when the status may differ. It must not block.
 	Changed func()
+	// Router is the table that the door serves.
+	Router *access.Router
 }
 
 // state is all that the door stores. The zero value is a door that is off.

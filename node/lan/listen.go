@@ -40,8 +40,8 @@ type ports struct {
 }
 
 // Run listens while the door is on, until ctx ends.
-func (d *Door) Run(ctx context.Context, router *access.Router) {
-	d.ports.serve(d.handler(router))
+func (d *Door) Run(ctx context.Context) {
+	d.ports.serve(d.handler(d.config.Router))
 	for ctx.Err() == nil {
 		var again <-chan time.Time
 		if d.reconcile() {

@@ -4,7 +4,6 @@ package monitor
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"log/slog"
 	"time"
@@ -12,6 +11,8 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"perch/agents"
+	"perch/agents/auth"
+	"perch/agents/feature"
 	"perch/node/status"
 	"perch/store"
 )
@@ -86,17 +87,16 @@ func (m *Monitor) catchUp(ctx context.Context) error {
 	from := m.cursor
 	m.cursor = last
 	m.events.AddInt64(last - from)
-	return m.config.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
-		var e agents.Event
-		if err := rows.Scan(&e.Session, &e.Turn, &e.Kind, (*[]byte)(&e.Data)); err != nil {
-			return false, err
+	query := store.EventQuery{AfterID: from, ThroughID: last, Kinds: store.Kinds(&agents.SessionCreated{},
+		&agents.SessionDeleted{}, &agents.ProcessChanged{}, &agents.TurnEnded{}, &agents.AskClosed{}, &agents.Notice{})}
+	return m.config.Store.EachEvent(ctx, query, func(stored store.Event) bool {
+		e := agents.Event(stored)
+		payload, _ := e.Payload() // One that cannot be decoded is not counted.
+		if _, created := payload.(*agents.SessionCreated); created || !e.Imported {
+			m.observe(e, payload)
 		}
-		payload, err := e.Payload()
-		m.observe(e, payload)
-		return true, err
-	}, `SELECT session, turn, kind, data FROM events WHERE id > ? AND id <= ? AND kind IN
-	    ('session_created', 'session_deleted', 'process_changed', 'turn_ended', 'ask_closed', 'notice') ORDER BY id`,
-		from, last)
+		return true
+	})
 }
 
 func (m *Monitor) observe(e agents.Event, payload agents.Payload) {
@@ -154,3 +154,10 @@ func (m *Monitor) counter(name, label, value string) *metrics.Counter {
 }
 
 func labelled(name, label, value string) string { return fmt.Sprintf("%s{%s=%q}", name, label, value) }
+
+// Feature plugs it into the server.
+func (m *Monitor) Feature() feature.Feature {
+	return feature.Feature{
+		Routes: []feature.Route{feature.Plain("GET /metrics", auth.Owner, m)}, Work: []func(context.Context){m.Run},
+	}
+}

@@ -2,7 +2,8 @@ package monitor
 
 import (
 	"context"
-	"database/sql"
+	"encoding/json"
+	"errors"
 	"net/http"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -38,31 +39,26 @@ type gauges struct{ set *metrics.Set }
 func (g gauges) add(name string, n int64) { g.set.GetOrCreateGauge(name, nil).Add(float64(n)) }
 
 func (m *Monitor) measureSessions(ctx context.Context, now gauges) error {
-	var idle, bytes int64
-	err := m.config.Store.QueryRow(ctx,
-		`SELECT (SELECT count(*) FROM sessions), page_count * page_size FROM pragma_page_count, pragma_page_size`).
-		Scan(&idle, &bytes)
+	idle, bytes, err := m.config.Store.Size(ctx)
 	if err != nil {
 		return err
 	}
 	busy := map[agents.Status]int64{agents.StatusWorking: 0, agents.StatusAsking: 0, agents.StatusWaiting: 0}
 	var processes, asks, queued int64
 	// Every other session is idle and parked, so its state need not be read.
-	err = m.config.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
-		var status agents.Status
-		var running, open, waiting int64
-		err := rows.Scan(&status, &running, &open, &waiting)
-		processes, asks, queued = processes+running, asks+open, queued+waiting
-		if status != agents.StatusIdle {
-			busy[status]++
+	states, err := m.config.Store.ProminentSessions(ctx)
+	for _, data := range states {
+		var s agents.Session
+		err = errors.Join(err, json.Unmarshal(data, &s))
+		asks, queued = asks+int64(len(s.Asks)), queued+int64(len(s.Queue))
+		if s.Process != agents.ProcessParked {
+			processes++
+		}
+		if s.Status != agents.StatusIdle {
+			busy[s.Status]++
 			idle--
 		}
-		return true, err
-	},
-		`SELECT s ->> 'status', s ->> 'process' != 'parked', ifnull(json_array_length(s, '$.asks'), 0),
-		ifnull(json_array_length(s, '$.queue'), 0)
-	    FROM (SELECT CAST(state AS TEXT) AS s FROM sessions
-	          WHERE id IN (SELECT id FROM sessions WHERE live UNION SELECT id FROM sessions WHERE prominent))`)
+	}
 	busy[agents.StatusIdle] = idle
 	for status, n := range busy {
 		now.add(labelled("perch_sessions", "status", string(status)), n)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"perch/agents/auth"
 	"perch/node/access"
 )
 
@@ -28,7 +29,7 @@ func newCommand(secret []byte, r *http.Request, route access.Route, key string, 
 	name := derive(secret, "name", key)
 	if signsIn(route) {
 		// A wrong guess finds no receipt, and so meets the door's throttle.
-		name = derive(request, "name", access.PrincipalOf(r.Context()).Door)
+		name = derive(request, "name", auth.PrincipalOf(r.Context()).Door)
 	}
 	// The key is not stored, so even the secret alone opens no reply. Neither call fails with a key of 32 bytes.
 	block, _ := aes.NewCipher(derive(secret, "reply", key, string(request)))

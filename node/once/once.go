@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/auth"
 	"perch/node/access"
 	"perch/store"
 )
@@ -198,7 +199,7 @@ func (c *Commands) keep(ctx context.Context, name string, receipt *store.Command
 
 // signsIn reports whether a route is open to callers who are not yet known as an owner.
 func signsIn(route access.Route) bool {
-	return route.Permission != access.Owner && route.Permission != access.Admin
+	return route.Permission != auth.Owner && route.Permission != auth.Admin
 }
 
 func errCutShort() *access.Refusal {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"perch/agents/auth"
 	"perch/node/access"
 	"perch/node/once"
 	"perch/store"
@@ -41,7 +42,7 @@ func newCounter(t *testing.T) *counter {
 		fmt.Fprintf(w, "run %d", run)
 	})
 	for _, pattern := range []string{"POST /add", "PUT /set", "POST /refused", "POST /sessions/{id}/note"} {
-		router.Handle(pattern, access.Owner, count)
+		router.Handle(pattern, auth.Owner, count)
 	}
 	router.ServeCommands(once.New(db, []byte("secret")).Serve)
 	c.handler = router.Handler(access.NewLoopback("token"))

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"perch/agents/auth"
 	"perch/node/access"
 	"perch/node/tailnet"
 )
@@ -75,7 +76,7 @@ func (d *door) admit(r *http.Request) *access.Refusal {
 			Detail: "The request comes from a page of another site.",
 			Remedy: "Open " + d.origin + " in a tab of its own."}
 	}
-	if caller, refusal := d.port.Identify(r); !caller.Can(access.Owner) {
+	if caller, refusal := d.port.Identify(r); !caller.Can(auth.Owner) {
 		return cmp.Or(refusal, &access.Refusal{
 			Status: http.StatusForbidden, Code: "not_owner", Detail: "A preview is for the owner alone.",
 		})

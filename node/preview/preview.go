@@ -48,6 +48,9 @@ type Config struct {
 	Tailnet  *tailnet.Node
 	// Changed is called when a list may differ. It must not block.
 	Changed func()
+	// GuestEdits switches previews off for a session. It is asked on every request to one, and must not call the
+	// Service.
+	GuestEdits func(ctx context.Context, session string) bool
 }
 
 // Service keeps the servers of all sessions, and their previews.
@@ -87,9 +90,9 @@ type choice struct {
 }
 
 // Open reads the stored choices. It looks at nothing before Run.
-func Open(ctx context.Context, builtIn []agents.Driver, config Config) (*Service, error) {
-	s := &Service{config: config, blocked: func(context.Context, string) bool { return false },
-		wake: make(chan struct{}, 1), finder: newFinder(namesOf(builtIn)), choices: map[place]*choice{}}
+func Open(ctx context.Context, config Config) (*Service, error) {
+	s := &Service{config: config, blocked: config.GuestEdits,
+		wake: make(chan struct{}, 1), finder: newFinder(), choices: map[place]*choice{}}
 	var stored []*choice
 	_, err := config.Store.Setting(ctx, "", settingKey, &stored)
 	for _, c := range stored {
@@ -108,12 +111,6 @@ func (s *Service) notePublished() {
 		published[at.Session] = published[at.Session] || c.State == Published
 	}
 	s.published.Store(&published)
-}
-
-// BlockWhile switches previews off for the sessions that a guest can edit. The function is asked on every request to
-// a preview, and must not call the Service. Call BlockWhile before Run.
-func (s *Service) BlockWhile(guestCanEdit func(ctx context.Context, session string) bool) {
-	s.blocked = guestCanEdit
 }
 
 func guestProblem() *agents.Problem {

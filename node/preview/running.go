@@ -23,8 +23,8 @@ var passive = []string{
 
 // RunningIn names this user's programs that may load a file of the folders when it changes, such as dev servers and
 // watchers. It cannot know what a program reads, so it counts all that work there but shells, agents and a few others.
-func (s *Service) RunningIn(ctx context.Context, folders []string) (names []string, err error) {
-	agents, err := s.config.Sessions.Running(ctx)
+func RunningIn(ctx context.Context, sessions *session.Manager, folders []string) (names []string, err error) {
+	agents, err := sessions.Running(ctx)
 	if err != nil {
 		return nil, err
 	}

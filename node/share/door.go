@@ -13,6 +13,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"perch/agents/auth"
 	"perch/node/access"
 	"perch/store"
 )
@@ -112,14 +113,14 @@ func (d *door) Origin(r *http.Request) (string, bool) {
 	return origin, strings.EqualFold(origin, "https://"+r.Host)
 }
 
-func (d *door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
+func (d *door) Identify(r *http.Request) (auth.Principal, *access.Refusal) {
 	v := d.visitor(r)
 	if v.link == nil {
-		return access.Principal{}, errEnded()
+		return auth.Principal{}, errEnded()
 	}
-	principal := access.Principal{Permissions: []access.Permission{access.Watch}}
+	principal := auth.Principal{Permissions: []auth.Permission{auth.Watch}}
 	if v.mayPrompt() {
-		principal.Permissions = append(principal.Permissions, access.Prompt)
+		principal.Permissions = append(principal.Permissions, auth.Prompt)
 	}
 	return principal, &access.Refusal{Status: http.StatusForbidden, Code: "forbidden",
 		Detail: "This link does not let you do that.",

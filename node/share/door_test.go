@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"perch/agents/auth"
 	"perch/node/access"
 	"perch/node/nodetest"
 	"perch/node/nodetest/perchtest"
@@ -50,15 +51,15 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 	if len(guestRoutes) != 9 || len(ownerRoutes) < 50 {
 		t.Fatalf("docs/sharing.md must list exactly these: %v", guestRoutes)
 	}
-	public := []access.Permission{access.Public}
-	watches := []access.Permission{access.Public, access.Watch}
+	public := []auth.Permission{auth.Public}
+	watches := []auth.Permission{auth.Public, auth.Watch}
 	visitors := 0
 	for _, caller := range []struct {
 		name, token, header, value string
-		holds                      []access.Permission
+		holds                      []auth.Permission
 	}{
-		{"a paired guest", paired.Token, "Origin", visitor.URL, []access.Permission{
-			access.Public, access.Watch, access.Prompt,
+		{"a paired guest", paired.Token, "Origin", visitor.URL, []auth.Permission{
+			auth.Public, auth.Watch, auth.Prompt,
 		}},
 		{"the link alone", visitor.Token, "Origin", visitor.URL, watches},
 		{"a guest who waits", waiting.Token, "Origin", visitor.URL, watches},

@@ -1,11 +1,17 @@
 package share
 
 import (
+	"context"
+	"encoding/json"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
+	"perch/agents"
 	"perch/agents/folder"
+	"perch/store"
 )
 
 // file serves a whole text that a guest was shown the start of, or a guest's own picture.
@@ -28,14 +34,27 @@ func (d *door) file(w http.ResponseWriter, r *http.Request, v visitor) error {
 	return writeFile(w, data)
 }
 
-// madeAndNamed asks whether a visible reply names a file that was last written earlier in that reply's own turn.
-const madeAndNamed = `SELECT EXISTS (
-	SELECT 1 FROM (
-		SELECT seq, turn, at FROM events WHERE session = ?1 AND kind = 'turn_started' AND at <= ?2
-		ORDER BY seq DESC LIMIT 1
-	) AS start JOIN events AS reply ON reply.session = ?1 AND reply.seq > max(start.seq, ?3) AND reply.turn = start.turn
-	WHERE reply.kind = 'message' AND reply.at >= ?2 AND CAST(reply.data AS TEXT) ->> 'thinking' IS NULL
-		AND instr(CAST(reply.data AS TEXT) ->> 'text', ?4))`
+// madeAndNamed reports whether a visible reply names a file that was last written earlier in that reply's own turn.
+func (s *Service) madeAndNamed(ctx context.Context, l *link, name string, written time.Time) (named bool, err error) {
+	written = written.Truncate(time.Millisecond)
+	start, err := s.Store.FirstEvent(ctx, store.EventQuery{
+		Session: l.Session, Kinds: store.Kinds(&agents.TurnStarted{}), Until: written, Backwards: true, NoData: true,
+	})
+	if err != nil || start.ID == 0 {
+		return false, err
+	}
+	replies := store.EventQuery{
+		Session: l.Session, Kinds: store.Kinds(&agents.Message{}), AfterSeq: max(start.Seq, l.After),
+		ThroughTurn: start.Turn,
+	}
+	err = s.Store.EachEvent(ctx, replies, func(e store.Event) bool {
+		var reply agents.Message
+		named = json.Unmarshal(e.Data, &reply) == nil && !reply.Thinking && !e.At.Before(written) &&
+			strings.Contains(reply.Text.Text, name)
+		return !named
+	})
+	return named, err
+}
 
 // picture serves a picture that the session made, and none that was merely in its folder.
 func (d *door) picture(w http.ResponseWriter, r *http.Request, v visitor) error {
@@ -53,9 +72,7 @@ func (d *door) picture(w http.ResponseWriter, r *http.Request, v visitor) error 
 	if err != nil || info.ModTime().Before(v.link.Since) {
 		return errNoFile()
 	}
-	var made bool
-	row := d.s.Store.QueryRow(r.Context(), madeAndNamed, v.link.Session, info.ModTime().UnixMilli(), v.link.After, rel)
-	if err := row.Scan(&made); err != nil {
+	if made, err := d.s.madeAndNamed(r.Context(), v.link, rel, info.ModTime()); err != nil {
 		return hidden(err)
 	} else if !made {
 		return errNoFile()

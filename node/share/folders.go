@@ -9,16 +9,16 @@ import (
 
 	"perch/agents"
 	"perch/agents/folder"
-	"perch/agents/session"
+	"perch/agents/installed"
 )
 
 // confinable returns the folders to which a guest's turns would be confined, or says why guests may not prompt.
 func (s *Service) confinable(ctx context.Context, spec agents.Spec) (folders []string, err error) {
-	known, err := s.Sessions.Agents(ctx)
+	known, err := s.Sessions.Agents.List(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(known, func(a session.Agent) bool { return a.Name == spec.Agent && a.Confines }) {
+	if !slices.ContainsFunc(known, func(a installed.Agent) bool { return a.Name == spec.Agent && a.Confines }) {
 		return nil, agents.Problemf(agents.CodeUnsupported,
 			"perch cannot confine this agent to a folder, so guests can only watch.").
 			WithRemedy("To let them prompt, share a Claude Code session.")

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 // beginNow hides from a link all that the session has done, and the rest of what it is in the middle of. A message or a
 // call ends in an event that holds the whole of it.
 func (s *Service) beginNow(ctx context.Context, t *terms) error {
 	t.Since = time.Now().UTC().Truncate(time.Millisecond)
-	feed := s.Sessions.Follow(t.Session, session.Cursor{}, func() {})
+	feed := s.Sessions.Follow(t.Session, eventlog.Cursor{}, func() {})
 	defer feed.Close()
 	now, err := feed.Next(ctx) // Its state and its open messages are of one moment.
 	if err != nil {

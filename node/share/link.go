@@ -114,9 +114,13 @@ func (s *Service) change(ctx context.Context, l *link, edit func(*usage) error) 
 		return err
 	}
 	// The id keeps a late change from bringing back a revoked link.
-	err := s.Store.Exec(context.WithoutCancel(ctx),
-		`UPDATE settings SET value = ? WHERE session = ? AND key = ? AND CAST(value AS TEXT) ->> 'id' = ?`,
-		encode(record{l.terms, u}), l.Session, settingKey, l.ID)
+	err := s.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		var stored record
+		if _, err := tx.Setting(l.Session, settingKey, &stored); err != nil || stored.ID != l.ID {
+			return err
+		}
+		return tx.SetSetting(l.Session, settingKey, record{l.terms, u})
+	})
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/store"
 )
 
@@ -58,7 +57,7 @@ func (d *door) pair(w http.ResponseWriter, r *http.Request, v visitor) error {
 	notice := &agents.Notice{
 		Level: agents.LevelInfo, Notify: "guest", Problem: *agents.Problemf("guest_waiting", "A guest asked to join."),
 	}
-	if _, err := d.s.Sessions.Record(r.Context(), session.Caller{}, v.link.Session, notice, nil); err != nil {
+	if _, err := d.s.Sessions.Record(r.Context(), agents.Caller{}, v.link.Session, notice, nil); err != nil {
 		return err
 	}
 	return writeJSON(w, map[string]string{"key": key})

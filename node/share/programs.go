@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 // codeProgramsRunning refuses to let a guest edit files that something would run as the owner.
@@ -15,7 +14,7 @@ const codeProgramsRunning = "programs_running"
 // nothingRuns fails while a program may load what a guest writes into the folders. perch ends none of them, since one
 // may hold the owner's unsaved work.
 func (s *Service) nothingRuns(ctx context.Context, folders []string) error {
-	names, err := s.Programs(ctx, folders)
+	names, err := s.Programs(ctx, s.Sessions, folders)
 	if err != nil || len(names) == 0 {
 		return err
 	}
@@ -37,11 +36,11 @@ func (s *Service) guardEdits(ctx context.Context, l *link) {
 	if cause == nil || ctx.Err() != nil {
 		return
 	}
-	_, err := s.Sessions.StopTurn(ctx, session.Caller{}, l.Session, turn)
+	_, err := s.Sessions.StopTurn(ctx, agents.Caller{}, l.Session, turn)
 	if err == nil && l.guarded != turn {
 		l.guarded = turn
 		notice := &agents.Notice{Level: agents.LevelInfo, Problem: *cause}
-		_, err = s.Sessions.Record(ctx, session.Caller{}, l.Session, notice, nil)
+		_, err = s.Sessions.Record(ctx, agents.Caller{}, l.Session, notice, nil)
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("a guest's turn could not be stopped; trying again", "session", l.Session, "err", err)

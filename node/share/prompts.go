@@ -37,7 +37,7 @@ func (d *door) prompt(w http.ResponseWriter, r *http.Request, v visitor) error {
 	if strings.TrimSpace(request.Text) == "" && len(request.Images) == 0 {
 		return agents.Problemf(agents.CodeInvalid, "The prompt is empty.").WithRemedy("Write something.")
 	}
-	prompt := session.NewPrompt{Text: request.Text}
+	prompt := agents.NewPrompt{Text: request.Text}
 	for _, name := range request.Images {
 		kind, blob, err := v.link.unseal(name)
 		if err != nil || kind != sealedPicture {
@@ -52,7 +52,7 @@ func (d *door) prompt(w http.ResponseWriter, r *http.Request, v visitor) error {
 }
 
 // send counts a turn before it queues it, so that a crash in between never gives a free one.
-func (s *Service) send(ctx context.Context, v visitor, key string, prompt session.NewPrompt) error {
+func (s *Service) send(ctx context.Context, v visitor, key string, prompt agents.NewPrompt) error {
 	l := v.link
 	s.managing.Lock() // The link cannot be replaced by one of another tier meanwhile.
 	defer s.managing.Unlock()
@@ -65,7 +65,9 @@ func (s *Service) send(ctx context.Context, v visitor, key string, prompt sessio
 			return err
 		}
 	}
-	caller := session.Caller{Key: l.promptKey(key), Author: authorPrefix + v.guest.Name, Confined: true}
+	caller := agents.Caller{
+		Key: l.promptKey(key), Author: authorPrefix + v.guest.Name, Actor: l.actor(v.guest.Code), Confined: true,
+	}
 	_, err := s.Sessions.Send(ctx, caller, l.Session, prompt)
 	if err != nil && !repeat {
 		_ = s.change(ctx, l, func(u *usage) error { // At worst the turn stays counted.
@@ -113,6 +115,8 @@ func guestsQueued(state agents.Session) (n int) {
 	return n
 }
 
+func (l *link) actor(code string) string { return "share:" + l.ID + code }
+
 // promptKey is the key under which a session knows a guest's prompt. key begins with the guest's code.
 func (l *link) promptKey(key string) string { return "share:" + l.ID + key }
 
@@ -124,27 +128,27 @@ func (s *Service) withdraw(ctx context.Context, l *link, code string) error {
 	if err != nil {
 		return err
 	}
-	theirs := func(p *agents.Prompt) bool { return p != nil && strings.HasPrefix(p.Key, l.promptKey(code)) }
+	theirs := func(p *agents.Prompt) bool { return p != nil && p.Actor == l.actor(code) }
 	for _, prompt := range slices.Backward(state.Queue) {
 		if !theirs(&prompt) {
 			continue
 		}
 		// One that is not found has just started.
-		_, err := s.Sessions.RemovePrompt(ctx, session.Caller{}, l.Session, prompt.ID)
+		_, err := s.Sessions.RemovePrompt(ctx, agents.Caller{}, l.Session, prompt.ID)
 		if err != nil && asProblem(err).Code != agents.CodeNotFound {
 			return err
 		}
 	}
 	if turn, prompt := s.runningPrompt(ctx, l); theirs(prompt) {
-		_, err = s.Sessions.StopTurn(ctx, session.Caller{}, l.Session, turn)
+		_, err = s.Sessions.StopTurn(ctx, agents.Caller{}, l.Session, turn)
 	}
 	return err
 }
 
-// Gate holds back a guest's prompt whose link has died unnoticed, as in a restore, until Run has dropped it. It also
+// hooks hold back a guest's prompt whose link has died unnoticed, as in a restore, until Run has dropped it. It also
 // holds one back while a program could run its edits.
-func (s *Service) Gate() session.Gate {
-	return session.Gate{Check: func(ctx context.Context, state agents.Session) error {
+func (s *Service) hooks() session.Hooks {
+	return session.Hooks{Gate: func(ctx context.Context, state agents.Session) error {
 		switch l := s.of(state.ID); {
 		case l == nil || !state.Queue[0].Confined:
 		case !l.live():

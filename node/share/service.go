@@ -38,7 +38,7 @@ type Config struct {
 	Home, Data string
 	Accounts   func(context.Context) ([]string, error)
 	// Programs names what runs in some folders, and may load their files.
-	Programs func(ctx context.Context, folders []string) ([]string, error)
+	Programs func(ctx context.Context, sessions *session.Manager, folders []string) ([]string, error)
 	// Changed is called when the owner's view of a link is out of date.
 	Changed func()
 }
@@ -58,16 +58,12 @@ type Service struct {
 func New(ctx context.Context, config Config) (*Service, error) {
 	s := &Service{Config: config, links: map[string]*link{}}
 	s.door = newDoor(s)
-	stored, err := store.Column[[]byte](ctx, s.Store, `SELECT value FROM settings WHERE key = ?`, settingKey)
+	stored, err := store.Settings[record](ctx, s.Store, settingKey)
 	if err != nil {
 		return nil, err
 	}
-	for _, data := range stored {
-		var r record
-		if err := json.Unmarshal(data, &r); err != nil {
-			return nil, err
-		}
-		s.links[r.Session] = newLink(r)
+	for _, setting := range stored {
+		s.links[setting.Session] = newLink(setting.Value)
 	}
 	s.follower, err = s.Store.Follower(ctx, "share", &agents.SessionDeleted{})
 	return s, err
@@ -250,7 +246,7 @@ func (s *Service) remove(ctx context.Context, l *link) error {
 		return nil
 	}
 	err := s.Sessions.Confine(ctx, l.Session, nil, func(tx *store.Tx) error {
-		return tx.Exec(`DELETE FROM settings WHERE session = ? AND key = ?`, l.Session, settingKey)
+		return tx.DeleteSetting(l.Session, settingKey)
 	})
 	if err != nil && asProblem(err).Code != agents.CodeNotFound {
 		return err

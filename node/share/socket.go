@@ -10,7 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 const (
@@ -73,7 +73,7 @@ type openMessage struct {
 
 func (w *watcher) run(ctx context.Context) {
 	news := make(chan struct{}, 1)
-	feed := w.s.Sessions.Follow(w.link.Session, session.Cursor{}, func() {
+	feed := w.s.Sessions.Follow(w.link.Session, eventlog.Cursor{}, func() {
 		select {
 		case news <- struct{}{}:
 		default:
@@ -112,7 +112,7 @@ func (w *watcher) run(ctx context.Context) {
 }
 
 // frame relies on a feed's first update having a state.
-func (w *watcher) frame(update session.Update) (frame GuestFrame) {
+func (w *watcher) frame(update eventlog.Update) (frame GuestFrame) {
 	if state := update.State; state != nil {
 		if w.session == nil || !slices.Equal(state.Spec.ExtraDirs, w.session.Spec.ExtraDirs) {
 			w.view = w.s.viewOf(w.link, state.Spec)

@@ -13,6 +13,7 @@ import (
 	"tailscale.com/client/tailscale/apitype"
 	"tailscale.com/tailcfg"
 
+	"perch/agents/auth"
 	"perch/node/access"
 )
 
@@ -27,7 +28,7 @@ type door struct {
 	self   atomic.Pointer[self]
 }
 
-func (*door) Name() string { return access.DoorTailnet }
+func (*door) Name() string { return auth.DoorTailnet }
 
 func (d *door) Origin(r *http.Request) (string, bool) {
 	me, host := d.self.Load(), hostOf(r)
@@ -59,28 +60,28 @@ func (d *door) redirect(next http.Handler) http.Handler {
 	})
 }
 
-func (d *door) Identify(r *http.Request) (access.Principal, *access.Refusal) {
+func (d *door) Identify(r *http.Request) (auth.Principal, *access.Refusal) {
 	// Asked about an unknown address with a port, the backend sleeps under its main lock.
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
 	who, err := d.whoIs(r.Context(), address)
 	me := d.self.Load()
 	if err != nil || !me.running {
-		return access.Principal{}, &access.Refusal{Status: http.StatusForbidden, Code: "unknown_device",
+		return auth.Principal{}, &access.Refusal{Status: http.StatusForbidden, Code: "unknown_device",
 			Detail: "This machine cannot tell who is at " + address + ".",
 			Remedy: "Check that Tailscale is connected, and try again."}
 	}
 	device, _, _ := strings.Cut(who.Node.Name, ".")
-	p := access.Principal{Device: cmp.Or(device, address), DeviceID: string(who.Node.StableID)}
+	p := auth.Principal{Device: cmp.Or(device, address), DeviceID: string(who.Node.StableID)}
 	if !who.Node.IsTagged() { // A tagged device still carries its creator's user.
 		p.Login = who.UserProfile.LoginName
 	}
 	if !d.isOwner(who, me) {
 		if !isOutsider(who.Node) {
-			p.Permissions = []access.Permission{access.Peer}
+			p.Permissions = []auth.Permission{auth.Peer}
 		}
 		return p, d.refusalOf(p, who.Node, me)
 	}
-	p.Permissions = access.OwnerPermissions()
+	p.Permissions = auth.OwnerPermissions()
 	return p, nil
 }
 
@@ -107,7 +108,7 @@ func isOutsider(peer *tailcfg.Node) bool {
 // sameLogin ignores case in ASCII alone: Unicode folding would let the Kelvin sign pass for a k.
 func sameLogin(a, b string) bool { return a != "" && len(a) == len(b) && strings.EqualFold(a, b) }
 
-func (d *door) refusalOf(p access.Principal, peer *tailcfg.Node, me *self) *access.Refusal {
+func (d *door) refusalOf(p auth.Principal, peer *tailcfg.Node, me *self) *access.Refusal {
 	seen, remedy := fmt.Sprintf("%s on the device %s", p.Login, p.Device),
 		"If you should have access, its owner can "+ownerRemedy
 	if peer.IsTagged() {

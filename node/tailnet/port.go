@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"perch/agents"
+	"perch/agents/auth"
 	"perch/node/access"
 )
 
@@ -50,6 +51,6 @@ func (p *Port) Stale() bool {
 }
 
 // Identify is as in access.Door. It must be given only this port's requests.
-func (p *Port) Identify(r *http.Request) (access.Principal, *access.Refusal) {
+func (p *Port) Identify(r *http.Request) (auth.Principal, *access.Refusal) {
 	return p.membership.door.Identify(r)
 }

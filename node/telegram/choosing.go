@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/node/channel"
 	"perch/store"
 )
@@ -20,7 +19,7 @@ const (
 
 // create takes "[agent] [folder]", and offers the recent folders if none is named.
 func (v *visit) create(ctx context.Context, argument string) error {
-	known, err := v.Sessions.Agents(ctx)
+	known, err := v.Sessions.Agents.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func (v *visit) createInRecent(ctx context.Context, argument string) error {
 }
 
 func (v *visit) createIn(ctx context.Context, agent, dir string) error {
-	reply, err := v.Sessions.Create(ctx, v.caller("new"), session.NewSession{Dir: dir, Agent: agent})
+	reply, err := v.Sessions.Create(ctx, v.caller("new"), agents.NewSession{Dir: dir, Agent: agent})
 	if err != nil {
 		return err
 	}
@@ -186,11 +185,11 @@ func (v *visit) resume(ctx context.Context, typed string) error {
 	}
 	switch {
 	case s.Archived:
-		_, err = v.Sessions.Change(ctx, v.caller("resume"), id, session.Changes{Archived: new(false)})
+		_, err = v.Sessions.Change(ctx, v.caller("resume"), id, agents.Changes{Archived: new(false)})
 	case brokenOff(s) && s.Status != agents.StatusWorking:
-		_, err = v.Sessions.Resume(ctx, v.caller("resume"), id, session.ResumeContinue)
+		_, err = v.Sessions.Resume(ctx, v.caller("resume"), id, agents.ResumeContinue)
 	case troubled(s):
-		_, err = v.Sessions.Resume(ctx, v.caller("resume"), id, session.ResumeQueue)
+		_, err = v.Sessions.Resume(ctx, v.caller("resume"), id, agents.ResumeQueue)
 	}
 	if err != nil {
 		return err

@@ -12,7 +12,6 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"perch/agents"
-	"perch/agents/session"
 )
 
 // endWait covers the longest that a stopped turn takes to end.
@@ -153,7 +152,7 @@ func (v *visit) end(ctx context.Context, _ string) error {
 	if err := v.stopSession(ctx); err != nil {
 		return err
 	}
-	if _, err := v.Sessions.Change(ctx, v.caller("end"), s.ID, session.Changes{Archived: new(true)}); err != nil {
+	if _, err := v.Sessions.Change(ctx, v.caller("end"), s.ID, agents.Changes{Archived: new(true)}); err != nil {
 		return err
 	}
 	// An agent that is still busy after this is parked once it has been idle.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/node/channel"
 	"perch/store"
 )
@@ -85,8 +84,8 @@ func (r *relay) audience(
 		!slices.Contains([]string{(*agents.AskClosed)(nil).Kind(), (*agents.SessionDeleted)(nil).Kind()}, e.Kind) {
 		return nil, nil, nil
 	}
-	if history, err := session.Adopted(ctx, r.Store, e); history || err != nil {
-		return nil, nil, err
+	if e.Imported {
+		return nil, nil, nil
 	}
 	payload, _ := agents.Event(e).Payload() // One that cannot be read must not hold up the rest.
 	return payload, audience, nil
@@ -118,7 +117,7 @@ func (r *relay) news(ctx context.Context, id string, payload agents.Payload) []l
 			return []letter{{Kind: kindReply, Text: r.whole(ctx, id)(p.Text)}}
 		}
 	case *agents.TurnStarted:
-		if p.Prompt != nil && p.Prompt.Text.Text != "" && !strings.HasPrefix(p.Prompt.Key, channelName+":") {
+		if p.Prompt != nil && p.Prompt.Text.Text != "" && p.Prompt.Actor != channelName {
 			if p.Prompt.Author != "" && !policy.Detail { // A feature's prompt may quote a command's output.
 				return aside("A prompt from " + p.Prompt.Author + ".")
 			}

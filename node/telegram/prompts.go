@@ -52,7 +52,7 @@ func (v *visit) read(ctx context.Context, messages []*models.Message) error {
 	return err
 }
 
-func (v *visit) compose(ctx context.Context, messages []*models.Message) (prompt session.NewPrompt, err error) {
+func (v *visit) compose(ctx context.Context, messages []*models.Message) (prompt agents.NewPrompt, err error) {
 	var texts []string
 	for _, m := range messages {
 		texts = append(texts, m.Text, m.Caption)

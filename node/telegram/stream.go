@@ -14,6 +14,7 @@ import (
 	"perch/agents/session"
 	"perch/node/telegram/botapi"
 	"perch/node/telegram/format"
+	"perch/agents/eventlog"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 // stream is what a chat shows of a running turn. None of it is durable: the finished message comes as a letter.
 type stream struct {
 	session string
-	feed    *session.Feed
+	feed    *eventlog.Feed
 	working bool
 	item    string
 	text    []byte
@@ -55,7 +56,7 @@ func (c *courier) catchUp(ctx context.Context, id string) error {
 	s := &c.stream
 	if s.session != id {
 		s.close()
-		s.session, s.feed = id, c.Sessions.Follow(id, session.Cursor{}, func() { signal(c.news) })
+		s.session, s.feed = id, c.Sessions.Follow(id, eventlog.Cursor{}, func() { signal(c.news) })
 	}
 	for behind := id != ""; behind; {
 		u, err := s.feed.Next(ctx)

@@ -13,7 +13,6 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/node/channel"
 	"perch/node/telegram/botapi"
 	"perch/store"
@@ -151,8 +150,8 @@ func nameOf(u models.User) string {
 }
 
 // caller makes one step of a visit safe to repeat.
-func (v *visit) caller(step string) session.Caller {
-	return session.Caller{Key: v.key + ":" + step, Name: v.from.FirstName + " on Telegram"}
+func (v *visit) caller(step string) agents.Caller {
+	return agents.Caller{Key: v.key + ":" + step, Name: v.from.FirstName + " on Telegram", Actor: channelName}
 }
 
 func (v *visit) say(text string, buttons ...button) {

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 func TestMain(m *testing.M) {
@@ -57,7 +57,7 @@ func TestStreamingPrintsTheSameAsTheFinishedMessage(t *testing.T) {
 		var streamed, atOnce strings.Builder
 		live, sent := Transcript{Whole: inline, Prose: &streamed}, ""
 		for _, piece := range pieces[:rapid.IntRange(0, len(pieces)).Draw(t, "deltas")] {
-			delta := session.Delta{Item: "m", Offset: len(sent), Text: piece}
+			delta := eventlog.Delta{Item: "m", Offset: len(sent), Text: piece}
 			sent += piece
 			if rapid.Bool().Draw(t, "reconnect") {
 				delta.Offset, delta.Text = 0, sent

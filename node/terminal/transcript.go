@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 )
 
 const maxTitle = 200
@@ -28,7 +28,7 @@ type Transcript struct {
 }
 
 // Delta prints what is new of an open message.
-func (t *Transcript) Delta(d session.Delta) {
+func (t *Transcript) Delta(d eventlog.Delta) {
 	if d.Thinking {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest"
-	"perch/agents/session"
+	"perch/agents/installed"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -73,9 +73,9 @@ func codexIgnoresProject(t *testing.T, tr trial) {
 }
 
 func codexIsNotCalledSignedOut(t *testing.T, tr trial) {
-	var list struct{ Installations []session.Installation }
+	var list struct{ Installations []installed.Installation }
 	tr.Call("GET", "/api/v1/agents/installations", nil, &list)
-	found := list.Installations[slices.IndexFunc(list.Installations, func(i session.Installation) bool {
+	found := list.Installations[slices.IndexFunc(list.Installations, func(i installed.Installation) bool {
 		return i.Name == tr.name
 	})]
 	if found.Version == "" || found.SignedIn != nil || found.Problem != nil {

@@ -45,12 +45,12 @@ func TestDenyRulesHoldWhereTheAgentWouldNotAsk(t *testing.T) {
 			}
 			defer func() { _ = m.HaltAndClose(context.Background()) }()
 
-			id := must(m.Create(ctx, session.Caller{}, session.NewSession{Dir: dir, Agent: name, Mode: c.mode}))(t).
+			id := must(m.Create(ctx, agents.Caller{}, agents.NewSession{Dir: dir, Agent: name, Mode: c.mode}))(t).
 				Session.ID
-			must(m.SetRules(ctx, session.Caller{}, id, "test",
+			must(m.SetRules(ctx, agents.Caller{}, id, "test",
 				[]agents.Rule{{Effect: agents.EffectDeny, Kind: c.denied, Reason: "Not for " + name}}))(t)
-			must(m.Send(ctx, session.Caller{}, id,
-				session.NewPrompt{Text: agenttest.Prompt("Look.", step{Call: call{Read: "notes.txt"}})}))(t)
+			must(m.Send(ctx, agents.Caller{}, id,
+				agents.NewPrompt{Text: agenttest.Prompt("Look.", step{Call: call{Read: "notes.txt"}})}))(t)
 			perchtest.Await(t, "the turn to end", func() bool {
 				return must(m.Get(ctx, id))(t).Status != agents.StatusWorking
 			})

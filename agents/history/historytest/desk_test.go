@@ -12,7 +12,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -22,7 +22,7 @@ var animals = []string{
 
 // shown is the first words of the prompts that a session shows as remembered, and of those that it shows as rewound.
 func shown(s perchtest.Session) (remembered, rewound []string) {
-	var rewinds session.RewoundTurns
+	var rewinds eventlog.RewoundTurns
 	events := s.Events()
 	for _, e := range events {
 		if payload, _ := e.Payload(); e.Kind == "rewound" {

@@ -11,8 +11,8 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest/isolate"
+	"perch/agents/eventlog"
 	"perch/agents/history"
-	"perch/agents/session"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -53,7 +53,7 @@ func search(s *perchtest.Server, query string) []history.Hit {
 	return cli[[]history.Hit](s, "search", query)
 }
 
-func page(s *perchtest.Server, id, query string) (p session.Page) {
+func page(s *perchtest.Server, id, query string) (p eventlog.Page) {
 	s.T.Helper()
 	s.Call("GET", historyPath+id+"/events?"+query, nil, &p)
 	return p
@@ -62,7 +62,7 @@ func page(s *perchtest.Server, id, query string) (p session.Page) {
 // made is the session that a POST returns.
 func made(s *perchtest.Server, path string, body any) perchtest.Session {
 	s.T.Helper()
-	var reply session.Reply
+	var reply agents.Reply
 	s.Call("POST", path, body, &reply)
 	return perchtest.Session{
 		Client: s.Client, ID: reply.Session.ID, Path: "/api/v1/sessions/" + reply.Session.ID,

@@ -10,6 +10,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest"
+	"perch/agents/health"
 	"perch/node/doctor"
 	"perch/node/nodetest/perchtest"
 )
@@ -105,13 +106,13 @@ func wantObserved(t *testing.T, sh shell, used agents.Usage) {
 
 func TestDoctorSeesWhatTheServerSees(t *testing.T) {
 	sh := newShell(t, agenttest.Start(t).Claude(t))
-	levels := func(status int) map[string]doctor.Finding {
+	levels := func(status int) map[string]health.Finding {
 		j := sh.begin("doctor", "--json")
 		j.end(status)
-		found := map[string]doctor.Finding{}
+		found := map[string]health.Finding{}
 		for _, f := range decode[doctor.Checkup](t, j.stdout.String()).Findings {
 			found[f.Subject] = f
-			if f.Level == doctor.LevelFailure && f.Remedy == "" {
+			if f.Level == health.LevelFailure && f.Remedy == "" {
 				t.Errorf("no remedy in %+v", f)
 			}
 		}
@@ -121,7 +122,7 @@ func TestDoctorSeesWhatTheServerSees(t *testing.T) {
 	sh.Env = append(sh.Env, "ANTHROPIC_API_KEY=")
 	healthy := levels(0)
 	wantText(t, healthy["Claude Code"].Detail, "(Claude Code) at /", ", signed in")
-	if healthy["Database"].Level != doctor.LevelOK || healthy["Tailnet"].Level != doctor.LevelInfo ||
+	if healthy["Database"].Level != health.LevelOK || healthy["Tailnet"].Level != health.LevelInfo ||
 		healthy["Disk"].Detail == "" {
 		t.Errorf("%+v", healthy)
 	}

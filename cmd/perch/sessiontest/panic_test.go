@@ -63,7 +63,7 @@ func TestADriversPanicStaysInItsRun(t *testing.T) {
 		HoldFor: time.Minute, MaxAgents: 1,
 	})
 	defer func() { _ = m.HaltAndClose(context.Background()) }()
-	reply, err := m.Create(ctx, session.Caller{}, session.NewSession{Dir: t.TempDir()})
+	reply, err := m.Create(ctx, agents.Caller{}, agents.NewSession{Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +77,7 @@ func TestADriversPanicStaysInItsRun(t *testing.T) {
 		{"unknown; say so; wait never", agents.OutcomeFailed},
 		{"say fine", agents.OutcomeCompleted},
 	} {
-		if _, err := m.Send(ctx, session.Caller{}, state.ID, session.NewPrompt{Text: turn.prompt}); err != nil {
+		if _, err := m.Send(ctx, agents.Caller{}, state.ID, agents.NewPrompt{Text: turn.prompt}); err != nil {
 			t.Fatal(err)
 		}
 		perchtest.Await(t, "the turn to end", func() bool {

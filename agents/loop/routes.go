@@ -1,0 +1,59 @@
+package loop
+
+import (
+	"context"
+	"net/http"
+
+	"perch/agents/auth"
+	"perch/agents/feature"
+)
+
+// LoopList is the loops that have not ended.
+type LoopList struct {
+	Loops []Loop `json:"loops"`
+}
+
+var GetLoop = feature.Endpoint[feature.InSession, Loop]{
+	Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}/loop", ID: "getLoop", Doc: "Get a session's last loop",
+}
+
+// StartLoopRequest is the request of StartLoop.
+type StartLoopRequest struct {
+	feature.Command
+	Body NewLoop
+}
+
+var StartLoop = feature.Endpoint[StartLoopRequest, Loop]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/loop", ID: "startLoop", Doc: "Start a loop",
+	Status: http.StatusCreated,
+}
+
+var StopLoop = feature.Endpoint[feature.InSession, Loop]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/loop/stop", ID: "stopLoop",
+	Doc: "End a loop and its turn", Tolerant: true,
+}
+
+var ResumeLoop = feature.Endpoint[feature.InSession, Loop]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/loop/resume", ID: "resumeLoop",
+	Doc: "Let a paused loop go on",
+}
+
+func (s *Service) routes() []feature.Route {
+	return []feature.Route{
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "GET", Path: "/loops", ID: "listLoops",
+			Doc: "List the loops that have not ended",
+		}, func(ctx context.Context, _ *struct{}) (LoopList, error) {
+			loops, err := s.Open(ctx)
+			return LoopList{loops}, err
+		}),
+		GetLoop.Handle(func(ctx context.Context, in *feature.InSession) (Loop, error) { return s.Latest(ctx, in.ID) }),
+		StartLoop.Handle(func(ctx context.Context, in *StartLoopRequest) (Loop, error) {
+			return s.Start(ctx, in.Key, in.ID, in.Body)
+		}),
+		StopLoop.Handle(func(ctx context.Context, in *feature.InSession) (Loop, error) { return s.Stop(ctx, in.ID) }),
+		ResumeLoop.Handle(func(ctx context.Context, in *feature.InSession) (Loop, error) {
+			return s.Resume(ctx, in.ID)
+		}),
+	}
+}

@@ -1,0 +1,89 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"perch/agents"
+)
+
+// CheckAnswer returns the answer with nothing in it that does not apply to the ask.
+func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.Answer, error) {
+	answer := agents.Answer{Allow: given.Allow, Option: given.Option}
+	if given.Option != "" {
+		i := slices.IndexFunc(ask.Options, func(option agents.AskOption) bool { return option.ID == given.Option })
+		if i < 0 {
+			return answer, agents.Problemf(agents.CodeInvalid, "This ask has no option %q.", given.Option).
+				WithRemedy("Choose one of the ask's options.")
+		}
+		answer.Allow = ask.Options[i].Allows
+	}
+	if !answer.Allow {
+		answer.Reason = strings.TrimSpace(given.Reason)
+		return answer, nil
+	}
+	switch ask.Type {
+	case agents.AskTool:
+		answer.Always = given.Always
+		if answer.Always && len(ask.Always) == 0 {
+			return answer, agents.Problemf(agents.CodeInvalid, "This call cannot be allowed for good.").
+				WithRemedy("Allow it once.")
+		}
+	case agents.AskQuestion:
+		if len(given.Answers) != len(ask.Questions) {
+			return answer, agents.Problemf(agents.CodeInvalid, "The ask has %d questions, but %d were answered.",
+				len(ask.Questions), len(given.Answers)).WithRemedy("Send one list of answers for each question.")
+		}
+		for i, chosen := range given.Answers {
+			chosen = slices.DeleteFunc(slices.Clone(chosen), func(text string) bool {
+				return strings.TrimSpace(text) == ""
+			})
+			if len(chosen) > 1 && !ask.Questions[i].Multiple {
+				return answer, agents.Problemf(agents.CodeInvalid, "Question %d takes a single answer.", i+1).
+					WithRemedy("Choose one.")
+			}
+			answer.Answers = append(answer.Answers, append([]string{}, chosen...))
+		}
+	case agents.AskPlan:
+		answer.Mode = given.Mode
+		if answer.Mode == "" {
+			answer.Mode = agents.ModeAsk
+		}
+		if answer.Mode == agents.ModeYolo && spec.Confinement != nil {
+			return answer, YoloExcluded()
+		}
+	}
+	return answer, nil
+}
+
+// JudgeAsk decides a tool ask, given the verdict on its call, and adds to one that a person must see why it asks and
+// what Always allow would add.
+func JudgeAsk(spec agents.Spec, ask *agents.Ask, verdict agents.Verdict) agents.Verdict {
+	switch {
+	case verdict.Effect == agents.EffectDeny:
+	case ask.Personal:
+		return agents.Verdict{Effect: agents.EffectAsk}
+	case verdict.Effect != agents.EffectAllow:
+		ask.Reason = cmp.Or(ask.Reason, verdict.Reason)
+		if verdict.Effect == "" && !ask.Cautious {
+			ask.Always = Offer(spec, *ask.Call)
+		}
+	}
+	return verdict
+}
+
+// Remembered reports whether an allow is one that the agent itself keeps. Calls that it covers never reach perch again,
+// and only the end of the process takes it back.
+func Remembered(ask agents.Ask, answer agents.Answer) bool {
+	once := slices.ContainsFunc(ask.Options, func(option agents.AskOption) bool {
+		return option.Allows && !option.Lasts && (answer.Option == "" || answer.Option == option.ID)
+	})
+	return answer.Allow && len(ask.Options) > 0 && !once
+}
+
+// YoloExcluded refuses Yolo together with a confinement.
+func YoloExcluded() error {
+	return agents.Problemf(agents.CodeBusy, "A session cannot be in Yolo mode while it is open to others.").
+		WithRemedy("Choose another mode, or close the session to others first.")
+}

@@ -1,0 +1,15 @@
+package fleet
+
+import (
+	"context"
+
+	"perch/agents/feature"
+)
+
+// Feature plugs it into the server.
+func (f *Fleet) Feature() feature.Feature {
+	return feature.Feature{
+		Routes: f.routes(),
+		Work:   []func(context.Context){f.Run},
+	}
+}
