@@ -160,7 +160,9 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 	slices.Sort(open)
 	if !slices.Equal(open,
 		[]string{"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token"}) {
-		t.Errorf("besides the app's files, these routes need no owner; docs/security.md must list exactly these: %q",
+		t.Errorf(
+			"besides the app's files, these routes need no owner; docs/reference/security.md "+
+				"must list exactly these: %q",
 			open)
 	}
 

@@ -2,8 +2,10 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 )
@@ -70,5 +72,30 @@ func TestUpgradedDatabaseShrinksAndKeepsItsBackupFile(t *testing.T) {
 	check(t, errors.Join(s.Purge(t.Context(), "s"), s.Reclaim(t.Context())))
 	if size := sizeOf(t, path); size > 1e6 {
 		t.Errorf("the file still has %d bytes", size)
+	}
+}
+
+func TestUpgradeMarksImportsAndSendersInTheLog(t *testing.T) {
+	guest := "share:" + strings.Repeat("A", 26) + "123456"
+	state := `{"turn":{"seq":4},"queue":[{"id":"a","key":"` + guest + `k"},{"id":"b","key":"mine"},{"id":"c"}]}`
+	s := openAt(t, schema7(t, `
+		INSERT INTO sessions VALUES ('s', 1, 4, 1, '', 0, 0, 0, CAST('`+state+`' AS BLOB), CAST('{}' AS BLOB));
+		INSERT INTO events (session, seq, turn, at, kind, data) SELECT 's', value, 1, 1, 'turn_started',
+			CAST('{"prompt":{"key":"loop:7:2"}}' AS BLOB) FROM json_each('[1, 2, 3, 4]');
+		INSERT INTO settings VALUES ('s', 'adopted_through', CAST('1' AS BLOB)),
+			('s', 'adopted_spans', CAST('[[3,3]]' AS BLOB));`))
+	defer s.Close()
+	events, err := s.Events(t.Context(), EventQuery{Session: "s"})
+	check(t, err)
+	var got []string
+	for _, e := range events {
+		got = append(got, fmt.Sprint(e.Imported, " ", e.Actor))
+	}
+	if want := []string{"true ", "false ", "true ", "false loop:7"}; !slices.Equal(got, want) {
+		t.Errorf("the events are %q", got)
+	}
+	upgraded, _, err := s.SessionState(t.Context(), "s")
+	if want := strings.Replace(state, `k"}`, `k","actor":"`+guest+`"}`, 1); string(upgraded) != want {
+		t.Errorf("the state is %s: %v", upgraded, err)
 	}
 }

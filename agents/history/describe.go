@@ -16,7 +16,6 @@ import (
 	"perch/agents/archive"
 	"perch/agents/folder"
 	"perch/agents/history/storage"
-	"perch/agents/session"
 )
 
 const (

@@ -10,9 +10,8 @@ import (
 	"github.com/google/uuid"
 
 	"perch/agents"
-	"perch/agents/history/storage"
-	"perch/agents/session"
 	"perch/agents/eventlog"
+	"perch/agents/history/storage"
 	"perch/store"
 )
 

@@ -11,7 +11,6 @@ import (
 	"perch/agents/eventlog"
 	"perch/agents/folder"
 	"perch/agents/history/storage"
-	"perch/agents/session"
 	"perch/store"
 )
 

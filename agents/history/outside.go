@@ -7,9 +7,8 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/history/storage"
-	"perch/agents/session"
 	"perch/agents/eventlog"
+	"perch/agents/history/storage"
 )
 
 // madeOutside compares a session's log with its transcript, by the times of their turns. What the agent has stored

@@ -10,9 +10,8 @@ import (
 	"strings"
 
 	"perch/agents"
-	"perch/agents/history/storage"
-	"perch/agents/session"
 	"perch/agents/eventlog"
+	"perch/agents/history/storage"
 )
 
 // An event's seq is made from its record's position, so seqs rise but have holes. A record's last is for the end of a

@@ -2,7 +2,7 @@
 //
 // A holder is a detached process, one for each run of an agent. It appends the agent's stdout to a spool on disk and
 // takes numbered writes for its stdin on a private socket. The server begins a run with [Start], follows it with
-// [Attach] and deletes it with [Remove]. docs/holder.md describes the protocol and the files.
+// [Attach] and deletes it with [Remove]. docs/contributing/holder.md describes the protocol and the files.
 package holder
 
 import (

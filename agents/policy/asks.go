@@ -59,7 +59,7 @@ func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.
 
 // JudgeAsk decides a tool ask, given the verdict on its call, and adds to one that a person must see why it asks and
 // what Always allow would add.
-func JudgeAsk(spec agents.Spec, ask *agents.Ask, verdict agents.Verdict) agents.Verdict {
+func JudgeAsk(scope Scope, ask *agents.Ask, verdict agents.Verdict) agents.Verdict {
 	switch {
 	case verdict.Effect == agents.EffectDeny:
 	case ask.Personal:
@@ -67,7 +67,7 @@ func JudgeAsk(spec agents.Spec, ask *agents.Ask, verdict agents.Verdict) agents.
 	case verdict.Effect != agents.EffectAllow:
 		ask.Reason = cmp.Or(ask.Reason, verdict.Reason)
 		if verdict.Effect == "" && !ask.Cautious {
-			ask.Always = Offer(spec, *ask.Call)
+			ask.Always = Offer(scope, *ask.Call)
 		}
 	}
 	return verdict

@@ -29,7 +29,7 @@ func start(t *testing.T, env ...string) (*perchtest.Server, *agenttest.Model) {
 		perchtest.Options{Env: slices.Concat(model.Claude(t), env, []string{"CLAUDE_CODE_MAX_RETRIES=10"})}), model
 }
 
-func run(t *testing.T, server *perchtest.Server, stdin, args string) string {
+func runCommand(t *testing.T, server *perchtest.Server, stdin, args string) string {
 	t.Helper()
 	cmd := server.Command(t.Context(), strings.Fields(args)...)
 	cmd.Stdin = strings.NewReader(stdin)
@@ -65,9 +65,9 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 		0o600); err != nil {
 		t.Fatal(err)
 	}
-	run(t, server, testKey+"\n", "provider add gpt --api responses --base-url "+u.URL+
+	runCommand(t, server, testKey+"\n", "provider add gpt --api responses --base-url "+u.URL+
 		" --model big --model haiku=small --window 300000 --pictures")
-	wants(t, run(t, server, "", "provider test GPT"), "big and small answered")
+	wants(t, runCommand(t, server, "", "provider test GPT"), "big and small answered")
 	s := server.NewSession(object{"account": "gpt", "effort": "low"})
 	file := filepath.Join(s.Dir, "note.txt")
 	if err := os.WriteFile(file, []byte("old words\n"), 0o600); err != nil {
@@ -152,14 +152,14 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 	wants(t, s.Do("GET", s.Path+"/catalog", nil).Body, `"id":"haiku","title":"small"`, `"no_auto":true`)
 	wants(t, s.Do("PATCH", s.Path, object{"mode": "auto"}).Body, "Auto mode needs")
 	wants(t, s.Do("PATCH", s.Path, object{"model": "huge"}).Body, "Choose one of: big, small")
-	wants(t, run(t, server, "", "usage --json"), `"big"`, `"cache_read": 1`)
+	wants(t, runCommand(t, server, "", "usage --json"), `"big"`, `"cache_read": 1`)
 
-	shown := run(t, server, "", "provider list --json") + run(t, server, "", "account list --json") +
+	shown := runCommand(t, server, "", "provider list --json") + runCommand(t, server, "", "account list --json") +
 		string(encode(s.Events())) + server.Output()
 	if strings.Contains(shown, testKey) {
 		t.Error("the key was shown")
 	}
-	run(t, server, "", "provider remove gpt")
+	runCommand(t, server, "", "provider remove gpt")
 	if r := door.Do("POST", "/v1/messages", object{}); r.Status != 0 {
 		t.Errorf("with no provider, the translator still answers: %+v", r)
 	}
@@ -168,7 +168,8 @@ func TestClaudeCodeThroughTheTranslator(t *testing.T) {
 func TestAConversationOutgrowsItsWindow(t *testing.T) {
 	server, _ := start(t)
 	u := startUpstream(t)
-	run(t, server, testKey, "provider add small --api responses --base-url "+u.URL+" --model tiny --window 100000")
+	runCommand(t, server, testKey,
+		"provider add small --api responses --base-url "+u.URL+" --model tiny --window 100000")
 	s := server.NewSession(object{"account": "small"})
 	prompt := func(i int) string { return fmt.Sprintf("Part %d: %s", i, strings.Repeat("word ", 4000)) }
 	for i := range 4 {
@@ -210,8 +211,8 @@ func TestAMessagesEndpointGetsAKeyThatTheAgentNeverHas(t *testing.T) {
 	}
 	server, own := start(t, "CLAUDE_ENV_FILE="+envFile)
 	other := agenttest.Start(t)
-	run(t, server, testKey, "provider add kimi --preset kimi --base-url "+other.URL)
-	wants(t, run(t, server, "", "provider test kimi"), "kimi-k2.5 answered")
+	runCommand(t, server, testKey, "provider add kimi --preset kimi --base-url "+other.URL)
+	wants(t, runCommand(t, server, "", "provider test kimi"), "kimi-k2.5 answered")
 	s := server.NewSession(object{"model": "opus"})
 	s.Run("Remember quince.")
 	seen := spyOnAgent(t, server)

@@ -62,7 +62,7 @@ func (o *owner) openAsk(ask agents.Ask) {
 	if !record.StopBy.IsZero() || record.Ending != "" {
 		verdict = agents.Verdict{Effect: agents.EffectDeny, Reason: "The turn was stopped."}
 	} else if ask.Type == agents.AskTool && ask.Call != nil {
-		verdict = policy.JudgeAsk(o.state.Spec, &ask, o.judge(*ask.Call))
+		verdict = policy.JudgeAsk(policy.For(o.state.Spec, o.m.config.Drivers()), &ask, o.judge(*ask.Call))
 	}
 	if verdict.Effect == agents.EffectAllow || verdict.Effect == agents.EffectDeny {
 		answer := agents.Answer{Allow: verdict.Effect == agents.EffectAllow, Reason: verdict.Reason}

@@ -15,7 +15,6 @@ import (
 	"perch/agents/agenttest/isolate"
 	"perch/agents/git/gittest"
 	"perch/agents/undo"
-	"perch/node/api"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -76,7 +75,7 @@ func awaitChanges(s perchtest.Session, n int) (events []agents.FilesChanged) {
 // lastChange is the route and the preview of a session's last change.
 func lastChange(s perchtest.Session) (path string, preview undo.UndoPreview) {
 	s.T.Helper()
-	var list api.ChangeList
+	var list undo.ChangeList
 	s.Call("GET", s.Path+"/changes", nil, &list)
 	if len(list.Changes) == 0 {
 		s.T.Fatal("the session has no change")

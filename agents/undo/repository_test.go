@@ -10,7 +10,6 @@ import (
 	"perch/agents/agenttest/fake"
 	"perch/agents/git/gittest"
 	"perch/agents/undo"
-	"perch/node/api"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -49,7 +48,7 @@ func TestACommandsChangesAreListedAndUndone(t *testing.T) {
 	server.Call("DELETE", "/api/v1/sessions/"+other.ID, nil, nil)
 	perchtest.Await(t, "its snapshot to go", func() bool { return !stored() })
 
-	var list api.ChangeList
+	var list undo.ChangeList
 	server.Call("GET", "/api/v1/sessions/"+s.ID+"/changes", nil, &list)
 	path := fmt.Sprintf("/api/v1/changes/%d/undo", list.Changes[0].ID)
 	var preview undo.UndoPreview

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/agents/shell"
 	"perch/store"
 )

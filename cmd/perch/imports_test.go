@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +54,22 @@ func TestImportsRunDown(t *testing.T) {
 			if strings.Contains(to, "agenttest") || strings.Contains(to, "nodetest") {
 				t.Errorf("%s puts %s into the shipped binary", from, to)
 			}
+		}
+	}
+}
+
+func TestPackagesStaySmall(t *testing.T) {
+	const most = 2600
+	for path := range projectImports(t) {
+		files, _ := filepath.Glob(filepath.Join("../..", strings.TrimPrefix(path, "perch/"), "*.go"))
+		lines := 0
+		for _, file := range files {
+			if !strings.HasSuffix(file, "_test.go") {
+				lines += bytes.Count(must(os.ReadFile(file)), []byte("\n"))
+			}
+		}
+		if lines > most {
+			t.Errorf("%s has %d lines; split it", path, lines)
 		}
 	}
 }

@@ -96,9 +96,9 @@ func (w *server) wire(ctx context.Context) {
 	shares := use(w, must(share.New(ctx, share.Config{
 		Store: db, Sessions: sessions, Origin: tailnet.FunnelOrigin, Listen: tailnet.ListenFunnel,
 		Page: ui.GuestHandler(), Home: os.Getenv("HOME"), Data: w.dir(), Accounts: accounts.Folders,
-		Programs: preview.RunningIn, Changed: topic("shares"),
+		Programs: preview.Finder(sessions, w.Drivers), Changed: topic("shares"),
 	})))
-	use(w, must(preview.Open(ctx, preview.Config{
+	use(w, must(preview.Open(ctx, w.Drivers, preview.Config{
 		Store: db, Sessions: sessions, Tailnet: tailnet, GuestEdits: shares.GuestEdits, Changed: topic("previews"),
 	})))
 	use(w, must(lan.Open(ctx, lan.Config{

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"perch/agents/agenttest/isolate"
-	"perch/node/api"
 	"perch/node/fleet"
 	"perch/node/nodetest"
 	"perch/node/nodetest/perchtest"
@@ -19,7 +18,7 @@ func TestMain(m *testing.M) { isolate.Main(m) }
 
 // listed is the other machines, as "name trust" with " off" for one that does not answer.
 func listed(c perchtest.Client) (entries []string, members []fleet.Member) {
-	var list api.MachineList
+	var list fleet.MachineList
 	c.Call("GET", "/api/v1/machines", nil, &list)
 	for _, m := range list.Machines[1:] {
 		entry := m.Name + " " + string(m.Trust)
@@ -92,7 +91,7 @@ func TestOneUsersMachinesFindEachOther(t *testing.T) {
 	}
 	wantTrust(t, desk.Client, nasURL, false) // The loopback door has no fleet.
 
-	var vitals api.MachineVitals
+	var vitals fleet.MachineVitals
 	atDesk.Call("GET", "/api/v1/machine/vitals", nil, &vitals)
 	if vitals.CPU == nil || vitals.Memory.Total == 0 || vitals.Disk.Total == 0 || len(vitals.Load) != 3 ||
 		vitals.UptimeSeconds == 0 || vitals.Path == "" {

@@ -90,9 +90,9 @@ type choice struct {
 }
 
 // Open reads the stored choices. It looks at nothing before Run.
-func Open(ctx context.Context, config Config) (*Service, error) {
+func Open(ctx context.Context, builtIn []agents.Driver, config Config) (*Service, error) {
 	s := &Service{config: config, blocked: config.GuestEdits,
-		wake: make(chan struct{}, 1), finder: newFinder(), choices: map[place]*choice{}}
+		wake: make(chan struct{}, 1), finder: newFinder(namesOf(builtIn)), choices: map[place]*choice{}}
 	var stored []*choice
 	_, err := config.Store.Setting(ctx, "", settingKey, &stored)
 	for _, c := range stored {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"perch/agents"
 	"perch/agents/folder"
 	"perch/agents/holder"
 	"perch/agents/session"
@@ -21,9 +22,11 @@ var passive = []string{
 	"git", "less", "more", "man", "tail", "cat", "vi", "vim", "nano", "top", "htop", "lsof",
 }
 
-// RunningIn names this user's programs that may load a file of the folders when it changes, such as dev servers and
+// runningIn names this user's programs that may load a file of the folders when it changes, such as dev servers and
 // watchers. It cannot know what a program reads, so it counts all that work there but shells, agents and a few others.
-func RunningIn(ctx context.Context, sessions *session.Manager, folders []string) (names []string, err error) {
+func runningIn(
+	ctx context.Context, sessions *session.Manager, known agentNames, folders []string,
+) (names []string, err error) {
 	agents, err := sessions.Running(ctx)
 	if err != nil {
 		return nil, err
@@ -42,7 +45,7 @@ func RunningIn(ctx context.Context, sessions *session.Manager, folders []string)
 	}
 	for _, pid := range pids {
 		// Another user's process shows no folder, and one that has just exited shows nothing.
-		p, err := s.finder.agents.describe(ctx, int(pid))
+		p, err := known.describe(ctx, int(pid))
 		if err != nil || p.dir == "" || slices.Contains(own.PIDs(), int(pid)) {
 			continue
 		}
@@ -79,4 +82,12 @@ func mayLoad(p program, argv []string, listens bool, folders []string, agents []
 	// A server at the top of a repository also serves the packages below it.
 	return inside(p.dir) || slices.ContainsFunc(argv, inside) ||
 		listens && slices.ContainsFunc(projectFolders([]string{p.dir}), above)
+}
+
+// Finder returns what names the programs that run in some folders. See runningIn.
+func Finder(sessions *session.Manager, builtIn []agents.Driver) func(context.Context, []string) ([]string, error) {
+	known := namesOf(builtIn)
+	return func(ctx context.Context, folders []string) ([]string, error) {
+		return runningIn(ctx, sessions, known, folders)
+	}
 }

@@ -49,7 +49,7 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 
 	guestRoutes, ownerRoutes := w.routes("/api/v1/shares"), w.routes("/api/v1/routes")
 	if len(guestRoutes) != 9 || len(ownerRoutes) < 50 {
-		t.Fatalf("docs/sharing.md must list exactly these: %v", guestRoutes)
+		t.Fatalf("docs/reference/sharing.md must list exactly these: %v", guestRoutes)
 	}
 	public := []auth.Permission{auth.Public}
 	watches := []auth.Permission{auth.Public, auth.Watch}

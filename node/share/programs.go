@@ -14,7 +14,7 @@ const codeProgramsRunning = "programs_running"
 // nothingRuns fails while a program may load what a guest writes into the folders. perch ends none of them, since one
 // may hold the owner's unsaved work.
 func (s *Service) nothingRuns(ctx context.Context, folders []string) error {
-	names, err := s.Programs(ctx, s.Sessions, folders)
+	names, err := s.Programs(ctx, folders)
 	if err != nil || len(names) == 0 {
 		return err
 	}

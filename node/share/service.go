@@ -38,7 +38,7 @@ type Config struct {
 	Home, Data string
 	Accounts   func(context.Context) ([]string, error)
 	// Programs names what runs in some folders, and may load their files.
-	Programs func(ctx context.Context, sessions *session.Manager, folders []string) ([]string, error)
+	Programs func(ctx context.Context, folders []string) ([]string, error)
 	// Changed is called when the owner's view of a link is out of date.
 	Changed func()
 }

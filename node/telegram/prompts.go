@@ -10,7 +10,6 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"perch/agents"
-	"perch/agents/session"
 	"perch/node/telegram/botapi"
 	"perch/node/voice"
 )

@@ -11,10 +11,9 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"perch/agents"
-	"perch/agents/session"
+	"perch/agents/eventlog"
 	"perch/node/telegram/botapi"
 	"perch/node/telegram/format"
-	"perch/agents/eventlog"
 )
 
 const (

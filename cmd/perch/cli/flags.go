@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/agents"
+	"perch/agents/folder"
 )
 
 // Path is an absolute path. It expands ~, which a shell leaves alone in

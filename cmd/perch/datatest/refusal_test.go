@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"perch/agents/agenttest/fake"
-	"perch/node/api"
+	"perch/node/backups"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -40,7 +40,7 @@ func wantRefusal(t *testing.T, server *perchtest.Server, args []string, parts ..
 	}
 }
 
-func dataStatus(server *perchtest.Server) (status api.DataStatus) {
+func dataStatus(server *perchtest.Server) (status backups.DataStatus) {
 	server.Call("GET", "/api/v1/data", nil, &status)
 	return status
 }

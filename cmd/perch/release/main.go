@@ -1,5 +1,5 @@
 // Command release writes a release: archives, install.sh, checksums, a signature and third-party notices. `make
-// release` runs it at the top of the checkout, and docs/install.md lists the variables that it reads.
+// release` runs it at the top of the checkout, and docs/contributing/releases.md lists the variables that it reads.
 package main
 
 import (

@@ -1,4 +1,4 @@
-# Installing and releasing. docs/install.md describes the variables.
+# Installing and releasing. docs/contributing/releases.md describes the variables.
 
 ARCH ?= amd64 arm64
 CHANNEL ?= stable

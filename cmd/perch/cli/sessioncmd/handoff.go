@@ -36,8 +36,12 @@ func (g Commands) Handoff() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		id := strings.Join(args, "")
+		for _, driver := range g.Drivers {
+			id = cmp.Or(id, os.Getenv(driver.Info().ConversationVar))
+		}
 		c, err := handedOff(cmd.Context(), g, server,
-			cmp.Or(strings.Join(args, ""), os.Getenv("CLAUDE_CODE_SESSION_ID"), os.Getenv("CODEX_THREAD_ID")))
+			id)
 		if err != nil {
 			return err
 		}
