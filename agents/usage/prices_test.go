@@ -42,7 +42,9 @@ func TestPrices(t *testing.T) {
 		{"o3", 0, 3e6, 0},
 	} {
 		if usd, unpriced := p.cost(c.model, c.prompt,
-			archive.Tokens{1e6, 1e6, 1e6, 1e6, 1e6}); math.Abs(usd-c.usd) > 1e-9 ||
+			archive.Tokens{
+				Input: 1e6, Output: 1e6, CacheRead: 1e6, CacheWrite: 1e6, CacheWrite1h: 1e6,
+			}); math.Abs(usd-c.usd) > 1e-9 ||
 			unpriced != c.unpriced {
 			t.Errorf("%+v: got $%v and %d unpriced", c, usd, unpriced)
 		}

@@ -89,7 +89,7 @@ func serve(ctx context.Context, w *server) (err error) {
 	if onTrial, err := standTrial(ctx, w); onTrial {
 		return err
 	}
-	defer func() { err = errors.Join(err, closeSessions(ctx, w.Sessions)) }()
+	defer func() { err = errors.Join(err, closeSessions(ctx, w.sessions)) }()
 	if err := w.sessions.Start(ctx); err != nil {
 		return err
 	}

@@ -27,12 +27,12 @@ func summary(findings []health.Finding) string {
 
 func TestAHungCheckHidesNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var d Doctor
 		release := make(chan struct{})
 		defer close(release)
-		d.Add("Hung", func(context.Context) health.Finding { <-release; return health.OK("late") })
-		d.Add("Quick", func(context.Context) health.Finding { return health.OK("fine") })
-		if c := d.Examine(t.Context()); c.Healthy || summary(c.Findings) != "Hung:failure Quick:ok" {
+		hung := health.One("Hung", func(context.Context) health.Finding { <-release; return health.OK("late") })
+		quick := health.One("Quick", func(context.Context) health.Finding { return health.OK("fine") })
+		if c := examine(t.Context(), append(hung, quick...)); c.Healthy ||
+			summary(c.Findings) != "Hung:failure Quick:ok" {
 			t.Errorf("%+v", c)
 		}
 	})

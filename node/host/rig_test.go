@@ -106,7 +106,7 @@ func newRig(t *testing.T, system string) *rig {
 			return false
 		}, EndLoops: r.loops.EndAll, Now: func() time.Time { return r.clock }, Changed: func() {},
 	}))
-	sessions.AddGate(r.Gate())
+	sessions.Use(r.Hooks())
 	r.check(sessions.Start(t.Context()))
 	stopped := make(chan struct{})
 	go func() { r.loops.Run(t.Context()); close(stopped) }()

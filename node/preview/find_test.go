@@ -90,7 +90,8 @@ func TestCannotLookDiffersFromNothingAndRestLooksAtNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	s, err := Open(t.Context(), nil, Config{Store: db, Changed: func() {}})
+	s, err := Open(t.Context(), nil,
+		Config{GuestEdits: func(context.Context, string) bool { return false }, Store: db, Changed: func() {}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +117,7 @@ func TestCannotLookDiffersFromNothingAndRestLooksAtNothing(t *testing.T) {
 
 	failure = nil
 	s.choices[place{"a", 3000}] = &choice{place: place{"a", 3000}, State: Published}
-	s.BlockWhile(func(context.Context, string) bool { return true })
+	s.blocked = func(context.Context, string) bool { return true }
 	s.refresh(t.Context())
 	if len(s.choices) > 0 {
 		t.Error("a preview outlived a guest's right to edit")

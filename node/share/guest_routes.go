@@ -8,32 +8,33 @@ import (
 	"strconv"
 
 	"perch/agents"
+	"perch/agents/auth"
 	"perch/node/access"
 )
 
 // addRoutes is all that the internet can reach.
 func (d *door) addRoutes() {
-	d.router.Handle("GET /{$}", access.Public, d.s.Page)
-	d.router.Handle("GET /assets/", access.Public, d.s.Page)
-	d.handle("GET /guest/socket", access.Watch, d.socket)
-	d.handle("GET /guest/events", access.Watch, d.events)
-	d.handle("GET /guest/files/{name}", access.Watch, d.file)
-	d.handle("GET /guest/picture", access.Watch, d.picture)
-	d.handle("POST /guest/pair", access.Watch, d.pair)
-	d.handle("POST /guest/prompts", access.Prompt, d.prompt)
-	d.handle("POST /guest/uploads", access.Prompt, d.upload)
+	d.router.Handle("GET /{$}", auth.Public, d.s.Page)
+	d.router.Handle("GET /assets/", auth.Public, d.s.Page)
+	d.handle("GET /guest/socket", auth.Watch, d.socket)
+	d.handle("GET /guest/events", auth.Watch, d.events)
+	d.handle("GET /guest/files/{name}", auth.Watch, d.file)
+	d.handle("GET /guest/picture", auth.Watch, d.picture)
+	d.handle("POST /guest/pair", auth.Watch, d.pair)
+	d.handle("POST /guest/prompts", auth.Prompt, d.prompt)
+	d.handle("POST /guest/uploads", auth.Prompt, d.upload)
 }
 
 // Routes lists the guest door's table.
 func (s *Service) Routes() []access.Route { return s.door.router.Routes() }
 
 func (d *door) handle(
-	pattern string, permission access.Permission, serve func(http.ResponseWriter, *http.Request, visitor) error,
+	pattern string, permission auth.Permission, serve func(http.ResponseWriter, *http.Request, visitor) error,
 ) {
 	d.router.Handle(pattern, permission, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		// The link or the pairing may have ended since the door looked.
-		if v := d.visitor(r); v.link == nil || permission == access.Prompt && !v.mayPrompt() {
+		if v := d.visitor(r); v.link == nil || permission == auth.Prompt && !v.mayPrompt() {
 			errEnded().ServeHTTP(w, r)
 		} else if err := serve(w, r, v); err != nil {
 			refusalOf(err).ServeHTTP(w, r)

@@ -40,7 +40,7 @@ func newScheduleFlags(cmd *cobra.Command, g Commands) *scheduleFlags {
 	f.set.BoolVar(&f.repeat, "repeat", false, "with --on-reset: also at each later reset")
 	f.set.Var(&f.grace, "grace", "how late a run may still start (default 1h)")
 	f.set.Var(&f.dir, "dir", "give each run a new session in this folder")
-	f.set.StringVar(&f.Session, "session", "", "send each run to the session with this `id`")
+	f.set.StringVar(&f.session, "session", "", "send each run to the session with this `id`")
 	f.set.StringVar(&f.agent, "agent", "", "the agent's `name`, such as claude-code (the default), opencode or codex")
 	f.set.StringVar(&f.account, "account", "", "the `name` of one of the agent's accounts")
 	f.set.StringVar(&f.model, "model", "", "the `model`")
@@ -66,7 +66,7 @@ func (f *scheduleFlags) over(cmd *cobra.Command, g Commands, s schedule.NewSched
 	case f.dir != "":
 		s.Dir, s.Session = string(f.dir), ""
 	case f.session != "":
-		found, err := g.Session(cmd.Context(), f.Session)
+		found, err := g.Session(cmd.Context(), f.session)
 		if err != nil {
 			return s, err
 		} else if found.ID != s.Session { // What was meant for another place must not be set on this session.

@@ -35,7 +35,7 @@ func (g Commands) Share() *cobra.Command {
 		if *revoke {
 			return revokeShare(cmd, s, *asJSON)
 		}
-		var made share.Share
+		var made *share.Share
 		request.Seconds = int64(lasts.Seconds())
 		if err := share.CreateShare.Call(cmd.Context(), s.Server,
 			share.CreateShareRequest{Command: s.Command(), Body: request}, &made); err != nil {
