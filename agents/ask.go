@@ -14,7 +14,7 @@ type Ask struct {
 	Files     []string    `json:"files,omitempty" doc:"For trust: the files of the folder's own hooks and agent config that nobody has confirmed. Allow confirms them as shown; deny runs without the folder's config."`
 	Diffs     []Diff      `json:"diffs,omitempty" doc:"For trust: how each file differs from what was last confirmed."`
 
-	// Cautious is set by a driver when the agent says that no standing permission should be offered for the call.
+	// Cautious is set by a driver when the agent says that no lasting permission should be offered for the call.
 	Cautious bool `json:"-"`
 	// Personal is set by a driver when only a person may allow the call, as when their own rule, hook or profile in
 	// the agent's config asks. No mode, switch or allowlist does. Reason says why.

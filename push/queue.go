@@ -20,9 +20,9 @@ const (
 	longestRetryAfter = time.Hour
 )
 
-// dispatch gives each device with queued pushes a courier, so that a slow push service delays no other.
+// dispatch gives each device with queued pushes a deviceWorker, so that a slow push service delays no other.
 func (s *Service) dispatch(ctx context.Context, workers *sync.WaitGroup) {
-	couriers, done := map[string]*courier{}, make(chan string)
+	byDevice, done := map[string]*deviceWorker{}, make(chan string)
 	for {
 		// The wake-up comes from inside a transaction. An empty write waits until that one is committed.
 		err := s.store.Write(ctx, func(*store.Tx) error { return nil })
@@ -32,12 +32,12 @@ func (s *Service) dispatch(ctx context.Context, workers *sync.WaitGroup) {
 				`SELECT id FROM push_devices WHERE state = 'active' AND id IN (SELECT device FROM push_queue)`)
 		}
 		for _, device := range devices {
-			if c := couriers[device]; c != nil {
+			if c := byDevice[device]; c != nil {
 				signal(c.wake)
 				continue
 			}
-			c := &courier{Service: s, device: device, wake: make(chan struct{}, 1)}
-			couriers[device] = c
+			c := &deviceWorker{Service: s, device: device, wake: make(chan struct{}, 1)}
+			byDevice[device] = c
 			workers.Go(func() {
 				c.run(ctx)
 				select {
@@ -54,15 +54,15 @@ func (s *Service) dispatch(ctx context.Context, workers *sync.WaitGroup) {
 		case <-ctx.Done():
 			return
 		case device := <-done:
-			delete(couriers, device)
+			delete(byDevice, device)
 		case <-s.queued:
 		case <-again:
 		}
 	}
 }
 
-// courier delivers one device's pushes in order, and ends when there are none.
-type courier struct {
+// deviceWorker delivers one device's pushes in order, and ends when there are none.
+type deviceWorker struct {
 	*Service
 	device  string
 	wake    chan struct{}
@@ -70,7 +70,7 @@ type courier struct {
 	held    map[int64]bool // the notes that wait for their session to leave the screen
 }
 
-func (c *courier) run(ctx context.Context) {
+func (c *deviceWorker) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		failed, retryAfter, err := c.round(ctx)
 		if errors.Is(err, store.ErrNotFound) {
@@ -95,7 +95,7 @@ func (c *courier) run(ctx context.Context) {
 
 // round goes through the device's queue once, or until its push service asks for patience. It returns
 // store.ErrNotFound once the device is gone.
-func (c *courier) round(ctx context.Context) (failed bool, retryAfter time.Duration, err error) {
+func (c *deviceWorker) round(ctx context.Context) (failed bool, retryAfter time.Duration, err error) {
 	notes, err := c.notes(ctx)
 	wasHeld := c.held
 	c.held = map[int64]bool{}
@@ -134,7 +134,7 @@ func (c *courier) round(ctx context.Context) (failed bool, retryAfter time.Durat
 }
 
 // settle records an answer. A note whose subscription has expired stays, for the device's next one.
-func (c *courier) settle(ctx context.Context, sub Subscription, n note, a answer) error {
+func (c *deviceWorker) settle(ctx context.Context, sub Subscription, n note, a answer) error {
 	if a.gone {
 		defer c.tidyKeys(ctx)
 	}
@@ -146,7 +146,7 @@ func (c *courier) settle(ctx context.Context, sub Subscription, n note, a answer
 	})
 }
 
-func (c *courier) notes(ctx context.Context) (notes []note, err error) {
+func (c *deviceWorker) notes(ctx context.Context) (notes []note, err error) {
 	err = c.store.Query(ctx, func(rows *sql.Rows) (bool, error) {
 		var n note
 		var kind string

@@ -24,7 +24,7 @@ const (
 func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	state, err := s.config.Sessions.Get(ctx, ended.Session)
 	if _, gone := errors.AsType[*agents.Problem](err); gone ||
-		err == nil && (!atWall(state) || state.Turn.Number != ended.Turn) {
+		err == nil && (!stoppedByQuota(state) || state.Turn.Number != ended.Turn) {
 		return nil
 	} else if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 		a.info.Title)
 	if started.Prompt != nil && started.Prompt.Actor == failoverActor {
 		notice = info("failover_declined", "This session stays where it is: its prompt has been moved once already.")
-	} else if to, found := s.refuge(a, all, from); found {
+	} else if to, found := s.bestAlternative(a, all, from); found {
 		p := s.newPlan(state, to.Name, time.Now().Add(failoverAfter))
 		p.Failover = true
 		notice, write = info("failover",
@@ -90,8 +90,8 @@ func (s *Service) lastInTurn(ctx context.Context, state agents.Session, into age
 	return json.Unmarshal(e.Data, into)
 }
 
-// refuge is the best account to move to.
-func (s *Service) refuge(a agent, all []record, from record) (record, bool) {
+// bestAlternative is the best account to move to.
+func (s *Service) bestAlternative(a agent, all []record, from record) (record, bool) {
 	for _, r := range ranked(all, from, time.Now()) {
 		if _, _, err := s.program(a.info.Name, r.Name); err == nil {
 			return r, true

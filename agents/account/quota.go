@@ -14,7 +14,7 @@ import (
 // spentAtMost is how long an account counts as spent when its agent gave no time.
 const spentAtMost = time.Hour
 
-// follow keeps quotas, and meets walls. All of it is safe to repeat.
+// follow keeps quotas, and acts when one stops a session. All of it is safe to repeat.
 func (s *Service) follow(ctx context.Context, events []store.Event) (func(*store.Tx) error, error) {
 	var saveCursor func(*store.Tx) error
 	for _, e := range events {

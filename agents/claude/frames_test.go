@@ -131,7 +131,7 @@ func TestEveryPromptEndsExactlyOnce(t *testing.T) {
 	}
 }
 
-func TestOnlyARejectionIsAWall(t *testing.T) {
+func TestOnlyARejectionIsASpentQuota(t *testing.T) {
 	resets := time.Unix(1800000000, 0).UTC()
 	for info, want := range map[string]agents.LimitsReported{
 		`"status":"allowed_warning","rateLimitType":"seven_day","utilization":0.9`: {

@@ -87,7 +87,7 @@ func (c *conversation) limitsReported(report json.RawMessage, out agents.Output)
 	out.Emit(&agents.LimitsReported{Windows: slices.Clone(c.Windows)})
 }
 
-// spent is the report of a refused call. A full window alone is no wall, since credits may pay for more.
+// spent is the report of a refused call. A full window alone stops nothing, since credits may pay for more.
 func (c *conversation) spent() *agents.LimitsReported {
 	report := &agents.LimitsReported{Spent: true, Windows: slices.Clone(c.Windows)}
 	for _, w := range c.Windows {

@@ -21,16 +21,16 @@ type record struct {
 
 	Queued string `json:"queued,omitempty"` // the id of its prompt, until that starts
 	// the id of the last prompt that retries or continues a turn of its own
-	Carries   string    `json:"carries,omitempty"`
-	Own       bool      `json:"own,omitempty"` // the latest turn is its work, and has not been told to stop
-	Finished  bool      `json:"finished,omitempty"`
-	Unchecked bool      `json:"unchecked,omitempty"`
-	CheckSaid string    `json:"check_said,omitempty"`
-	Crashes   int       `json:"crashes,omitempty"` // since a turn last completed, as is Walls
-	Walls     int       `json:"walls,omitempty"`
-	WallAt    time.Time `json:"wall_at,omitzero"`
-	Resets    time.Time `json:"resets_at,omitzero"`
-	Settled   bool      `json:"settled,omitempty"` // it has ended, and left nothing behind in its session
+	Carries     string    `json:"carries,omitempty"`
+	Own         bool      `json:"own,omitempty"` // the latest turn is its work, and has not been told to stop
+	Finished    bool      `json:"finished,omitempty"`
+	Unchecked   bool      `json:"unchecked,omitempty"`
+	CheckSaid   string    `json:"check_said,omitempty"`
+	Crashes     int       `json:"crashes,omitempty"` // since a turn last completed, as is QuotaStops
+	QuotaStops  int       `json:"walls,omitempty"`
+	QuotaStopAt time.Time `json:"wall_at,omitzero"`
+	Resets      time.Time `json:"resets_at,omitzero"`
+	Settled     bool      `json:"settled,omitempty"` // it has ended, and left nothing behind in its session
 }
 
 func (r *record) key(parts ...any) string {
@@ -141,14 +141,14 @@ func (r *record) takeEnd(e *agents.TurnEnded, at time.Time) {
 	}
 	switch {
 	case e.Outcome == agents.OutcomeCompleted:
-		r.Crashes, r.Walls, r.Unchecked, r.NoCost = 0, 0, r.Check != "", r.NoCost || e.CostUSD == nil
+		r.Crashes, r.QuotaStops, r.Unchecked, r.NoCost = 0, 0, r.Check != "", r.NoCost || e.CostUSD == nil
 		if r.Finished {
 			r.end(ByPhrase, "The agent said that the task is done.")
 		}
 	case e.Outcome == agents.OutcomeStopped:
 		r.end(ByStop, "It was stopped.")
 	case e.Problem != nil && e.Problem.Code == agents.CodeQuotaSpent:
-		r.Walls, r.WallAt = r.Walls+1, at
+		r.QuotaStops, r.QuotaStopAt = r.QuotaStops+1, at
 	case e.Outcome == agents.OutcomeFailed:
 		r.end(ByFailure, "A turn failed.")
 	}

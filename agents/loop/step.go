@@ -101,15 +101,15 @@ func (s *Service) meetTrouble(
 
 // quotaIsBack reports whether the time has come to try again. Otherwise the loop waits, or ends.
 func (s *Service) quotaIsBack(ctx context.Context, r *record) bool {
-	waits := r.WaitForQuota && !r.Resets.IsZero() && r.Walls < giveUpAt
+	waits := r.WaitForQuota && !r.Resets.IsZero() && r.QuotaStops < giveUpAt
 	switch until := r.Resets.Add(pastReset); {
 	case waits && !time.Now().Before(until):
 		return true
 	case waits:
 		r.State, r.Detail, r.Until = Waiting, "The quota is spent.", until
-	case time.Since(r.WallAt) < FailoverWithin && s.config.Failover(ctx):
+	case time.Since(r.QuotaStopAt) < FailoverWithin && s.config.Failover(ctx):
 		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account may take over.",
-			r.WallAt.Add(FailoverWithin)
+			r.QuotaStopAt.Add(FailoverWithin)
 	case r.WaitForQuota && r.Resets.IsZero():
 		r.end(ByQuota, "The quota is spent, and the agent did not say when it resets.")
 	default:

@@ -77,15 +77,15 @@ func writeJSON(w http.ResponseWriter, status int, body object) {
 	_, _ = w.Write(encode(body))
 }
 
-// complaint is a provider's account of an error. Some give an object, and some a string.
-type complaint struct {
+// providerError is a provider's account of an error. Some give an object, and some a string.
+type providerError struct {
 	Code          any
 	Type, Message string
 	Param         string
 }
 
-func (c *complaint) UnmarshalJSON(data []byte) error {
-	type fields complaint
+func (c *providerError) UnmarshalJSON(data []byte) error {
+	type fields providerError
 	if json.Unmarshal(data, &c.Message) != nil {
 		_ = json.Unmarshal(data, (*fields)(c)) // The fields that fit are enough.
 	}
@@ -93,7 +93,7 @@ func (c *complaint) UnmarshalJSON(data []byte) error {
 }
 
 // classify turns what a provider said into what makes Claude Code do the right thing. status is 0 inside a stream.
-func (e endpoint) classify(status int, c complaint) *failure {
+func (e endpoint) classify(status int, c providerError) *failure {
 	words := strings.ToLower(fmt.Sprintln(c.Code, c.Type, c.Message))
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })

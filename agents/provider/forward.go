@@ -93,7 +93,7 @@ func (e endpoint) reword(reply *http.Response) *failure {
 	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply.Header.Set("Content-Length", strconv.Itoa(len(body)))
 
-	var said struct{ Error complaint }
+	var said struct{ Error providerError }
 	_ = json.Unmarshal(body, &said)
 	f := e.classify(reply.StatusCode, said.Error)
 	if f.status == http.StatusForbidden || f.status == http.StatusPaymentRequired {

@@ -89,7 +89,7 @@ func (r *relay) handle(ctx context.Context, e event) (finished bool, f *failure)
 		return true, r.endpoint.classify(0, e.Response.Error)
 	case "error":
 		if e.Error.Message == "" {
-			e.Error = complaint{Code: e.Code, Message: e.Message}
+			e.Error = providerError{Code: e.Code, Message: e.Message}
 		}
 		return true, r.endpoint.classify(0, e.Error)
 	}

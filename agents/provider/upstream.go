@@ -22,7 +22,7 @@ type event struct {
 	Part     int `json:"summary_index"`
 	Item     outputItem
 	Response response
-	Error    complaint
+	Error    providerError
 	Code     any
 	Message  string
 }
@@ -30,7 +30,7 @@ type event struct {
 type response struct {
 	Status     string
 	Output     []outputItem
-	Error      complaint
+	Error      providerError
 	Incomplete struct{ Reason string } `json:"incomplete_details"`
 	Usage      struct {
 		Input   int64 `json:"input_tokens"`
@@ -75,7 +75,7 @@ func (t *translator) post(ctx context.Context, e endpoint, path string, body obj
 		return reply, nil
 	}
 	defer reply.Body.Close()
-	var said struct{ Error complaint }
+	var said struct{ Error providerError }
 	_ = json.NewDecoder(io.LimitReader(reply.Body, maxComplaint)).Decode(&said) // The status speaks otherwise.
 	f := e.classify(reply.StatusCode, said.Error)
 	f.retryAfter = reply.Header.Get("Retry-After")

@@ -91,8 +91,8 @@ func (s *Service) followTurn(ctx context.Context, n *run) error {
 	}
 	if n.Outcome != Running {
 		return nil
-	} else if !n.Wall.IsZero() {
-		if time.Since(n.Wall) >= loop.FailoverWithin || !s.config.Failover(ctx) {
+	} else if !n.QuotaStopAt.IsZero() {
+		if time.Since(n.QuotaStopAt) >= loop.FailoverWithin || !s.config.Failover(ctx) {
 			n.Outcome = agents.OutcomeFailed
 		}
 		return nil
@@ -122,8 +122,8 @@ func (n *run) take(e agents.Event) {
 	payload, _ := e.Payload() // One that cannot be read is skipped.
 	switch p := payload.(type) {
 	case *agents.PromptQueued:
-		if p.Prompt.Key == n.key("send") || p.First && !n.Wall.IsZero() {
-			n.Prompt, n.Turn, n.Wall = p.Prompt.ID, 0, time.Time{}
+		if p.Prompt.Key == n.key("send") || p.First && !n.QuotaStopAt.IsZero() {
+			n.Prompt, n.Turn, n.QuotaStopAt = p.Prompt.ID, 0, time.Time{}
 		}
 	case *agents.PromptsRemoved:
 		if slices.Contains(p.IDs, n.Prompt) {
@@ -132,7 +132,7 @@ func (n *run) take(e agents.Event) {
 	case *agents.TurnStarted:
 		if p.Prompt != nil && p.Prompt.ID == n.Prompt {
 			n.Turn = e.Turn
-		} else if !n.Wall.IsZero() {
+		} else if !n.QuotaStopAt.IsZero() {
 			n.Outcome = agents.OutcomeFailed
 		}
 	case *agents.PromptSteered:
@@ -145,7 +145,7 @@ func (n *run) take(e agents.Event) {
 			if p.Problem != nil {
 				n.Detail = p.Problem.Detail
 				if p.Problem.Code == agents.CodeQuotaSpent {
-					n.Outcome, n.Wall = Running, e.At
+					n.Outcome, n.QuotaStopAt = Running, e.At
 				}
 			}
 		}

@@ -48,8 +48,8 @@ type run struct {
 	Seq    int64  `json:"seq,omitempty"`
 	Prompt string `json:"prompt,omitempty"`
 	Turn   int64  `json:"turn,omitempty"`
-	// Wall is when its turn met a spent quota, until a failover carries it on.
-	Wall time.Time `json:"wall,omitzero"`
+	// QuotaStopAt is when its turn met a spent quota, until a failover carries it on.
+	QuotaStopAt time.Time `json:"wall,omitzero"`
 }
 
 func (n *run) key(command string) string {

@@ -22,8 +22,8 @@ const (
 	apartUnticked  = "not ticked"
 )
 
-// judge decides whose work a change is.
-type judge struct {
+// attributor decides whose work a change is.
+type attributor struct {
 	own    activity
 	others []activity
 	record snapshot.Record
@@ -48,7 +48,7 @@ func (a activity) claims(step snapshot.Step, before []string) (edit, command, li
 }
 
 // apart is empty for a step that is the turn's own, and otherwise says why not.
-func (j judge) apart(step snapshot.Step, in sighting) string {
+func (j attributor) apart(step snapshot.Step, in scanResult) string {
 	if in.Unwatched {
 		if j.isExactlyAnEdit(step.Change) {
 			return ""
@@ -74,7 +74,7 @@ func (j judge) apart(step snapshot.Step, in sighting) string {
 }
 
 // isExactlyAnEdit reports whether a change adds and removes just the lines that one of the turn's edits did.
-func (j judge) isExactlyAnEdit(change snapshot.Change) bool {
+func (j attributor) isExactlyAnEdit(change snapshot.Change) bool {
 	for _, c := range j.own.calls {
 		if c.refused || len(c.paths) != 1 || c.paths[0] != change.Path() {
 			continue
@@ -104,10 +104,10 @@ type history struct {
 	moved bool
 }
 
-// changes folds sightings into one change for each path, in the order of the paths.
-func (j judge) changes(sightings []sighting) (changes []snapshot.Change) {
+// changes folds scanResults into one change for each path, in the order of the paths.
+func (j attributor) changes(scanResults []scanResult) (changes []snapshot.Change) {
 	histories := map[string]*history{}
-	for _, in := range sightings {
+	for _, in := range scanResults {
 		for _, step := range in.Steps {
 			h := histories[step.Path()]
 			if h == nil {

@@ -91,7 +91,7 @@ func (s *Service) scan(w *watched, held func() []string) error {
 	ctx, cancel := context.WithTimeout(s.life, scanLimit)
 	defer cancel()
 	err := w.Scan(ctx, len(w.turns) > 0, func(steps []snapshot.Step) (err error) {
-		found := sighting{Steps: steps, Unwatched: w.unwatched}
+		found := scanResult{Steps: steps, Unwatched: w.unwatched}
 		if held != nil {
 			found.Before = held()
 		}

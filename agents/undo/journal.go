@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// The parts of a record. It has a heading and numbered sightings while its turn runs, and then an outcome.
+	// The parts of a record. It has a turnHeader and numbered scanResults while its turn runs, and then an outcome.
 	headingPart = "turn"
 	outcomePart = "outcome"
 
@@ -19,16 +19,16 @@ const (
 	versionBytes = 256 << 20
 )
 
-// heading is what a restart needs to go on with a turn.
-type heading struct {
+// turnHeader is what a restart needs to go on with a turn.
+type turnHeader struct {
 	Epoch  string
 	Number int64
 	Roots  []string
 	Missed map[string]string // why a root has no snapshot
 }
 
-// sighting is what one scan found.
-type sighting struct {
+// scanResult is what one scan found.
+type scanResult struct {
 	Steps []snapshot.Step
 	// Unwatched says that perch was down for some of the time since the scan before.
 	Unwatched bool
@@ -38,29 +38,29 @@ type sighting struct {
 
 // turn is a running turn's journal.
 type turn struct {
-	heading
+	turnHeader
 	record snapshot.Record
 	over   chan struct{}
 	acted  atomic.Bool  // it may have made an edit or run a command
 	cost   atomic.Int64 // how long the last scan took
 	calls  sync.Map     // the ids of its edits and commands that have no result yet
 
-	mu        sync.Mutex
-	sightings []sighting
-	seen      map[string]bool
-	spent     int64
+	mu          sync.Mutex
+	scanResults []scanResult
+	seen        map[string]bool
+	spent       int64
 }
 
-func newTurn(record snapshot.Record, h heading) *turn {
-	return &turn{heading: h, record: record, over: make(chan struct{}), seen: map[string]bool{}}
+func newTurn(record snapshot.Record, h turnHeader) *turn {
+	return &turn{turnHeader: h, record: record, over: make(chan struct{}), seen: map[string]bool{}}
 }
 
 func (t *turn) scanTime() time.Duration { return time.Duration(t.cost.Load()) }
 
 func sightingPart(n int) string { return "seen-" + strconv.Itoa(n) }
 
-// add stores a sighting, and the content that its steps replaced.
-func (t *turn) add(f *snapshot.Folder, found sighting) error {
+// add stores a scanResult, and the content that its steps replaced.
+func (t *turn) add(f *snapshot.Folder, found scanResult) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, step := range found.Steps {
@@ -77,17 +77,17 @@ func (t *turn) add(f *snapshot.Folder, found sighting) error {
 			t.spent += size
 		}
 	}
-	if err := t.record.Save(sightingPart(len(t.sightings)), found); err != nil {
+	if err := t.record.Save(sightingPart(len(t.scanResults)), found); err != nil {
 		return err
 	}
-	t.sightings = append(t.sightings, found)
+	t.scanResults = append(t.scanResults, found)
 	return nil
 }
 
 // resume takes up the journals that the last process left open. Those of another epoch are left as they are.
 func (s *Service) resume() {
 	for _, record := range s.snapshots.Having(headingPart) {
-		var h heading
+		var h turnHeader
 		if record.Load(headingPart, &h) != nil || h.Epoch != s.Store.Epoch() {
 			continue
 		}
@@ -97,11 +97,11 @@ func (s *Service) resume() {
 		t := newTurn(record, h)
 		t.acted.Store(true)
 		for {
-			var found sighting
-			if record.Load(sightingPart(len(t.sightings)), &found) != nil {
+			var found scanResult
+			if record.Load(sightingPart(len(t.scanResults)), &found) != nil {
 				break
 			}
-			t.sightings = append(t.sightings, found)
+			t.scanResults = append(t.scanResults, found)
 		}
 		s.turns[record.Session] = t
 	}

@@ -12,9 +12,9 @@ import (
 func note(turn int64, undone []snapshot.Change, left, lost []agents.FileRemark) string {
 	const named = 50
 	var text strings.Builder
-	list := func(heading string, remarks []agents.FileRemark) {
+	list := func(turnHeader string, remarks []agents.FileRemark) {
 		if len(remarks) > 0 {
-			text.WriteString("\n" + heading)
+			text.WriteString("\n" + turnHeader)
 		}
 		for _, remark := range remarks[:min(len(remarks), named)] {
 			fmt.Fprintf(&text, "\n- %q (%s)", remark.Path, remark.Reason)

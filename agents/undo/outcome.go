@@ -35,7 +35,7 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if len(t.sightings) == 0 && !t.acted.Load() {
+	if len(t.scanResults) == 0 && !t.acted.Load() {
 		return t.record.Remove()
 	}
 	var recorded string
@@ -51,18 +51,18 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 			return t.record.Trim(outcomePart, out.Changes)
 		}
 	}
-	j := judge{record: t.record}
+	j := attributor{record: t.record}
 	if err == nil {
 		j.own, err = s.activityOf(ctx, id, t.Number, t.Number)
 		j.own.roots = t.Roots
 	}
-	if err == nil && len(t.sightings) > 0 {
+	if err == nil && len(t.scanResults) > 0 {
 		j.others, err = s.othersSince(ctx, id, t.Roots, began.At)
 	}
 	if err != nil {
 		return err
 	}
-	out = sortOut(t.record, j.changes(t.sightings))
+	out = sortOut(t.record, j.changes(t.scanResults))
 	out.Lost = append(out.Lost, s.uncovered(j.own, out, missed)...)
 	if len(items(out.Changes))+len(out.Lost) == 0 {
 		return t.record.Remove()

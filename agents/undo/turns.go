@@ -71,13 +71,13 @@ func (s *Service) begin(waiting context.Context, state agents.Session, number in
 	if err != nil {
 		return nil, err
 	}
-	t := newTurn(record, heading{s.Store.Epoch(), number, rootsOf(state.Spec), map[string]string{}})
+	t := newTurn(record, turnHeader{s.Store.Epoch(), number, rootsOf(state.Spec), map[string]string{}})
 	for _, root := range t.Roots {
 		if err := s.join(waiting, t, root); err != nil {
 			t.Missed[root] = cause(err)
 		}
 	}
-	warn(s.life, record.Save(headingPart, t.heading))
+	warn(s.life, record.Save(headingPart, t.turnHeader))
 	s.mu.Lock()
 	s.turns[state.ID] = t
 	s.mu.Unlock()

@@ -109,9 +109,9 @@ func (w *server) wire(ctx context.Context) {
 	use(w, must(telegram.Open(ctx, telegram.Config{
 		Store: db, Sessions: sessions, API: w.flags.TelegramAPI, Token: w.telegramToken, Link: w.link,
 		Transcribe: speech.Transcribe, Changed: topic("telegram"),
-		Vault: func(ctx context.Context) (channel.Vault, error) {
+		PrivateFolders: func(ctx context.Context) (channel.PrivateFolders, error) {
 			folders, err := accounts.Folders(ctx)
-			return channel.Vault{Data: w.dir(), Accounts: folders}, err
+			return channel.PrivateFolders{Data: w.dir(), Accounts: folders}, err
 		},
 	})))
 

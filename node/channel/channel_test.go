@@ -75,7 +75,7 @@ func TestOnlyOrdinaryFilesOfTheFolderLeave(t *testing.T) {
 		os.Symlink("my notes", home+"/alias"),
 		os.Symlink(home+"/.perch", top+"/data"), syscall.Mkfifo(home+"/pipe", 0o600),
 		os.WriteFile(home+"/large", make([]byte, 11), 0o600)))
-	vault := Vault{top + "/data", []string{home + "/.claude"}}
+	private := PrivateFolders{top + "/data", []string{home + "/.claude"}}
 	for _, c := range [][3]string{
 		{"", "my notes", "content"}, {"", "~/alias", "content"}, {"/.perch/worktrees/w", "code", "content"},
 		{"", "../outside", "outside"}, {"", "out", "outside"}, {"", top + "/outside", "outside"},
@@ -85,7 +85,7 @@ func TestOnlyOrdinaryFilesOfTheFolderLeave(t *testing.T) {
 		{"/.perch", "local-token", "never"}, {"", "pipe", "ordinary"}, {"", ".", "ordinary"},
 		{"", "large", "too large"}, {"", "absent", "no such file"},
 	} {
-		got, err := vault.Read(home+c[0], c[1], 10)
+		got, err := private.Read(home+c[0], c[1], 10)
 		if err != nil {
 			got = []byte(err.Error())
 		}
@@ -111,7 +111,7 @@ func TestOnlyDetailLetsOutWhatToolsHandle(t *testing.T) {
 			p.Trouble(agents.Problem{Code: agents.CodeAgentExited, Detail: "canary"}),
 			request(agents.Ask{Type: agents.AskTool, Call: &call, Reason: "canary"}),
 			request(agents.Ask{Type: agents.AskTrust, Files: []string{"canary"}}),
-			p.Standing(agents.Ask{Always: []agents.Allowance{{Prefix: "canary"}}}),
+			p.AlwaysAllows(agents.Ask{Always: []agents.Allowance{{Prefix: "canary"}}}),
 		} {
 			if strings.Contains(text, "canary") != p.Detail {
 				t.Errorf("%+v, text %d: %q", p, i, text)
@@ -126,7 +126,7 @@ func TestARequestHidesNoCharacter(t *testing.T) {
 	call, _ := p.Request(agents.Ask{Type: agents.AskTool, Call: &agents.ToolCall{Command: &agents.Text{Text: command}}},
 		whole)
 	files, _ := p.Request(agents.Ask{Type: agents.AskTrust, Files: []string{command}}, whole)
-	if always := p.Standing(agents.Ask{Always: []agents.Allowance{{Command: command}}}); call != "$ "+want ||
+	if always := p.AlwaysAllows(agents.Ask{Always: []agents.Allowance{{Command: command}}}); call != "$ "+want ||
 		files != want || always != "exactly "+want {
 		t.Errorf("got %q, %q and %q", call, files, always)
 	}

@@ -11,8 +11,8 @@ import (
 	"perch/agents/folder"
 )
 
-// Vault is the places from which no file leaves, even when a session's folder holds them.
-type Vault struct {
+// PrivateFolders is the places from which no file leaves, even when a session's folder holds them.
+type PrivateFolders struct {
 	// Data is perch's own folder. The worktrees in it are checkouts of a person's code, and are not closed.
 	Data string
 	// Accounts are the agents' folders.
@@ -20,7 +20,7 @@ type Vault struct {
 }
 
 // Read returns a file from inside dir, with symlinks resolved, of at most limit bytes.
-func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
+func (v PrivateFolders) Read(dir, typed string, limit int64) ([]byte, error) {
 	refuse := func(code, detail, remedy string) ([]byte, error) {
 		return nil, &agents.Problem{Code: code, Detail: detail, Remedy: remedy}
 	}
@@ -57,7 +57,7 @@ func (v Vault) Read(dir, typed string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, limit))
 }
 
-func (v Vault) holds(dir, path string) bool {
+func (v PrivateFolders) holds(dir, path string) bool {
 	for _, account := range v.Accounts {
 		// Claude Code keeps a key beside its folder, in ~/.claude.json, and copies of that.
 		if folder.WithinOnDisk(path, account) ||

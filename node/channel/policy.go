@@ -90,8 +90,8 @@ func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text st
 	return strings.TrimSpace(terminal.Exact(strings.Join(append(parts, ask.Reason), "\n\n"))), false
 }
 
-// Standing says what Always would allow from now on. It is empty if that may not be shown, or is not on offer.
-func (p Policy) Standing(ask agents.Ask) string {
+// AlwaysAllows says what Always would allow from now on. It is empty if that may not be shown, or is not on offer.
+func (p Policy) AlwaysAllows(ask agents.Ask) string {
 	var entries []string
 	for _, entry := range ask.Always {
 		if !p.Detail {

@@ -75,7 +75,7 @@ func (k *Keeper) problems() []agents.Problem {
 			Code: "cannot_hold", Detail: fmt.Sprintf("The machine cannot be kept awake: %v.", err), Remedy: remedy,
 		})
 	}
-	if err := k.lid.err; err != nil && k.lid.grip != nil {
+	if err := k.lid.err; err != nil && k.lid.wakeLock != nil {
 		problems = append(problems, agents.Problem{
 			Code: "sleep_disabled", Detail: fmt.Sprintf("Sleep is still switched off: %v.", err),
 			Remedy: "Run `sudo " + macEnableSleep + "`.",

@@ -12,38 +12,38 @@ import (
 // retryHoldAfter is the wait before a hold that was refused is tried again.
 const retryHoldAfter = 5 * time.Minute
 
-// grip is something that keeps the machine awake until it is released.
-type grip struct {
+// wakeLock is something that keeps the machine awake until it is released.
+type wakeLock struct {
 	release func() error
 	lost    <-chan struct{} // nil if it cannot be lost
 }
 
-// hold is a grip that is taken and released as it is wanted.
+// hold is a wakeLock that is taken and released as it is wanted.
 type hold struct {
-	take func(context.Context) (*grip, error)
+	take func(context.Context) (*wakeLock, error)
 
-	grip    *grip
-	err     error // of the last attempt
-	retryAt time.Time
+	wakeLock *wakeLock
+	err      error // of the last attempt
+	retryAt  time.Time
 }
 
 func (h *hold) set(ctx context.Context, wanted bool, now time.Time) {
-	if h.grip != nil {
+	if h.wakeLock != nil {
 		select {
-		case <-h.grip.lost:
-			_ = h.grip.release()
-			h.grip = nil
+		case <-h.wakeLock.lost:
+			_ = h.wakeLock.release()
+			h.wakeLock = nil
 		default:
 		}
 	}
 	switch {
-	case now.Before(h.retryAt) || wanted == (h.grip != nil):
+	case now.Before(h.retryAt) || wanted == (h.wakeLock != nil):
 		return
 	case wanted:
-		h.grip, h.err = h.take(ctx)
+		h.wakeLock, h.err = h.take(ctx)
 	default:
-		if h.err = h.grip.release(); h.err == nil {
-			h.grip = nil
+		if h.err = h.wakeLock.release(); h.err == nil {
+			h.wakeLock = nil
 		}
 	}
 	if h.err != nil {
@@ -53,7 +53,7 @@ func (h *hold) set(ctx context.Context, wanted bool, now time.Time) {
 
 // inhibit runs a program that holds off sleep while its command runs. That command is cat on a pipe from perch: its
 // echo proves the hold, and the hold ends with perch however perch ends.
-func (s System) inhibit(args ...string) (*grip, error) {
+func (s System) inhibit(args ...string) (*wakeLock, error) {
 	ctx, kill := context.WithCancel(context.Background())
 	cmd, err := s.command(ctx, append(args, "cat")...)
 	if err != nil {
@@ -91,15 +91,15 @@ func (s System) inhibit(args ...string) (*grip, error) {
 		_ = release()
 		return nil, failure(args[0], said.String(), err)
 	}
-	return &grip{release, exited}, nil
+	return &wakeLock{release, exited}, nil
 }
 
-func (s System) inhibitLinux(what string) (*grip, error) {
+func (s System) inhibitLinux(what string) (*wakeLock, error) {
 	return s.inhibit("systemd-inhibit", "--what="+what, "--mode=block", "--who=perch",
 		"--why=Coding agents are at work")
 }
 
-func (s System) holdAwake(context.Context) (*grip, error) {
+func (s System) holdAwake(context.Context) (*wakeLock, error) {
 	if s.mac() {
 		return s.inhibit("caffeinate", "-i")
 	}
@@ -112,12 +112,12 @@ func (s System) holdAwake(context.Context) (*grip, error) {
 var sleepDisabled = regexp.MustCompile(`SleepDisabled\s+1`)
 
 // holdLid keeps a shut laptop awake. On macOS that outlasts perch and even a reboot, so a marker file comes first.
-func (s System) holdLid(ctx context.Context, marker string) (*grip, error) {
+func (s System) holdLid(ctx context.Context, marker string) (*wakeLock, error) {
 	if !s.mac() {
 		return s.inhibitLinux("handle-lid-switch:sleep")
 	}
 	if now, _ := s.run(ctx, "pmset", "-g"); sleepDisabled.MatchString(now) {
-		return &grip{release: func() error { return nil }}, nil // It is the owner's own setting.
+		return &wakeLock{release: func() error { return nil }}, nil // It is the owner's own setting.
 	}
 	file, err := os.Create(marker)
 	if err != nil {
@@ -133,12 +133,12 @@ func (s System) holdLid(ctx context.Context, marker string) (*grip, error) {
 	return s.markedLid(marker), nil
 }
 
-// markedLid is the grip that a marker stands for, or nil without one.
-func (s System) markedLid(marker string) *grip {
+// markedLid is the wakeLock that a marker stands for, or nil without one.
+func (s System) markedLid(marker string) *wakeLock {
 	if _, err := os.Stat(marker); err != nil || !s.mac() {
 		return nil
 	}
-	return &grip{release: func() error {
+	return &wakeLock{release: func() error {
 		if err := s.sudo(context.Background(), macEnableSleep); err != nil {
 			return err
 		}

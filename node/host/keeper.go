@@ -72,8 +72,8 @@ type Keeper struct {
 func NewKeeper(ctx context.Context, config Config) (*Keeper, error) {
 	k := &Keeper{config: config, saved: saved{HostSettings: defaultSettings()}}
 	k.awake.take = config.System.holdAwake
-	k.lid.take = func(ctx context.Context) (*grip, error) { return config.System.holdLid(ctx, config.Marker) }
-	k.lid.grip = config.System.markedLid(config.Marker)
+	k.lid.take = func(ctx context.Context) (*wakeLock, error) { return config.System.holdLid(ctx, config.Marker) }
+	k.lid.wakeLock = config.System.markedLid(config.Marker)
 	_, err := config.Store.Setting(ctx, "", settingsKey, &k.saved)
 	k.show()
 	return k, err
@@ -107,7 +107,7 @@ func (k *Keeper) letGo(ctx context.Context, forGood bool) {
 	for _, h := range []*hold{&k.lid, &k.awake} {
 		h.retryAt = time.Time{}
 		h.set(ctx, false, k.config.Now())
-		if h.grip != nil {
+		if h.wakeLock != nil {
 			slog.Error("the machine may still be kept from sleeping", "err", h.err)
 		}
 	}
@@ -168,7 +168,8 @@ func (k *Keeper) countAwake(ctx context.Context, active bool, passed time.Durati
 
 func (k *Keeper) show() {
 	host := &Host{
-		HostSettings: k.saved.HostSettings, Held: k.awake.grip != nil, LidHeld: k.lid.grip != nil, Trip: k.saved.Trip,
+		HostSettings: k.saved.HostSettings, Held: k.awake.wakeLock != nil,
+		LidHeld: k.lid.wakeLock != nil, Trip: k.saved.Trip,
 		Problems: k.problems(),
 	}
 	if before := k.shown.Swap(host); before != nil && !reflect.DeepEqual(before, host) {

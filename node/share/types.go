@@ -72,7 +72,7 @@ type GuestDelta struct {
 	Text   string `json:"text"`
 }
 
-// GuestState is what a guest knows of the session and of their own standing.
+// GuestState is what a guest knows of the session and of their own access.
 type GuestState struct {
 	Title     string        `json:"title,omitempty"`
 	Tier      Tier          `json:"tier" enum:"watch,ask,work"`

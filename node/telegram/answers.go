@@ -19,7 +19,7 @@ const (
 )
 
 // pressCard takes "action:ask:session". A client can send any data, so only an ask that was put to this chat counts.
-func (v *visit) pressCard(ctx context.Context, data string) error {
+func (v *updateHandler) pressCard(ctx context.Context, data string) error {
 	action, rest, _ := strings.Cut(data, ":")
 	id, session, _ := strings.Cut(rest, ":")
 	ask, err := v.openAsk(ctx, session, id)
@@ -68,13 +68,13 @@ func (f form) completed(question agents.Question, typed ...string) form {
 }
 
 // fill submits a form that is complete, and otherwise stores it and shows the card anew.
-func (v *visit) fill(ctx context.Context, session string, ask agents.Ask, f form) error {
+func (v *updateHandler) fill(ctx context.Context, session string, ask agents.Ask, f form) error {
 	if len(f.Done) == len(ask.Questions) {
 		_, err := v.Sessions.Answer(ctx, v.caller("answer"), session, ask.ID,
 			agents.Answer{Allow: true, Answers: f.Done})
 		return err
 	}
-	v.replies = append(v.replies, letter{Kind: kindCard, Session: session, Ask: ask.ID})
+	v.replies = append(v.replies, outboxItem{Kind: kindCard, Session: session, Ask: ask.ID})
 	v.also = func(tx *store.Tx) error {
 		return tx.Exec(`UPDATE telegram_cards SET form = ? WHERE chat = ? AND session = ? AND ask = ?`, encode(f),
 			v.chat.ID, session, ask.ID)
@@ -83,7 +83,7 @@ func (v *visit) fill(ctx context.Context, session string, ask agents.Ask, f form
 }
 
 // answerInWords takes a reply to a question's card. A reply to any other message is a prompt.
-func (v *visit) answerInWords(ctx context.Context, message int, text string) (answered bool, err error) {
+func (v *updateHandler) answerInWords(ctx context.Context, message int, text string) (answered bool, err error) {
 	var session, id string
 	err = v.Store.QueryRow(ctx, `SELECT session, ask FROM telegram_cards WHERE chat = ? AND message = ?`, v.chat.ID,
 		message).Scan(&session, &id)

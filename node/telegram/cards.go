@@ -55,14 +55,14 @@ func (r *relay) openAsk(ctx context.Context, session, id string) (agents.Ask, er
 	return agents.Ask{}, err
 }
 
-// opening is the letters that put an ask to a chat.
-func (r *relay) opening(ctx context.Context, session string, ask agents.Ask) (letters []letter) {
+// opening is the items that put an ask to a chat.
+func (r *relay) opening(ctx context.Context, session string, ask agents.Ask) (items []outboxItem) {
 	if request, _ := r.policy().Request(ask, r.whole(ctx, session)); ask.Type == agents.AskPlan {
-		letters = append(letters, letter{Kind: kindReply, Text: request})
+		items = append(items, outboxItem{Kind: kindReply, Text: request})
 	} else if len(request) > maxInCard {
-		letters = append(letters, letter{Kind: kindAside, Text: request, detail: true})
+		items = append(items, outboxItem{Kind: kindAside, Text: request, detail: true})
 	}
-	return append(letters, letter{Kind: kindCard, Session: session, Ask: ask.ID})
+	return append(items, outboxItem{Kind: kindCard, Session: session, Ask: ask.ID})
 }
 
 // closeCards queues a verdict for each card of an ask, or of all the session's asks if none is named.
@@ -137,14 +137,14 @@ func (r *relay) face(
 		body = "The whole request is above, and in the app: " + r.Link(session) + "?ask=" + ask.ID
 	}
 	buttons = []button{action("Allow", actionAllow)}
-	if standing := policy.Standing(ask); standing != "" && len(standing) < 500 {
-		body, buttons = body+"\n\nAlways allows: "+standing, append(buttons, action("Always", actionAlways))
+	if always := policy.AlwaysAllows(ask); always != "" && len(always) < 500 {
+		body, buttons = body+"\n\nAlways allows: "+always, append(buttons, action("Always", actionAlways))
 	}
 	return heading, body, append(buttons, action("Deny", actionDeny))
 }
 
 // showCard sends an open ask's card, or brings it up to date.
-func (c *courier) showCard(ctx context.Context, l letter) error {
+func (c *sender) showCard(ctx context.Context, l outboxItem) error {
 	shown, err := c.card(ctx, c.id, l.Session, l.Ask)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -178,7 +178,7 @@ func (c *courier) showCard(ctx context.Context, l letter) error {
 		shown.message, channel.Excerpt(heading), c.id, l.Session, l.Ask)
 }
 
-func (c *courier) closeCard(ctx context.Context, l letter) error {
+func (c *sender) closeCard(ctx context.Context, l outboxItem) error {
 	shown, err := c.card(ctx, c.id, l.Session, l.Ask)
 	if err == nil && shown.message != 0 {
 		err = c.edit(ctx, shown.message, shown.heading+"\n"+l.Text, nil)
@@ -191,7 +191,7 @@ func (c *courier) closeCard(ctx context.Context, l letter) error {
 }
 
 // edit with no buttons takes away those that the message had.
-func (c *courier) edit(ctx context.Context, message int, text string, buttons []button) error {
+func (c *sender) edit(ctx context.Context, message int, text string, buttons []button) error {
 	c.pace()
 	_, err := botapi.Call(ctx, c.api.EditMessageText,
 		&bot.EditMessageTextParams{ChatID: c.address, MessageID: message, Text: text,

@@ -18,7 +18,7 @@ const (
 )
 
 // create takes "[agent] [folder]", and offers the recent folders if none is named.
-func (v *visit) create(ctx context.Context, argument string) error {
+func (v *updateHandler) create(ctx context.Context, argument string) error {
 	known, err := v.Sessions.Agents.List(ctx)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (v *visit) create(ctx context.Context, argument string) error {
 // folderMark stands for a path, which may not fit in a button's 64 bytes.
 func folderMark(dir string) string { return store.Hash([]byte(dir))[:12] }
 
-func (v *visit) createInRecent(ctx context.Context, argument string) error {
+func (v *updateHandler) createInRecent(ctx context.Context, argument string) error {
 	mark, agent, _ := strings.Cut(argument, ":")
 	recent, err := v.Sessions.RecentFolders(ctx)
 	if err != nil {
@@ -62,7 +62,7 @@ func (v *visit) createInRecent(ctx context.Context, argument string) error {
 	return agents.Problemf(agents.CodeNotFound, "That folder is no longer a recent one.").WithRemedy("Send /new again.")
 }
 
-func (v *visit) createIn(ctx context.Context, agent, dir string) error {
+func (v *updateHandler) createIn(ctx context.Context, agent, dir string) error {
 	reply, err := v.Sessions.Create(ctx, v.caller("new"), agents.NewSession{Dir: dir, Agent: agent})
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (v *visit) createIn(ctx context.Context, agent, dir string) error {
 	return v.bind(ctx, reply.Session.ID)
 }
 
-func (v *visit) recent(ctx context.Context, archived bool, limit int) ([]agents.Session, error) {
+func (v *updateHandler) recent(ctx context.Context, archived bool, limit int) ([]agents.Session, error) {
 	documents, _, err := v.Sessions.List(ctx, archived, "", limit)
 	sessions := make([]agents.Session, len(documents))
 	for i, document := range documents {
@@ -81,7 +81,7 @@ func (v *visit) recent(ctx context.Context, archived bool, limit int) ([]agents.
 	return sessions, err
 }
 
-func (v *visit) list(ctx context.Context, _ string) error {
+func (v *updateHandler) list(ctx context.Context, _ string) error {
 	sessions, err := v.recent(ctx, false, offered)
 	if len(sessions) == 0 && err == nil {
 		return agents.Problemf(agents.CodeNotFound, "There are no open sessions.").
@@ -91,7 +91,7 @@ func (v *visit) list(ctx context.Context, _ string) error {
 	return err
 }
 
-func (v *visit) offer(text, verb string, sessions []agents.Session) {
+func (v *updateHandler) offer(text, verb string, sessions []agents.Session) {
 	var buttons []button
 	for _, s := range sessions[:min(offered, len(sessions))] {
 		text += "\n" + s.ID[:min(8, len(s.ID))] + "  " + label(s) + ", " + string(s.Status)
@@ -104,7 +104,7 @@ func (v *visit) offer(text, verb string, sessions []agents.Session) {
 }
 
 // find takes an id, the start of one, or words of a title. If several sessions fit, it offers them and returns no id.
-func (v *visit) find(ctx context.Context, typed, verb string) (string, error) {
+func (v *updateHandler) find(ctx context.Context, typed, verb string) (string, error) {
 	if s, err := v.Sessions.Get(ctx, typed); err == nil {
 		return s.ID, nil
 	}
@@ -130,7 +130,7 @@ func (v *visit) find(ctx context.Context, typed, verb string) (string, error) {
 	return "", nil
 }
 
-func (v *visit) use(ctx context.Context, typed string) error {
+func (v *updateHandler) use(ctx context.Context, typed string) error {
 	if typed == "" {
 		return v.list(ctx, "")
 	}
@@ -159,7 +159,7 @@ func resumeOffer(s agents.Session) []button {
 }
 
 // resume brings a session out of the archive, or else has it go on after trouble.
-func (v *visit) resume(ctx context.Context, typed string) error {
+func (v *updateHandler) resume(ctx context.Context, typed string) error {
 	if typed == "" {
 		if s, err := v.current(ctx); err == nil && resumeOffer(s) != nil {
 			return v.resume(ctx, s.ID)
@@ -199,7 +199,7 @@ func (v *visit) resume(ctx context.Context, typed string) error {
 
 // bind shows the session, any reply that nobody has read, and its open asks. It reads them after the binding is
 // committed, so nothing falls between it and the follower.
-func (v *visit) bind(ctx context.Context, id string) error {
+func (v *updateHandler) bind(ctx context.Context, id string) error {
 	if err := v.Store.Write(ctx, func(tx *store.Tx) error { return channel.Bind(tx, v.chat.ID, id) }); err != nil {
 		return err
 	}
@@ -219,7 +219,7 @@ func (v *visit) bind(ctx context.Context, id string) error {
 		for _, e := range slices.Backward(page.Events) {
 			payload, _ := e.Payload()
 			if m, ok := payload.(*agents.Message); ok && !m.Thinking && m.Parent == "" {
-				v.replies = append(v.replies, letter{Kind: kindReply, Text: v.whole(ctx, id)(m.Text)})
+				v.replies = append(v.replies, outboxItem{Kind: kindReply, Text: v.whole(ctx, id)(m.Text)})
 				break
 			}
 		}

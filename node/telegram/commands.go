@@ -19,20 +19,20 @@ const endWait = 10 * time.Second
 
 type command struct {
 	name, arguments, does string
-	run                   func(v *visit, ctx context.Context, argument string) error
+	run                   func(v *updateHandler, ctx context.Context, argument string) error
 }
 
 func commands() []command {
 	return []command{
-		{"new", " [agent] [folder]", "Start a session", (*visit).create},
-		{"sessions", "", "Choose among recent sessions", (*visit).list},
-		{"use", " ID or title", "Switch to a session", (*visit).use},
-		{"resume", " [ID or title]", "Go on with an ended or interrupted session", (*visit).resume},
-		{"status", "", "Show what the session is doing", (*visit).status},
-		{"stop", "", "Stop the turn and clear the queue", (*visit).halt},
-		{"end", "", "Stop and archive the session", (*visit).end},
-		{"get", " path", "Fetch a file from the session's folder", (*visit).get},
-		{"help", "", "List the commands", func(v *visit, _ context.Context, _ string) error {
+		{"new", " [agent] [folder]", "Start a session", (*updateHandler).create},
+		{"sessions", "", "Choose among recent sessions", (*updateHandler).list},
+		{"use", " ID or title", "Switch to a session", (*updateHandler).use},
+		{"resume", " [ID or title]", "Go on with an ended or interrupted session", (*updateHandler).resume},
+		{"status", "", "Show what the session is doing", (*updateHandler).status},
+		{"stop", "", "Stop the turn and clear the queue", (*updateHandler).halt},
+		{"end", "", "Stop and archive the session", (*updateHandler).end},
+		{"get", " path", "Fetch a file from the session's folder", (*updateHandler).get},
+		{"help", "", "List the commands", func(v *updateHandler, _ context.Context, _ string) error {
 			v.say(help())
 			return nil
 		}},
@@ -40,7 +40,7 @@ func commands() []command {
 }
 
 // commandNamed is nil for any other name, such as one of the agent's own commands.
-func commandNamed(name string) func(*visit, context.Context, string) error {
+func commandNamed(name string) func(*updateHandler, context.Context, string) error {
 	for _, c := range commands() {
 		if c.name == name || c.name == "help" && name == "start" {
 			return c.run
@@ -80,7 +80,7 @@ func parseCommand(text, username string) (name, argument string, ours bool) {
 // unquoted also takes off the curly quotes that phones type.
 func unquoted(argument string) string { return strings.Trim(argument, "\"'`“”‘’") }
 
-func (v *visit) status(ctx context.Context, _ string) error {
+func (v *updateHandler) status(ctx context.Context, _ string) error {
 	s, err := v.current(ctx)
 	if err == nil {
 		v.say(v.describe(s), resumeOffer(s)...)
@@ -88,16 +88,16 @@ func (v *visit) status(ctx context.Context, _ string) error {
 	return err
 }
 
-func (v *visit) describe(s agents.Session) string {
+func (v *updateHandler) describe(s agents.Session) string {
 	return fmt.Sprintf("%s\n%s in %s, mode %s\n%s\n%s", label(s), s.Spec.Agent, s.Spec.Dir, s.Spec.Mode,
-		v.standing(s), v.Link(s.ID))
+		v.statusText(s), v.Link(s.ID))
 }
 
 func label(s agents.Session) string {
 	return cmp.Or(s.Title, "New session") + " · " + filepath.Base(s.Spec.Dir)
 }
 
-func (v *visit) standing(s agents.Session) string {
+func (v *updateHandler) statusText(s agents.Session) string {
 	text := "The session is idle."
 	switch {
 	case s.Status == agents.StatusAsking:
@@ -115,7 +115,7 @@ func (v *visit) standing(s agents.Session) string {
 	return text
 }
 
-func (v *visit) halt(ctx context.Context, _ string) error {
+func (v *updateHandler) halt(ctx context.Context, _ string) error {
 	s, err := v.current(ctx)
 	if err != nil {
 		return err
@@ -130,7 +130,7 @@ func (v *visit) halt(ctx context.Context, _ string) error {
 }
 
 // stopSession hands back the prompts that were waiting, as the app does.
-func (v *visit) stopSession(ctx context.Context) error {
+func (v *updateHandler) stopSession(ctx context.Context) error {
 	reply, err := v.Sessions.Stop(ctx, v.caller("stop"), v.chat.Session)
 	for _, prompt := range reply.Returned {
 		if prompt.Author == "" {
@@ -141,7 +141,7 @@ func (v *visit) stopSession(ctx context.Context) error {
 }
 
 // end leaves the offer to resume to the follower, which also makes it for a session that is archived in the app.
-func (v *visit) end(ctx context.Context, _ string) error {
+func (v *updateHandler) end(ctx context.Context, _ string) error {
 	s, err := v.current(ctx)
 	if err != nil {
 		return err
@@ -163,18 +163,18 @@ func (v *visit) end(ctx context.Context, _ string) error {
 	return nil
 }
 
-func ended(session string) letter {
+func ended(session string) outboxItem {
 	return say("The session has ended, and its conversation is kept: /resume "+session[:min(8, len(session))],
 		resumeButton(session))
 }
 
-func (v *visit) get(ctx context.Context, path string) error {
+func (v *updateHandler) get(ctx context.Context, path string) error {
 	s, err := v.current(ctx)
 	if err != nil {
 		return err
 	} else if path == "" {
 		return agents.Problemf(agents.CodeInvalid, "Name a file in the session's folder, as in /get README.md")
 	}
-	v.replies = append(v.replies, letter{Kind: kindFile, Session: s.ID, Text: unquoted(path)})
+	v.replies = append(v.replies, outboxItem{Kind: kindFile, Session: s.ID, Text: unquoted(path)})
 	return nil
 }

@@ -44,18 +44,18 @@ func (r *relay) follow(ctx context.Context, events []store.Event) (func(*store.T
 		}
 		news := r.news(ctx, e.Session, payload)
 		for _, chat := range audience {
-			letters := news
+			items := news
 			if p, ok := payload.(*agents.DetailsChanged); ok && p.Archived != chat.Ended {
 				chat.Ended = p.Archived
 				if p.Archived {
-					letters = []letter{ended(e.Session)}
+					items = []outboxItem{ended(e.Session)}
 				}
 				writes = append(writes, func(tx *store.Tx) error {
 					return channel.MarkEnded(tx, chat.ID, e.Session, p.Archived)
 				})
 			}
-			if len(letters) > 0 {
-				writes = append(writes, func(tx *store.Tx) error { return r.enqueue(tx, chat.ID, letters...) })
+			if len(items) > 0 {
+				writes = append(writes, func(tx *store.Tx) error { return r.enqueue(tx, chat.ID, items...) })
 			}
 		}
 	}
@@ -92,29 +92,29 @@ func (r *relay) audience(
 }
 
 // news is what a chat is told of an event. All but the conversation goes through the policy.
-func (r *relay) news(ctx context.Context, id string, payload agents.Payload) []letter {
+func (r *relay) news(ctx context.Context, id string, payload agents.Payload) []outboxItem {
 	policy := r.policy()
-	aside := func(text string) []letter {
+	aside := func(text string) []outboxItem {
 		if text == "" {
 			return nil
 		}
-		return []letter{{Kind: kindAside, Text: text, detail: policy.Detail}}
+		return []outboxItem{{Kind: kindAside, Text: text, detail: policy.Detail}}
 	}
-	trouble := func(lead string, p *agents.Problem, buttons ...button) []letter {
+	trouble := func(lead string, p *agents.Problem, buttons ...button) []outboxItem {
 		text := lead
 		if p != nil {
 			text = strings.TrimSpace(lead + " " + channel.Policy{}.Trouble(*p))
 		}
-		letters := []letter{say(text+"\n"+r.Link(id), buttons...)}
+		items := []outboxItem{say(text+"\n"+r.Link(id), buttons...)}
 		if p != nil && policy.Detail {
-			letters = append(letters, aside(policy.Trouble(*p))...)
+			items = append(items, aside(policy.Trouble(*p))...)
 		}
-		return letters
+		return items
 	}
 	switch p := payload.(type) {
 	case *agents.Message:
 		if !p.Thinking && p.Parent == "" {
-			return []letter{{Kind: kindReply, Text: r.whole(ctx, id)(p.Text)}}
+			return []outboxItem{{Kind: kindReply, Text: r.whole(ctx, id)(p.Text)}}
 		}
 	case *agents.TurnStarted:
 		if p.Prompt != nil && p.Prompt.Text.Text != "" && p.Prompt.Actor != channelName {
@@ -146,7 +146,7 @@ func (r *relay) news(ctx context.Context, id string, payload agents.Payload) []l
 	case *agents.TurnEnded:
 		switch p.Outcome {
 		case agents.OutcomeStopped:
-			return []letter{say("Stopped.")}
+			return []outboxItem{say("Stopped.")}
 		case agents.OutcomeFailed:
 			return trouble("The turn failed.", p.Problem, resumeButton(id))
 		case agents.OutcomeInterrupted:

@@ -13,12 +13,12 @@ import (
 	"perch/store"
 )
 
-// Kinds of letter.
+// Kinds of item.
 const (
 	kindSay     = "say"     // the bot's own words, as plain text
 	kindAside   = "aside"   // the same with no sound; several in a row go as one message
 	kindReply   = "reply"   // the agent's Markdown
-	kindCard    = "card"    // an open ask, shown as it is when the letter is sent
+	kindCard    = "card"    // an open ask, shown as it is when the item is sent
 	kindVerdict = "verdict" // what became of an ask
 	kindFile    = "file"    // Text is a path in the session's folder
 )
@@ -29,8 +29,8 @@ const (
 	maxJoined     = 100
 )
 
-// letter is one entry of a chat's outbox.
-type letter struct {
+// outboxItem is one entry of a chat's outbox.
+type outboxItem struct {
 	Kind    string   `json:"kind"`
 	Text    string   `json:"text,omitempty"`
 	Buttons []button `json:"buttons,omitempty"`
@@ -46,8 +46,8 @@ type button struct {
 	Data  string `json:"data"`
 }
 
-func say(text string, buttons ...button) letter {
-	return letter{Kind: kindSay, Text: text, Buttons: buttons}
+func say(text string, buttons ...button) outboxItem {
+	return outboxItem{Kind: kindSay, Text: text, Buttons: buttons}
 }
 
 // keyboard has a button on each row. One that Telegram would refuse is left out, so that the message still arrives.
@@ -67,13 +67,13 @@ func keyboard(buttons []button) models.ReplyMarkup {
 	return &models.InlineKeyboardMarkup{InlineKeyboard: rows}
 }
 
-func (r *relay) post(ctx context.Context, chat int64, letters ...letter) error {
-	return r.Store.Write(ctx, func(tx *store.Tx) error { return r.enqueue(tx, chat, letters...) })
+func (r *relay) post(ctx context.Context, chat int64, items ...outboxItem) error {
+	return r.Store.Write(ctx, func(tx *store.Tx) error { return r.enqueue(tx, chat, items...) })
 }
 
 // enqueue does nothing for a chat that is gone.
-func (r *relay) enqueue(tx *store.Tx, chat int64, letters ...letter) (err error) {
-	for _, l := range letters {
+func (r *relay) enqueue(tx *store.Tx, chat int64, items ...outboxItem) (err error) {
+	for _, l := range items {
 		if l.Kind == kindCard {
 			err = errors.Join(err,
 				tx.Exec(
@@ -89,11 +89,11 @@ func (r *relay) enqueue(tx *store.Tx, chat int64, letters ...letter) (err error)
 	return err
 }
 
-// next returns the first letter of the outbox, with the asides that follow an aside, and the last id that it covers.
-func (c *courier) next(ctx context.Context) (first letter, through int64, err error) {
+// next returns the first item of the outbox, with the asides that follow an aside, and the last id that it covers.
+func (c *sender) next(ctx context.Context) (first outboxItem, through int64, err error) {
 	policy := c.policy()
 	err = c.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
-		var l letter
+		var l outboxItem
 		var data []byte
 		if err := rows.Scan(&l.id, &l.detail, &data); err != nil {
 			return false, err
@@ -114,9 +114,9 @@ func (c *courier) next(ctx context.Context) (first letter, through int64, err er
 	return first, through, err
 }
 
-// settle takes letters off the outbox, but for the text that has yet to be sent. It also runs while perch stops, so
+// settle takes items off the outbox, but for the text that has yet to be sent. It also runs while perch stops, so
 // that what was sent is not sent again.
-func (c *courier) settle(ctx context.Context, l letter, through int64, rest string) error {
+func (c *sender) settle(ctx context.Context, l outboxItem, through int64, rest string) error {
 	return c.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		l.Text = rest
 		if rest != "" {

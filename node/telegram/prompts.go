@@ -17,7 +17,7 @@ import (
 const downloadTries = 3
 
 // read takes one message, or the messages of an album.
-func (v *visit) read(ctx context.Context, messages []*models.Message) error {
+func (v *updateHandler) read(ctx context.Context, messages []*models.Message) error {
 	m := messages[0]
 	if name, argument, ours := parseCommand(m.Text, v.username()); !ours {
 		return nil
@@ -46,12 +46,12 @@ func (v *visit) read(ctx context.Context, messages []*models.Message) error {
 	}
 	reply, err := v.Sessions.Send(ctx, v.caller("prompt"), s.ID, prompt)
 	if err == nil && (s.Status == agents.StatusAsking || s.Running() || reply.Session.Status == agents.StatusWaiting) {
-		v.say("Queued. " + v.standing(reply.Session))
+		v.say("Queued. " + v.statusText(reply.Session))
 	}
 	return err
 }
 
-func (v *visit) compose(ctx context.Context, messages []*models.Message) (prompt agents.NewPrompt, err error) {
+func (v *updateHandler) compose(ctx context.Context, messages []*models.Message) (prompt agents.NewPrompt, err error) {
 	var texts []string
 	for _, m := range messages {
 		texts = append(texts, m.Text, m.Caption)
@@ -78,7 +78,7 @@ func (v *visit) compose(ctx context.Context, messages []*models.Message) (prompt
 	return prompt, nil
 }
 
-func (v *visit) hear(ctx context.Context, note *models.Voice) (string, error) {
+func (v *updateHandler) hear(ctx context.Context, note *models.Voice) (string, error) {
 	if note.Duration > voice.MaxSeconds {
 		return "", voice.TooLong()
 	}
@@ -112,7 +112,7 @@ func fileOf(m *models.Message) incoming {
 	return incoming{}
 }
 
-func (v *visit) fetch(ctx context.Context, file incoming) ([]byte, error) {
+func (v *updateHandler) fetch(ctx context.Context, file incoming) ([]byte, error) {
 	if file.size > botapi.MaxDownload {
 		return nil, agents.Problemf(agents.CodeTooLarge,
 			"Telegram gives bots no file over 20 MB, so nothing was sent.").WithRemedy("Attach it in the app.")

@@ -30,7 +30,7 @@ type relay struct {
 	workers sync.WaitGroup
 
 	couriersMu sync.Mutex
-	couriers   map[int64]*courier // nil unless the relay runs
+	senders    map[int64]*sender // nil unless the relay runs
 }
 
 func newRelay(ctx context.Context, s *Service, token string) (r *relay, err error) {
@@ -50,7 +50,7 @@ func (r *relay) start(ctx context.Context) {
 	r.couriersMu.Lock()
 	defer r.couriersMu.Unlock()
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	r.couriers = map[int64]*courier{}
+	r.senders = map[int64]*sender{}
 	r.workers.Go(func() { r.poll(r.ctx) })
 	r.workers.Go(func() {
 		chats, err := r.roster.Chats(r.ctx)
@@ -69,40 +69,40 @@ func (r *relay) stop() {
 		return
 	}
 	r.couriersMu.Lock()
-	r.couriers = nil
+	r.senders = nil
 	r.couriersMu.Unlock()
 	r.cancel()
 	r.workers.Wait()
 	r.api.CloseIdle()
 }
 
-// wake has a chat's courier look at its outbox and its binding, and starts one if need be. It never blocks, so a
-// transaction may call it: the courier waits for that commit before it looks.
+// wake has a chat's sender look at its outbox and its binding, and starts one if need be. It never blocks, so a
+// transaction may call it: the sender waits for that commit before it looks.
 func (r *relay) wake(chat int64) {
 	r.couriersMu.Lock()
 	defer r.couriersMu.Unlock()
-	if r.couriers == nil {
+	if r.senders == nil {
 		return
 	}
-	c := r.couriers[chat]
+	c := r.senders[chat]
 	if c == nil {
-		c = &courier{relay: r, id: chat, mail: make(chan struct{}, 1), news: make(chan struct{}, 1)}
-		r.couriers[chat] = c
+		c = &sender{relay: r, id: chat, queued: make(chan struct{}, 1), news: make(chan struct{}, 1)}
+		r.senders[chat] = c
 		r.workers.Go(func() {
 			c.run(r.ctx)
 			r.couriersMu.Lock()
 			defer r.couriersMu.Unlock()
-			delete(r.couriers, chat)
+			delete(r.senders, chat)
 		})
 	}
-	signal(c.mail)
+	signal(c.queued)
 }
 
 func (r *relay) wakeAll() {
 	r.couriersMu.Lock()
 	defer r.couriersMu.Unlock()
-	for _, c := range r.couriers {
-		signal(c.mail)
+	for _, c := range r.senders {
+		signal(c.queued)
 	}
 }
 

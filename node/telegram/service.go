@@ -32,9 +32,9 @@ type Config struct {
 	// API is the Bot API's base URL, and Token the value of TokenVariable.
 	API, Token string
 	// Link returns the address of a session in the app.
-	Link       func(session string) string
-	Vault      func(context.Context) (channel.Vault, error)
-	Transcribe func(context.Context, []byte) (string, error)
+	Link           func(session string) string
+	PrivateFolders func(context.Context) (channel.PrivateFolders, error)
+	Transcribe     func(context.Context, []byte) (string, error)
 	// Changed is called when Status has changed. It must not block.
 	Changed func()
 }

@@ -27,7 +27,7 @@ const (
 	previewLimit = 5 * time.Second
 )
 
-// stream is what a chat shows of a running turn. None of it is durable: the finished message comes as a letter.
+// stream is what a chat shows of a running turn. None of it is durable: the finished message comes as an item.
 type stream struct {
 	session string
 	feed    *eventlog.Feed
@@ -38,7 +38,7 @@ type stream struct {
 
 	shown            int // bytes of text
 	shownAt, typedAt time.Time
-	buried           bool // a letter has gone out below the preview
+	buried           bool // an item has gone out below the preview
 }
 
 func (s *stream) close() {
@@ -51,7 +51,7 @@ func (s *stream) close() {
 // overtaken notes that a message was sent, which ends both a draft and typing.
 func (s *stream) overtaken() { s.shown, s.typedAt, s.buried = 0, time.Time{}, true }
 
-func (c *courier) catchUp(ctx context.Context, id string) error {
+func (c *sender) catchUp(ctx context.Context, id string) error {
 	s := &c.stream
 	if s.session != id {
 		s.close()
@@ -95,7 +95,7 @@ func (c *courier) catchUp(ctx context.Context, id string) error {
 }
 
 // show makes at most one request for the running turn, and returns when the next may be due.
-func (c *courier) show(ctx context.Context, id string) (wait time.Duration, err error) {
+func (c *sender) show(ctx context.Context, id string) (wait time.Duration, err error) {
 	if err := c.catchUp(ctx, id); err != nil {
 		return 0, err
 	}
@@ -140,7 +140,7 @@ func (c *courier) show(ctx context.Context, id string) (wait time.Duration, err 
 }
 
 // showText steps down from rich drafts to plain ones, and from those to edits, each time that Telegram refuses.
-func (c *courier) showText(ctx context.Context, text string, editing bool) (err error) {
+func (c *sender) showText(ctx context.Context, text string, editing bool) (err error) {
 	s := &c.stream
 	var fallback *time.Time
 	switch {

@@ -24,13 +24,13 @@ const (
 	strangerRest = 10 * time.Second
 )
 
-// visit is one message, album or button press from a paired person.
-type visit struct {
+// updateHandler acts on one message, album or button press from a paired person.
+type updateHandler struct {
 	*relay
 	chat    channel.Chat
 	key     string
 	from    models.User
-	replies []letter
+	replies []outboxItem
 	also    func(*store.Tx) error // committed with the replies
 }
 
@@ -64,7 +64,7 @@ func (r *relay) take(ctx context.Context, updates []models.Update) error {
 	if err != nil {
 		return err
 	}
-	v := &visit{relay: r, chat: chat, key: keys[0], from: from}
+	v := &updateHandler{relay: r, chat: chat, key: keys[0], from: from}
 	if press != nil {
 		err = v.press(ctx, press)
 	} else {
@@ -86,7 +86,7 @@ func (r *relay) take(ctx context.Context, updates []models.Update) error {
 }
 
 // finish commits the replies together with the fact that the updates were handled.
-func (v *visit) finish(ctx context.Context, keys []string) error {
+func (v *updateHandler) finish(ctx context.Context, keys []string) error {
 	return v.Store.Write(ctx, func(tx *store.Tx) error {
 		err := tx.Exec(`DELETE FROM telegram_updates WHERE at < ?`, time.Now().Add(-updateMemory).UnixMilli())
 		for _, key := range keys {
@@ -149,17 +149,17 @@ func nameOf(u models.User) string {
 	return name
 }
 
-// caller makes one step of a visit safe to repeat.
-func (v *visit) caller(step string) agents.Caller {
+// caller makes one step of an update safe to repeat.
+func (v *updateHandler) caller(step string) agents.Caller {
 	return agents.Caller{Key: v.key + ":" + step, Name: v.from.FirstName + " on Telegram", Actor: channelName}
 }
 
-func (v *visit) say(text string, buttons ...button) {
+func (v *updateHandler) say(text string, buttons ...button) {
 	v.replies = append(v.replies, say(text, buttons...))
 }
 
 // current is the session that the chat shows.
-func (v *visit) current(ctx context.Context) (agents.Session, error) {
+func (v *updateHandler) current(ctx context.Context) (agents.Session, error) {
 	if v.chat.Session == "" {
 		return agents.Session{}, agents.Problemf(agents.CodeNotFound, "This chat has no session, so nothing was done.").
 			WithRemedy("Start one with /new, or choose one with /sessions.")
@@ -175,7 +175,7 @@ const (
 	pressAsk    = "ask"
 )
 
-func (v *visit) press(ctx context.Context, press *models.CallbackQuery) (err error) {
+func (v *updateHandler) press(ctx context.Context, press *models.CallbackQuery) (err error) {
 	toast := ""
 	defer func() { v.acknowledge(ctx, press, toast) }()
 	switch verb, argument, _ := strings.Cut(press.Data, ":"); verb {

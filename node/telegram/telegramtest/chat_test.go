@@ -115,7 +115,7 @@ func TestAGroupFallsBackToEditsAndLongRepliesAreSplit(t *testing.T) {
 	}
 }
 
-func TestLettersPassADraftThatKeepsFailing(t *testing.T) {
+func TestMessagesPassADraftThatKeepsFailing(t *testing.T) {
 	owner, _ := withFake(t)
 	owner.start("shop")
 	owner.fail("sendRichMessageDraft", slices.Repeat([]fault{{code: 502}}, 100)...)

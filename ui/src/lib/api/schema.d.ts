@@ -2104,6 +2104,8 @@ export interface components {
         };
         /** @description One entry of the log. Skip kinds that are not listed here. */
         Event: {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["SessionCreated"];
@@ -2112,6 +2114,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "session_created";
             /**
@@ -2127,6 +2131,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["SpecChanged"];
@@ -2135,6 +2141,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "spec_changed";
             /**
@@ -2150,6 +2158,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["DetailsChanged"];
@@ -2158,6 +2168,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "details_changed";
             /**
@@ -2173,6 +2185,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Seen"];
@@ -2181,6 +2195,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "seen";
             /**
@@ -2196,6 +2212,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["PausesChanged"];
@@ -2204,6 +2222,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "pauses_changed";
             /**
@@ -2219,6 +2239,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["ProcessChanged"];
@@ -2227,6 +2249,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "process_changed";
             /**
@@ -2242,6 +2266,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["CheckoutChanged"];
@@ -2250,6 +2276,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "checkout_changed";
             /**
@@ -2265,6 +2293,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["SessionDeleted"];
@@ -2273,6 +2303,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "session_deleted";
             /**
@@ -2288,6 +2320,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["PromptQueued"];
@@ -2296,6 +2330,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "prompt_queued";
             /**
@@ -2311,6 +2347,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["PromptEdited"];
@@ -2319,6 +2357,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "prompt_edited";
             /**
@@ -2334,6 +2374,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["PromptsRemoved"];
@@ -2342,6 +2384,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "prompts_removed";
             /**
@@ -2357,6 +2401,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["StopRequested"];
@@ -2365,6 +2411,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "stop_requested";
             /**
@@ -2380,6 +2428,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["TurnStarted"];
@@ -2388,6 +2438,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "turn_started";
             /**
@@ -2403,6 +2455,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["PromptSteered"];
@@ -2411,6 +2465,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "prompt_steered";
             /**
@@ -2426,6 +2482,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["TurnEnded"];
@@ -2434,6 +2492,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "turn_ended";
             /**
@@ -2449,6 +2509,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Message"];
@@ -2457,6 +2519,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "message";
             /**
@@ -2472,6 +2536,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["ToolCalled"];
@@ -2480,6 +2546,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "tool_called";
             /**
@@ -2495,6 +2563,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["ToolFinished"];
@@ -2503,6 +2573,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "tool_finished";
             /**
@@ -2518,6 +2590,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["AskOpened"];
@@ -2526,6 +2600,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "ask_opened";
             /**
@@ -2541,6 +2617,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["AskClosed"];
@@ -2549,6 +2627,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "ask_closed";
             /**
@@ -2564,6 +2644,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["ConversationBound"];
@@ -2572,6 +2654,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "conversation_bound";
             /**
@@ -2587,6 +2671,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["TasksChanged"];
@@ -2595,6 +2681,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "tasks_changed";
             /**
@@ -2610,6 +2698,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["ContextMeasured"];
@@ -2618,6 +2708,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "context_measured";
             /**
@@ -2633,6 +2725,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Compacted"];
@@ -2641,6 +2735,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "compacted";
             /**
@@ -2656,6 +2752,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Cleared"];
@@ -2664,6 +2762,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "cleared";
             /**
@@ -2679,6 +2779,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Rewound"];
@@ -2687,6 +2789,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "rewound";
             /**
@@ -2702,6 +2806,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Retrying"];
@@ -2710,6 +2816,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "retrying";
             /**
@@ -2725,6 +2833,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["LimitsReported"];
@@ -2733,6 +2843,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "limits_reported";
             /**
@@ -2748,6 +2860,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["Notice"];
@@ -2756,6 +2870,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "notice";
             /**
@@ -2771,6 +2887,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["FilesChanged"];
@@ -2779,6 +2897,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "files_changed";
             /**
@@ -2794,6 +2914,8 @@ export interface components {
              */
             turn: number;
         } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
             /** Format: date-time */
             at: string;
             data: components["schemas"]["FilesRestored"];
@@ -2802,6 +2924,8 @@ export interface components {
              * @description Orders every event of this machine.
              */
             id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
             /** @enum {string} */
             kind: "files_restored";
             /**
@@ -3466,7 +3590,7 @@ export interface components {
         NewSession: {
             /** @description The agent's default account by default. */
             account?: string;
-            /** @description claude-code by default. */
+            /** @description The first of the machine's agents by default. */
             agent?: string;
             /** @description An existing folder: absolute, or starting with ~. */
             dir: string;
@@ -3597,6 +3721,8 @@ export interface components {
             process: "parked" | "starting" | "running";
         };
         Prompt: {
+            /** @description Who sent it, as in an event. */
+            actor?: string;
             attachments?: components["schemas"]["Attachment"][];
             /** @description The feature that sent it, such as a loop. Absent for the owner. */
             author?: string;

@@ -22,7 +22,7 @@ const (
 	lookEvery = 30 * time.Second
 )
 
-// plan is how a session goes on from one wall. It lapses as soon as anyone does anything else about that wall.
+// plan is how a session goes on from one quota stop. It lapses as soon as anyone does anything else about it.
 type plan struct {
 	Session  string    `json:"-"`
 	Turn     int64     `json:"turn"`
@@ -32,14 +32,14 @@ type plan struct {
 	Failover bool      `json:"failover,omitempty"`
 }
 
-func atWall(state agents.Session) bool {
+func stoppedByQuota(state agents.Session) bool {
 	return state.Turn != nil && slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool {
 		return p.Owner == agents.PauseTrouble && p.Code == agents.CodeQuotaSpent
 	})
 }
 
 func (p plan) holds(state agents.Session) bool {
-	return atWall(state) && state.Turn.Number == p.Turn && state.Spec.Account == p.From
+	return stoppedByQuota(state) && state.Turn.Number == p.Turn && state.Spec.Account == p.From
 }
 
 func (s *Service) newPlan(state agents.Session, to string, at time.Time) plan {
@@ -55,7 +55,7 @@ func (s *Service) Choose(ctx context.Context, caller agents.Caller, sessionID st
 		return err
 	case choice.Action == "cancel":
 		return s.store.Write(ctx, plan{Session: sessionID}.drop)
-	case state.Turn == nil, choice.Action == "wait" && !atWall(state):
+	case state.Turn == nil, choice.Action == "wait" && !stoppedByQuota(state):
 		return agents.Problemf(agents.CodeAnswered, "This session is not waiting for quota.")
 	case choice.Action == "move":
 		to, err := s.Resolve(ctx, state.Spec.Agent, choice.Account)

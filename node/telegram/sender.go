@@ -26,11 +26,11 @@ const (
 	uploadTries  = 3
 )
 
-// courier is the one goroutine that sends to a chat. Letters go first and in order; the open reply fills the gaps.
-type courier struct {
+// sender is the one goroutine that sends to a chat. Outbox items go first and in order; the open reply fills the gaps.
+type sender struct {
 	*relay
-	id         int64
-	mail, news chan struct{} // the outbox or the binding has changed; the session has
+	id           int64
+	queued, news chan struct{} // the outbox or the binding has changed; the session has
 
 	address string
 	stream  stream
@@ -44,7 +44,7 @@ type courier struct {
 	plainUntil, plainDraftsUntil, editsUntil time.Time
 }
 
-func (c *courier) run(ctx context.Context) {
+func (c *sender) run(ctx context.Context) {
 	defer c.stream.close()
 	var hold int64
 	if err := c.Store.QueryRow(ctx, `SELECT preview, hold_until FROM telegram_chats WHERE chat = ?`,
@@ -52,14 +52,14 @@ func (c *courier) run(ctx context.Context) {
 		c.holdUntil = time.UnixMilli(hold)
 	}
 	c.nextMessage = time.Now().Add(privatePace) // A pairing code, or the last server, may just have gone there.
-	for mail := true; ctx.Err() == nil; {
+	for queued := true; ctx.Err() == nil; {
 		sleep(ctx, time.Until(c.holdUntil))
-		wait, err := c.step(ctx, &mail)
+		wait, err := c.step(ctx, &queued)
 		if errors.Is(err, store.ErrNotFound) {
 			return
 		} else if err != nil {
 			c.holdOff(ctx, err)
-			mail = true // Letters must not wait behind a preview that keeps failing.
+			queued = true // Outbox items must not wait behind a preview that keeps failing.
 			continue
 		}
 		var due <-chan time.Time
@@ -67,38 +67,38 @@ func (c *courier) run(ctx context.Context) {
 			due = time.After(wait)
 		}
 		news := c.news
-		if wait != never && (mail || wait < draftPace) {
+		if wait != never && (queued || wait < draftPace) {
 			news = nil // Deltas need no look until something can be sent.
 		}
 		select {
 		case <-ctx.Done():
-		case <-c.mail:
+		case <-c.queued:
 			c.awaitCommit(ctx)
-			mail = true
+			queued = true
 		case <-news:
 		case <-due:
 		}
 	}
 }
 
-// awaitCommit waits for the transaction that woke the courier, since writes take turns.
-func (c *courier) awaitCommit(ctx context.Context) {
+// awaitCommit waits for the transaction that woke the sender, since writes take turns.
+func (c *sender) awaitCommit(ctx context.Context) {
 	_ = c.Store.Write(ctx, func(*store.Tx) error { return nil })
 }
 
-// step sends what is due, and returns how long the next step can wait. mail says that the outbox may hold letters.
-func (c *courier) step(ctx context.Context, mail *bool) (time.Duration, error) {
+// step sends what is due, and returns how long the next step can wait. queued says that the outbox may hold items.
+func (c *sender) step(ctx context.Context, queued *bool) (time.Duration, error) {
 	chat, err := c.roster.Chat(ctx, c.id)
 	if err != nil {
 		return 0, err
 	}
 	c.address = chat.Address
-	if !*mail {
+	if !*queued {
 		return c.show(ctx, chat.Session)
 	}
 	l, through, err := c.next(ctx)
 	if err != nil || through == 0 {
-		*mail = err != nil
+		*queued = err != nil
 		return 0, err
 	}
 	if wait := time.Until(c.nextMessage); wait > 0 {
@@ -117,7 +117,7 @@ func (c *courier) step(ctx context.Context, mail *bool) (time.Duration, error) {
 }
 
 // holdOff keeps the chat quiet after a failure. A retry_after is stored, so that a restart obeys it too.
-func (c *courier) holdOff(ctx context.Context, err error) {
+func (c *sender) holdOff(ctx context.Context, err error) {
 	if wait := botapi.RetryAfter(err); wait > 0 {
 		c.holdUntil = time.Now().Add(wait)
 		c.remember(ctx)
@@ -131,14 +131,14 @@ func (c *courier) holdOff(ctx context.Context, err error) {
 	c.holdUntil = time.Now().Add(c.pause)
 }
 
-func (c *courier) remember(ctx context.Context) {
+func (c *sender) remember(ctx context.Context) {
 	botapi.Warn(ctx, "a chat's state was not stored", c.Store.Exec(context.WithoutCancel(ctx),
 		`INSERT OR REPLACE INTO telegram_chats SELECT id, ?, ? FROM channel_chats WHERE id = ?`, c.preview,
 		c.holdUntil.UnixMilli(), c.id))
 }
 
 // deliver sends at most one message, and returns the text that is left for the next.
-func (c *courier) deliver(ctx context.Context, l letter) (rest string, err error) {
+func (c *sender) deliver(ctx context.Context, l outboxItem) (rest string, err error) {
 	switch {
 	case l.Kind == kindCard:
 		return "", c.showCard(ctx, l)
@@ -168,14 +168,14 @@ func (c *courier) deliver(ctx context.Context, l letter) (rest string, err error
 	return rest, err
 }
 
-func (c *courier) pace() {
+func (c *sender) pace() {
 	c.nextMessage = time.Now().Add(privatePace)
 	if strings.HasPrefix(c.address, "-") {
 		c.nextMessage = time.Now().Add(groupPace)
 	}
 }
 
-func (c *courier) send(ctx context.Context, text string, buttons []button, silent bool) (message int, err error) {
+func (c *sender) send(ctx context.Context, text string, buttons []button, silent bool) (message int, err error) {
 	c.pace()
 	sent, err := botapi.Call(ctx, c.api.SendMessage,
 		&bot.SendMessageParams{ChatID: c.address, Text: text, ReplyMarkup: keyboard(buttons),
@@ -190,7 +190,7 @@ func (c *courier) send(ctx context.Context, text string, buttons []button, silen
 func noPreview() *models.LinkPreviewOptions { return &models.LinkPreviewOptions{IsDisabled: new(true)} }
 
 // sendFile gives up after a few tries, since a file too large for the link would hold up the chat for good.
-func (c *courier) sendFile(ctx context.Context, l letter) error {
+func (c *sender) sendFile(ctx context.Context, l outboxItem) error {
 	data, err := c.readFile(ctx, l)
 	if _, told := errors.AsType[*agents.Problem](err); told {
 		_, err = c.send(ctx, err.Error(), nil, false)
@@ -209,16 +209,16 @@ func (c *courier) sendFile(ctx context.Context, l letter) error {
 	return err
 }
 
-func (c *courier) readFile(ctx context.Context, l letter) ([]byte, error) {
+func (c *sender) readFile(ctx context.Context, l outboxItem) ([]byte, error) {
 	s, err := c.Sessions.Get(ctx, l.Session)
 	if err != nil {
 		return nil, err
 	}
-	vault, err := c.Vault(ctx)
+	private, err := c.PrivateFolders(ctx)
 	if err != nil {
 		return nil, err
 	}
-	data, err := vault.Read(s.Spec.Dir, l.Text, botapi.MaxUpload)
+	data, err := private.Read(s.Spec.Dir, l.Text, botapi.MaxUpload)
 	// A backup and a service's settings hold the token, and lie outside the data folder.
 	if bytes.Contains(data, []byte(c.api.Token())) {
 		return nil, agents.Problemf(agents.CodeInvalid, "That file holds this bot's token.").

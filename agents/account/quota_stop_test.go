@@ -52,9 +52,9 @@ func spent(key string) step {
 	return step{Text: "Answered.", Key: key, Quota: &agenttest.Quota{Spent: true}}
 }
 
-func awaitWall(s perchtest.Session, turn int64) {
+func awaitQuotaStop(s perchtest.Session, turn int64) {
 	s.T.Helper()
-	s.Await("the wall", func(state agents.Session) bool {
+	s.Await("the quota to stop it", func(state agents.Session) bool {
 		return len(state.Pauses) == 1 && state.Pauses[0].Code == agents.CodeQuotaSpent && state.Turn.Number == turn
 	})
 }
@@ -89,7 +89,7 @@ func TestASessionMovesWithItsConversation(t *testing.T) {
 	perchtest.Await(t, "a quota", func() bool { return find(server, "claude-code", "default").Quota != nil })
 	if q := find(server, "claude-code", "default").Quota; q.Spent || len(q.Windows) != 2 || q.Windows[0].Used != 0.97 ||
 		q.Windows[1].Resets.IsZero() {
-		t.Errorf("a warning is not a wall: %+v", q)
+		t.Errorf("a warning is not a spent quota: %+v", q)
 	}
 	if work := find(server, "claude-code", "work"); work.Quota != nil ||
 		!strings.HasPrefix(work.NoQuota, "No report yet") {
@@ -97,7 +97,7 @@ func TestASessionMovesWithItsConversation(t *testing.T) {
 	}
 
 	s.Send(agenttest.Prompt("The colour is teal.", spent("default")))
-	awaitWall(s, 2)
+	awaitQuotaStop(s, 2)
 	perchtest.Await(t, "the quota to be spent", func() bool {
 		return find(server, "claude-code", "default").Quota.Spent
 	})
@@ -137,7 +137,7 @@ func TestWaitingForTheResetOutlastsACrash(t *testing.T) {
 	s := server.NewSession(object{"mode": "yolo", "prompt": agenttest.Prompt("Work.",
 		step{Call: agenttest.Call{Run: "touch begun"}},
 		step{Times: 1, Quota: &agenttest.Quota{Spent: true, ResetsIn: 2}})})
-	awaitWall(s, 1)
+	awaitQuotaStop(s, 1)
 	perchtest.Await(t, "a quota", func() bool { return find(server, "claude-code", "default").Quota != nil })
 	s.Call("POST", s.Path+"/wall", object{"action": "wait"}, nil)
 	server.Restart(syscall.SIGKILL)
@@ -165,10 +165,10 @@ func TestFailover(t *testing.T) {
 	perchtest.Await(t, "the gate", func() bool { return model.Reached("switched") })
 	byHand.Change(object{"account": "a key"})
 	model.Release("switched")
-	awaitWall(byHand, 1)
+	awaitQuotaStop(byHand, 1)
 
 	s := server.NewSession(object{"model": "haiku", "prompt": agenttest.Prompt("First.", spent("default"))})
-	awaitWall(s, 1)
+	awaitQuotaStop(s, 1)
 	if state := awaitCompleted(s, 2); state.Spec.Account != "work" || notices(s) != "failover account_moved" {
 		t.Errorf("moved to %q with the notices %q", state.Spec.Account, notices(s))
 	}
