@@ -29,4 +29,6 @@ it('offers the options that Allow and Deny do not cover', () => {
     option('abort', false, false),
   ]
   expect(extraOptions({ id: '1', type: 'tool', options }).map(({ id }) => id)).toEqual(['always', 'abort'])
+  const always = [{ prefix: 'ls' }]
+  expect(extraOptions({ id: '1', type: 'tool', options, always }).map(({ id }) => id)).toEqual(['abort'])
 })

@@ -19,8 +19,8 @@ export async function unclipped(source: Source, call: ToolCall): Promise<ToolCal
   return copy
 }
 
-/** The agent's own choices, less the plain yes and no that Allow and Deny stand for. */
-export function extraOptions({ options = [] }: Ask) {
+/** The agent's own choices, less those that Allow, Deny and Always allow stand for. */
+export function extraOptions({ options = [], always = [] }: Ask) {
   const plain = [true, false].map((allows) => options.find((option) => option.allows === allows && !option.lasts))
-  return options.filter((option) => !plain.includes(option))
+  return options.filter((option) => !plain.includes(option) && !(always.length && option.allows && option.lasts))
 }

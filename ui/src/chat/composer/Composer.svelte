@@ -50,6 +50,6 @@
   onsend={send}
 >
   {#snippet choices()}
-    <Choices {remote} spec={session.spec} {catalog} />
+    <Choices {remote} {session} {catalog} />
   {/snippet}
 </PromptBox>

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
 import type { Session } from '../wire'
-import { remedies } from './remedies'
+import { overflowed, remedies } from './remedies'
 
 const died = { code: 'agent_exited', detail: 'It died.' }
 const missing = { code: 'agent_missing', detail: 'It is not installed.' }
@@ -20,4 +20,14 @@ it.each([
   ['a failed resume', turn('interrupted', died), forgot, ['fresh', 'queue']],
 ])('offers the ways on from %s', (_, turn, pause, actions) => {
   expect(remedies({ turn }, pause).map(([action]) => action)).toEqual(actions)
+})
+
+it.each([
+  ['model_failed', 'Prompt is too long', true],
+  ['model_failed', 'Codex ran out of room in the model’s context window.', true],
+  ['agent_failed', 'This model’s maximum context length is 128000 tokens.', true],
+  ['model_failed', 'Overloaded', false],
+  ['agent_exited', 'It printed: context window', false],
+])('knows whether %s, "%s" is a conversation that is too long', (code, detail, want) => {
+  expect(overflowed({ code, detail })).toBe(want)
 })

@@ -2,7 +2,6 @@
 <script lang="ts">
   import { clock, duration } from '$lib/time.svelte'
   import Spinner from '$lib/ui/Spinner.svelte'
-  import Hand from '@lucide/svelte/icons/hand'
   import Fold from '../Fold.svelte'
   import Revealed from '../tools/Revealed.svelte'
   import type { Session } from '../wire'
@@ -14,7 +13,6 @@
   const thought = $derived(log.open.find((message) => message.thinking))
   const elapsed = $derived(turn ? clock.now - Date.parse(turn.started_at) : 0)
   const doing = $derived.by(() => {
-    if (session.status === 'asking') return 'Waiting for you'
     if (!turn) return session.process === 'running' ? 'Sending' : 'Starting the agent'
     if (thought) return 'Thinking'
     return log.open.length ? 'Writing' : turn.step || 'Working'
@@ -22,7 +20,7 @@
 </script>
 
 {#snippet head()}
-  {#if session.status === 'asking'}<Hand size={16} aria-hidden="true" />{:else}<Spinner />{/if}
+  <Spinner />
   <span class="truncate"><Revealed text={doing} /></span>
   {#if elapsed >= 1000}<span class="elapsed">{duration(elapsed)}</span>{/if}
 {/snippet}
