@@ -28,6 +28,7 @@
   const t = $derived(log.transcript)
   const seq = $derived(Math.max(0, parseInt(router.query.get('seq') ?? '')) || undefined)
   const running = $derived(session.turn?.outcome ? undefined : session.turn?.number)
+  const asking = $derived(!!session.asks?.length)
   const explained = $derived(
     session.pauses?.some((pause) => fromTurn(session, pause)) ? session.turn?.number : undefined,
   )
