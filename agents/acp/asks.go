@@ -63,9 +63,8 @@ func (c *conversation) openAsk(name string, record ask, u toolUpdate, out agents
 			opened.Personal = true
 			opened.Reason = c.info.Title + " cannot allow this just once: it decides what else a yes covers."
 		}
-	} else if !c.describeOpenCodeAsk(&opened, k, u, out) {
-		c.Answer(name, agents.Answer{Allow: true}, out)
-		return
+	} else {
+		c.describeOpenCodeAsk(&opened, k, u)
 	}
 	c.show(k, out)
 	opened.Call = new(k.shown())

@@ -46,11 +46,6 @@ func (a CustomAgent) Command(l agents.Launch) (agents.Command, error) {
 			Remedy: "Your prompt is kept. Try again to confirm the folder, or use another agent.",
 			Detail: a.Title + " cannot be told to leave out this folder's own config, so it was not started."}
 	}
-	if l.Spec.Guarded() {
-		return agents.Command{}, &agents.Problem{Code: agents.CodeUnsupported,
-			Remedy: "Lift the rules, or use another agent.",
-			Detail: a.Title + " does not ask about every call, so this session's rules could not hold."}
-	}
 	words, err := split(a.Line)
 	if err != nil {
 		return agents.Command{}, err

@@ -69,14 +69,6 @@ func openCodeConfig(l agents.Launch) object {
 	for _, tool := range []string{relay.FirstRule, "edit*", "webfetch*", "websearch*"} {
 		permission[tool], first[tool] = "ask", false
 	}
-	if l.Spec.Guarded() {
-		// A rule sees only what OpenCode asks about. Tools from MCP servers have an underscore in their names.
-		for _, tool := range []string{
-			"bash**", "edit**", "webfetch**", "websearch**", "read**", "grep**", "glob**", "*_*",
-		} {
-			permission[tool] = "ask"
-		}
-	}
 	folders := object{}
 	for _, dir := range l.Spec.ExtraDirs {
 		folders[filepath.Join(dir, "*")] = "allow"

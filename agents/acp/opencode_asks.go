@@ -2,7 +2,6 @@ package acp
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,9 +16,9 @@ var openCodeOptions = []agents.AskOption{
 	{ID: "reject", Label: "Reject"},
 }
 
-// describeOpenCodeAsk adds an ask to what is known of its call, and reports whether the session needs to see it. An
-// ask's kind and input are those of a permission, such as leaving the folder, and not those of the tool.
-func (c *conversation) describeOpenCodeAsk(opened *agents.Ask, k *call, u toolUpdate, out agents.Output) bool {
+// describeOpenCodeAsk adds an ask to what is known of its call. An ask's kind and input are those of a permission,
+// such as leaving the folder, and not those of the tool.
+func (c *conversation) describeOpenCodeAsk(opened *agents.Ask, k *call, u toolUpdate) {
 	dir, args, own := c.launch.Spec.Dir, jsonrpc.Decode[arguments](u.RawInput), k.Input
 	outside := cmp.Or(args.ParentDir, strings.Join(args.Directories, ", "))
 	if outside != "" {
@@ -34,14 +33,6 @@ func (c *conversation) describeOpenCodeAsk(opened *agents.Ask, k *call, u toolUp
 		k.Diffs = proposed(args, dir)
 	}
 	k.Asked = k.Diffs != nil
-	if !c.launch.Spec.Guarded() {
-		return true
-	}
-	secret := slices.ContainsFunc(k.Paths, func(path string) bool {
-		return strings.Contains(filepath.Base(path), ".env")
-	})
-	askedForRulesAlone := (u.Kind == "read" || u.Kind == "search") && !secret && !c.OpenCode.OwnRules
-	return !askedForRulesAlone || out.Check(k.shown()).Effect != ""
 }
 
 func proposed(args arguments, dir string) (diffs []agents.Diff) {

@@ -46,8 +46,7 @@ type setting struct {
 
 func (c *conversation) Configure(spec agents.Spec, _ agents.Output) (relaunch bool) {
 	c.Wanted = wantedBy(spec)
-	return spec.Guarded() != c.launch.Spec.Guarded() ||
-		c.OpenCode != nil && !slices.Equal(spec.ExtraDirs, c.launch.Spec.ExtraDirs)
+	return c.OpenCode != nil && !slices.Equal(spec.ExtraDirs, c.launch.Spec.ExtraDirs)
 }
 
 func (c *conversation) current(category string) string {

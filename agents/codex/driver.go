@@ -50,10 +50,6 @@ func (d Driver) Command(l agents.Launch) (agents.Command, error) {
 	settings := []string{
 		d.trust(l), "features.default_mode_request_user_input=true", "suppress_unstable_features_warning=true",
 	}
-	if l.Spec.Guarded() {
-		// Codex never asks about these two, so no rule could see them.
-		settings = append(settings, `web_search="disabled"`, "features.view_image=false")
-	}
 	args := []string{"app-server"}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)

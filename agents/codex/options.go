@@ -19,11 +19,7 @@ type choice struct {
 }
 
 func optionsOf(spec agents.Spec) options {
-	o := options{choice{spec.Model, spec.Effort}, spec.Mode, spec.ExtraDirs}
-	if o.Mode == agents.ModeAuto && spec.Guarded() {
-		o.Mode = agents.ModeAsk // a rule sees only what Codex asks about
-	}
-	return o
+	return options{choice{spec.Model, spec.Effort}, spec.Mode, spec.ExtraDirs}
 }
 
 func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
@@ -33,7 +29,7 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: agents.CodeUnsupported,
 			Detail: "Codex stays in Auto until this turn ends.", Remedy: "Stop the turn if it must ask from now on."}})
 	}
-	return spec.Guarded() != c.launch.Spec.Guarded()
+	return false
 }
 
 // choice fills in the defaults. The configured effort belongs to the configured model.

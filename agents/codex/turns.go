@@ -111,7 +111,7 @@ func (c *conversation) endTurn(outcome agents.Outcome, problem *agents.Problem, 
 func (c *conversation) answerPlan(answer agents.Answer, out agents.Output) {
 	switch {
 	case answer.Allow:
-		c.Options.Mode = optionsOf(agents.Spec{Mode: answer.Mode.ForAgent(), Rules: c.launch.Spec.Rules}).Mode
+		c.Options.Mode = answer.Mode.ForAgent()
 		c.startTurn(agents.Input{Text: "Implement the plan."}, out)
 	case answer.Reason != "":
 		c.startTurn(agents.Input{Text: answer.Reason}, out)
