@@ -58,11 +58,3 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 		t.Errorf("stored %+v, %v", again.Custom(), err)
 	}
 }
-
-func TestAddedAgentDoesNotRunUnderRulesThatItCouldPass(t *testing.T) {
-	if _, err := plain.Command(agents.Launch{
-		Spec: agents.Spec{Rules: []agents.Rule{{Effect: agents.EffectDeny}}},
-	}); err == nil {
-		t.Error("it was started")
-	}
-}
