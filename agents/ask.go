@@ -3,7 +3,7 @@ package agents
 // Ask is something that waits for a person. It never times out.
 type Ask struct {
 	ID   string  `json:"id"`
-	Type AskType `json:"type" enum:"tool,question,plan,trust"`
+	Type AskType `json:"type" enum:"tool,question,plan,trust,server"`
 
 	Call      *ToolCall   `json:"call,omitempty" doc:"For tool: what would run. For question and plan: the call that asks, if any."`
 	Reason    string      `json:"reason,omitempty" doc:"Why it asks, when that is known."`
@@ -13,6 +13,8 @@ type Ask struct {
 	Plan      *Text       `json:"plan,omitempty" doc:"Markdown."`
 	Files     []string    `json:"files,omitempty" doc:"For trust: the files of the folder's own hooks and agent config that nobody has confirmed. Allow confirms them as shown; deny runs without the folder's config."`
 	Diffs     []Diff      `json:"diffs,omitempty" doc:"For trust: how each file differs from what was last confirmed."`
+
+	Server *ServerRequest `json:"server,omitempty" doc:"For server: who asks what. A form's fields are the questions; with neither those nor a link, it is yes or no."`
 
 	// Cautious is set by a driver when the agent says that no lasting permission should be offered for the call.
 	Cautious bool `json:"-"`
@@ -29,7 +31,26 @@ const (
 	AskQuestion AskType = "question"
 	AskPlan     AskType = "plan"
 	AskTrust    AskType = "trust"
+	AskServer   AskType = "server"
 )
+
+// ServerRequest is an MCP server's question. Its words are the server's own, not the agent's.
+type ServerRequest struct {
+	Name    string `json:"name"`
+	Message string `json:"message"`
+	URL     string `json:"url,omitempty" doc:"An http or https page that it wants opened. Allow says that the person goes there."`
+}
+
+// Field is what an MCP server takes as the answer to a question.
+type Field struct {
+	Name     string   `json:"name"`
+	Type     string   `json:"type" enum:"string,number,integer,boolean,array"`
+	Format   string   `json:"format,omitempty" doc:"Of a string: email, uri, date or date-time."`
+	Required bool     `json:"required,omitempty"`
+	Min      *float64 `json:"min,omitempty" doc:"Bounds a number, the length of a string, or how many are chosen."`
+	Max      *float64 `json:"max,omitempty"`
+	Default  []string `json:"default,omitempty" doc:"What the form starts with, and what a skipped question stands for."`
+}
 
 // AskOption is one of an agent's own choices.
 type AskOption struct {
@@ -39,18 +60,20 @@ type AskOption struct {
 	Lasts  bool   `json:"lasts" doc:"The agent remembers it for later calls."`
 }
 
-// Question is one question of a form. A typed answer is always possible.
+// Question is one question of a form. A typed answer is possible, except for a Field with choices.
 type Question struct {
 	Text     string   `json:"text"`
 	Header   string   `json:"header,omitempty"`
 	Multiple bool     `json:"multiple,omitempty"`
 	Choices  []Choice `json:"choices,omitempty"`
+	Field    *Field   `json:"field,omitempty" doc:"Set in an MCP server's form."`
 }
 
 // Choice is a suggested answer.
 type Choice struct {
 	Label       string `json:"label"`
 	Description string `json:"description,omitempty"`
+	Value       string `json:"value,omitempty" doc:"For a field: what the server gets, if not the label."`
 }
 
 // Answer decides an ask.

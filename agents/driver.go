@@ -22,6 +22,7 @@ type Info struct {
 	StopTask  bool   `json:"stop_task" doc:"Background tasks can be stopped one by one."`
 	Steer     bool   `json:"steer" doc:"A prompt can be sent into the running turn."`
 	Confines  bool   `json:"confines,omitempty" doc:"It can run a confined prompt."`
+	Toolset   bool   `json:"toolset,omitempty" doc:"It reports its MCP servers, and they can be reconnected and switched off."`
 	Terminal  bool   `json:"terminal,omitempty" doc:"Its conversations can be forked, and handed to and from a terminal."`
 	LoginNote string `json:"login_note,omitempty" doc:"What to know before signing in through perch."`
 	Catalog
@@ -29,6 +30,7 @@ type Info struct {
 	Executable string `json:"-"` // its usual name on PATH
 	BinVar     string `json:"-"` // the variable that overrides it
 	Install    string `json:"-"` // the remedy when it is missing
+	MinVersion string `json:"-"` // the oldest that perch can drive, such as 1.2.3
 	// LoginCheck holds arguments with which it exits 0 only if it is signed in. SignIn is the remedy otherwise.
 	LoginCheck []string `json:"-"`
 	SignIn     string   `json:"-"`

@@ -68,6 +68,9 @@ const (
 	CodeRateLimited  = "rate_limited"
 	CodeQuotaSpent   = "quota_spent"
 	CodeModelFailed  = "model_failed"
+	CodeTooOld       = "too_old"
+	CodeBrokenConfig = "broken_config"
+	CodeServerFailed = "mcp_server_failed"
 	// CodeSecretMissing is for what a restore has brought back without its key.
 	CodeSecretMissing = "secret_missing"
 )

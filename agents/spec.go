@@ -20,6 +20,8 @@ type Spec struct {
 	Allowlist           []Allowance `json:"allowlist,omitempty"`
 	Rules               []Rule      `json:"rules,omitempty" doc:"Set by features, never by hand."`
 
+	ServersOff []string `json:"servers_off,omitempty" doc:"MCP servers that are switched off in this session alone."`
+
 	Confinement *Confinement `json:"confinement,omitempty" doc:"Set while someone other than the owner is let in. It excludes Yolo."`
 }
 

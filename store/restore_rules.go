@@ -71,6 +71,7 @@ var settingRules = []declaration{
 	{"push:key_expiry", kept},
 	{"restored", kept},
 	{"snapshot_problem", kept},
+	{"toolset:*", kept},
 	{"trial", kept},
 
 	{databaseKey, kept},

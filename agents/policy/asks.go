@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/elicit"
 )
 
 // CheckAnswer returns the answer with nothing in it that does not apply to the ask.
@@ -30,7 +31,7 @@ func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.
 			return answer, agents.Problemf(agents.CodeInvalid, "This call cannot be allowed for good.").
 				WithRemedy("Allow it once.")
 		}
-	case agents.AskQuestion:
+	case agents.AskQuestion, agents.AskServer:
 		if len(given.Answers) != len(ask.Questions) {
 			return answer, agents.Problemf(agents.CodeInvalid, "The ask has %d questions, but %d were answered.",
 				len(ask.Questions), len(given.Answers)).WithRemedy("Send one list of answers for each question.")
@@ -44,6 +45,9 @@ func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.
 					WithRemedy("Choose one.")
 			}
 			answer.Answers = append(answer.Answers, append([]string{}, chosen...))
+		}
+		if _, err := elicit.Content(ask.Questions, answer.Answers); err != nil {
+			return answer, err
 		}
 	case agents.AskPlan:
 		answer.Mode = given.Mode

@@ -75,6 +75,8 @@ func (s *sink) Emit(payload agents.Payload) {
 	case *agents.LimitsReported:
 		e.Agent, e.Account = o.state.Spec.Agent, o.private.Run.Launch.Spec.Account
 		o.emit(e)
+	case *agents.ToolsetReported:
+		o.noteToolset(e.Toolset)
 	case *agents.ConversationBound:
 		if e.ID != o.state.Conversation {
 			o.emit(e)

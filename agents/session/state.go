@@ -18,6 +18,8 @@ type private struct {
 	Brief []string `json:"brief,omitempty"`
 	// Notes go to the agent with the next prompt.
 	Notes []string `json:"notes,omitempty"`
+	// FailingServers are the MCP servers whose failure has had its notice.
+	FailingServers []string `json:"failing_servers,omitempty"`
 }
 
 func (m *Manager) read(ctx context.Context, id string) (s agents.Session, p private, err error) {

@@ -99,3 +99,14 @@ func (c *Conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 	c.command(out, func() { relaunch = c.driven.Configure(spec, out) })
 	return relaunch
 }
+
+// AskTools reconnects a server, or with no name lists the toolset. It reports whether the driver can.
+func (c *Conversation) AskTools(reconnect string, out agents.Output) bool {
+	tools, can := c.driven.(agents.ToolsetConversation)
+	if can && reconnect != "" {
+		c.command(out, func() { tools.Reconnect(reconnect, out) })
+	} else if can {
+		c.command(out, func() { tools.ListTools(out) })
+	}
+	return can
+}
