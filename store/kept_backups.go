@@ -18,6 +18,9 @@ const (
 	BackupReplaced = "replaced"
 )
 
+// abandonedAfter is how long a copy may go unwritten before it counts as cut short.
+const abandonedAfter = 10 * time.Minute
+
 // KeptBackup is a backup that perch made by itself.
 type KeptBackup struct {
 	Name  string    `json:"name"`
@@ -29,7 +32,8 @@ type KeptBackup struct {
 
 func backupDir(path string) string { return filepath.Join(filepath.Dir(path), "backups") }
 
-func backupPath(path, kind string, at time.Time) string {
+// BackupPath names a backup of the database at path.
+func BackupPath(path, kind string, at time.Time) string {
 	return filepath.Join(backupDir(path), kind+"-"+at.UTC().Format("20060102-150405.000")+".db")
 }
 
@@ -69,6 +73,11 @@ func RemoveBackup(path, name string) error {
 	return removeAny(backups[i].File+"-wal", backups[i].File+"-shm", backups[i].File)
 }
 
+// OwnBackups lists this database's backups of one kind, the newest first.
+func (s *Store) OwnBackups(ctx context.Context, kind string) ([]KeptBackup, error) {
+	return ownBackups(ctx, s.path, kind, s.name)
+}
+
 // ownBackups lists the backups of one kind that are of the named database. perch deletes no other by itself.
 func ownBackups(ctx context.Context, path, kind, name string) ([]KeptBackup, error) {
 	backups, err := Backups(path)
@@ -91,4 +100,15 @@ func removeAny(files ...string) error {
 		}
 	}
 	return nil
+}
+
+// RemoveAbandoned deletes the copies in a folder that a crash has cut short.
+func RemoveAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir) // the next backup tries again
+	for _, entry := range entries {
+		partial, _ := filepath.Match(partialPattern+"*", entry.Name())
+		if info, err := entry.Info(); partial && err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }

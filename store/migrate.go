@@ -131,7 +131,7 @@ func backUpSchema(ctx context.Context, path string, version int64) error {
 	}
 	file := filepath.Join(dir, fmt.Sprintf("%s-%04d.db", BackupSchema, version))
 	if _, err := os.Stat(file); err == nil && !isBackupOf(ctx, file, id.name) {
-		if err := move(file, backupPath(path, BackupReplaced, time.Now())); err != nil {
+		if err := move(file, BackupPath(path, BackupReplaced, time.Now())); err != nil {
 			return err
 		}
 	}

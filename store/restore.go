@@ -51,7 +51,7 @@ func stage(ctx context.Context, path string, source *sql.DB) (Staged, error) {
 	if err != nil {
 		return staged, err
 	}
-	removeAbandoned(filepath.Dir(path))
+	RemoveAbandoned(filepath.Dir(path))
 	var replaced *sql.DB
 	present, err := identify(ctx, path)
 	if err == nil {
@@ -115,7 +115,7 @@ func replacedPath(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return backupPath(path, BackupReplaced, staged.ModTime()), nil
+	return BackupPath(path, BackupReplaced, staged.ModTime()), nil
 }
 
 // completeRestore swaps in the staged database, if there is one. The old one is moved rather than copied, since it

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"perch/store/oldsecrets"
 )
 
 const (
@@ -100,20 +102,27 @@ func erase(ctx context.Context, db *sql.DB, old bool, keep func(found map[string
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	rows := &oldRows{tx: tx, found: map[string]secret{}}
+	rows := oldsecrets.In(tx, oldsecrets.Names{
+		Provider: SecretProvider, Account: SecretAccount, Agent: SecretAgent, Push: SecretPush, Relay: SecretRelay,
+		Voice: SecretVoice, Telegram: SecretTelegram, PIN: SecretPIN,
+	})
 	var clean bool
-	touched := rows.setting(movedKey, &clean)
-	rows.takeAll()
-	if rows.err != nil {
-		return rows.err
+	touched := rows.Setting(movedKey, &clean)
+	rows.TakeAll()
+	if rows.Err != nil {
+		return rows.Err
 	}
-	if len(rows.found) > 0 || old && !touched {
-		rows.maskQuotes()
-		rows.setSetting(movedKey, false)
-		if rows.err != nil {
-			return rows.err
+	if len(rows.Found) > 0 || old && !touched {
+		rows.MaskQuotes()
+		rows.SetSetting(movedKey, false)
+		if rows.Err != nil {
+			return rows.Err
 		}
-		if err := keep(rows.found, !touched); err != nil {
+		found := map[string]secret{}
+		for name, one := range rows.Found {
+			found[name] = secret(one)
+		}
+		if err := keep(found, !touched); err != nil {
 			return err
 		}
 	} else if clean || !touched {

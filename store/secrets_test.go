@@ -2,12 +2,15 @@ package store
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"perch/store/oldsecrets"
 
 	"github.com/pressly/goose/v3"
 )
@@ -30,7 +33,7 @@ func oldDatabase(t *testing.T, path, token string) {
 	check(t, err)
 	// The long value, once replaced, stays behind in free pages.
 	for _, value := range []string{strings.Repeat(oldToken, 1000), token} {
-		_, err = db.Exec(`INSERT OR REPLACE INTO settings VALUES ('', 'telegram:token', ?)`, encode(value))
+		_, err = db.Exec(`INSERT OR REPLACE INTO settings VALUES ('', 'telegram:token', ?)`, toJSON(value))
 		check(t, err)
 	}
 	_, err = db.Exec(`UPDATE settings SET value = CAST('"one"' AS BLOB) WHERE key = 'epoch'`)
@@ -65,7 +68,7 @@ func TestAMoveOfSecretsThatIsCutShortGoesOn(t *testing.T) {
 		},
 		"before the rows change": func(path string) {
 			check(t, secretsBeside(t, path).change(func(f *secretsFile) {
-				f.takeOwn(map[string]secret{SecretTelegram: {Value: encode(oldToken)}}, true)
+				f.takeOwn(map[string]secret{SecretTelegram: {Value: toJSON(oldToken)}}, true)
 			}))
 		},
 		"before the rebuild": func(path string) {
@@ -146,8 +149,15 @@ func TestCommandsThatMayHoldASecret(t *testing.T) {
 		"env A=b mine": true, "mine --api-key b": true, "mine -k 0123456789abcdef01234567": true,
 		"mine --url https://me:b@example.com": true,
 	} {
-		if MayHoldSecret(line) != want {
+		if oldsecrets.MayHoldSecret(line) != want {
 			t.Errorf("%q: want %v", line, want)
 		}
 	}
 }
+
+func toJSON(value any) []byte {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+type object = map[string]any

@@ -103,6 +103,9 @@ func (s *Store) Close() error {
 	return errors.Join(s.reader.Close(), s.writer.Close())
 }
 
+// Path is the database's file.
+func (s *Store) Path() string { return s.path }
+
 // Epoch names this database's history. A restore changes it, which voids every cursor.
 func (s *Store) Epoch() string { return s.epoch }
 

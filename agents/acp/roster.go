@@ -10,6 +10,7 @@ import (
 
 	"perch/agents"
 	"perch/store"
+	"perch/store/oldsecrets"
 )
 
 const (
@@ -108,7 +109,7 @@ func (r *Roster) save(ctx context.Context, custom []CustomAgent) error {
 	secrets, public := r.store.Secrets(), slices.Clone(custom)
 	secret := map[string]bool{}
 	for i, agent := range custom {
-		if store.MayHoldSecret(agent.Line) {
+		if oldsecrets.MayHoldSecret(agent.Line) {
 			if err := secrets.Set(store.SecretAgent+agent.Name, "", agent.Line); err != nil {
 				return err
 			}

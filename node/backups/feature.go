@@ -10,13 +10,14 @@ import (
 	"perch/agents/session"
 	"perch/node/doctor"
 	"perch/store"
+	"perch/store/daily"
 )
 
 // Service is the backups of one database.
 type Service struct {
 	Store    *store.Store
 	Sessions *session.Manager
-	Daily    *store.Daily
+	Daily    *daily.Keeper
 	// Restart stops the agents and starts the server again. It does not wait.
 	Restart func()
 	// Changed is called when DataStatus has changed.
@@ -25,7 +26,7 @@ type Service struct {
 
 // New touches nothing.
 func New(db *store.Store, sessions *session.Manager, restart, changed func()) *Service {
-	return &Service{db, sessions, store.NewDaily(db, changed), restart, changed}
+	return &Service{db, sessions, daily.New(db, changed), restart, changed}
 }
 
 // Feature plugs it into the server.

@@ -7,12 +7,13 @@ import (
 
 	"perch/agents/health"
 	"perch/store"
+	"perch/store/daily"
 )
 
 // Backups says whether there is something recent to restore.
-func Backups(daily *store.Daily) health.Finding {
-	backups, err := daily.Backups()
-	if err := cmp.Or(daily.Failure(), err); err != nil {
+func Backups(keeper *daily.Keeper) health.Finding {
+	backups, err := keeper.Backups()
+	if err := cmp.Or(keeper.Failure(), err); err != nil {
 		return health.Warn(fmt.Sprintf("The daily backup failed: %v.", err),
 			"Check the data folder's disk, or run `perch backup FILE` with a file on another.")
 	}

@@ -1,4 +1,5 @@
-package store
+// Package oldsecrets takes keys and tokens out of the rows in which schema 7 kept them.
+package oldsecrets
 
 import (
 	"database/sql"
@@ -27,17 +28,33 @@ func MayHoldSecret(line string) bool {
 
 type object = map[string]any
 
-// oldRows knows where schema 7 kept each secret, and gives its row the present form. It finds nothing in a row that
-// has that form already. After an error its methods do nothing.
-type oldRows struct {
-	tx    *sql.Tx
-	found map[string]secret
-	// quoted are the secrets that an agent or a server may have printed into a conversation.
-	quoted []string
-	err    error
+// Names are what the secrets are called now. The first four are followed by their owner's name.
+type Names struct{ Provider, Account, Agent, Push, Relay, Voice, Telegram, PIN string }
+
+// Secret is a value, and what it may be used for.
+type Secret struct {
+	For   string
+	Value json.RawMessage
 }
 
-func (o *oldRows) takeAll() {
+// Rows knows where schema 7 kept each secret, and gives its row the present form. It finds nothing in a row that
+// has that form already. After an error its methods do nothing.
+type Rows struct {
+	tx    *sql.Tx
+	names Names
+	Found map[string]Secret
+	// quoted are the secrets that an agent or a server may have printed into a conversation.
+	quoted []string
+	Err    error
+}
+
+// In works within a transaction, which the caller commits once it has kept what was found.
+func In(tx *sql.Tx, names Names) *Rows {
+	return &Rows{tx: tx, names: names, Found: map[string]Secret{}}
+}
+
+// TakeAll moves every secret from its row to Found.
+func (o *Rows) TakeAll() {
 	o.rewrite("accounts", "record", "agent || '/' || name", o.takeAccount)
 	o.rewrite("push_devices", "subscription", "id", o.takeDevice)
 	o.takeRelay()
@@ -47,9 +64,9 @@ func (o *oldRows) takeAll() {
 	o.takeAgents()
 }
 
-func (o *oldRows) takeAccount(id string, record object) {
+func (o *Rows) takeAccount(id string, record object) {
 	if env, ok := record["env"].(object); ok {
-		o.take(SecretAccount+id, "", env)
+		o.take(o.names.Account+id, "", env)
 		for name, value := range env {
 			if secretWord.MatchString(name) {
 				o.quoted = append(o.quoted, text(value))
@@ -64,78 +81,78 @@ func (o *oldRows) takeAccount(id string, record object) {
 		key := text(settings["key"])
 		parts := strings.SplitN(text(settings["base_url"]), "/", 4)
 		server := strings.Join(parts[:min(3, len(parts))], "/")
-		o.take(SecretProvider+id, server, key)
+		o.take(o.names.Provider+id, server, key)
 		o.quoted = append(o.quoted, key)
 		provider["key_for"] = server
 		delete(settings, "key")
 	}
 }
 
-func (o *oldRows) takeDevice(id string, subscription object) {
+func (o *Rows) takeDevice(id string, subscription object) {
 	if vapid, _ := subscription["vapid"].(object); text(vapid["private"]) != "" {
-		o.take(SecretPush+id, text(subscription["endpoint"]), object{"keys": subscription["keys"], "vapid": vapid})
+		o.take(o.names.Push+id, text(subscription["endpoint"]), object{"keys": subscription["keys"], "vapid": vapid})
 		delete(subscription, "keys")
 		delete(subscription, "vapid")
 	}
 }
 
-func (o *oldRows) takeRelay() {
+func (o *Rows) takeRelay() {
 	var address object
-	if o.setting("translator", &address) {
-		o.take(SecretRelay, "", address)
+	if o.Setting("translator", &address) {
+		o.take(o.names.Relay, "", address)
 		o.exec(`DELETE FROM settings WHERE session = '' AND key = 'translator'`)
 	}
 }
 
-func (o *oldRows) takeVoice() {
+func (o *Rows) takeVoice() {
 	var voice object
-	o.setting("voice", &voice)
+	o.Setting("voice", &voice)
 	key := text(voice["key"])
 	if address, query, _ := strings.Cut(text(voice["url"]), "?"); key != "" || query != "" {
-		o.take(SecretVoice, address, object{"key": key, "query": query})
+		o.take(o.names.Voice, address, object{"key": key, "query": query})
 		o.quoted = append(o.quoted, key)
 		voice["url"], voice["has_secret"] = address, true
 		delete(voice, "key")
-		o.setSetting("voice", voice)
+		o.SetSetting("voice", voice)
 	}
 }
 
-func (o *oldRows) takeBotToken() {
+func (o *Rows) takeBotToken() {
 	var token string
-	o.setting("telegram:token", &token)
+	o.Setting("telegram:token", &token)
 	if token != "" {
-		o.take(SecretTelegram, "", token)
+		o.take(o.names.Telegram, "", token)
 		o.quoted = append(o.quoted, token)
 		o.exec(`DELETE FROM settings WHERE session = '' AND key = 'telegram:token'`)
-		o.setSetting("telegram:connected", true)
+		o.SetSetting("telegram:connected", true)
 	}
 }
 
-func (o *oldRows) takePIN() {
+func (o *Rows) takePIN() {
 	var door object
-	o.setting("lan", &door)
+	o.Setting("lan", &door)
 	if pin, _ := door["pin"].(object); pin["key"] != nil {
-		o.take(SecretPIN, text(pin["salt"]), pin["key"])
+		o.take(o.names.PIN, text(pin["salt"]), pin["key"])
 		delete(pin, "key")
-		o.setSetting("lan", door)
+		o.SetSetting("lan", door)
 	}
 }
 
-func (o *oldRows) takeAgents() {
+func (o *Rows) takeAgents() {
 	var custom []object
-	o.setting("custom_agents", &custom)
+	o.Setting("custom_agents", &custom)
 	for _, agent := range custom {
 		if line := text(agent["command"]); MayHoldSecret(line) {
-			o.take(SecretAgent+text(agent["name"]), "", line)
+			o.take(o.names.Agent+text(agent["name"]), "", line)
 			agent["command"] = ""
-			o.setSetting("custom_agents", custom)
+			o.SetSetting("custom_agents", custom)
 		}
 	}
 }
 
-// maskQuotes stars out the secrets wherever else they are, but for the files that a person uploaded. Every text keeps
+// MaskQuotes stars out the secrets wherever else they are, but for the files that a person uploaded. Every text keeps
 // its length.
-func (o *oldRows) maskQuotes() {
+func (o *Rows) MaskQuotes() {
 	quoted := slices.DeleteFunc(o.quoted, func(key string) bool { return len(key) < shortestMasked })
 	if len(quoted) == 0 {
 		return
@@ -166,12 +183,12 @@ func encode(value any) []byte {
 	return data
 }
 
-func (o *oldRows) take(name, purpose string, value any) {
-	o.found[name] = secret{purpose, encode(value)}
+func (o *Rows) take(name, purpose string, value any) {
+	o.Found[name] = Secret{purpose, encode(value)}
 }
 
 // rewrite shows take each JSON object in a column, and stores those from which it took something.
-func (o *oldRows) rewrite(table, column, id string, take func(id string, row object)) {
+func (o *Rows) rewrite(table, column, id string, take func(id string, row object)) {
 	if len(o.query(`SELECT name, type FROM sqlite_schema WHERE name = ?`, table)) == 0 {
 		return
 	}
@@ -180,44 +197,46 @@ func (o *oldRows) rewrite(table, column, id string, take func(id string, row obj
 		if json.Unmarshal([]byte(row[1]), &decoded) != nil {
 			continue // A removed device has an empty one.
 		}
-		before := len(o.found)
+		before := len(o.Found)
 		take(row[0], decoded)
-		if len(o.found) > before {
+		if len(o.Found) > before {
 			o.exec(fmt.Sprintf(`UPDATE %s SET %s = ? WHERE %s = ?`, table, column, id), encode(decoded), row[0])
 		}
 	}
 }
 
-func (o *oldRows) setting(key string, into any) (found bool) {
+// Setting reads one of the machine's settings.
+func (o *Rows) Setting(key string, into any) (found bool) {
 	rows := o.query(`SELECT key, value FROM settings WHERE session = '' AND key = ?`, key)
 	return len(rows) > 0 && json.Unmarshal([]byte(rows[0][1]), into) == nil
 }
 
-func (o *oldRows) setSetting(key string, value any) {
+// SetSetting writes one of the machine's settings.
+func (o *Rows) SetSetting(key string, value any) {
 	o.exec(`INSERT OR REPLACE INTO settings (session, key, value) VALUES ('', ?, ?)`, key, encode(value))
 }
 
-func (o *oldRows) exec(statement string, args ...any) {
-	if o.err == nil {
-		_, o.err = o.tx.Exec(statement, args...)
+func (o *Rows) exec(statement string, args ...any) {
+	if o.Err == nil {
+		_, o.Err = o.tx.Exec(statement, args...)
 	}
 }
 
-func (o *oldRows) query(query string, args ...any) (pairs [][2]string) {
-	if o.err != nil {
+func (o *Rows) query(query string, args ...any) (pairs [][2]string) {
+	if o.Err != nil {
 		return nil
 	}
 	rows, err := o.tx.Query(query, args...)
 	if err != nil {
-		o.err = err
+		o.Err = err
 		return nil
 	}
 	defer rows.Close()
 	for rows.Next() {
 		var pair [2]string
-		o.err = errors.Join(o.err, rows.Scan(&pair[0], &pair[1]))
+		o.Err = errors.Join(o.Err, rows.Scan(&pair[0], &pair[1]))
 		pairs = append(pairs, pair)
 	}
-	o.err = errors.Join(o.err, rows.Err())
+	o.Err = errors.Join(o.Err, rows.Err())
 	return pairs
 }
