@@ -201,6 +201,8 @@ func (c *conversation) turnProblem(frame resultFrame) *agents.Problem {
 		problem.Code, problem.Remedy = agents.CodeSignedOut, signIn+" Then retry."
 	case cause == "rate_limit", frame.Status == http.StatusTooManyRequests:
 		problem.Code, problem.Remedy = agents.CodeRateLimited, "Wait a little, then retry."
+	case strings.HasPrefix(problem.Detail, "Prompt is too long"):
+		problem.Code, problem.Remedy = agents.CodeModelFailed, "Send /compact, or start a new session."
 	case cause != "", frame.Reason == "api_error":
 		problem.Code = agents.CodeModelFailed
 	}

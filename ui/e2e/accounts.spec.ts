@@ -42,7 +42,7 @@ test('a session meets its quota, and goes on with another account', async ({ pag
   }
   await checkScreen(page, 'accounts-chips')
   await model.release('two-accounts')
-  await chat.button(/^Model: .* · work$/).click()
+  await chat.button('Model: work').click()
   await expect(chat.button(/^default Spent until/)).toBeVisible()
   await checkScreen(page, 'accounts-sheet')
   await chat.button(/^metered/).click()

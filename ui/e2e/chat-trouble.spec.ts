@@ -65,17 +65,17 @@ test('a refused prompt stays in the outbox, to be sent again or taken back', asy
   await expect(page.getByRole('textbox', { name: 'Prompt' })).toHaveValue('Outlives its session')
 })
 
-test('a conversation that is too long is offered compacting, not another try', async ({ page, perch }) => {
+test('a conversation that is too long is offered a shorter one, not another try', async ({ page, perch }) => {
   const chat = chatOn(page)
   const { id, path } = await perch.session({
     prompt: script('Read it all', { status: 400, error: 'prompt is too long: 250000 tokens > 200000 maximum' }),
   })
   await perch.open(page, path)
   await expect(chat.problem).toContainText('The conversation is too long')
-  await expect(chat.button('Compact the conversation')).toBeVisible()
+  await expect(chat.button('Start a new session')).toBeVisible()
   await expect(chat.problem).not.toContainText('Try again')
   await checkScreen(page, 'chat-too-long')
-  await chat.button('Compact the conversation').click()
+  await chat.other('Compact the conversation')
   await perch.until(id, ({ turn }) => turn?.number === 2)
   await expect(chat.conversation).toContainText('/compact')
 })

@@ -29,11 +29,13 @@
   const task = new Task()
   const chosen = $derived(models.find(({ id }) => id === model))
   const name = $derived((chosen?.title ?? (model || 'Default')).replace(/ \(.*/, ''))
+  // Room is short, so a default model gives way to what has been chosen.
+  const label = $derived([name !== 'Default' && name, effort, account].filter(Boolean).join(' · ') || name)
 </script>
 
 <button type="button" aria-haspopup="dialog" onclick={() => sheet.show()}>
   <span class="sr-only">Model:</span>
-  <span class="truncate">{[name, effort, account].filter(Boolean).join(' · ')}</span>
+  <span class="truncate">{label}</span>
   <ChevronDown size={14} />
 </button>
 

@@ -31,6 +31,9 @@
     { label: 'Start a new session', run: () => router.go('/app/new') },
   ])
 
+  // Claude Code says when it is the first exchange that is too long, which compacting does not shorten.
+  const ordered = $derived(pause.detail.includes('cannot be compacted') ? [...shorter].reverse() : shorter)
+
   /** Queued prompts would run first and fail the same way, so they are taken back. */
   async function compact() {
     const from = remote
@@ -50,7 +53,7 @@
     {:else if overflowed(pause)}
       <NextStep
         problem={{ detail: pause.detail, remedy: 'The model cannot take in more. The same prompt would fail again.' }}
-        steps={[...shorter, ...steps]}
+        steps={[...ordered, ...steps]}
         urgent
       />
     {:else}
