@@ -65,7 +65,7 @@ func (s *scrollback) request(e *agents.AskOpened) frame {
 		for _, q := range ask.Questions {
 			choices := []choice{}
 			for _, c := range q.Choices {
-				choices = append(choices, choice(c))
+				choices = append(choices, choice{c.Label, c.Description})
 			}
 			questions = append(questions, question{q.Text, q.Header, q.Multiple, choices})
 		}

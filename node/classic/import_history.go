@@ -95,7 +95,7 @@ func (h *history) eventOf(kind string, row storedRow) agents.Payload {
 		for _, q := range row.Questions {
 			var choices []agents.Choice
 			for _, c := range q.Options {
-				choices = append(choices, agents.Choice(c))
+				choices = append(choices, agents.Choice{Label: c.Label, Description: c.Description})
 			}
 			ask.Questions = append(ask.Questions,
 				agents.Question{Text: q.Question, Header: q.Header, Multiple: q.MultiSelect, Choices: choices})
