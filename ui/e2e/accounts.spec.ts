@@ -56,8 +56,9 @@ test('a session meets its quota, and goes on with another account', async ({ pag
   await checkScreen(page, 'accounts-home')
 
   await page.getByRole('link', { name: 'New session', exact: true }).click()
-  await page.getByRole('button', { name: 'Account: default' }).click()
-  await page.getByRole('menuitemradio', { name: /^work/ }).click()
+  await page.getByRole('button', { name: /^Model:/ }).click()
+  await page.getByRole('dialog').getByRole('button', { name: /^work/ }).first().click()
+  await page.getByRole('button', { name: 'Close' }).click()
   await page.getByRole('button', { name: 'Start', exact: true }).click()
   await page.waitForURL(/\/s\//)
   expect((await perch.state(page.url().split('/').at(-1)!)).spec.account).toBe('work')

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { fakeClaude } from './harness/perch.ts'
-import { checkScreen, expect, test } from './harness/index.ts'
+import { checkScreen, expect, ok, test } from './harness/index.ts'
 
 test('a conversation from a terminal is found, read, continued, forked and handed back', async ({
   page,
@@ -32,6 +32,12 @@ test('a conversation from a terminal is found, read, continued, forked and hande
   await page.getByRole('button', { name: 'Jump to the latest' }).click()
   await expect(page.getByText('Idea 99 saves')).toBeInViewport()
   await checkScreen(page, 'reader')
+
+  const reader = page.url()
+  await page.getByRole('button', { name: 'Fork from here' }).last().dblclick()
+  await expect(page.getByRole('heading', { name: /^Fork of/ })).toBeVisible()
+  await page.goto(reader)
+  expect((await ok(perch.api.GET('/api/v1/sessions'))).sessions).toHaveLength(1)
 
   await page.getByRole('button', { name: 'Continue here' }).click()
   await page.getByRole('button', { name: 'Session details' }).click()

@@ -35,8 +35,9 @@ test('a provider is added, tested and used, under its own models', async ({ page
 
   await perch.open(page)
   await page.getByRole('link', { name: 'New session', exact: true }).click()
-  await page.getByRole('button', { name: 'Account: default' }).click()
-  await page.getByRole('menuitemradio', { name: /^kimi/ }).click()
+  await page.getByRole('button', { name: /^Model:/ }).click()
+  await page.getByRole('dialog').getByRole('button', { name: /^kimi/ }).first().click()
+  await page.getByRole('button', { name: 'Close' }).click()
   await expect(page.getByRole('button', { name: /^Model.*kimi-k2\.5/ })).toBeVisible()
   await page.getByRole('button', { name: /^Mode:/ }).click()
   await expect(page.getByRole('menuitemradio', { name: /^Plan/ })).toBeVisible()

@@ -34,6 +34,8 @@ test('a bot is connected, and a person paired and revoked', async ({ page, start
   await expect(page.getByText('Tester (@tester)')).toBeVisible()
   await expect(page.getByRole('switch', { name: 'Send detail' })).not.toBeChecked()
   await checkScreen(page, 'telegram-waiting')
+  await page.goBack()
+  await page.getByRole('link', { name: 'Telegram A pairing code is waiting' }).tap()
   await button('Approve').tap()
   await page.getByRole('switch', { name: 'Send detail' }).tap()
   await expect(page.getByRole('switch', { name: 'Send detail' })).toBeChecked()

@@ -59,6 +59,32 @@ test('schedules are added, run, edited, paused and removed', async ({ page, fake
   await expect(page.getByText('The changelog is current.', { exact: true })).toBeVisible()
 })
 
+test('a finished schedule runs again once it is edited, in fields that fit large text', async ({ page, fake }) => {
+  const body = { prompt: 'say Checked.', at: new Date().toISOString(), dir: fake.project() }
+  const { id } = await ok(fake.api.POST('/api/v1/schedules', { body }))
+  const schedule = async () => (await ok(fake.api.GET('/api/v1/schedules'))).schedules.find((one) => one.id === id)!
+  await expect.poll(schedule).toMatchObject({ state: 'done', runs: [{ outcome: 'completed' }] })
+  await fake.open(page, `/app/m/local/schedules/${id}`)
+  await page.getByRole('textbox', { name: 'Prompt' }).fill('say Checked again.')
+
+  await page.evaluate(() => (document.documentElement.style.fontSize = '24px'))
+  await page.getByRole('switch', { name: 'Run it as a loop' }).click()
+  await page.getByLabel('Date and time').scrollIntoViewIfNeeded()
+  await checkScreen(page, 'schedule-large')
+  const cut = await page
+    .locator('form :is(input, select, button, [role=group])')
+    .evaluateAll((all) =>
+      all
+        .filter((part) => part.scrollWidth > part.clientWidth + 1 || part.getBoundingClientRect().right > innerWidth)
+        .map((part) => part.outerHTML),
+    )
+  expect(cut).toEqual([])
+  await page.getByRole('button', { name: 'Save' }).click()
+  await expect(page.getByText(/^Next: /)).toBeVisible()
+  expect(Date.parse((await schedule()).next_at!)).toBeGreaterThan(Date.now())
+  await ok(fake.api.DELETE('/api/v1/schedules/{id}', { params: { path: { id } } }))
+})
+
 test('the guard is switched on, steps in, and is resumed', async ({ page, startPerch }) => {
   const perch = await startPerch({ env: { ...fakeClaude(), HOST_SYS: '.' } })
   await perch.open(page, '/app/settings')

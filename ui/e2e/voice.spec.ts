@@ -47,4 +47,17 @@ test('speech reaches the composer as text, and outlasts a failed try', async ({ 
   expect(heard[1]!.equals(heard[0]!)).toBe(true)
   expect(samples.length).toBeGreaterThan(16_000)
   expect(samples.some((sample) => sample > 1000)).toBe(true)
+
+  await perch.open(page, '/app/new')
+  await button('Dictate').tap()
+  await expect(page.getByRole('timer')).not.toHaveText('0:00')
+  await button('Done').tap()
+  await expect(composer).toHaveValue('run the tests')
+
+  await perch.open(page, '/app/settings')
+  const row = page.getByRole('button', { name: /^Voice/ })
+  await expect(row).toContainText('Transcribed by 127.0.0.1')
+  await row.tap()
+  await page.getByRole('button', { name: /off$/ }).tap()
+  await expect(row).not.toContainText('Transcribed by')
 })

@@ -5,7 +5,6 @@ export default {
   slots: {
     home: [{ load: () => import('./HomeQuota.svelte'), order: 10 }],
     machineSettings: [{ load: () => import('./SettingsLink.svelte'), order: -10 }],
-    launcher: [{ load: () => import('./LauncherChoice.svelte') }],
     modelSheet: [{ load: () => import('./SessionChoice.svelte') }],
     trouble: [
       { load: () => import('./Wall.svelte'), when: ({ pause }) => pause.code === 'quota_spent' },

@@ -19,10 +19,14 @@
   const moving = new Task()
   const names = ({ attachments = [], files = [] }: Outgoing) => [...attachments, ...files].map(({ name }) => name)
 
-  function destination(machine: Machine, { session, create }: Outgoing) {
+  function destination(machine: Machine, { session, create, problem }: Outgoing) {
     const known = session && machine.session(session)
     if (create) return `New session in ${baseName(create.dir)}`
-    return known ? `To ${titleOf(known)}` : 'To a session that is not listed'
+    return known
+      ? `To ${titleOf(known)}`
+      : problem?.code === 'session_deleted'
+        ? 'A draft'
+        : 'To a session that is not listed'
   }
 
   function discard(machine: Machine, entry: Outgoing) {

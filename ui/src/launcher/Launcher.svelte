@@ -3,10 +3,13 @@
   import { place } from '$lib/router.svelte'
   import FolderPicker from '$lib/session/FolderPicker.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
+  import AccountRows from '../accounts/AccountRows.svelte'
+  import { DEFAULT } from '../accounts/accounts'
   import { checkLogins, signedOut } from '../accounts/logins'
   import SignedOut from '../accounts/SignedOut.svelte'
+  import ModeChip from '../chat/composer/ModeChip.svelte'
+  import ModelChip from '../chat/composer/ModelChip.svelte'
   import PromptBox from '../chat/composer/PromptBox.svelte'
-  import Choices from './Choices.svelte'
   import { Launch } from './launch.svelte'
   import Where from './Where.svelte'
 
@@ -27,8 +30,8 @@
     <ProblemNote problem={task.problem} />
   {:else if agent?.problem}
     <ProblemNote tone="attention" problem={agent.problem} />
-  {:else if agent && signedOut(machine, agent.name, launch.extras.account)}
-    <SignedOut {machine} agent={agent.name} account={launch.extras.account} />
+  {:else if agent && signedOut(machine, agent.name, launch.account)}
+    <SignedOut {machine} agent={agent.name} account={launch.account} />
   {/if}
   <PromptBox
     {machine}
@@ -44,16 +47,39 @@
     onsend={start}
   >
     {#snippet head()}<Where {launch} onbrowse={() => picker.show()} />{/snippet}
-    {#snippet choices()}<Choices {launch} />{/snippet}
+    {#snippet choices()}
+      <ModeChip mode={launch.mode} offered={launch.modes} onchange={(mode) => launch.choose({ mode })} />
+      <ModelChip
+        models={launch.models}
+        model={launch.model?.id}
+        effort={launch.effort}
+        account={launch.account}
+        onmodel={({ id }) => launch.choose({ model: id })}
+        oneffort={(effort) => launch.choose({ effort })}
+      >
+        <AccountRows
+          {machine}
+          agent={agent?.name ?? ''}
+          value={launch.account ?? DEFAULT}
+          onchange={(name) => launch.useAccount(name)}
+        />
+      </ModelChip>
+    {/snippet}
   </PromptBox>
 </section>
 <FolderPicker {machine} open={picker.open} onpick={(dir) => launch.choose({ dir })} onclose={() => picker.close()} />
 
 <style>
   section {
-    --field-least: min(6rem, var(--viewport-height) * 0.16);
+    --field-least: max(var(--tap), var(--viewport-height) * 0.42 - 110px);
+    --field-height: max(4.25rem, var(--viewport-height) * 0.64 - 160px);
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: var(--s2);
+  }
+  @media (min-width: 900px) and (min-height: 500px) {
+    section {
+      --field-least: 6rem;
+    }
   }
 </style>

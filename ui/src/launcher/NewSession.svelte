@@ -17,7 +17,7 @@
       .filter(({ archived, repository, spec }) => !archived && [repository, spec.dir].includes(launch.dir))
       .map((session) => entryOf(launch.machine, session))
       .sort((a, b) => b.active - a.active)
-      .slice(0, 3),
+      .slice(0, 4),
   )
 
   // A project's own button names the place once. Choices made after that stand, also across a reload.
@@ -39,7 +39,7 @@
   <div class="above" tabindex={earlier.length > 0 ? undefined : 0}>
     {#if earlier.length < 3}
       <div class="hello">
-        {#if earlier.length === 0}<Logo size={56} />{/if}
+        <span><Logo size={48} /></span>
         <Empty title={launch.dir ? `What’s next in ${baseName(launch.dir)}?` : 'What’s first?'}>
           Type / for a command, or @ for a file. You can also attach a picture, or dictate.
         </Empty>
@@ -82,6 +82,11 @@
   }
   .launcher {
     padding: var(--s2) var(--s2) max(var(--s2), var(--safe-bottom));
+  }
+  @container (max-height: 300px) {
+    .hello > span {
+      display: none;
+    }
   }
   /* The keyboard is up. */
   @container (max-height: 110px) {

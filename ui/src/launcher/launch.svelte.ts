@@ -10,6 +10,7 @@ import { recentFolders } from '$lib/session/recent-folders'
 import { stored } from '$lib/storage/stored.svelte'
 import { Task } from '$lib/ui/task.svelte'
 import { toast } from '$lib/ui/toast.svelte'
+import { accountsOf, choicesOf, DEFAULT } from '../accounts/accounts'
 
 interface Choice {
   dir?: string
@@ -27,7 +28,6 @@ export class Launch {
   readonly task = new Task()
   workspace = $state('')
   #extras = $state<Record<string, LaunchOptions>>({})
-  #offers = $state<Record<string, Schemas['Model'][] | undefined>>({})
   #machineKey = stored('launch-machine', 'local')
 
   readonly machine = $derived(machines.get(this.#machineKey.value) ?? machines.self)
@@ -35,8 +35,6 @@ export class Launch {
   readonly #choice = $derived(this.#remembered.value)
   readonly #defaultMode = $derived(this.machine.settings.value?.default_mode)
 
-  /** What features have added to the request. */
-  readonly extras: LaunchOptions = $derived(Object.assign({}, ...Object.values(this.#extras)))
   readonly dir = $derived(this.#choice.dir ?? recentFolders(this.machine)[0] ?? '')
   readonly agents = $derived(this.machine.agents.value ?? [])
   readonly agent = $derived(
@@ -44,9 +42,18 @@ export class Launch {
       this.agents.find(({ problem }) => !problem) ??
       this.agents[0],
   )
-  /** The models that stand in for the agent's own, as a provider's do. */
-  readonly provided = $derived(Object.values(this.#offers).find(Boolean))
-  readonly models = $derived(this.provided ?? this.agent?.models ?? [])
+  readonly #account = $derived(stored(`account:${this.machine.key}:${this.agent?.name ?? ''}`, DEFAULT))
+  readonly #listed = $derived(
+    choicesOf(this.machine, this.agent?.name ?? '').find(({ name }) => name === this.#account.value),
+  )
+  /** Until the list says that it is gone, the choice stands: work must not start on another account by chance. */
+  readonly account = $derived(
+    this.#account.value === DEFAULT || (accountsOf(this.machine).value && !this.#listed)
+      ? undefined
+      : this.#account.value,
+  )
+  /** A provider's models stand in for the agent's own. */
+  readonly models = $derived(this.#listed?.models ?? this.agent?.models ?? [])
   readonly model = $derived(
     this.models.find(({ id }) => id === this.#choice.model) ?? this.models.find(({ id }) => id === ''),
   )
@@ -66,7 +73,6 @@ export class Launch {
     if (key === this.machine.key) return
     this.#machineKey.value = key
     this.#extras = {}
-    this.#offers = {}
     this.workspace = ''
     this.task.problem = undefined
   }
@@ -77,8 +83,12 @@ export class Launch {
     this.task.problem = undefined
   }
 
-  setExtra(field: string, options: LaunchOptions, models?: Schemas['Model'][]) {
-    this.#offers[field] = models
+  useAccount(name: string) {
+    this.#account.value = name
+    this.task.problem = undefined
+  }
+
+  setExtra(field: string, options: LaunchOptions) {
     this.#extras[field] = options
   }
 
@@ -91,9 +101,9 @@ export class Launch {
 
   /** Opens the new session, or leaves it in the outbox if the machine is out of reach. A refusal keeps the draft. */
   start() {
-    const { machine, dir, mode, effort, draft } = this
-    const chosen = { dir, agent: this.agent?.name, model: this.model?.id, effort, mode, workspace: this.workspace }
-    const create: Schemas['NewSession'] = { ...chosen, ...this.extras }
+    const { machine, dir, mode, effort, account, workspace, draft } = this
+    const chosen = { dir, agent: this.agent?.name, model: this.model?.id, effort, mode, account, workspace }
+    const create: Schemas['NewSession'] = Object.assign(chosen, ...Object.values(this.#extras))
     const { text, files } = draft.content
     const entry = { key: newKey(), create, text, files }
     const from = router.path

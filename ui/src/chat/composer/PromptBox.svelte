@@ -26,8 +26,6 @@
     /** Above the text. */
     head?: Snippet
     choices?: Snippet
-    /** Just before the button. */
-    actions?: Snippet
   }
   const {
     machine,
@@ -39,7 +37,7 @@
     onsend,
     head,
     choices,
-    actions,
+
     ...text
   }: Props = $props()
 
@@ -79,7 +77,6 @@
     {@render choices?.()}
     <span class="gap"></span>
     <Slot name="promptButtons" props={{ machine, insert }} />
-    {@render actions?.()}
     <IconButton
       icon={ArrowUp}
       label={action}

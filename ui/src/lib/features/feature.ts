@@ -23,12 +23,12 @@ export interface Slots {
   settings: Record<string, never>
   /** In Settings, about the chosen machine. */
   machineSettings: { machine: Machine }
-  /** In the launcher. `set` replaces this field's earlier options, and the models that it offers in place of the agent's. */
+  /** In the launcher. `set` replaces this field's earlier options. */
   launcher: {
     machine: Machine
     dir: string
     agent: string
-    set: (field: string, options: LaunchOptions, models?: Schemas['Model'][]) => void
+    set: (field: string, options: LaunchOptions) => void
   }
   sessionDetails: InSession
   /** A view of a session besides its chat. It fills a column, and scrolls by itself. */

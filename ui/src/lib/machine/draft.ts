@@ -70,6 +70,12 @@ export const draftOf = (machine: { key: string }, session: string) => new Draft(
 
 export const launcherDraft = () => new Draft('draft:new')
 
-/** The queued prompt that this device is editing: its text on the machine, and as it has been changed. */
+/** A change to a queued prompt that has not been saved. */
+export interface Edit {
+  id: string
+  was: string
+  text: string
+}
+
 export const editOf = (machine: { key: string }, session: string) =>
-  stored<{ id: string; was: string; text: string } | undefined>(`edit:${machine.key}:${session}`, undefined)
+  stored<Edit | undefined>(`edit:${machine.key}:${session}`, undefined)
