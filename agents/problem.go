@@ -73,6 +73,8 @@ const (
 	CodeServerFailed = "mcp_server_failed"
 	// CodeSecretMissing is for what a restore has brought back without its key.
 	CodeSecretMissing = "secret_missing"
+	// CodeEditAbandoned is for a queued prompt whose editor has gone quiet.
+	CodeEditAbandoned = "edit_abandoned"
 )
 
 // DiskFull is the refusal of a command that could not be stored.

@@ -76,7 +76,7 @@ func (s *Session) Running() bool { return s.Turn != nil && s.Turn.Outcome == "" 
 
 // Pause keeps the queue from running until its owner lifts it.
 type Pause struct {
-	Owner string `json:"owner" doc:"trouble: lifted by a resume or a new prompt. capacity: lifts by itself. Otherwise a feature."`
+	Owner string `json:"owner" doc:"trouble: lifted by a resume or a new prompt. capacity and edit lift by themselves. Otherwise a feature."`
 	Problem
 }
 
@@ -84,6 +84,8 @@ type Pause struct {
 const (
 	PauseTrouble  = "trouble"
 	PauseCapacity = "capacity"
+	// PauseEdit lasts while the next prompt is being edited.
+	PauseEdit = "edit"
 )
 
 // Task is work that goes on outside a turn.

@@ -9,7 +9,7 @@ import (
 )
 
 // Edit replaces what a schedule does and when. Its runs and its pause stay, and so does its next time unless the
-// trigger changes.
+// trigger changes. One that is done is set to run again, so it needs a time that is still to come.
 func (s *Service) Edit(ctx context.Context, id string, request NewSchedule) (Schedule, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -19,13 +19,14 @@ func (s *Service) Edit(ctx context.Context, id string, request NewSchedule) (Sch
 	}
 	r := record{ID: id, NewSchedule: request, Created: old.Created, Paused: old.Paused, Restored: old.Restored}
 	now := s.now()
-	if !r.At.IsZero() && r.At.Equal(old.At) {
+	done := old.Next.IsZero() && !old.awaitsReset()
+	if !done && !r.At.IsZero() && r.At.Equal(old.At) {
 		now = old.Created // The time that it has may lie in the past by now.
 	}
 	if err := cmp.Or(r.cleanTask(), r.cleanTime(now), s.cleanPlace(ctx, &r)); err != nil {
 		return Schedule{}, err
 	}
-	kept := r.keepTime(old)
+	kept := !done && r.keepTime(old)
 	runs, err := load[run](ctx, s.store, `schedule_runs WHERE schedule = ? ORDER BY due DESC`, id)
 	if err != nil {
 		return Schedule{}, err

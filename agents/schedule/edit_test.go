@@ -46,8 +46,8 @@ func TestAnEditRepeatsNoRunAndLosesNone(t *testing.T) {
 	r.at(start.Add(5 * time.Hour))
 	r.settle()
 	r.clock = start.Add(5*time.Hour + 10*time.Minute)
-	if code := r.edit(id, func(s *NewSchedule) { s.Prompt = "say new" }); code != "" || r.get(id).State != Done {
-		t.Errorf("a new prompt for one that is done: %q, %+v", code, r.get(id))
+	if code := r.edit(id, func(s *NewSchedule) { s.Prompt = "say new" }); code != agents.CodeInvalid {
+		t.Errorf("a new prompt, which would never run, for one that is done: %q, %+v", code, r.get(id))
 	}
 	must(r.SetPaused(t.Context(), id, true))
 	r.edit(id, func(s *NewSchedule) { s.At = start.Add(6 * time.Hour) })

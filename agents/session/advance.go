@@ -12,6 +12,7 @@ import (
 
 // advance does whatever the session's state now calls for, short of starting a process.
 func (o *owner) advance() {
+	o.applyHolds()
 	if len(o.state.Queue) == 0 {
 		o.setPause(agents.PauseCapacity, nil)
 	}
@@ -75,6 +76,14 @@ func (o *owner) parkIfIdle(now time.Time) {
 
 // deadline is when advance must run even if nothing happens. It is zero for never.
 func (o *owner) deadline() time.Time {
+	run, hold := o.runDeadline(), o.holdEnds()
+	if run.IsZero() || !hold.IsZero() && hold.Before(run) {
+		return hold
+	}
+	return run
+}
+
+func (o *owner) runDeadline() time.Time {
 	switch record := o.private.Run; {
 	case o.m.halting.Load() > 0:
 		return time.Now().Add(retryAfter)

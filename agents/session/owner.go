@@ -129,8 +129,8 @@ func (o *owner) fail(err error) {
 	o.distress, o.loaded = err, false
 }
 
-// live reports whether the session has a process or wants one.
-func (o *owner) live() bool { return o.private.Run != nil || o.wantsTurn() }
+// live reports whether the session has a process, wants one, or waits for a hold to run out.
+func (o *owner) live() bool { return o.private.Run != nil || o.wantsTurn() || !o.holdEnds().IsZero() }
 
 // wake makes the owner take a step. Any goroutine may call it.
 func (o *owner) wake() {

@@ -39,7 +39,7 @@ func (m *Manager) Send(
 	})
 }
 
-// EditPrompt replaces the text of a prompt that is still queued.
+// EditPrompt replaces the text of a prompt that is still queued, and ends its hold.
 func (m *Manager) EditPrompt(
 	ctx context.Context, caller agents.Caller, id, promptID, text string,
 ) (agents.Reply, error) {
@@ -53,6 +53,7 @@ func (m *Manager) EditPrompt(
 			return err
 		}
 		prompt.Text = o.blobs().Queued(agents.Text{Text: text}, o.state.Queue)
+		o.endHold(promptID)
 		o.emit(&agents.PromptEdited{Prompt: prompt})
 		reply.Prompt = &prompt
 		return nil
@@ -65,6 +66,7 @@ func (m *Manager) RemovePrompt(ctx context.Context, caller agents.Caller, id, pr
 		if o.state.Queued(promptID) < 0 {
 			return errNotQueued()
 		}
+		o.endHold(promptID)
 		o.emit(&agents.PromptsRemoved{IDs: []string{promptID}})
 		if ask := o.trustAsk(); ask != nil && len(o.state.Queue) == 0 {
 			o.closeAsk(&agents.AskClosed{ID: ask.ID})

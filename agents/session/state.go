@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"slices"
+	"time"
 
 	"perch/agents"
 	"perch/agents/session/run"
@@ -20,6 +21,8 @@ type private struct {
 	Notes []string `json:"notes,omitempty"`
 	// FailingServers are the MCP servers whose failure has had its notice.
 	FailingServers []string `json:"failing_servers,omitempty"`
+	// Holds are the queued prompts that are being edited, each with the end of its lease.
+	Holds map[string]time.Time `json:"holds,omitempty"`
 }
 
 func (m *Manager) read(ctx context.Context, id string) (s agents.Session, p private, err error) {

@@ -38,5 +38,18 @@ func folderRoutes(m *session.Manager) []feature.Route {
 			paths, err := m.RecentFolders(ctx)
 			return Paths{paths}, err
 		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "GET", Path: "/folders/paths", ID: "findPaths",
+			Doc: "Find paths in a folder, for a first prompt",
+		}, func(ctx context.Context, in *struct {
+			Dir   string `query:"dir" required:"true" maxLength:"4096"`
+			Query string `query:"q" maxLength:"1000"`
+		}) (Paths, error) {
+			dir, err := folder.Existing(in.Dir)
+			if err != nil {
+				return Paths{}, err
+			}
+			return Paths{folder.Find(ctx, []string{dir}, in.Query)}, nil
+		}),
 	}
 }

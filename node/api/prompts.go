@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"perch/agents"
 	"perch/agents/auth"
@@ -52,6 +53,25 @@ func promptRoutes(m *session.Manager) []feature.Route {
 			Body   PromptEdit
 		}) (agents.Reply, error) {
 			return m.EditPrompt(ctx, in.Caller(ctx), in.ID, in.Prompt, in.Body.Text)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "PUT", Path: "/sessions/{id}/prompts/{prompt}/hold", ID: "holdPrompt",
+			Doc: "Keep a queued prompt from starting while it is edited",
+		}, func(ctx context.Context, in *struct {
+			feature.Command
+			Prompt  string `path:"prompt"`
+			Seconds int    `query:"seconds" default:"120" minimum:"1" maximum:"600" doc:"How long, unless renewed."`
+		}) (agents.Reply, error) {
+			return m.HoldPrompt(ctx, in.Caller(ctx), in.ID, in.Prompt, time.Duration(in.Seconds)*time.Second)
+		}),
+		feature.Handle(feature.Op{
+			Permission: auth.Owner, Method: "DELETE", Path: "/sessions/{id}/prompts/{prompt}/hold", ID: "releasePrompt",
+			Doc: "Let a held prompt run as it is",
+		}, func(ctx context.Context, in *struct {
+			feature.Command
+			Prompt string `path:"prompt"`
+		}) (agents.Reply, error) {
+			return m.ReleasePrompt(ctx, in.Caller(ctx), in.ID, in.Prompt)
 		}),
 		feature.Handle(feature.Op{
 			Permission: auth.Owner, Method: "DELETE", Path: "/sessions/{id}/prompts/{prompt}", ID: "removePrompt",

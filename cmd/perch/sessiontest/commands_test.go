@@ -31,6 +31,39 @@ func TestQueuedPromptsCanBeEditedAndRemoved(t *testing.T) {
 	refused(t, s.Do("POST", s.Path+"/prompts/"+second.ID+"/steer", nil), 404, "not_found")
 }
 
+func TestPromptBeingEditedNeverRunsUnasked(t *testing.T) {
+	r := start(t)
+	s := r.begin("wait go")
+	prompt := func(text string) string { return s.Path + "/prompts/" + s.Send(text).ID }
+	edited, removed, abandoned := prompt("say old"), prompt("say removed"), prompt("say abandoned")
+	awaitPause := func(code string, queued int) {
+		t.Helper()
+		s.Await("a pause for "+code, func(state agents.Session) bool {
+			return len(state.Pauses) == 1 && state.Pauses[0].Code == code && len(state.Queue) == queued
+		})
+	}
+	s.Call("PUT", edited+"/hold", nil, nil)
+	s.Call("PUT", removed+"/hold?seconds=1", nil, nil)
+	s.Call("PUT", abandoned+"/hold", nil, nil)
+	r.agent.Open("go")
+	awaitPause(agents.CodeBusy, 3)
+	s.Call("PATCH", edited, object{"text": "say new"}, nil)
+	awaitPause(agents.CodeEditAbandoned, 2)
+	refused(t, s.Do("PUT", edited+"/hold", nil), 404, "not_found")
+	s.Call("DELETE", edited+"/hold", nil, nil)
+
+	s.Call("PUT", removed+"/hold", nil, nil)
+	awaitPause(agents.CodeBusy, 2)
+	s.Call("DELETE", removed, nil, nil)
+	s.Call("PUT", abandoned+"/hold?seconds=1", nil, nil)
+	r.Restart(syscall.SIGKILL)
+	awaitPause(agents.CodeEditAbandoned, 1)
+	same(t, "prompts", r.journal("prompt"), "wait go", "say new")
+	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
+	s.AwaitRest()
+	same(t, "prompts", r.journal("prompt"), "wait go", "say new", "say abandoned")
+}
+
 func TestStopEndsTheTurnAndHandsTheQueueBack(t *testing.T) {
 	r := start(t)
 	s := r.begin("ask rm x")

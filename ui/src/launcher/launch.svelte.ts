@@ -1,4 +1,4 @@
-import { Failure, newKey } from '$lib/api/client'
+import { call, Failure, newKey } from '$lib/api/client'
 import type { Mode, Schemas } from '$lib/api/types'
 import type { LaunchOptions } from '$lib/features/feature'
 import { launcherDraft } from '$lib/machine/draft'
@@ -95,8 +95,8 @@ export class Launch {
   /** The paths in the folder that match what was typed after an @. */
   async paths(q: string) {
     if (!this.dir) return []
-    const reply = await this.machine.fetch(`/api/v1/folders/paths?${new URLSearchParams({ dir: this.dir, q })}`)
-    return ((await reply.json()) as Schemas['Paths']).paths
+    const params = { query: { dir: this.dir, q } }
+    return (await call(this.machine.api.GET('/api/v1/folders/paths', { params }))).paths
   }
 
   /** Opens the new session, or leaves it in the outbox if the machine is out of reach. A refusal keeps the draft. */

@@ -1,5 +1,6 @@
 <!-- The prompts that wait on the machine, in order. Tapping one edits it. -->
 <script lang="ts">
+  import { editOf } from '$lib/machine/draft'
   import IconButton from '$lib/ui/IconButton.svelte'
   import { attempt, toast } from '$lib/ui/toast.svelte'
   import CornerLeftUp from '@lucide/svelte/icons/corner-left-up'
@@ -23,10 +24,12 @@
 
   const roomy = $derived(!tight)
   let open = $derived(roomy)
-  let editing = $state<{ id: string; text: string }>()
+  const editing = $derived(editOf(remote.machine, remote.id))
 
-  const edit = (prompt: Prompt) =>
-    attempt(async () => (editing = { id: prompt.id, text: await wholeText(remote, prompt) }))
+  async function edit(prompt: Prompt) {
+    const text = await wholeText(remote, prompt)
+    editing.value = { id: prompt.id, was: text, text }
+  }
 
   async function remove(prompt: Prompt) {
     const text = await wholeText(remote, prompt)
@@ -46,7 +49,7 @@
     <ol>
       {#each prompts as prompt, at (prompt.id)}
         <li>
-          <button type="button" onclick={() => edit(prompt)}>
+          <button type="button" onclick={() => attempt(() => edit(prompt))}>
             <span class="sr-only">Edit</span>
             <span class="number">{at + 1}</span>
             <span class="truncate">{prompt.author ? `From ${prompt.author}: ` : ''}{gist(prompt)}</span>
@@ -65,7 +68,7 @@
   </Panel>
 {/if}
 
-{#if editing}<EditPrompt {remote} {...editing} onclose={() => (editing = undefined)} />{/if}
+{#each editing.value ? [editing.value] : [] as edit (edit.id)}<EditPrompt {remote} {edit} />{/each}
 
 <style>
   ol {

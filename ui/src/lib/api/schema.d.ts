@@ -351,6 +351,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/folders/paths": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find paths in a folder, for a first prompt */
+        get: operations["findPaths"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/folders/recent": {
         parameters: {
             query?: never;
@@ -1231,6 +1248,24 @@ export interface paths {
         head?: never;
         /** Edit a queued prompt */
         patch: operations["editPrompt"];
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/prompts/{prompt}/hold": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Keep a queued prompt from starting while it is edited */
+        put: operations["holdPrompt"];
+        post?: never;
+        /** Let a held prompt run as it is */
+        delete: operations["releasePrompt"];
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/sessions/{id}/prompts/{prompt}/steer": {
@@ -3677,7 +3712,7 @@ export interface components {
             code: string;
             /** @description The cause. */
             detail: string;
-            /** @description trouble: lifted by a resume or a new prompt. capacity: lifts by itself. Otherwise a feature. */
+            /** @description trouble: lifted by a resume or a new prompt. capacity and edit lift by themselves. Otherwise a feature. */
             owner: string;
             /** @description What to do about it. */
             remedy?: string;
@@ -5417,6 +5452,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Listing"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    findPaths: {
+        parameters: {
+            query: {
+                dir: string;
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Paths"];
                 };
             };
             /** @description Error */
@@ -7559,6 +7626,79 @@ export interface operations {
                 "application/json": components["schemas"]["PromptEdit"];
             };
         };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    holdPrompt: {
+        parameters: {
+            query?: {
+                /** @description How long, unless renewed. */
+                seconds?: number;
+            };
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                prompt: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    releasePrompt: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                prompt: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description OK */
             200: {
