@@ -67,6 +67,7 @@ const (
 	CodeSignedOut    = "signed_out"
 	CodeRateLimited  = "rate_limited"
 	CodeQuotaSpent   = "quota_spent"
+	CodeModelSpent   = "model_spent" // one model's quota, while the account has room for others
 	CodeModelFailed  = "model_failed"
 	CodeTooOld       = "too_old"
 	CodeBrokenConfig = "broken_config"

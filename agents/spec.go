@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"slices"
 	"time"
 )
 
@@ -39,11 +38,6 @@ func (s Spec) OthersEdit() bool { return s.Confinement != nil && s.Confinement.E
 
 // Folders returns the working folder and the added ones.
 func (s Spec) Folders() []string { return append([]string{s.Dir}, s.ExtraDirs...) }
-
-// Guarded reports whether a rule must see even the calls that the agent does not ask about.
-func (s Spec) Guarded() bool {
-	return slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.Effect != EffectAllow })
-}
 
 // Mode says how much runs without asking.
 type Mode string
@@ -92,7 +86,7 @@ func (a Allowance) Covers(kind ToolKind) string {
 	return "every use of " + a.Tool
 }
 
-// Effect is what a rule does. Deny beats ask, and ask beats allow.
+// Effect is what becomes of a call.
 type Effect string
 
 const (
@@ -101,13 +95,12 @@ const (
 	EffectDeny  Effect = "deny"
 )
 
-// Rule is a feature's constraint on tool calls. Empty fields match every call.
+// Rule is a feature's leave for tool calls to run unasked. Empty fields match every call.
 type Rule struct {
 	Owner  string   `json:"owner"`
-	Effect Effect   `json:"effect" enum:"allow,ask,deny"`
+	Effect Effect   `json:"effect" doc:"Always allow. A stored rule with another effect does nothing."`
 	Kind   ToolKind `json:"kind,omitempty"`
 	Inside bool     `json:"inside,omitempty" doc:"Match only calls on ordinary files inside the session's folders."`
-	Reason string   `json:"reason,omitempty" doc:"What the agent is told of a denial."`
 }
 
 // Verdict is what the rules say of one call. An empty Effect is no opinion.

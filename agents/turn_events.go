@@ -104,11 +104,12 @@ type Retrying struct {
 
 // LimitsReported carries the quota of the session's account.
 type LimitsReported struct {
-	Agent   string        `json:"agent" doc:"Filled in by the session, as is account."`
-	Account string        `json:"account,omitempty"`
-	Spent   bool          `json:"spent" doc:"Calls are being refused. A warning is not spent."`
-	Resets  time.Time     `json:"resets_at,omitzero" doc:"When calls will be taken again, if spent."`
-	Windows []QuotaWindow `json:"windows,omitempty"`
+	Agent      string        `json:"agent" doc:"Filled in by the session, as is account."`
+	Account    string        `json:"account,omitempty"`
+	Spent      bool          `json:"spent" doc:"Calls are being refused. A warning is not spent."`
+	Resets     time.Time     `json:"resets_at,omitzero" doc:"When calls will be taken again, if spent."`
+	SpentModel string        `json:"spent_model,omitempty" doc:"The one family of models that is refused, while the account is not spent."`
+	Windows    []QuotaWindow `json:"windows,omitempty"`
 }
 
 // QuotaWindow is one period of a subscription's quota.
@@ -130,3 +131,9 @@ func (*Cleared) Kind() string           { return "cleared" }
 func (*Rewound) Kind() string           { return "rewound" }
 func (*Retrying) Kind() string          { return "retrying" }
 func (*LimitsReported) Kind() string    { return "limits_reported" }
+
+// FolderEntered says that the agent has moved to another checkout. It is not logged: a session that follows it changes
+// its spec.
+type FolderEntered struct{ Dir string }
+
+func (*FolderEntered) Kind() string { return "folder_entered" }

@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/elicit"
 )
 
 // openAsk is what the answer to a request needs of it.
 type openAsk struct {
-	Type  agents.AskType `json:"type"`
-	Input arguments      `json:"input,omitempty"` // of a question
-	Held  *heldAsk       `json:"held,omitempty"`
+	Type  agents.AskType    `json:"type"`
+	Input arguments         `json:"input,omitempty"` // of a question
+	Held  *heldAsk          `json:"held,omitempty"`
+	Form  []agents.Question `json:"form,omitempty"` // of an MCP server
 }
 
 type requestFrame struct {
@@ -28,6 +30,7 @@ type requestFrame struct {
 		NoAlways    bool `json:"suppress_always_allow_rule"`
 		DefaultToNo bool `json:"default_to_no"`
 		cause
+		elicitation
 	}
 }
 
@@ -35,11 +38,13 @@ func (c *conversation) requested(frame requestFrame, out agents.Output) {
 	switch subtype := frame.Request.Subtype; subtype {
 	case "can_use_tool":
 		c.ask(frame, out)
+	case "elicitation":
+		c.elicit(frame.ID, frame.Request.elicitation, out)
 	case "hook_callback":
 		if frame.Request.Input.text("hook_event_name") == "ConfigChange" {
 			respond(out, frame.ID, reload(out))
 		} else {
-			respond(out, frame.ID, guard(frame.Request.Input, c.launch.Spec.Dir, out))
+			respond(out, frame.ID, guard(frame.Request.Input, c.dir(), out))
 		}
 	default:
 		out.Write(encode(object{"type": "control_response", "response": object{
@@ -50,7 +55,7 @@ func (c *conversation) requested(frame requestFrame, out agents.Output) {
 	}
 }
 
-func respond(out agents.Output, id string, body object) {
+func respond(out agents.Output, id string, body any) {
 	out.Write(encode(object{
 		"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": body},
 	}))
@@ -61,7 +66,7 @@ func (c *conversation) ask(frame requestFrame, out agents.Output) {
 		return
 	}
 	r := frame.Request
-	call := describe(r.Tool, r.Input, c.launch.Spec.Dir)
+	call := describe(r.Tool, r.Input, c.dir())
 	call.ID, call.Parent = r.ToolUseID, c.Started[r.Agent]
 	ask := agents.Ask{ID: frame.ID, Type: agents.AskTool, Call: &call, Reason: r.Reason}
 	ask.Cautious = r.NoAlways || r.DefaultToNo
@@ -74,7 +79,7 @@ func (c *conversation) ask(frame requestFrame, out agents.Output) {
 			&agents.Text{Text: cmp.Or(r.Input.text("plan"), c.Plan, "The agent wrote no plan.")}
 		c.Plan = ""
 	case "Write", "Edit":
-		call.Diffs = diffsOnDisk(call, r.Input, append([]string{c.launch.Spec.Dir}, c.Applied.Dirs...))
+		call.Diffs = diffsOnDisk(call, r.Input, append([]string{c.dir()}, c.Applied.Dirs...))
 	}
 	open.Type = ask.Type
 	if ask.Type == agents.AskTool {
@@ -114,6 +119,10 @@ func (c *conversation) Answer(id string, answer agents.Answer, out agents.Output
 		return
 	}
 	delete(c.Asks, id)
+	if open.Type == agents.AskServer {
+		respond(out, id, elicit.Reply(open.Form, answer))
+		return
+	}
 	body := object{"behavior": "allow"}
 	switch {
 	case !answer.Allow:

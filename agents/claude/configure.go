@@ -10,11 +10,10 @@ import (
 
 // applied is the part of a spec that Claude Code has been given.
 type applied struct {
-	Model   string   `json:"model"`
-	Effort  string   `json:"effort"`
-	Mode    string   `json:"mode"`
-	Dirs    []string `json:"dirs"`
-	Guarded bool     `json:"guarded"`
+	Model  string   `json:"model"`
+	Effort string   `json:"effort"`
+	Mode   string   `json:"mode"`
+	Dirs   []string `json:"dirs"`
 }
 
 const askMode = "default"
@@ -28,12 +27,8 @@ func modeName(mode agents.Mode) string {
 }
 
 func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
-	was, guarded := c.Applied, c.launch.Confined || spec.Guarded()
-	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs, c.Applied.Guarded = spec.Model, spec.Effort,
-		spec.ExtraDirs, guarded
-	if guarded && !was.Guarded {
-		c.initialize(out)
-	}
+	was := c.Applied
+	c.Applied.Model, c.Applied.Effort, c.Applied.Dirs = spec.Model, spec.Effort, spec.ExtraDirs
 	// A provider's model comes with its window, which only a new run takes.
 	provided := spec.Model != was.Model && c.launch.Provider != nil
 	if spec.Model != was.Model && !provided {
@@ -55,9 +50,11 @@ func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch 
 	}
 	c.setMode(modeName(spec.Mode), out)
 
-	// Only a new run is sure to drop a folder or the hook, and to find the model that the person's own settings name.
+	// Only a new run is sure to drop a folder or an MCP server, and to find the model that the person's own settings
+	// name.
 	lostFolder := slices.ContainsFunc(was.Dirs, func(dir string) bool { return !slices.Contains(spec.ExtraDirs, dir) })
-	return provided || held || lostFolder || was.Guarded && !guarded || was.Model != "" && spec.Model == ""
+	switched := !slices.Equal(spec.ServersOff, c.launch.Spec.ServersOff)
+	return provided || held || lostFolder || switched || was.Model != "" && spec.Model == ""
 }
 
 func change(subtype, setting, from, to string) request {

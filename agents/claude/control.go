@@ -20,6 +20,8 @@ type request struct {
 	To      string `json:"to,omitempty"`
 	// Ask is the held ask that waits for the reply.
 	Ask string `json:"ask,omitempty"`
+	// Toolset marks a question about what Claude Code has loaded.
+	Toolset bool `json:"toolset,omitempty"`
 }
 
 type responseFrame struct {
@@ -38,17 +40,14 @@ type handshake struct {
 		SupportedEffortLevels           []string
 		SupportsAutoMode                bool
 	}
-	Account struct{ TokenSource, APIKeySource, APIProvider, Email, SubscriptionType string }
-	Mode    string `json:"current_permission_mode"`
-	// HooksApplied is absent from a first handshake, whose hooks always apply.
-	HooksApplied *bool `json:"hooks_applied"`
+	Account       struct{ TokenSource, APIKeySource, APIProvider, Email, SubscriptionType string }
+	Mode          string `json:"current_permission_mode"`
+	HooksCanBlock bool   `json:"hook_on_failure_supported"`
 }
 
-func (c *conversation) Start(out agents.Output) { c.initialize(out) }
-
-func (c *conversation) initialize(out agents.Output) {
+func (c *conversation) Start(out agents.Output) {
 	hooks := object{"ConfigChange": reloadHook()}
-	if c.Applied.Guarded {
+	if c.launch.Confined {
 		hooks["PreToolUse"] = guardHook()
 	}
 	c.send(out, request{Subtype: "initialize"}, object{"hooks": hooks})
@@ -75,17 +74,15 @@ func (c *conversation) responded(frame responseFrame, out agents.Output) {
 	case !known:
 	case r.Ask != "":
 		c.lookedUp(r, response.Response, failed, out)
+	case r.Toolset:
+		c.toolsetReply(r.Subtype, response.Response, failed, out)
 	case r.Subtype == "get_context_usage":
+		reportLoaded(response.Response, out)
 		if size := as[struct{ TotalTokens, MaxTokens int64 }](response.Response); size.MaxTokens > 0 {
 			out.Emit(&agents.ContextMeasured{Context: agents.Context{Used: size.TotalTokens, Max: size.MaxTokens}})
 		}
 		c.publishTasks(out)
 	case r.Subtype == "initialize" && c.Ready:
-		if applied := as[handshake](response.Response).HooksApplied; failed || applied != nil && !*applied {
-			out.Fail(&agents.Problem{Code: agents.CodeAgentFailed,
-				Detail: "Claude Code would not take this session's new rules while it ran, so it was stopped.",
-				Remedy: "Continue, and it starts again with them."})
-		}
 	case r.Subtype == "initialize" && failed:
 		out.Fail(&agents.Problem{
 			Code: agents.CodeAgentFailed, Detail: "Claude Code refused the handshake: " + response.Error,
@@ -108,6 +105,12 @@ func (c *conversation) greeted(h handshake, out agents.Output) {
 			Code: agents.CodeSignedOut, Detail: "Claude Code is not signed in.",
 			Remedy: signIn + " Your prompt is kept.",
 		})
+		return
+	}
+	if c.launch.Confined && !h.HooksCanBlock {
+		out.Fail(agents.Problemf(agents.CodeTooOld,
+			"This Claude Code is too old to be confined: it would run a call whose check had failed.").
+			WithRemedy(update))
 		return
 	}
 	if h.Mode != "" && len(c.Echoes) == 0 {

@@ -3,6 +3,7 @@ package claude
 import (
 	"bytes"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,13 @@ type state struct {
 	Requests map[string]request `json:"requests,omitempty"`
 	Asks     map[string]openAsk `json:"asks,omitempty"`
 	Oddities []string           `json:"oddities,omitempty"`
+	Skipped  []string           `json:"skipped,omitempty"`
 	Moved    bool               `json:"moved,omitempty"` // the shell may have left the working folder
+
+	Entered string       `json:"entered,omitempty"` // the worktree that it has moved to
+	Toolset toolsetState `json:"toolset,omitzero"`
+	// Totals are the running totals of a version that reports nothing else.
+	Totals map[string]modelUsage `json:"totals,omitempty"`
 
 	Turn      turn `json:"turn"`
 	Lifecycle bool `json:"lifecycle"` // Claude Code reports what becomes of each prompt
@@ -82,10 +89,15 @@ func (c *conversation) Read(line []byte, out agents.Output) {
 		c.limits(as[limitFrame](line), out)
 	case "conversation_reset":
 		c.Todos = nil
+		for model := range c.Totals {
+			c.Totals[model] = modelUsage{}
+		}
 		out.Emit(&agents.Cleared{})
+	case "active_goal":
+		goalReported(as[goalFrame](line), out)
 	case "keep_alive", "tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion":
 	default:
-		c.unknown(out, frame.Type)
+		c.unknown(frame.Type)
 	}
 }
 
@@ -99,8 +111,13 @@ func (c *conversation) nextItem() string {
 	return c.launch.Run + "-" + strconv.Itoa(c.Items)
 }
 
-func (c *conversation) unknown(out agents.Output, kind string) {
-	c.oddity(out, "unknown_frame", "Claude Code sent a %q frame, which this version of perch skips.", excerpt(kind))
+// unknown logs a frame that needs no reply, once for each kind.
+func (c *conversation) unknown(kind string) {
+	kind = excerpt(kind)
+	if len(c.Skipped) < maxOddities && !slices.Contains(c.Skipped, kind) {
+		c.Skipped = append(c.Skipped, kind)
+		slog.Info("a frame of Claude Code was skipped", "session", c.launch.Session, "type", kind)
+	}
 }
 
 // oddity gives a notice once for each distinct text.

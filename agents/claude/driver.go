@@ -20,6 +20,7 @@ func (driver) Info() agents.Info {
 	efforts := []string{"low", "medium", "high", "xhigh", "max"}
 	return agents.Info{
 		Name: Name, Title: "Claude Code", Images: true, StopTask: true, Steer: true, Confines: true, HoldsConfig: true,
+		Toolset: true, MinVersion: minVersion,
 		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo},
 		Catalog: agents.Catalog{
 			Models: []agents.Model{
@@ -58,6 +59,9 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 	settings := object{"useAutoModeDuringPlan": false, "permissions": folderAccess(l.FilesDir, l.Spec)}
 	if l.Provider != nil {
 		settings["disableAutoMode"] = "disable"
+	}
+	if len(l.Spec.ServersOff) > 0 {
+		settings["deniedMcpServers"] = deniedServers(l.Spec.ServersOff)
 	}
 	args := []string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
@@ -99,7 +103,7 @@ func (driver) Conversation(l agents.Launch, saved []byte) (agents.Conversation, 
 	c := &conversation{launch: l, state: state{
 		Applied: applied{
 			Model: l.Spec.Model, Effort: l.Spec.Effort, Mode: modeName(l.Spec.Mode),
-			Dirs: slices.Clone(l.Spec.ExtraDirs), Guarded: l.Confined || l.Spec.Guarded(),
+			Dirs: slices.Clone(l.Spec.ExtraDirs),
 		},
 		Requests: map[string]request{}, Asks: map[string]openAsk{}, Started: map[string]string{},
 		Watched: map[string]agents.ToolCall{},

@@ -113,6 +113,8 @@ type toolResult struct {
 	NextFireAt   int64
 	ScheduledFor int64
 
+	WorktreePath, OriginalCwd string
+
 	Task  listedTodo
 	Tasks []listedTodo
 }

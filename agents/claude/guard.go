@@ -26,5 +26,5 @@ func guard(hook arguments, dir string, out agents.Output) object {
 		return object{}
 	}
 	return object{"hookSpecificOutput": object{"hookEventName": "PreToolUse", "permissionDecision": verdict.Effect,
-		"permissionDecisionReason": cmp.Or(verdict.Reason, "A rule of this session applies to this call.")}}
+		"permissionDecisionReason": cmp.Or(verdict.Reason, "This turn is confined.")}}
 }

@@ -20,7 +20,7 @@ import (
 	"perch/agents/claude"
 )
 
-// startDirect runs the real Claude Code for a recorder, since only features set rules and the API has no route for
+// startDirect runs the real Claude Code for a recorder, with no session between
 // them. The function that it returns passes frames both ways until its condition holds.
 func startDirect(t *testing.T, r *recorder, model *agenttest.Model) (until func(func() bool)) {
 	command, err := claude.New().Command(r.launch)
@@ -53,7 +53,7 @@ func startDirect(t *testing.T, r *recorder, model *agenttest.Model) (until func(
 	}
 }
 
-func TestRulesSeeCallsThatNeverAsk(t *testing.T) {
+func TestAConfinedRunShowsCallsThatNeverAsk(t *testing.T) {
 	model, dir := agenttest.Start(t), t.TempDir()
 	write(t, filepath.Join(dir, "secret.txt"), "swordfish")
 	r := &recorder{t: t, launch: agents.Launch{Run: "run", Spec: agents.Spec{Dir: dir}, FilesDir: t.TempDir()}}
@@ -78,34 +78,19 @@ func TestRulesSeeCallsThatNeverAsk(t *testing.T) {
 		t.Errorf("to-dos %+v", todos)
 	}
 
-	r.check = func(call agents.ToolCall) agents.Verdict {
-		if slices.Contains(call.Paths, filepath.Join(dir, "secret.txt")) {
-			return agents.Verdict{Effect: agents.EffectDeny, Reason: "Not for guests."}
-		} else if call.Kind == agents.ToolExecute {
-			return agents.Verdict{Effect: agents.EffectAsk}
-		}
-		return agents.Verdict{}
+	r = &recorder{t: t, launch: r.launch}
+	r.launch.Confined = true
+	r.check = func(agents.ToolCall) agents.Verdict {
+		return agents.Verdict{Effect: agents.EffectDeny, Reason: "Not for guests."}
 	}
-	guarded := agents.Spec{Dir: dir, Rules: []agents.Rule{{Effect: agents.EffectDeny}}}
-	r.do(func(c agents.Conversation) {
-		if c.Configure(guarded, r) {
-			t.Error("a new rule must apply to the running agent")
-		}
-	})
-	read := step{Call: call{Read: "secret.txt"}}
-	ended := prompt("See @secret.txt now.", read, step{Call: call{Subagent: "Peek", Steps: []step{read}}},
-		step{Call: call{Run: "ls"}})
-	until(func() bool { return len(emitted[*agents.AskOpened](r)) > 0 || ended() })
-	asks := emitted[*agents.AskOpened](r)
-	if len(asks) != 1 || asks[0].Ask.Call.Title != "ls" {
-		t.Fatalf("an ask rule must force an ask for ls: %+v", asks)
-	}
-	r.do(func(c agents.Conversation) { c.Answer(asks[0].Ask.ID, agents.Answer{Allow: true}, r) })
-	until(ended)
+	until = startDirect(t, r, model)
+	r.do(func(c agents.Conversation) { c.Start(r) })
+	until(func() bool { return r.ready })
+	until(prompt("See @secret.txt now.", step{Call: call{Read: "secret.txt"}}))
 	denied := slices.DeleteFunc(emitted[*agents.ToolFinished](r), func(f *agents.ToolFinished) bool {
 		return !strings.Contains(f.Output.Text, "Not for guests.")
 	})
-	if len(denied) != 2 || len(model.Requests("swordfish")) > 0 {
+	if len(denied) != 1 || len(model.Requests("swordfish")) > 0 {
 		t.Errorf("%d reads were denied, and the secret is in %d requests", len(denied),
 			len(model.Requests("swordfish")))
 	}

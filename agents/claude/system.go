@@ -9,10 +9,13 @@ import (
 )
 
 type systemFrame struct {
-	Subtype        string
-	Session        string `json:"session_id"`
-	PermissionMode string
-	Content        string
+	Subtype               string
+	Session               string `json:"session_id"`
+	PermissionMode        string
+	Content               string
+	Text, Priority, Level string
+
+	Servers []struct{ Name, Status string } `json:"mcp_servers"`
 
 	CompactResult string `json:"compact_result"`
 	CompactError  string `json:"compact_error"`
@@ -41,6 +44,9 @@ func (c *conversation) system(frame systemFrame, out agents.Output) {
 		if frame.Session != "" {
 			out.Emit(&agents.ConversationBound{ID: frame.Session})
 		}
+		c.checkToolset(frame, out)
+	case "notification":
+		notified(frame, out)
 	case "status":
 		if frame.PermissionMode != "" {
 			c.modeReported(frame.PermissionMode, out)
@@ -71,12 +77,13 @@ func (c *conversation) system(frame systemFrame, out agents.Output) {
 	case "task_notification":
 		delete(c.Started, frame.TaskID)
 	case "task_progress", "task_updated", "thinking_tokens", "session_state_changed", "permission_denied",
-		"hook_started", "hook_progress", "hook_response", "files_persisted", "memory_recall", "commands_changed":
+		"hook_started", "hook_progress", "hook_response", "files_persisted", "memory_recall", "commands_changed",
+		"vcs_state_changed", "elicitation_complete":
 	default:
 		if frame.Content != "" {
-			notify(out, agents.LevelInfo, "agent_notice", frame.Content, "")
+			notified(frame, out)
 		} else {
-			c.unknown(out, "system/"+frame.Subtype)
+			c.unknown("system/" + frame.Subtype)
 		}
 	}
 }
@@ -100,6 +107,11 @@ type limitFrame struct {
 	} `json:"rate_limit_info"`
 }
 
+// modelLimits are the limits that hold for one family of models.
+var modelLimits = map[string]string{
+	"seven_day_opus": "Opus", "seven_day_sonnet": "Sonnet", "seven_day_overage_included": "Fable",
+}
+
 type limitWindow struct {
 	Utilization float64
 	ResetsAt    int64
@@ -109,8 +121,14 @@ func (c *conversation) limits(frame limitFrame, out agents.Output) {
 	info := frame.Info
 	// With extra usage switched on, calls go through past a rejected window.
 	report := &agents.LimitsReported{Spent: info.Status == "rejected" && !info.IsUsingOverage}
+	if model := modelLimits[info.RateLimitType]; report.Spent && model != "" {
+		report.Spent, report.SpentModel = false, model
+	}
+	if c.Turn.Open {
+		c.Turn.SpentModel = report.SpentModel
+	}
 	c.Turn.Spent = report.Spent && c.Turn.Open
-	if report.Spent {
+	if report.Spent || report.SpentModel != "" {
 		report.Resets = agents.UnixTime(info.ResetsAt)
 	}
 	for _, known := range []struct {

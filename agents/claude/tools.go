@@ -83,14 +83,15 @@ func absolute(dir, path string) string {
 }
 
 func (c *conversation) called(parent string, b block, out agents.Output) {
-	call := describe(b.Name, b.Input, c.launch.Spec.Dir)
+	call := describe(b.Name, b.Input, c.dir())
 	call.ID, call.Parent = b.ID, parent
 	c.noteFolderChange(call)
 	switch b.Name {
 	case "ExitPlanMode":
 		// With no plan file, the ask comes without the plan.
 		c.Plan = b.Input.text("plan")
-	case "TaskCreate", "TaskUpdate", "TaskList", "ScheduleWakeup", "CronCreate", "CronDelete":
+	case "TaskCreate", "TaskUpdate", "TaskList", "ScheduleWakeup", "CronCreate", "CronDelete",
+		"EnterWorktree", "ExitWorktree":
 		c.Watched[call.ID] = call
 	}
 	out.Emit(&agents.ToolCalled{Call: call})
@@ -105,7 +106,7 @@ func (c *conversation) toolResults(parent string, frame messageFrame, out agents
 		text := strings.TrimSuffix(strings.TrimPrefix(b.Content.text(), "<tool_use_error>"), "</tool_use_error>")
 		finished := &agents.ToolFinished{ID: b.ToolUseID, Parent: parent, Failed: b.IsError,
 			Output: agents.Text{Text: text},
-			Diffs:  frame.Result.diffs(c.launch.Spec.Dir)}
+			Diffs:  frame.Result.diffs(c.dir())}
 		for _, part := range b.Content {
 			if data, err := base64.StdEncoding.DecodeString(part.Source.Data); part.Type == "image" && err == nil &&
 				len(data) > 0 {
@@ -114,6 +115,7 @@ func (c *conversation) toolResults(parent string, frame messageFrame, out agents
 		}
 		if call, watched := c.Watched[b.ToolUseID]; watched && !b.IsError {
 			input := as[arguments]([]byte(call.Input.Text))
+			c.trackWorktree(call, frame.Result, out)
 			c.trackTodos(call, input, frame.Result, out)
 			c.trackWakeups(call, input, frame.Result, out)
 		}

@@ -18,9 +18,10 @@ type turn struct {
 	Waiting []string `json:"waiting,omitempty"` // prompts that it has not started on
 	Stopped bool     `json:"stopped,omitempty"`
 
-	Error     string `json:"error,omitempty"`
-	ErrorText string `json:"error_text,omitempty"`
-	Spent     bool   `json:"spent,omitempty"`
+	Error      string `json:"error,omitempty"`
+	ErrorText  string `json:"error_text,omitempty"`
+	Spent      bool   `json:"spent,omitempty"`
+	SpentModel string `json:"spent_model,omitempty"`
 
 	Ending agents.TurnEnded `json:"ending"` // what its results add up to
 }
@@ -41,6 +42,7 @@ type resultFrame struct {
 	Status   int                   `json:"api_error_status"`
 	Prompts  []string              `json:"user_message_uuids"`
 	Usage    map[string]modelUsage `json:"model_usage_since_last_result"`
+	Totals   map[string]modelUsage `json:"modelUsage"`
 }
 
 type modelUsage struct {
@@ -69,8 +71,8 @@ func (c *conversation) Steer(in agents.Input, out agents.Output) {
 	frame := object{
 		"type": "user", "uuid": in.ID, "parent_tool_use_id": nil, "message": object{"role": "user", "content": body},
 	}
-	if c.launch.Confined || c.Applied.Guarded && strings.Contains(in.Text, "@") {
-		// Otherwise @path sends a file to the model with no call that a rule could see.
+	if c.launch.Confined {
+		// Otherwise @path sends a file to the model with no call that perch could check.
 		frame["client_composed"] = true
 	}
 	c.Turn.Waiting = append(c.Turn.Waiting, in.ID)
@@ -124,10 +126,13 @@ func (c *conversation) result(frame resultFrame, out agents.Output) {
 	if !c.Turn.Open {
 		return
 	}
-	c.count(frame.Usage)
+	c.count(c.usageOf(frame, out))
 	var problem *agents.Problem
 	if frame.IsError {
 		problem = c.turnProblem(frame)
+	} else if frame.Reason == "hook_stopped" {
+		problem = agents.Problemf("hook_stopped", "A hook in your Claude Code settings stopped this turn.").
+			WithRemedy("Deal with its cause, then continue.")
 	} else if c.Turn.Error != "" {
 		notify(out, agents.LevelWarning, agents.CodeModelFailed, c.Turn.ErrorText, "")
 	}
@@ -161,6 +166,9 @@ func (c *conversation) end(out agents.Output) {
 	out.Emit(&ending)
 	c.forgetOverdue()
 	c.measure(out)
+	if c.Toolset.Starting {
+		c.listServers(out)
+	}
 }
 
 // count uses the figures since the last result. The running totals jump at a resume, a kill and a /clear.
@@ -195,6 +203,9 @@ func (c *conversation) turnProblem(frame resultFrame) *agents.Problem {
 	}
 	problem := &agents.Problem{Code: agents.CodeAgentFailed, Detail: frame.detail(), Remedy: "Try again."}
 	switch cause := c.Turn.Error; {
+	case c.Turn.SpentModel != "" && (cause == "rate_limit" || frame.APIError == "usage_limit_reached"):
+		problem.Code = agents.CodeModelSpent
+		problem.Remedy = "Only the quota for " + c.Turn.SpentModel + " is spent. Choose another model, or wait."
 	case frame.APIError == "usage_limit_reached", c.Turn.Spent && cause == "rate_limit":
 		problem.Code, problem.Remedy = agents.CodeQuotaSpent, "Continue when the quota resets, or on another account."
 	case cause == "authentication_failed", frame.Status == http.StatusUnauthorized:

@@ -15,12 +15,13 @@ const inspectWithin = 30 * time.Second
 
 // Installation is what an agent's own program says of itself.
 type Installation struct {
-	Name     string          `json:"name"`
-	Title    string          `json:"title"`
-	Path     string          `json:"path,omitempty" doc:"Absent if it is not installed."`
-	Version  string          `json:"version,omitempty"`
-	SignedIn *bool           `json:"signed_in,omitempty" doc:"Of its default account. Absent if it cannot tell."`
-	Problem  *agents.Problem `json:"problem,omitempty"`
+	Name     string            `json:"name"`
+	Title    string            `json:"title"`
+	Path     string            `json:"path,omitempty" doc:"Absent if it is not installed."`
+	Version  string            `json:"version,omitempty"`
+	SignedIn *bool             `json:"signed_in,omitempty" doc:"Of its default account. Absent if it cannot tell."`
+	Problem  *agents.Problem   `json:"problem,omitempty"`
+	Faults   []*agents.Problem `json:"faults,omitempty" doc:"What its sessions would lack or fail on, such as being too old or a broken config."`
 }
 
 type inspection struct {
@@ -71,6 +72,15 @@ func (a *Agents) inspect(driver agents.Driver) Installation {
 	}
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(version)), "\n")
 	found.Version = agents.Shorten(agents.OneLine(firstLine), 80)
+	if agents.Older(found.Version, info.MinVersion) {
+		found.Faults = []*agents.Problem{agents.Problemf(agents.CodeTooOld,
+			"%s is too old: it is %s, and perch needs %s.", info.Title, found.Version, info.MinVersion).
+			WithRemedy(info.Install)}
+		return found
+	}
+	if inspector, ok := driver.(agents.Inspector); ok {
+		found.Faults = inspector.Inspect(agents.Probe{Version: found.Version, Environ: a.Environ, Run: run})
+	}
 	if len(info.LoginCheck) == 0 {
 		return found
 	}

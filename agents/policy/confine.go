@@ -8,7 +8,7 @@ import (
 	"perch/agents/folder"
 )
 
-// JudgeConfined denies all that the confinement does not name. The session's rules and plan mode can only take away.
+// JudgeConfined denies all that the confinement does not name. Plan mode can only take away.
 func JudgeConfined(spec Scope, call agents.ToolCall, now time.Time) agents.Verdict {
 	c := spec.Confinement
 	deny := func(reason string) agents.Verdict { return agents.Verdict{Effect: agents.EffectDeny, Reason: reason} }
@@ -28,9 +28,6 @@ func JudgeConfined(spec Scope, call agents.ToolCall, now time.Time) agents.Verdi
 		return deny("There is no such path in the project's folders, and this turn is confined to them.")
 	case edit && (!onOrdinaryFiles(spec, call) || slices.ContainsFunc(call.Paths, configures)):
 		return deny("This turn may not change hidden files, git's files or an agent's instructions.")
-	}
-	if verdict := Judge(spec, call); verdict.Effect == agents.EffectDeny || verdict.Effect == agents.EffectAsk {
-		return verdict
 	}
 	if edit && spec.Mode == agents.ModePlan {
 		return agents.Verdict{Effect: agents.EffectAsk}

@@ -58,11 +58,10 @@ func TestConfinedCalls(t *testing.T) {
 	}
 	check(work, now.Add(time.Hour), agents.ToolRead, agents.EffectDeny, "a.txt")
 
-	planning, ask, closed, ruled := work, work, work, work
-	planning.Mode, closed.Confinement, ruled.Rules = agents.ModePlan, nil, []agents.Rule{{Effect: agents.EffectDeny}}
+	planning, ask, closed := work, work, work
+	planning.Mode, closed.Confinement = agents.ModePlan, nil
 	ask.Confinement = &agents.Confinement{Folders: []string{dir}, Until: now.Add(time.Hour)}
 	check(planning, now, agents.ToolEdit, agents.EffectAsk, "a.txt")
 	check(ask, now, agents.ToolEdit, agents.EffectDeny, "a.txt")
 	check(closed, now, agents.ToolRead, agents.EffectDeny, "a.txt")
-	check(ruled, now, agents.ToolRead, agents.EffectDeny, "a.txt")
 }

@@ -7,16 +7,9 @@ import (
 	"perch/agents"
 )
 
-// Judge applies a spec's rules, mode and allowlist to a call. Deny beats ask, and ask beats allow. A verdict with no
-// effect has a reason if a person would have expected the call to run unasked.
+// Judge applies a spec's rules, mode and allowlist to a call. A verdict with no effect has a reason if
+// a person would have expected the call to run unasked.
 func Judge(spec Scope, call agents.ToolCall) agents.Verdict {
-	for _, effect := range []agents.Effect{agents.EffectDeny, agents.EffectAsk} {
-		for _, rule := range spec.Rules {
-			if rule.Effect == effect && matches(rule, spec, call) {
-				return agents.Verdict{Effect: effect, Reason: rule.Reason}
-			}
-		}
-	}
 	if allowed(spec, call) {
 		return agents.Verdict{Effect: agents.EffectAllow}
 	}

@@ -45,13 +45,9 @@ func TestRulesModesAndSwitches(t *testing.T) {
 		"listed tool": {
 			agents.Spec{Allowlist: []agents.Allowance{{Tool: "write"}}}, edit("a"), agents.EffectAllow,
 		},
-		"yolo": {agents.Spec{Mode: yolo}, shell("rm x"), agents.EffectAllow},
-		"ask beats yolo": {
-			agents.Spec{Mode: yolo, Rules: rules("allow", "ask")}, shell("ls"), agents.EffectAsk,
-		},
-		"deny beats ask": {
-			agents.Spec{Mode: yolo, Rules: rules("ask", "deny")}, shell("ls"), agents.EffectDeny,
-		},
+		"yolo":                          {agents.Spec{Mode: yolo}, shell("rm x"), agents.EffectAllow},
+		"an allow rule":                 {agents.Spec{Rules: rules("allow")}, shell("ls"), agents.EffectAllow},
+		"stored rules of other effects": {agents.Spec{Rules: rules("ask", "deny")}, shell("ls"), ""},
 	} {
 		c.spec.Dir = dir
 		if got := Judge(For(c.spec, BuiltIn), c.call).Effect; got != c.want {

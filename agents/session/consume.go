@@ -11,6 +11,7 @@ import (
 	"perch/agents/holder"
 	"perch/agents/installed"
 	"perch/agents/session/run"
+	"perch/agents/specs"
 	"perch/store"
 )
 
@@ -75,6 +76,11 @@ func (s *sink) Emit(payload agents.Payload) {
 	case *agents.LimitsReported:
 		e.Agent, e.Account = o.state.Spec.Agent, o.private.Run.Launch.Spec.Account
 		o.emit(e)
+	case *agents.FolderEntered:
+		spec, notice := specs.Moved(o.state.Spec, o.state.Checkout, e.Dir)
+		o.emit(&agents.SpecChanged{Spec: spec})
+		o.emit(notice)
+		o.readCheckout()
 	case *agents.ToolsetReported:
 		o.noteToolset(e.Toolset)
 	case *agents.ConversationBound:

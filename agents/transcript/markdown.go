@@ -161,6 +161,8 @@ func (d *document) decision(ask agents.Ask, closed *agents.AskClosed) {
 	subject, answer := string(ask.Type), closed.Answer
 	if ask.Type == agents.AskTool && ask.Call != nil {
 		subject = ask.Call.Title
+	} else if ask.Server != nil {
+		subject = ask.Server.Name + ": " + ask.Server.Message
 	}
 	switch {
 	case answer == nil:
@@ -170,7 +172,7 @@ func (d *document) decision(ask agents.Ask, closed *agents.AskClosed) {
 		if answer.Reason != "" {
 			d.block("%s", fenced("text", answer.Reason))
 		}
-	case ask.Type == agents.AskQuestion:
+	case len(ask.Questions) > 0:
 		for i, chosen := range answer.Answers[:min(len(answer.Answers), len(ask.Questions))] {
 			d.block("**Question:** %s\n\n**Answer:** %s", inline(ask.Questions[i].Text),
 				inline(cmp.Or(strings.Join(chosen, ", "), "(skipped)")))

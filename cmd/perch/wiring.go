@@ -14,6 +14,7 @@ import (
 	"perch/agents/provider"
 	"perch/agents/schedule"
 	"perch/agents/session"
+	"perch/agents/tools"
 	"perch/agents/undo"
 	"perch/agents/usage"
 	"perch/agents/worktree"
@@ -69,6 +70,7 @@ func (w *server) wire(ctx context.Context) {
 
 	// Sessions and their agents
 	use(w, api.Sessions(sessions, &w.topics, presence, version))
+	use(w, tools.New(sessions))
 	use(w, classic.Feature(sessions, db))
 	use(w, feature.Feature{Routes: roster.Routes(topic("agents"))})
 	accounts := use(w, must(account.New(ctx, account.Config{

@@ -71,6 +71,8 @@ func (p Policy) Request(ask agents.Ask, whole func(agents.Text) string) (text st
 		return "", false
 	case !p.Detail:
 		return "", true
+	case ask.Server != nil:
+		return terminal.Exact(terminal.ServerRequest(*ask.Server)), false
 	case ask.Call == nil:
 		return terminal.Exact(terminal.DescribeConfig(ask, whole)), false
 	}

@@ -75,6 +75,8 @@ func (s *scrollback) request(e *agents.AskOpened) frame {
 	switch ask.Type {
 	case agents.AskPlan:
 		f["tool"], f["input"] = "ExitPlanMode", frame{"plan": *cmp.Or(ask.Plan, &agents.Text{})}
+	case agents.AskServer:
+		f["tool"], f["input"] = "ServerQuestion", frame{"server": ask.Server, "fields": ask.Questions}
 	case agents.AskTrust:
 		f["tool"], f["input"] = "TrustFolder", frame{"files": ask.Files, "diffs": ask.Diffs,
 			"description": "Allow loads this folder's own hooks and agent config as they are now. " +

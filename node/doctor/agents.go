@@ -8,11 +8,16 @@ import (
 	"perch/agents/installed"
 )
 
-// Agents judges each agent's path, version and login. One that is missing is a failure only if all are.
+// Agents judges each agent's path, version, config and login. One that is missing is a failure only if all are.
 func Agents(installations []installed.Installation) (findings []health.Finding) {
 	some := slices.ContainsFunc(installations, func(i installed.Installation) bool { return i.Path != "" })
 	for _, agent := range installations {
-		findings = append(findings, judgeAgent(agent).About(agent.Title))
+		if agent.Problem != nil || len(agent.Faults) == 0 {
+			findings = append(findings, judgeAgent(agent).About(agent.Title))
+		}
+		for _, fault := range agent.Faults {
+			findings = append(findings, health.Fail(fault.Detail, fault.Remedy).About(agent.Title))
+		}
 	}
 	if !some {
 		findings = append(findings, health.Fail("No agent is installed, so no session can run.",

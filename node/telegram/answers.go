@@ -97,7 +97,7 @@ func (v *updateHandler) answerInWords(ctx context.Context, message int, text str
 		return false, err
 	}
 	shown, err := v.card(ctx, v.chat.ID, session, id)
-	if err != nil || len(shown.form.Done) >= len(ask.Questions) {
+	if err != nil || ask.Server != nil || len(shown.form.Done) >= len(ask.Questions) {
 		return false, err
 	}
 	return true, v.fill(ctx, session, ask, shown.form.completed(ask.Questions[len(shown.form.Done)], text))

@@ -99,6 +99,15 @@ func (r *relay) face(
 	action := func(label, action string) button {
 		return button{label, pressAsk + ":" + action + ":" + ask.ID + ":" + session}
 	}
+	if ask.Server != nil {
+		// A form may hold what does not belong in a chat, and only the app can check its fields.
+		body, withheld := r.policy().Request(ask, nil)
+		if withheld || len(ask.Questions) > 0 || len(body) > maxInCard {
+			return "An MCP server has a question.", "Answer it in the app: " + r.Link(session) + "?ask=" + ask.ID,
+				[]button{action("Decline", actionDeny)}
+		}
+		return "Accept this request?", body, []button{action("Accept", actionAllow), action("Decline", actionDeny)}
+	}
 	if ask.Type == agents.AskQuestion && len(f.Done) < len(ask.Questions) {
 		n := len(f.Done)
 		question := ask.Questions[n]

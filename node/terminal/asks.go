@@ -26,6 +26,8 @@ func Describe(ask agents.Ask, whole Whole) string {
 				lines = append(lines, strings.TrimSuffix("- "+choice.Label+": "+choice.Description, ": "))
 			}
 		}
+	case ask.Server != nil:
+		return indent(Exact(describeServer(ask)))
 	case ask.Type == agents.AskPlan && ask.Plan != nil:
 		lines = []string{"a plan", whole(*ask.Plan)}
 	case ask.Type == agents.AskTrust:
@@ -34,6 +36,32 @@ func Describe(ask agents.Ask, whole Whole) string {
 		return indent(Exact(describeCall(*ask.Call, ask.Reason, whole)))
 	}
 	return indent(Printable(cmp.Or(strings.Join(lines, "\n"), string(ask.Type))))
+}
+
+// ServerRequest is who asks what, and the whole of any link.
+func ServerRequest(request agents.ServerRequest) string {
+	text := fmt.Sprintf("the MCP server %q asks: %s", request.Name, request.Message)
+	if request.URL != "" {
+		text += "\nIt wants you to open " + request.URL
+	}
+	return text
+}
+
+func describeServer(ask agents.Ask) string {
+	lines := []string{ServerRequest(*ask.Server)}
+	for _, question := range ask.Questions {
+		line := strings.TrimPrefix(question.Header+": "+question.Text, ": ")
+		if f := question.Field; f != nil && len(f.Default) > 0 {
+			line += " (empty for " + strings.Join(f.Default, ", ") + ")"
+		} else if f != nil && !f.Required {
+			line += " (may be empty)"
+		}
+		lines = append(lines, line)
+		for _, choice := range question.Choices {
+			lines = append(lines, "- "+choice.Label)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describeCall(call agents.ToolCall, reason string, whole Whole) string {

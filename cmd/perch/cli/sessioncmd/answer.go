@@ -26,7 +26,7 @@ func (g Commands) Approve() *cobra.Command {
 		switch {
 		case *always && ask.Type != agents.AskTool:
 			return answer, errors.New("--always is only for a tool call")
-		case len(*typed) > 0 && ask.Type != agents.AskQuestion:
+		case len(*typed) > 0 && len(ask.Questions) == 0:
 			return answer, errors.New("--answer is only for a question")
 		case len(*typed) != len(ask.Questions):
 			return answer, fmt.Errorf("give --answer once for each question, here %d in all", len(ask.Questions))
