@@ -7,6 +7,7 @@
   import { DEFAULT } from '../accounts/accounts'
   import { checkLogins, signedOut } from '../accounts/logins'
   import SignedOut from '../accounts/SignedOut.svelte'
+  import Faults from './Faults.svelte'
   import ModeChip from '../chat/composer/ModeChip.svelte'
   import ModelChip from '../chat/composer/ModelChip.svelte'
   import PromptBox from '../chat/composer/PromptBox.svelte'
@@ -33,6 +34,7 @@
   {:else if agent && signedOut(machine, agent.name, launch.account)}
     <SignedOut {machine} agent={agent.name} account={launch.account} />
   {/if}
+  {#if agent}<Faults {machine} agent={agent.name} />{/if}
   <PromptBox
     {machine}
     draft={launch.draft}

@@ -9,6 +9,7 @@
   import PlanAsk from './PlanAsk.svelte'
   import type { CardProps } from './props'
   import QuestionAsk from './QuestionAsk.svelte'
+  import ServerAsk from './ServerAsk.svelte'
   import ToolAsk from './ToolAsk.svelte'
   import TrustAsk from './TrustAsk.svelte'
 
@@ -19,6 +20,7 @@
     question: QuestionAsk,
     plan: PlanAsk,
     trust: TrustAsk,
+    server: ServerAsk,
   }
 
   // A card belongs to one ask, which never changes: key it by session and ask.

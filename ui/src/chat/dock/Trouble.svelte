@@ -34,6 +34,19 @@
   // Claude Code says when it is the first exchange that is too long, which compacting does not shorten.
   const ordered = $derived(pause.detail.includes('cannot be compacted') ? [...shorter].reverse() : shorter)
 
+  // The remedy names the family that is spent. The default model may be of any.
+  const otherModels = $derived(
+    (remote.catalog.value?.models ?? [])
+      .filter(({ id, title }) => id && id !== session.spec.model && !pause.remedy?.includes(title.split(' ')[0]!))
+      .map(({ id, title }) => ({ label: `Continue with ${title}`, run: () => continueWith(id) })),
+  )
+
+  async function continueWith(model: string) {
+    const from = remote
+    await from.change({ model })
+    await from.resume('continue')
+  }
+
   /** Queued prompts would run first and fail the same way, so they are taken back. */
   async function compact() {
     const from = remote
@@ -50,6 +63,8 @@
   <div class={['rest', { folded: frame.folded }]}>
     {#if filler}
       <Lazy load={filler.load} props={given} />
+    {:else if pause.code === 'model_spent'}
+      <NextStep problem={pause} steps={[...otherModels, ...steps]} urgent />
     {:else if overflowed(pause)}
       <NextStep
         problem={{ detail: pause.detail, remedy: 'The model cannot take in more. The same prompt would fail again.' }}

@@ -21,7 +21,7 @@ export function remedies(session: Pick<Session, 'turn' | 'queue'>, pause: Proble
     ['continue', 'Continue'],
     ['retry', cut ? 'Send again' : 'Try again'],
   ]
-  return [...(cut ? ways : ways.reverse()), ['queue', queued ? 'Skip to the queue' : 'Dismiss']]
+  return [...(cut || pause.code === 'hook_stopped' ? ways : ways.reverse()), ['queue', queued ? 'Skip to the queue' : 'Dismiss']]
 }
 
 /** Reports whether the conversation has outgrown the model's window. Agents pass on their vendor's words for that. */
@@ -32,6 +32,8 @@ export function overflowed({ code, detail }: Problem): boolean {
 
 const HEADLINES: Record<string, string> = {
   quota_spent: 'The quota is spent',
+  model_spent: 'This model’s quota is spent',
+  hook_stopped: 'A hook stopped the turn',
   rate_limited: 'Too many requests',
   signed_out: 'The agent is signed out',
   resume_failed: 'It cannot be resumed',

@@ -13,6 +13,7 @@
   const WORDS: Record<string, [allowed: string, denied: string, withdrawn: string]> = {
     tool: ['Allowed', 'Denied', 'Not answered'],
     question: ['Answered', 'Question skipped', 'Question not answered'],
+    server: ['Request accepted', 'Request declined', 'Request not answered'],
     plan: ['Plan approved', 'Plan sent back', 'Plan not answered'],
     trust: ['Folder’s config trusted', 'Running without the folder’s config', 'Folder not confirmed'],
   }
@@ -36,6 +37,7 @@
   {:else}
     <div class="head">{@render head()}</div>
   {/if}
+  {#if ask.server}<p class="detail">{ask.server.name}: {ask.server.message}</p>{/if}
   {#each ask.questions ?? [] as question, at (at)}
     <p class="detail">
       <span class="muted">{question.text}</span>

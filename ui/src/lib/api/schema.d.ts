@@ -1407,6 +1407,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a session's MCP servers, skills and instruction files */
+        get: operations["listTools"];
+        put?: never;
+        /** Reconnect an MCP server, or switch it off or on */
+        post: operations["controlToolServer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/uploads": {
         parameters: {
             query?: never;
@@ -1798,6 +1816,8 @@ export interface components {
             /** @description Its conversations can be forked, and handed to and from a terminal. */
             terminal?: boolean;
             title: string;
+            /** @description It reports its MCP servers, and they can be reconnected and switched off. */
+            toolset?: boolean;
         };
         AgentList: {
             agents: components["schemas"]["Agent"][];
@@ -1866,8 +1886,10 @@ export interface components {
             questions?: components["schemas"]["Question"][];
             /** @description Why it asks, when that is known. */
             reason?: string;
+            /** @description For server: who asks what. A form's fields are the questions; with neither those nor a link, it is yes or no. */
+            server?: components["schemas"]["ServerRequest"];
             /** @enum {string} */
-            type: "tool" | "question" | "plan" | "trust";
+            type: "tool" | "question" | "plan" | "trust" | "server";
         };
         AskClosed: {
             /** @description Absent when the ask was withdrawn, stopped or interrupted. */
@@ -1948,6 +1970,8 @@ export interface components {
         Choice: {
             description?: string;
             label: string;
+            /** @description For a field: what the server gets, if not the label. */
+            value?: string;
         };
         Cleared: Record<string, never>;
         ClientFrame: {
@@ -2987,6 +3011,23 @@ export interface components {
             /** @enum {string} */
             type: "events";
         };
+        Field: {
+            /** @description What the form starts with, and what a skipped question stands for. */
+            default?: string[];
+            /** @description Of a string: email, uri, date or date-time. */
+            format?: string;
+            /** Format: double */
+            max?: number;
+            /**
+             * Format: double
+             * @description Bounds a number, the length of a string, or how many are chosen.
+             */
+            min?: number;
+            name: string;
+            required?: boolean;
+            /** @enum {string} */
+            type: "string" | "number" | "integer" | "boolean" | "array";
+        };
         FileRemark: {
             /** @description Absolute. Empty in a last entry that counts those which are not listed. */
             path: string;
@@ -3225,6 +3266,8 @@ export interface components {
             path: string;
         };
         Installation: {
+            /** @description What its sessions would lack or fail on, such as being too old or a broken config. */
+            faults?: components["schemas"]["Problem"][];
             name: string;
             /** @description Absent if it is not installed. */
             path?: string;
@@ -3317,6 +3360,8 @@ export interface components {
             resets_at?: string;
             /** @description Calls are being refused. A warning is not spent. */
             spent: boolean;
+            /** @description The one family of models that is refused, while the account is not spent. */
+            spent_model?: string;
             windows?: components["schemas"]["QuotaWindow"][];
         };
         Link: {
@@ -3855,6 +3900,8 @@ export interface components {
         };
         Question: {
             choices?: components["schemas"]["Choice"][];
+            /** @description Set in an MCP server's form. */
+            field?: components["schemas"]["Field"];
             header?: string;
             multiple?: boolean;
             text: string;
@@ -3961,14 +4008,12 @@ export interface components {
             routes: components["schemas"]["RouteEntry"][];
         };
         Rule: {
-            /** @enum {string} */
-            effect: "allow" | "ask" | "deny";
+            /** @description Always allow. A stored rule with another effect does nothing. */
+            effect: string;
             /** @description Match only calls on ordinary files inside the session's folders. */
             inside?: boolean;
             kind?: string;
             owner: string;
-            /** @description What the agent is told of a denial. */
-            reason?: string;
         };
         Schedule: {
             /** @description An existing session is switched to it, as to mode and model. */
@@ -4035,8 +4080,22 @@ export interface components {
             started_at?: string;
         };
         Seen: Record<string, never>;
+        ServerAction: {
+            /**
+             * @description Off and on hold for this session, from its next turn.
+             * @enum {string}
+             */
+            action: "reconnect" | "off" | "on";
+            server: string;
+        };
         /** @description What the server sends on the socket. Skip types that are not listed here. */
         ServerFrame: components["schemas"]["HelloFrame"] | components["schemas"]["SessionsFrame"] | components["schemas"]["EventsFrame"] | components["schemas"]["DeltaFrame"] | components["schemas"]["ChangedFrame"] | components["schemas"]["HeartbeatFrame"] | components["schemas"]["ErrorFrame"];
+        ServerRequest: {
+            message: string;
+            name: string;
+            /** @description An http or https page that it wants opened. Allow says that the person goes there. */
+            url?: string;
+        };
         Session: {
             /**
              * Format: date-time
@@ -4130,6 +4189,19 @@ export interface components {
             /** @description By port. */
             servers: components["schemas"]["SessionServer"][];
         };
+        SessionTools: {
+            /** @description The paths of the instruction files that it has loaded. */
+            instructions?: string[];
+            /** @description The running agent has just said this. Otherwise it is the last report. */
+            live: boolean;
+            /** Format: date-time */
+            reported_at?: string;
+            /** @description MCP servers. Absent if the agent has not reported them, as are the others. */
+            servers?: components["schemas"]["ToolServer"][];
+            skills?: components["schemas"]["Skill"][];
+            /** @description The agent reports its tools. */
+            supported: boolean;
+        };
         SessionsFrame: {
             /** Format: int64 */
             cursor: number;
@@ -4197,6 +4269,12 @@ export interface components {
             /** @description A bare code, code#state, or the callback's whole address. */
             text: string;
         };
+        Skill: {
+            description?: string;
+            name: string;
+            /** @description Where it comes from, in the agent's words or as a path. */
+            source?: string;
+        };
         SlashCommand: {
             description?: string;
             hint?: string;
@@ -4234,6 +4312,8 @@ export interface components {
             model?: string;
             /** @description Set by features, never by hand. */
             rules?: components["schemas"]["Rule"][];
+            /** @description MCP servers that are switched off in this session alone. */
+            servers_off?: string[];
         };
         SpecChanged: {
             spec: components["schemas"]["Spec"];
@@ -4403,6 +4483,15 @@ export interface components {
             images?: components["schemas"]["Image"][];
             output: components["schemas"]["Text"];
             parent?: string;
+        };
+        ToolServer: {
+            /** @description Why it failed. */
+            error?: string;
+            name: string;
+            /** @enum {string} */
+            state: "starting" | "connected" | "failed" | "signed_out" | "off";
+            /** @description Their names, if the agent gives them. */
+            tools?: string[];
         };
         Transcription: {
             text: string;
@@ -8072,6 +8161,75 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TerminalCommand"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listTools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionTools"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    controlToolServer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerAction"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionTools"];
                 };
             };
             /** @description Error */
