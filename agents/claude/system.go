@@ -78,7 +78,7 @@ func (c *conversation) system(frame systemFrame, out agents.Output) {
 		delete(c.Started, frame.TaskID)
 	case "task_progress", "task_updated", "thinking_tokens", "session_state_changed", "permission_denied",
 		"hook_started", "hook_progress", "hook_response", "files_persisted", "memory_recall", "commands_changed",
-		"vcs_state_changed", "elicitation_complete":
+		"vcs_state_changed", "elicitation_complete", "ui_invalidate":
 	default:
 		if frame.Content != "" {
 			notified(frame, out)

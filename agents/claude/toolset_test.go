@@ -70,10 +70,13 @@ func TestServersAndBrokenSettings(t *testing.T) {
 	run("no MCP server", "tools", c.ID, "--off", "other")
 	run("desk: off", "tools", c.ID, "--off", "desk")
 	c.Run("Again.")
-	var found tools.SessionTools
-	server.Call("GET", "/api/v1/sessions/"+c.ID+"/tools", nil, &found)
-	if !found.Live || slices.Contains(c.lastRequest().Tools, "mcp__desk__ask") {
-		t.Errorf("with the server off: %+v, and tools %v", found, c.lastRequest().Tools)
+	perchtest.Await(t, "a live report", func() bool {
+		var found tools.SessionTools
+		server.Call("GET", "/api/v1/sessions/"+c.ID+"/tools", nil, &found)
+		return found.Live
+	})
+	if slices.Contains(c.lastRequest().Tools, "mcp__desk__ask") {
+		t.Errorf("with the server off, the tools are %v", c.lastRequest().Tools)
 	}
 	if c.told(`"gone" did not start: ENOENT`) != 1 || c.told(settings) == 0 {
 		t.Errorf("notices %+v", perchtest.Payloads[agents.Notice](c.Session))
@@ -104,13 +107,14 @@ func TestHooksAndAWorktree(t *testing.T) {
 	perchtest.Await(t, "the changed files", func() bool {
 		return strings.Contains(fmt.Sprint(perchtest.Payloads[agents.FilesChanged](c.Session)), "new.txt")
 	})
-	if c.told("Stop hook") != 1 || c.told("ctrl+") != 0 {
+	if c.told("stop hook") != 1 || c.told("ctrl+") != 0 {
 		t.Errorf("notices %+v", perchtest.Payloads[agents.Notice](c.Session))
 	}
 	if out, err := server.Run("stop", "--all"); err != nil {
 		t.Fatal(err, out)
 	}
-	turn := c.Run(agenttest.Prompt("Read.", step{Call: call{Read: "new.txt"}})).Turn
+	c.Send(agenttest.Prompt("Read.", step{Call: call{Read: "new.txt"}}))
+	turn := c.AwaitRest().Turn
 	if turn.Problem == nil || turn.Problem.Code != "hook_stopped" || !c.lastRequest().Says("Move.") {
 		t.Errorf("turn %+v, problem %v", turn, turn.Problem)
 	}
