@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -69,14 +68,15 @@ func TestServersAndBrokenSettings(t *testing.T) {
 	run("desk: connected", "tools", c.ID, "--reconnect", "desk")
 	run("no MCP server", "tools", c.ID, "--off", "other")
 	run("desk: off", "tools", c.ID, "--off", "desk")
-	c.Run("Again.")
+	// A resumed conversation still describes the tools to the model, so only a call shows that the server is gone.
+	c.Run(agenttest.Prompt("Again.", step{Call: call{Tool: "mcp__desk__greet", Input: object{"name": "Ada"}}}))
 	perchtest.Await(t, "a live report", func() bool {
 		var found tools.SessionTools
 		server.Call("GET", "/api/v1/sessions/"+c.ID+"/tools", nil, &found)
 		return found.Live
 	})
-	if slices.Contains(c.lastRequest().Tools, "mcp__desk__ask") {
-		t.Errorf("with the server off, the tools are %v", c.lastRequest().Tools)
+	if result := last[agents.ToolFinished](c); !result.Failed || strings.Contains(result.Output.Text, "Hello") {
+		t.Errorf("a server that is off answered: %+v", result)
 	}
 	if c.told(`"gone" did not start: ENOENT`) != 1 || c.told(settings) == 0 {
 		t.Errorf("notices %+v", perchtest.Payloads[agents.Notice](c.Session))
