@@ -35,5 +35,6 @@ func Machine(tailnet func() status.Tailnet, agents *installed.Agents, db *store.
 		},
 		health.One("Disk", func(ctx context.Context) health.Finding { return Disk(ctx, data) }),
 		health.One("Database", func(ctx context.Context) health.Finding { return Database(ctx, db) }),
+		folderChecks(),
 	)}
 }

@@ -38,13 +38,15 @@ func judge(p status.TailnetProblem, s status.Tailnet) health.Finding {
 	switch p.Code {
 	case "no_owner":
 		return failure.About(subjectOwner)
-	case "magicdns_off", "https_off":
+	case "magicdns_off", "https_off", "certificate_expiring":
 		return warning.About(subjectCertificate)
 	case "certificate_failed":
 		if s.CertificateExpiry != nil {
 			return warning.About(subjectCertificate)
 		}
 		return failure.About(subjectCertificate)
+	case "ephemeral":
+		return warning.About(subjectTailnet)
 	case "key_expiring":
 		return warning.About(subjectKey)
 	case "key_expired":
@@ -70,7 +72,7 @@ func untroubled(subject string, s status.Tailnet) health.Finding {
 	case subject == subjectCertificate && s.CertificateExpiry == nil:
 		return health.Warn("The first one is on its way.", wait)
 	case subject == subjectCertificate:
-		return health.OK("Valid until %s, and renewed ahead of that.", s.CertificateExpiry.Format(time.DateOnly))
+		return health.OK("Valid until %s.", s.CertificateExpiry.Format(time.DateOnly))
 	case s.KeyExpiry == nil:
 		return health.OK("The node key does not expire.")
 	}

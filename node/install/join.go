@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -73,8 +74,11 @@ func refusalIn(s status.Tailnet, waited time.Duration) error {
 	for _, problem := range s.Problems {
 		switch problem.Code {
 		case "authkey_rejected":
-			return errors.New(problem.Detail +
-				" Make a new one on the Keys page of the Tailscale admin console, and run this again.")
+			if strings.Contains(problem.Detail, "requested tags") {
+				return errors.New(problem.Detail + " " + problem.Remedy)
+			}
+			return errors.New(problem.Detail + " Make a new one on the Keys page of the Tailscale admin console, or " +
+				"with `headscale preauthkeys create`, and run this again.")
 		case "authkey_unreadable":
 			return errors.New(problem.Detail)
 		case "start_failed":

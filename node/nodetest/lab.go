@@ -53,6 +53,8 @@ type Machine struct {
 	// SharedIn makes it a machine of another tailnet, shared into this one.
 	SharedIn   bool
 	Unapproved bool
+	// LockedOut gives it the health warning of a node that Tailnet Lock has not signed. The lab has no real lock.
+	LockedOut bool
 	// KeyExpiry applies until the machine logs in again.
 	KeyExpiry time.Time
 	// Grants are capabilities that it holds on every other machine.

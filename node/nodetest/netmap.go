@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"tailscale.com/health/healthmsg"
 	"tailscale.com/net/tsaddr"
 	"tailscale.com/tailcfg"
 	"tailscale.com/tstest/integration/testcontrol"
@@ -91,6 +92,10 @@ func (l *Lab) netmap(request *tailcfg.MapRequest) *tailcfg.MapResponse {
 	}
 	r.Node.CapMap, r.Node.Capabilities = l.policy.attributes(),
 		nil //nolint:staticcheck // The test server still fills the old list.
+	r.DisplayMessages = map[tailcfg.DisplayMessageID]*tailcfg.DisplayMessage{"*": nil}
+	if l.machines[r.Node.Hostinfo.Hostname()].LockedOut {
+		r.DisplayMessages["lock"] = &tailcfg.DisplayMessage{Title: "Locked out", Text: healthmsg.LockedOut}
+	}
 	r.DNSConfig = &tailcfg.DNSConfig{Proxied: !l.policy.MagicDNSOff}
 	if !l.policy.HTTPSOff {
 		r.DNSConfig.CertDomains = []string{r.Node.Hostinfo.Hostname() + "." + Domain}

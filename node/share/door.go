@@ -18,7 +18,8 @@ import (
 	"perch/store"
 )
 
-// door is the way in from the internet. It serves a route table of its own, and listens only while a link is live.
+// door is the way in for guests, from the internet or the tailnet. It knows them by their link alone, serves a route
+// table of its own, and listens only while a link is live.
 type door struct {
 	s      *Service
 	router *access.Router

@@ -1,7 +1,6 @@
 package share_test
 
 import (
-	"context"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -111,9 +110,14 @@ func TestEveryRouteAtTheFunnelDoor(t *testing.T) {
 		wantCode(t, local.Do("GET", path, nil), "wrong_token")
 		wantCode(t, stranger.Do("GET", path, nil), "not_owner")
 	}
-	if conn, err := w.relay.Dial(context.Background(), "tcp", host+":"+nodetest.FunnelPort); err == nil {
-		conn.Close()
-		t.Error("the Funnel port takes connections from the tailnet")
+	// On the tailnet, the owner's own phone is a guest there like any other.
+	phone := w.lab.Join(t, "phone", nodetest.Machine{}).At(t, visitor.URL)
+	wantCode(t, phone.Do("GET", "/guest/events", nil), "link_ended")
+	phone.Token = visitor.Token
+	phone.Call("GET", "/guest/events", nil, nil)
+	wantCode(t, phone.With("Origin", nodetest.URL(host)).Do("GET", "/guest/events", nil), "foreign_origin")
+	if got := phone.Do("GET", "/api/v1/sessions", nil); got.Status != 401 && got.Status != 403 {
+		t.Errorf("the owner's phone got %d from the app's API at the guests' door", got.Status)
 	}
 	app := w.public
 	app.URL = nodetest.URL(host)

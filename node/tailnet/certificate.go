@@ -1,6 +1,7 @@
 package tailnet
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -14,6 +15,8 @@ type certKeeper struct {
 	// fetch returns the stored certificate if it lasts minValidity, or else orders one.
 	fetch   func(ctx context.Context, domain string, minValidity time.Duration) (cert, key []byte, err error)
 	changed func()
+	// every, if set, is the wait between fetches, for a source that costs nothing to ask.
+	every time.Duration
 
 	held   atomic.Pointer[heldCert]
 	domain string
@@ -86,7 +89,7 @@ func (k *certKeeper) renew(ctx context.Context, domain string) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(wait):
+		case <-time.After(cmp.Or(k.every, wait)):
 		}
 	}
 }

@@ -28,6 +28,9 @@ func (n *Node) FunnelOrigin(ctx context.Context) (string, error) {
 		return "", err
 	}
 	switch me := m.door.self.Load(); {
+	case len(backend.CertDomains) == 0 && isSelfHosted(m.server.ControlURL):
+		return "", noFunnel("A public link needs Funnel and the tailnet's own HTTPS certificates, and this control "+
+			"server issues none.", "Headscale has no Funnel. Export the session to show it to someone.")
 	case !me.certifiable || backend.Self == nil || !backend.Self.HasCap(tailcfg.CapabilityHTTPS):
 		return "", noFunnel("A public link needs MagicDNS and HTTPS certificates, and this tailnet lacks one of them.",
 			"Turn both on at https://login.tailscale.com/admin/dns.")
@@ -50,14 +53,15 @@ func noFunnel(detail, remedy string) error {
 	return &agents.Problem{Code: "funnel_unavailable", Detail: detail, Remedy: remedy}
 }
 
-// ListenFunnel takes connections from the internet, and none from the tailnet, until it is closed or the node logs in
-// anew. Call it once FunnelOrigin succeeds. A connection's RemoteAddr is the visitor's, not the relay's.
+// ListenFunnel takes connections from the internet, and from the tailnet, whose devices MagicDNS sends past the relay.
+// It lasts until it is closed or the node logs in anew. Call it once FunnelOrigin succeeds. A connection's RemoteAddr
+// is the visitor's, not the relay's.
 func (n *Node) ListenFunnel() (net.Listener, error) {
 	m := n.live.Load()
 	if m == nil {
 		return nil, net.ErrClosed
 	}
-	l, err := m.server.ListenFunnel("tcp", ":"+strconv.Itoa(funnelPort), tsnet.FunnelOnly(),
+	l, err := m.server.ListenFunnel("tcp", ":"+strconv.Itoa(funnelPort),
 		tsnet.FunnelTLSConfig(&tls.Config{GetCertificate: m.certs.forHandshake}))
 	if err != nil {
 		return nil, err
@@ -68,18 +72,17 @@ func (n *Node) ListenFunnel() (net.Listener, error) {
 type funnelListener struct{ net.Listener }
 
 func (l funnelListener) Accept() (net.Conn, error) {
-	for {
-		conn, err := l.Listener.Accept()
-		if err != nil {
-			return nil, err
-		}
-		if secure, ok := conn.(*tls.Conn); ok {
-			if relayed, ok := secure.NetConn().(*ipn.FunnelConn); ok {
-				return visitorConn{conn, net.TCPAddrFromAddrPort(relayed.Src)}, nil
-			}
-		}
-		conn.Close()
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
 	}
+	visitor := conn.RemoteAddr()
+	if secure, ok := conn.(*tls.Conn); ok {
+		if relayed, ok := secure.NetConn().(*ipn.FunnelConn); ok {
+			visitor = net.TCPAddrFromAddrPort(relayed.Src)
+		}
+	}
+	return visitorConn{conn, visitor}, nil
 }
 
 type visitorConn struct {

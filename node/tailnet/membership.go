@@ -3,8 +3,6 @@ package tailnet
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +10,7 @@ import (
 	"time"
 
 	"tailscale.com/client/local"
+	"tailscale.com/health/healthmsg"
 	"tailscale.com/ipn"
 	"tailscale.com/tailcfg"
 	"tailscale.com/tsnet"
@@ -39,9 +38,12 @@ type membership struct {
 	wake   chan struct{}
 
 	configuredKey string // as read at the start, even if set aside
+	ephemeralKey  bool
+	savedID       tailcfg.StableNodeID // the node that it was at the start, if any
 	wantLogin     bool
 	heardAt       time.Time // when control was last known to be there
 	refusal       atomic.Pointer[refusal]
+	removed       atomic.Bool // control no longer knows the node
 }
 
 // refusal is control's own words for turning a login down.
@@ -50,21 +52,17 @@ type refusal struct {
 	at    time.Time
 }
 
-func newMembership(n *Node, key, savedControlURL string, interactive bool) *membership {
+func newMembership(n *Node, key string, saved ipn.LoginProfile, interactive bool) *membership {
 	m := &membership{
-		node: n, configuredKey: key, wantLogin: interactive, wake: make(chan struct{}, 1), heardAt: time.Now(),
+		node: n, configuredKey: key, savedID: saved.NodeID, wantLogin: interactive, wake: make(chan struct{}, 1),
+		heardAt: time.Now(),
 	}
 	m.server = &tsnet.Server{
 		Dir: n.config.Dir, Hostname: n.config.Hostname, AdvertiseTags: n.config.Tags,
-		ControlURL: cmp.Or(n.config.ControlURL, savedControlURL), UserLogf: logger.Discard,
+		ControlURL: cmp.Or(n.config.ControlURL, saved.ControlURL), UserLogf: logger.Discard, Logf: m.readLog,
 	}
 	if !interactive {
-		m.server.AuthKey = key
-	}
-	if n.config.Log.Enabled(context.Background(), slog.LevelDebug) {
-		m.server.Logf = func(format string, args ...any) {
-			n.config.Log.Debug("tailscale: " + redact(fmt.Sprintf(format, args...), key))
-		}
+		m.server.AuthKey, m.ephemeralKey = lasting(key)
 	}
 	return m
 }
@@ -84,6 +82,9 @@ func (m *membership) run(ctx context.Context, router *access.Router) (interactiv
 	m.door = &door{whoIs: m.client.WhoIs, owners: m.node.config.Owners}
 	m.door.self.Store(&self{})
 	m.certs = &certKeeper{fetch: m.client.CertPairWithValidity, changed: func() { signal(m.wake) }}
+	if m.node.config.CertFile != "" {
+		m.certs.fetch, m.certs.every = m.node.config.readCertificate, pollEvery
+	}
 	defer m.certs.keep(ctx, "")
 	if err := m.serve(ctx, &workers, router); err != nil {
 		return m.wantLogin, err
@@ -105,8 +106,8 @@ func (m *membership) run(ctx context.Context, router *access.Router) (interactiv
 			m.wantLogin = false
 		} else if key, _ := m.node.config.authKey(); key != "" && key != m.configuredKey {
 			return false, nil
-		} else if m.wantLogin && s.State == status.NeedsLogin && seen.expired() {
-			// tsnet asks for a login page by itself, except after an expiry.
+		} else if m.wantLogin && s.State == status.NeedsLogin && (seen.expired() || seen.removed) {
+			// tsnet asks for a login page by itself, except after an expiry or a removal.
 			m.wantLogin = m.client.StartLoginInteractive(ctx) != nil
 		}
 		select {
@@ -147,9 +148,20 @@ func (m *membership) observe(ctx context.Context) (observation, error) {
 	if err != nil {
 		return observation{}, err
 	}
-	o := observation{backend: backend, self: selfOf(backend), keyed: m.server.AuthKey != "", now: time.Now()}
-	if m.server.Sys().HealthTracker.Get().GetInPollNetMap() || backend.AuthURL != "" {
+	polling := m.server.Sys().HealthTracker.Get().GetInPollNetMap()
+	if polling {
+		m.removed.Store(false)
+	}
+	o := observation{
+		backend: backend, self: m.selfOf(backend), keyed: m.server.AuthKey != "", now: time.Now(),
+		removed: m.removed.Load(), supplied: m.node.config.CertFile != "",
+		selfHosted: isSelfHosted(m.server.ControlURL),
+	}
+	o.ephemeral = o.self.running && m.isEphemeral(backend.Self.ID)
+	if polling || o.removed || backend.AuthURL != "" {
 		m.heardAt = o.now
+	}
+	if polling || backend.AuthURL != "" {
 		m.refusal.Store(nil)
 	}
 	if r := m.refusal.Load(); r != nil && o.now.Sub(r.at) < refusalLasts {
@@ -157,6 +169,7 @@ func (m *membership) observe(ctx context.Context) (observation, error) {
 	}
 	o.controlSilent = o.now.Sub(m.heardAt) > controlGrace
 	for _, warning := range backend.Health {
+		o.lockedOut = o.lockedOut || strings.Contains(warning, healthmsg.LockedOut)
 		if _, cause, ok := strings.Cut(warning, "login error was: "); ok {
 			o.controlError = redact(cause, m.configuredKey)
 		}

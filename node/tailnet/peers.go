@@ -27,7 +27,7 @@ func (n *Node) View(ctx context.Context) (status.View, error) {
 	if err != nil {
 		return status.View{}, err
 	}
-	me := selfOf(backend)
+	me := m.selfOf(backend)
 	if !me.running {
 		return status.View{}, errNotRunning
 	}

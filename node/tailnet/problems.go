@@ -97,3 +97,24 @@ func noOwner() status.TailnetProblem {
 			"It admits nobody without a grant.",
 		"To let someone in, "+ownerRemedy)
 }
+
+func machineRemoved() status.TailnetProblem {
+	return problem("machine_removed",
+		"This machine has been removed from the tailnet: an admin deleted it, or it joined with an ephemeral key and "+
+			"then went offline.",
+		"Run `perch login`. Or make a key that is not ephemeral, and put it in the `--authkey-file`, or in "+
+			"TS_AUTHKEY and restart. Sessions and settings are kept.")
+}
+
+func joinedEphemeral() status.TailnetProblem {
+	return problem("ephemeral",
+		"This machine joined as ephemeral, so the tailnet deletes it soon after it sleeps or goes offline.",
+		"To keep it, take `ephemeral=true` off the OAuth client secret, remove the machine from the tailnet, and "+
+			"join again.")
+}
+
+func lockedOut(nodeKey string) status.TailnetProblem {
+	return problem("locked_out", "Tailnet Lock is on and this machine is not signed, so no device can reach it.",
+		"On a signing device, run `tailscale lock sign "+nodeKey+"`, or sign it from the Machines page of the "+
+			"Tailscale admin console.")
+}

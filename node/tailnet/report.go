@@ -9,7 +9,7 @@ import (
 	"perch/node/status"
 )
 
-// expiryWarning is how long ahead an expiring node key is a problem.
+// expiryWarning is how long ahead an expiring node key or supplied certificate is a problem.
 const expiryWarning = 14 * 24 * time.Hour
 
 // observation is everything known about a membership at one moment.
@@ -26,6 +26,11 @@ type observation struct {
 	certExpiry    *time.Time
 	owners        []string
 	ownerless     bool
+	removed       bool
+	lockedOut     bool
+	ephemeral     bool
+	supplied      bool // the owner supplies the certificate
+	selfHosted    bool
 }
 
 func report(state string, problems ...status.TailnetProblem) status.Tailnet {
@@ -39,6 +44,10 @@ func (o observation) expired() bool {
 func (o observation) report() status.Tailnet {
 	var s status.Tailnet
 	switch {
+	case o.removed && o.refusal == "":
+		s = report(status.NeedsLogin, machineRemoved())
+	case o.self.running && o.lockedOut:
+		s = report(status.NeedsApproval, lockedOut(o.backend.Self.PublicKey.String()))
 	case o.self.running:
 		s = report(status.Running, o.servingProblems()...)
 		s.CertificateExpiry, s.Owners = o.certExpiry, o.owners
@@ -60,6 +69,11 @@ func (o observation) report() status.Tailnet {
 	if o.controlSilent && !o.expired() {
 		s.Problems = append(s.Problems, controlUnreachable(o.controlError))
 	}
+	if o.selfHosted {
+		for i, p := range s.Problems {
+			s.Problems[i] = o.forHeadscale(p)
+		}
+	}
 	if s.State == status.NeedsLogin {
 		s.LoginURL = o.backend.AuthURL
 	}
@@ -68,6 +82,9 @@ func (o observation) report() status.Tailnet {
 }
 
 func (o observation) servingProblems() (problems []status.TailnetProblem) {
+	if o.ephemeral {
+		problems = append(problems, joinedEphemeral())
+	}
 	if o.ownerless {
 		problems = append(problems, noOwner())
 	}
@@ -76,6 +93,10 @@ func (o observation) servingProblems() (problems []status.TailnetProblem) {
 		problems = append(problems, magicDNSOff())
 	case !o.self.certifiable:
 		problems = append(problems, httpsOff())
+	case o.supplied && o.certError != nil:
+		problems = append(problems, suppliedUnusable(o.certError, o.self.dnsName, o.self.https))
+	case o.supplied && o.certExpiry != nil && o.certExpiry.Sub(o.now) < expiryWarning:
+		problems = append(problems, suppliedExpiring(*o.certExpiry))
 	case o.certError != nil:
 		problems = append(problems, certificateFailed(o.certError, o.self.https))
 	}

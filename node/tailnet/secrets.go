@@ -43,26 +43,26 @@ func (c Config) authKey() (string, error) {
 	return unquoted(words[0]), nil
 }
 
-// savedIdentity reports whether a login has ever completed, and where. State
+// savedIdentity reports whether a login has ever completed, and as whom. State
 // that cannot be read counts as an identity, so that starting names the fault.
-func savedIdentity(dir string) (controlURL string, saved bool) {
+func savedIdentity(dir string) (current ipn.LoginProfile, saved bool) {
 	content, err := os.ReadFile(filepath.Join(dir, "tailscaled.state"))
 	if os.IsNotExist(err) {
-		return "", false
+		return current, false
 	}
 	var state map[ipn.StateKey][]byte
 	if err != nil || json.Unmarshal(content, &state) != nil {
-		return "", len(content) > 0 || err != nil
+		return current, len(content) > 0 || err != nil
 	}
 	var profiles map[ipn.ProfileID]ipn.LoginProfile
 	_ = json.Unmarshal(state[ipn.KnownProfilesStateKey], &profiles) // Absent before the first login.
 	for _, profile := range profiles {
 		saved = true
 		if string(profile.Key) == string(state[ipn.CurrentProfileStateKey]) {
-			controlURL = profile.ControlURL
+			current = profile
 		}
 	}
-	return controlURL, saved
+	return current, saved
 }
 
 // Whoever opens a login page first can claim the machine, so its address is a secret too.

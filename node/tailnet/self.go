@@ -22,16 +22,16 @@ type self struct {
 	dnsName     string
 	addresses   []netip.Addr
 	magicDNS    bool
-	certifiable bool // the tailnet issues certificates for dnsName
+	certifiable bool // the tailnet issues certificates for dnsName, or the owner supplies one
 	https       bool // and a valid one is in hand
 }
 
-func selfOf(backend *ipnstate.Status) self {
+func (m *membership) selfOf(backend *ipnstate.Status) self {
 	if backend.Self == nil {
 		return self{}
 	}
 	s := self{
-		running:   backend.BackendState == ipn.Running.String() && len(backend.TailscaleIPs) > 0,
+		running:   backend.BackendState == ipn.Running.String() && len(backend.TailscaleIPs) > 0 && !m.removed.Load(),
 		user:      backend.Self.UserID,
 		tagged:    backend.Self.IsTagged(),
 		keyExpiry: backend.Self.KeyExpiry,
@@ -39,7 +39,7 @@ func selfOf(backend *ipnstate.Status) self {
 		addresses: backend.TailscaleIPs,
 		magicDNS:  backend.CurrentTailnet != nil && backend.CurrentTailnet.MagicDNSEnabled,
 	}
-	s.certifiable = s.magicDNS && slices.Contains(backend.CertDomains, s.dnsName)
+	s.certifiable = s.magicDNS && (m.node.config.CertFile != "" || slices.Contains(backend.CertDomains, s.dnsName))
 	return s
 }
 

@@ -30,6 +30,8 @@ type Config struct {
 	// AuthKeyFile overrides AuthKey. It is read again while the node is logged out.
 	AuthKey, AuthKeyFile string
 	Tags                 []string
+	// CertFile and KeyFile, if set, replace the certificate that the tailnet would issue.
+	CertFile, KeyFile string
 	// Owners are logins admitted besides the node's own user.
 	Owners     []string
 	UploadLogs bool
@@ -83,11 +85,11 @@ func (n *Node) Run(ctx context.Context, router *access.Router) {
 	retry := backoff{first: pollEvery, most: time.Minute}
 	for ctx.Err() == nil {
 		key, keyErr := n.config.authKey()
-		controlURL, saved := savedIdentity(n.config.Dir)
+		profile, saved := savedIdentity(n.config.Dir)
 		wait := pollEvery
 		switch {
 		case key != "" || saved || interactive:
-			m := newMembership(n, key, controlURL, interactive)
+			m := newMembership(n, key, profile, interactive)
 			var err error
 			if interactive, err = m.run(ctx, router); err == nil {
 				retry.reset()

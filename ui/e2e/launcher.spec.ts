@@ -101,7 +101,7 @@ test('settings change the default mode, log the machine in and show what is wron
   await page.getByRole('button', { name: 'Log in to Tailscale' }).tap()
   const login = await page.getByRole('link', { name: 'Open the login page' }).getAttribute('href')
   await fetch(login!)
-  await expect(page.getByText('Turn on HTTPS certificates on the DNS page')).toBeVisible({ timeout: 60_000 })
+  await expect(page.getByText('Get a certificate for')).toBeVisible({ timeout: 60_000 })
   await checkScreen(page, 'settings-problem')
 
   await tailnet.setPolicy({ LoginPage: true })

@@ -22,6 +22,8 @@ type ServeFlags struct {
 	Owners      []string
 	Tags        []string
 	AuthKeyFile Path
+	TLSCert     Path
+	TLSKey      Path
 	ControlURL  string
 	UploadLogs  bool
 	Verbose     bool
@@ -39,6 +41,8 @@ func (f *ServeFlags) Register(flags *pflag.FlagSet) {
 		"a tailnet `login` to admit besides the machine's own user; repeatable")
 	flags.StringSliceVar(&f.Tags, "tag", nil, "a `tag` to ask for when joining; repeatable")
 	flags.Var(&f.AuthKeyFile, "authkey-file", "a file with a Tailscale auth key, in place of TS_AUTHKEY")
+	flags.Var(&f.TLSCert, "tls-cert", "a PEM certificate for this machine's name, where the tailnet issues none")
+	flags.Var(&f.TLSKey, "tls-key", "the PEM key of --tls-cert")
 	flags.StringVar(&f.ControlURL, "control-url", "", "the control server's `URL`, in place of TS_CONTROL_URL")
 	flags.BoolVar(&f.UploadLogs, "upload-logs", false, "send Tailscale's own logs to Tailscale, for its support")
 	flags.StringVar(&f.TelegramAPI, "telegram-api", "https://api.telegram.org", "the base `URL` of Telegram's Bot API")
@@ -83,6 +87,8 @@ func (f *ServeFlags) Clean() error {
 		return fmt.Errorf("--telegram-api %q must look like https://api.telegram.org", f.TelegramAPI)
 	}
 	switch {
+	case (f.TLSCert == "") != (f.TLSKey == ""):
+		return errors.New("give --tls-cert and --tls-key together; they may name one file")
 	case f.LocalPort < 0 || f.LocalPort > 65535:
 		return errors.New("--local-port must be from 0 to 65535")
 	case f.IdleTimeout < 0 || f.HoldFor < 0:
@@ -97,5 +103,6 @@ func (f *ServeFlags) Tailnet() tailnet.Config {
 	return tailnet.Config{
 		Hostname: f.Hostname, ControlURL: f.ControlURL, Owners: f.Owners, Tags: f.Tags, UploadLogs: f.UploadLogs,
 		AuthKey: tailnet.TakeAuthKey(), AuthKeyFile: string(f.AuthKeyFile),
+		CertFile: string(f.TLSCert), KeyFile: string(f.TLSKey),
 	}
 }
