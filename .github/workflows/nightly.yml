@@ -43,6 +43,8 @@ jobs:
 
   publish:
     needs: [plan, test, build]
+    # Build fails if one platform does. With none there is no artifact, and the download fails.
+    if: ${{ !cancelled() && needs.test.result == 'success' }}
     runs-on: ubuntu-24.04
     permissions:
       contents: write

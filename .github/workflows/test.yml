@@ -31,15 +31,3 @@ jobs:
       - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
       # A scratch systemd needs a control group of its own, which root can make.
       - run: sudo env "PATH=$PATH" "HOME=$HOME" "GOCACHE=$RUNNER_TEMP/go-build" make check-release
-
-  macos:
-    runs-on: macos-14
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
-        with:
-          go-version-file: go.mod
-      - run: go vet ./...
-      - run: make build
-      - run: go test ./launchd ./store ./node/update

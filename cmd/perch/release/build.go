@@ -67,5 +67,10 @@ func (r release) build(t target, notices []byte) error {
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("go build for %s/%s: %w", t.os, t.arch, err)
 	}
+	if t.os == "darwin" {
+		if err := codesign(binary); err != nil {
+			return err
+		}
+	}
 	return r.pack(t, binary, notices)
 }

@@ -34,7 +34,7 @@ func main() {
 	flag.StringVar(&r.Version, "version", "", "the version; by default from git")
 	flag.StringVar(&r.Channel, "channel", "stable", "the channel")
 	goos := flag.String("os", runtime.GOOS, "linux or darwin")
-	arches := flag.String("arch", "amd64 arm64", "the architectures")
+	arches := flag.String("arch", "amd64 arm64", "the architectures, or none to seal what -with has")
 	with := flag.String("with", "", "a folder of archives that were built elsewhere")
 	flag.Parse()
 	if err := r.run(cmp.Or(*goos, runtime.GOOS), strings.Fields(strings.ReplaceAll(*arches, ",", " ")),
@@ -47,6 +47,9 @@ func main() {
 func (r release) run(goos string, arches []string, with string) error {
 	if err := r.configure(); err != nil {
 		return err
+	}
+	if len(arches) == 1 && arches[0] == "none" {
+		arches = nil
 	}
 	var targets []target
 	for _, arch := range arches {
@@ -73,6 +76,9 @@ func (r release) run(goos string, arches []string, with string) error {
 		if err := os.CopyFS(r.dir, os.DirFS(with)); err != nil {
 			return fmt.Errorf("WITH: %w", err)
 		}
+	}
+	if len(r.archives()) == 0 {
+		return errors.New("there is no archive to release; name an ARCH, or a folder of archives in WITH")
 	}
 	if err := r.seal(notices); err != nil {
 		return err
