@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,7 +41,8 @@ func (s *Service) Test(ctx context.Context, draft NewProvider) (result ProviderT
 				http.StatusTooManyRequests: "Wait a little.",
 			}[f.status]
 			if remedy == "" {
-				remedy = "Check the base URL, the API and the model's name."
+				remedy = cmp.Or(s.translator.insteadOf(ctx, e, model.Name),
+					"Check the base URL, the API and the model's name.")
 			}
 			return result, &agents.Problem{Code: agents.CodeInvalid, Detail: fmt.Sprintf("%s did not answer. %s",
 				model.Name, f.message), Remedy: remedy}

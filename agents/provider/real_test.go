@@ -212,13 +212,13 @@ func TestAMessagesEndpointGetsAKeyThatTheAgentNeverHas(t *testing.T) {
 	server, own := start(t, "CLAUDE_ENV_FILE="+envFile)
 	other := agenttest.Start(t)
 	runCommand(t, server, testKey, "provider add kimi --preset kimi --base-url "+other.URL)
-	wants(t, runCommand(t, server, "", "provider test kimi"), "kimi-k2.5 answered")
+	wants(t, runCommand(t, server, "", "provider test kimi"), "kimi-k3 answered")
 	s := server.NewSession(object{"model": "opus"})
 	s.Run("Remember quince.")
 	seen := spyOnAgent(t, server)
 	s.Change(object{"account": "kimi"})
 	s.Run("Remember medlar.")
-	if got := other.Requests("medlar"); len(got) == 0 || got[0].Key != testKey || got[0].Model != "kimi-k2.5" ||
+	if got := other.Requests("medlar"); len(got) == 0 || got[0].Key != testKey || got[0].Model != "kimi-k3" ||
 		!got[len(got)-1].Says("quince") {
 		t.Errorf("the provider got %+v", got)
 	}
@@ -231,7 +231,7 @@ func TestAMessagesEndpointGetsAKeyThatTheAgentNeverHas(t *testing.T) {
 	}
 	for _, spy := range []string{"hook", "mcp"} {
 		got, _ := os.ReadFile(filepath.Join(seen, spy))
-		if !strings.Contains(string(got), "ANTHROPIC_MODEL=kimi-k2.5") || strings.Contains(string(got), testKey) {
+		if !strings.Contains(string(got), "ANTHROPIC_MODEL=kimi-k3") || strings.Contains(string(got), testKey) {
 			t.Errorf("the %s did not run, or saw the key: %s", spy, got)
 		}
 	}

@@ -28,6 +28,7 @@ type relay struct {
 	out      *answer
 
 	streamed bool // the current item has had deltas
+	phased   bool // and its phase has been passed on
 	part     int  // of its summary
 	items    int
 	refusal  bool
@@ -70,6 +71,7 @@ func (r *relay) handle(ctx context.Context, e event) (finished bool, f *failure)
 	switch e.Type {
 	case "response.output_item.added":
 		r.out.begin()
+		r.passPhase(e.Item)
 	case "response.output_text.delta", "response.refusal.delta":
 		if e.Delta != "" {
 			r.streamed = true
@@ -110,6 +112,7 @@ func (r *relay) item(ctx context.Context, item outputItem) {
 	switch item.Type {
 	case "message":
 		if unsaid != "" {
+			r.passPhase(item)
 			r.out.say("text", unsaid)
 		}
 	case "reasoning":
@@ -122,6 +125,15 @@ func (r *relay) item(ctx context.Context, item outputItem) {
 		r.out.say("text", r.audience.show(ctx, item))
 	}
 	r.out.closeBlock()
+	r.phased = false
+}
+
+// passPhase puts a message's phase in an empty thinking block ahead of it, since a text block has no place for it.
+func (r *relay) passPhase(item outputItem) {
+	if item.Type == "message" && item.Phase != "" && !r.phased {
+		r.phased = true
+		r.out.sign(r.seal(item))
+	}
 }
 
 func (r *relay) finish(ctx context.Context, whole response) *failure {

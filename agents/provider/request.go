@@ -114,20 +114,29 @@ func short(name string) string {
 
 // said is a reply of the model, as input items.
 func (t translation) said(blocks content) (items []object) {
-	whole := 0 // Reasoning is refused without the item that followed it.
+	whole := 0  // Reasoning is refused without the item that followed it.
+	phase := "" // of the next text
 	for _, b := range blocks {
 		switch {
 		case b.Type == "text" && b.Text != "":
-			items = append(items, object{"type": "message", "role": "assistant", "content": b.Text})
-			whole = len(items)
+			item := object{"type": "message", "role": "assistant", "content": b.Text}
+			if phase != "" {
+				item["phase"] = phase
+			}
+			items = append(items, item)
+			whole, phase = len(items), ""
 		case b.Type == "tool_use":
 			items = append(items, object{
 				"type": "function_call", "call_id": short(b.ID), "name": short(b.Name),
 				"arguments": cmp.Or(string(b.Input), "{}"),
 			})
 			whole = len(items)
-		case b.Type == "thinking" && !t.plain:
-			if thought, ours := t.unseal(b.Signature); ours {
+		case b.Type == "thinking":
+			thought, ours := t.unseal(b.Signature)
+			if ours {
+				phase = thought.Phase
+			}
+			if ours && thought.Encrypted != "" && !t.plain {
 				summary := []object{}
 				if b.Thinking != "" {
 					summary = append(summary, object{"type": "summary_text", "text": b.Thinking})
@@ -188,16 +197,19 @@ func parts(blocks content) []object {
 	return list
 }
 
-// thought is reasoning as only its model can read it. It travels as a thinking block's signature, which the agent
-// stores and sends back.
-type thought struct{ Issuer, ID, Encrypted string }
+// thought is reasoning as only its model can read it, or the phase of the message that follows. It travels as a
+// thinking block's signature, which the agent stores and sends back.
+type thought struct {
+	Issuer, ID, Encrypted string
+	Phase                 string `json:",omitempty"`
+}
 
 func (t translation) seal(item outputItem) string {
-	return base64.StdEncoding.EncodeToString(encode(thought{t.issuer, item.ID, item.Encrypted}))
+	return base64.StdEncoding.EncodeToString(encode(thought{t.issuer, item.ID, item.Encrypted, item.Phase}))
 }
 
 func (t translation) unseal(signature string) (found thought, ours bool) {
 	data, err := base64.StdEncoding.DecodeString(signature)
 	ours = err == nil && json.Unmarshal(data, &found) == nil
-	return found, ours && found.Issuer == t.issuer && found.Encrypted != ""
+	return found, ours && found.Issuer == t.issuer
 }

@@ -41,6 +41,11 @@ var TestProvider = feature.Endpoint[feature.Body[NewProvider], ProviderTest]{
 	Doc: "Ask each of a provider's models for a few tokens", Harmless: true,
 }
 
+var ListOfferedModels = feature.Endpoint[feature.Body[NewProvider], OfferedModels]{
+	Permission: auth.Owner, Method: "POST", Path: "/providers/models", ID: "listOfferedModels",
+	Doc: "Ask a provider which models it serves", Harmless: true,
+}
+
 // ChangeProviderRequest is the request of ChangeProvider.
 type ChangeProviderRequest struct {
 	InProvider
@@ -65,6 +70,9 @@ func (s *Service) routes() []feature.Route {
 		}),
 		TestProvider.Handle(func(ctx context.Context, in *feature.Body[NewProvider]) (ProviderTest, error) {
 			return s.Test(ctx, in.Body)
+		}),
+		ListOfferedModels.Handle(func(ctx context.Context, in *feature.Body[NewProvider]) (OfferedModels, error) {
+			return s.Offered(ctx, in.Body)
 		}),
 		ChangeProvider.Handle(func(ctx context.Context, in *ChangeProviderRequest) (Provider, error) {
 			if in.Body.Name != "" && !strings.EqualFold(in.Body.Name, in.Name) {

@@ -32,7 +32,7 @@ func Presets() []ProviderPreset {
 			ProviderModel{DefaultSlot, "gpt-5.5", 272_000}, ProviderModel{"haiku", "gpt-5.4-mini", 272_000}),
 		preset("xai", "xAI", Responses, "https://api.x.ai/v1", ProviderModel{DefaultSlot, "grok-4", 256_000}),
 		preset("kimi", "Kimi", Messages, "https://api.moonshot.ai/anthropic",
-			ProviderModel{DefaultSlot, "kimi-k2.5", 256_000}),
+			ProviderModel{DefaultSlot, "kimi-k3", 256_000}),
 		preset("ollama", "Ollama", Messages, "http://127.0.0.1:11434"),
 		preset("llama.cpp", "llama.cpp", Messages, "http://127.0.0.1:8080"),
 	}
@@ -40,6 +40,14 @@ func Presets() []ProviderPreset {
 
 // clean checks a draft and lays it over what is stored, if anything is.
 func clean(draft ProviderDraft, stored endpoint) (e endpoint, err error) {
+	if e, err = cleanServer(draft, stored); err == nil {
+		e.Models, err = cleanModels(e.Models)
+	}
+	return e, err
+}
+
+// cleanServer is clean for all but the models.
+func cleanServer(draft ProviderDraft, stored endpoint) (e endpoint, err error) {
 	e = endpoint{name: stored.name, ProviderSettings: draft.ProviderSettings, key: stored.key}
 	e.keyMissing = stored.keyMissing && draft.Key == nil
 	e.API = strings.ToLower(trim(e.API))
@@ -64,8 +72,7 @@ func clean(draft ProviderDraft, stored endpoint) (e endpoint, err error) {
 		return e, agents.Problemf(agents.CodeInvalid, "A stored key is never sent to another server.").
 			WithRemedy("Give the key again with the new address.")
 	}
-	e.Models, err = cleanModels(e.Models)
-	return e, err
+	return e, nil
 }
 
 func origin(address string) string { return strings.Join(strings.SplitN(address, "/", 4)[:3], "/") }
@@ -101,7 +108,7 @@ func cleanModels(typed []ProviderModel) ([]ProviderModel, error) {
 				WithRemedy("Use one of: " + strings.Join(slots(), ", ") + ".")
 		case m.Name == "":
 			continue
-		case strings.ContainsFunc(m.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }):
+		case strings.ContainsFunc(m.Name, unfitForName):
 			return nil, agents.Problemf(agents.CodeInvalid, "The model %.80q has a space in its name.", m.Name).
 				WithRemedy("Give the name that the provider's API takes.")
 		case slices.ContainsFunc(models, func(other ProviderModel) bool { return other.Slot == m.Slot }):
@@ -122,6 +129,8 @@ func cleanModels(typed []ProviderModel) ([]ProviderModel, error) {
 	}
 	return models, nil
 }
+
+func unfitForName(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 func usualWindow(name string) int64 {
 	for _, preset := range Presets() {

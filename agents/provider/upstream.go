@@ -44,6 +44,7 @@ type response struct {
 
 type outputItem struct {
 	Type, ID, Status string
+	Phase            string
 	Content, Summary []struct{ Text, Refusal string }
 	Encrypted        string `json:"encrypted_content"`
 
@@ -56,7 +57,11 @@ type outputItem struct {
 
 // post returns a successful reply, whose body the caller closes.
 func (t *translator) post(ctx context.Context, e endpoint, path string, body object) (*http.Response, *failure) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.BaseURL+path, bytes.NewReader(encode(body)))
+	return t.send(ctx, e, http.MethodPost, e.BaseURL+path, encode(body))
+}
+
+func (t *translator) send(ctx context.Context, e endpoint, method, url string, body []byte) (*http.Response, *failure) {
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, badRequest(err.Error())
 	}

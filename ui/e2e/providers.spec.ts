@@ -18,7 +18,7 @@ test('a provider is added, tested and used, under its own models', async ({ page
   await expect(page.getByText('Check the base URL')).toBeInViewport()
   await page.getByLabel('Base URL').fill(model.url)
   await page.getByRole('button', { name: 'Test', exact: true }).click()
-  await expect(page.getByText('kimi-k2.5 and kimi-small answered')).toBeInViewport()
+  await expect(page.getByText('kimi-k3 and kimi-small answered')).toBeInViewport()
   await checkScreen(page, 'providers-editor')
   await page.getByRole('button', { name: 'Save' }).click()
   await expect(page.getByRole('button', { name: 'Remove kimi' })).toBeVisible()
@@ -38,7 +38,7 @@ test('a provider is added, tested and used, under its own models', async ({ page
   await page.getByRole('button', { name: /^Model:/ }).click()
   await page.getByRole('dialog').getByRole('button', { name: /^kimi/ }).first().click()
   await page.getByRole('button', { name: 'Close' }).click()
-  await expect(page.getByRole('button', { name: /^Model.*kimi-k2\.5/ })).toBeVisible()
+  await expect(page.getByRole('button', { name: /^Model.*kimi-k3/ })).toBeVisible()
   await page.getByRole('button', { name: /^Mode:/ }).click()
   await expect(page.getByRole('menuitemradio', { name: /^Plan/ })).toBeVisible()
   await expect(page.getByRole('menuitemradio', { name: /^Auto/ })).toHaveCount(0)
@@ -52,7 +52,7 @@ test('a provider is added, tested and used, under its own models', async ({ page
   await checkScreen(page, 'providers-key-missing')
   await page.getByLabel('API key').fill('sk-medlar')
   await page.getByRole('button', { name: 'Save' }).click()
-  await expect(page.getByRole('button', { name: /^kimi kimi-k2\.5/ })).toBeVisible()
+  await expect(page.getByRole('button', { name: /^kimi kimi-k3/ })).toBeVisible()
 })
 
 test('a picture that the model draws shows in the chat', async ({ page, model, startPerch }) => {

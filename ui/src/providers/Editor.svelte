@@ -12,6 +12,7 @@
   import Sheet from '$lib/ui/Sheet.svelte'
   import Switch from '$lib/ui/Switch.svelte'
   import { Task } from '$lib/ui/task.svelte'
+  import Offered from './Offered.svelte'
 
   interface Props {
     machine: Machine
@@ -67,6 +68,11 @@
     }
   }
 
+  function use({ name, window }: Schemas['OfferedModel']) {
+    const main = form.models.find(({ slot }) => slot === 'default')
+    if (main) Object.assign(main, { name, window: String(window ?? '') })
+  }
+
   function test() {
     ;[answered, saving.problem] = ['', undefined]
     return testing.run(async () => {
@@ -101,6 +107,7 @@
     />
     <Field label="Base URL" inputmode="url" mono required bind:value={form.base_url} />
     <Select label="API" options={APIS} bind:value={form.api} />
+    {#key form.base_url}<Offered {machine} {draft} onpick={use} />{/key}
     {#each form.models as model (model.slot)}
       {const main = $derived(model.slot === 'default')}
       <div class="model" role="group" aria-label={model.label}>

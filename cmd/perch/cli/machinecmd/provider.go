@@ -19,7 +19,7 @@ func (g Commands) Provider() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "provider", Aliases: []string{"providers"}, Short: "Have other models answer inside Claude Code",
 	}
-	cmd.AddCommand(p.add(), p.set(), p.list(),
+	cmd.AddCommand(p.add(), p.set(), p.list(), p.models(),
 		&cobra.Command{Use: "test NAME", Short: "Ask each of a provider's models for a few tokens", Args: cli.Takes(1,
 			1), RunE: p.test},
 		&cobra.Command{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove a provider and its key",
