@@ -14,6 +14,7 @@ var tableRules = []declaration{
 	{"deletions", kept},
 	{"worktrees", kept},
 	{"changes", kept},
+	{"worktree_projects", kept},
 	{"model_calls", kept},
 	{"conversation_calls", kept},
 	{"usage_files", kept},

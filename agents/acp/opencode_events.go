@@ -115,7 +115,9 @@ func (c *conversation) partUpdated(p part, out agents.Output) {
 	}
 	switch parent := c.OpenCode.Parents[p.SessionID]; {
 	case p.Type == "step-finish":
-		c.Turn.charge(p.Cost)
+		if p.Cost > 0 { // OpenCode gives zero for a model whose price it does not know.
+			c.Turn.charge(p.Cost)
+		}
 		c.Turn.count(agents.Usage{Model: cmp.Or(c.OpenCode.Models[p.SessionID], c.current(categoryModel)),
 			Input: p.Tokens.Input, Output: p.Tokens.Output + p.Tokens.Reasoning, CacheRead: p.Tokens.Cache.Read,
 			CacheWrite: p.Tokens.Cache.Write})

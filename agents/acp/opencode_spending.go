@@ -17,6 +17,7 @@ func (OpenCode) UsageQuery() string {
 func (OpenCode) CountRow(data []byte) archive.Call {
 	var m struct {
 		Role, ModelID string
+		Cost          float64
 		Path          struct{ Cwd string }
 		Time          struct{ Created, Completed int64 }
 		Tokens        struct {
@@ -29,7 +30,7 @@ func (OpenCode) CountRow(data []byte) archive.Call {
 	}
 	t := m.Tokens
 	return archive.Call{Key: archive.Key("opencode", m.Time, m.ModelID, t), At: time.UnixMilli(m.Time.Created),
-		Model: m.ModelID, Dir: m.Path.Cwd,
+		Model: m.ModelID, Dir: m.Path.Cwd, CostUSD: m.Cost,
 		Tokens: archive.Tokens{
 			Input: t.Input, Output: t.Output + t.Reasoning, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write,
 		}}

@@ -37,8 +37,9 @@ type Call struct {
 	Key          int64
 	At           time.Time
 	Model, Dir   string
-	Conversation string // set where the agent also keeps a running total
-	Lumped       bool   // several requests, so the size of a prompt is unknown
+	Conversation string  // set where the agent also keeps a running total
+	Lumped       bool    // several requests, so the size of a prompt is unknown
+	CostUSD      float64 // as the agent reckons it; zero if it does not say
 	Tokens
 }
 

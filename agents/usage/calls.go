@@ -20,12 +20,17 @@ func put(tx *store.Tx, c archive.Call, agent, project string) error {
 	if c.Lumped {
 		prompt = 0
 	}
-	err := tx.Exec(`INSERT INTO model_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+	var cost *float64
+	if c.CostUSD > 0 && c.CostUSD < 1e6 {
+		cost = &c.CostUSD
+	}
+	err := tx.Exec(`INSERT INTO model_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+		cost = coalesce(excluded.cost, cost),
 		at = min(at, excluded.at), prompt = max(prompt, excluded.prompt), input = max(input, excluded.input),
 		output = max(output, excluded.output), cache_read = max(cache_read, excluded.cache_read),
 		cache_write = max(cache_write, excluded.cache_write), cache_write_1h = max(cache_write_1h, excluded.cache_write_1h)`,
 		c.Key, c.At.UnixMilli(), agent, c.Model, project, prompt, c.Input, c.Output, c.CacheRead,
-		c.CacheWrite, c.CacheWrite1h)
+		c.CacheWrite, c.CacheWrite1h, cost)
 	if err != nil || c.Conversation == "" {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 )
 
 // Price is a model's rate for a short prompt, or nil. Cached tokens with no rate of their own count as input.
-func Price(priceFile, model string) *agents.Price {
-	all := loadPrices(priceFile)
+func (f PriceFiles) Price(model string) *agents.Price {
+	all := f.load()
 	rate := func(million archive.Tokens, otherwise float64) float64 {
 		if usd, unpriced := all.cost(model, 1, million); unpriced == 0 {
 			return usd

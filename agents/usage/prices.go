@@ -34,6 +34,7 @@ type prices struct {
 	models   map[string]map[int64]rate // by the size of prompt above which the rate applies
 	sources  []PriceSource
 	mistakes []string
+	own      map[string]map[int64]rate // those of models that the person gave
 }
 
 func tiers() []string {
@@ -61,7 +62,7 @@ func loadPrices(path string) prices {
 	if len(own.sources) == 0 && len(own.models) > 0 {
 		own.sources = []PriceSource{{path, info.ModTime().Format(time.DateOnly)}}
 	}
-	return prices{all.models, append(all.sources, own.sources...), own.mistakes}
+	return prices{all.models, append(all.sources, own.sources...), own.mistakes, own.models}
 }
 
 var (
@@ -124,13 +125,18 @@ func (p *prices) add(words []string) error {
 	return nil
 }
 
-// cost prices the tokens of calls with prompts of one size. A model is never given its neighbour's rate.
-func (p prices) cost(model string, prompt int64, used archive.Tokens) (usd float64, unpriced int64) {
+// ratesOf never gives a model its neighbour's rates.
+func (p prices) ratesOf(model string) map[int64]rate {
 	model = strings.ToLower(model)
-	rates := p.models[model]
-	if rates == nil {
-		rates = p.models[decoration.ReplaceAllString(model[strings.LastIndexByte(model, '/')+1:], "")]
+	if rates := p.models[model]; rates != nil {
+		return rates
 	}
+	return p.models[decoration.ReplaceAllString(model[strings.LastIndexByte(model, '/')+1:], "")]
+}
+
+// cost prices the tokens of calls with prompts of one size.
+func (p prices) cost(model string, prompt int64, used archive.Tokens) (usd float64, unpriced int64) {
+	rates := p.ratesOf(model)
 	var from int64
 	for above := range rates {
 		if above < prompt {

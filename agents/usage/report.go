@@ -66,8 +66,9 @@ func (s *Service) Report(ctx context.Context, zoneName string) (UsageReport, err
 			zoneName), Remedy: "Use a name such as Europe/Paris."}
 	}
 	troubles, finished := s.catchUp(ctx)
-	prices := loadPrices(s.PriceFile)
-	report := UsageReport{Rows: []DayUsage{}, Sources: prices.sources, Problems: prices.mistakes, Scanning: !finished}
+	known := s.Prices.load()
+	own := prices{models: known.own}
+	report := UsageReport{Rows: []DayUsage{}, Sources: known.sources, Problems: known.mistakes, Scanning: !finished}
 	for _, trouble := range troubles[:min(len(troubles), 10)] {
 		report.Problems = append(report.Problems, "Some calls are not counted: "+trouble.Error())
 	}
@@ -81,7 +82,10 @@ func (s *Service) Report(ctx context.Context, zoneName string) (UsageReport, err
 		if _, seen := places[row]; !seen {
 			places[row], report.Rows = len(report.Rows), append(report.Rows, row)
 		}
-		b.CostUSD, b.UnpricedTokens = prices.cost(b.Model, b.prompt, b.Tokens)
+		// A cost that the agent gives is the one in the chat. Only the person's own price outranks it.
+		if b.CostUSD == 0 || own.ratesOf(b.Model) != nil {
+			b.CostUSD, b.UnpricedTokens = known.cost(b.Model, b.prompt, b.Tokens)
+		}
 		report.Rows[places[row]].Add(b.Spent)
 		report.Add(b.Spent)
 	}
@@ -99,11 +103,11 @@ func (s *Service) summed(ctx context.Context) ([]bucket, error) {
 	err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
 		var b bucket
 		err := rows.Scan(&b.at, &b.prompt, &b.Agent, &b.Model, &b.Project, &b.Input, &b.Output, &b.CacheRead,
-			&b.CacheWrite, &b.CacheWrite1h)
+			&b.CacheWrite, &b.CacheWrite1h, &b.CostUSD)
 		buckets = append(buckets, b)
 		return true, err
 	}, `SELECT at / ?1 * ?1, (prompt + ?2 - 1) / ?2 * ?2, agent, model, project, `+sums+
-		` FROM model_calls GROUP BY 1, 2, 3, 4, 5 ORDER BY 1`, quarter, promptStep)
+		`, total(cost) FROM model_calls GROUP BY 1, 2, 3, 4, 5, cost IS NULL ORDER BY 1`, quarter, promptStep)
 	if err == nil {
 		s.buckets, s.asOf = buckets, writes
 	}

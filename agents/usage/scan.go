@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"perch/agents/archive"
-	"perch/agents/folder"
 	"perch/store"
 )
 
@@ -112,7 +111,11 @@ func (s *Service) save(ctx context.Context, agent string, calls []archive.Call, 
 	projects := map[string]string{}
 	for _, c := range calls {
 		if _, known := projects[c.Dir]; !known && filepath.IsAbs(c.Dir) {
-			projects[c.Dir] = cmp.Or(folder.Checkout(c.Dir).Repository, c.Dir)
+			project, err := s.projectOf(ctx, c.Dir)
+			if err != nil {
+				return err
+			}
+			projects[c.Dir] = project
 		}
 	}
 	for some := range slices.Chunk(calls, callsAtOnce) {

@@ -19,9 +19,9 @@ const (
 
 // Config is what a Service needs.
 type Config struct {
-	Store     *store.Store
-	Places    func(context.Context) ([]archive.Place, error)
-	PriceFile string
+	Store  *store.Store
+	Places func(context.Context) ([]archive.Place, error)
+	Prices PriceFiles
 }
 
 // Service is one machine's usage.

@@ -5,7 +5,6 @@ import (
 	"os"
 	"time"
 
-	"perch/agents"
 	"perch/agents/account"
 	"perch/agents/acp"
 	"perch/agents/feature"
@@ -46,7 +45,7 @@ func (w *server) wire(ctx context.Context) {
 		MaxAgents: w.flags.MaxAgents,
 	})
 	w.sessions = sessions
-	presence, prices := &api.Presence{}, w.file("prices.txt")
+	presence, prices := &api.Presence{}, usage.PriceFiles{Own: w.file("prices.txt"), Catalogue: usage.CataloguePath()}
 
 	// The machine
 	use(w, app())
@@ -79,9 +78,9 @@ func (w *server) wire(ctx context.Context) {
 	})))
 	use(w, provider.New(provider.Config{
 		Store: db, Sessions: sessions, Accounts: accounts, Environ: environ, Preamble: w.file("provider-env.sh"),
-		Price: func(model string) *agents.Price { return usage.Price(prices, model) },
+		Price: prices.Price,
 	}))
-	use(w, usage.New(usage.Config{Store: db, Places: accounts.Places, PriceFile: prices}))
+	use(w, usage.New(usage.Config{Store: db, Places: accounts.Places, Prices: prices}))
 	use(w, history.New(history.Config{
 		Store: db, Sessions: sessions, Accounts: accounts, Drivers: roster.Drivers, Environ: environ,
 		Path: w.file("history.db"), HoldWord: holdWord, Changed: topic("history"),

@@ -102,7 +102,7 @@
       <div>
         <p class="total"><b>{cost(total)}</b> {count(total.total_tokens)} tokens</p>
         <p class="note">
-          The cost at list price, not a bill.
+          The cost at list price, not a bill. Codex and OpenCode keep no record of the calls that name a conversation.
           {#if total.unpriced_tokens}It leaves out {count(total.unpriced_tokens)} tokens that have no known price.{/if}
           {#if before}The {days} days before: {cost(before)}, {count(before.total_tokens)} tokens.{/if}
         </p>

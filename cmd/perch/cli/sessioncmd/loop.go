@@ -83,7 +83,9 @@ func describeLoop(l loop.Loop) string {
 		return l.Summary()
 	}
 	text := fmt.Sprintf("The loop is %s: %d of %d turns, $%.2f", l.State, l.Turns, l.MaxTurns, l.SpentUSD)
-	if *l.MaxUSD > 0 {
+	if l.NoCost && l.SpentUSD == 0 {
+		text = fmt.Sprintf("The loop is %s: %d of %d turns, an unknown cost", l.State, l.Turns, l.MaxTurns)
+	} else if *l.MaxUSD > 0 {
 		text += fmt.Sprintf(" of $%.2f", *l.MaxUSD)
 	}
 	if l.MaxSeconds > 0 {
