@@ -37,13 +37,14 @@ type socket struct {
 	hangUp   context.CancelFunc
 	workers  sync.WaitGroup
 	writing  sync.Mutex
+	webKit   bool
 	// following holds a stop function for each open session, and one for the list under "".
 	following map[string]func()
 }
 
 func socketRoute(m *session.Manager, topics *Topics, presence *Presence, version string) feature.Route {
 	upgrader := websocket.Upgrader{
-		Subprotocols: []string{"perch"}, WriteBufferPool: &sync.Pool{}, WriteBufferSize: 16 << 10,
+		Subprotocols: []string{"perch"}, WriteBufferPool: &sync.Pool{}, WriteBufferSize: frameSize,
 		ReadBufferSize:    1 << 10,
 		EnableCompression: true,
 		CheckOrigin:       func(*http.Request) bool { return true }, // the router has checked it
@@ -60,7 +61,11 @@ func socketRoute(m *session.Manager, topics *Topics, presence *Presence, version
 			if err != nil {
 				return
 			}
-			s := &socket{conn: conn, sessions: m, presence: presence, following: map[string]func(){}}
+			_ = conn.SetCompressionLevel(deflateLevel) // a valid level
+			s := &socket{
+				conn: conn, sessions: m, presence: presence, following: map[string]func(){},
+				webKit: isWebKit(req.UserAgent()),
+			}
 			s.ctx, s.hangUp = context.WithCancel(req.Context())
 			context.AfterFunc(s.ctx, func() { conn.Close() })
 			defer s.workers.Wait()
@@ -153,17 +158,15 @@ func (s *socket) unfollow(key string) {
 
 func (s *socket) refuse(id string, p *agents.Problem) { s.send(ErrorFrame{"error", id, *p}) }
 
-// compressAbove keeps deflate off the path of single tokens.
-const compressAbove = 1 << 10
-
 // send waits until the frame is written. If it cannot be, the socket ends.
 func (s *socket) send(frame any) {
 	data, err := json.Marshal(frame)
+	compress := s.compresses(data)
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if err == nil {
 		_ = s.conn.SetWriteDeadline(time.Now().Add(silenceLimit)) // never fails
-		s.conn.EnableWriteCompression(len(data) > compressAbove)
+		s.conn.EnableWriteCompression(compress)
 		err = s.conn.WriteMessage(websocket.TextMessage, data)
 	}
 	if err != nil {

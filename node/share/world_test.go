@@ -120,7 +120,13 @@ type page struct {
 
 func watch(visitor perchtest.Client) *page {
 	visitor.T.Helper()
+	offering := *visitor.Sockets
+	offering.EnableCompression = true
+	visitor.Sockets = &offering
 	socket, answer := visitor.Dial("/guest/socket")
+	if taken := answer.Header.Get("Sec-WebSocket-Extensions"); taken != "" {
+		visitor.T.Errorf("the socket takes %s, so Safari may get a compressed message in several frames", taken)
+	}
 	if socket == nil {
 		visitor.T.Fatalf("no socket: %d %s", answer.Status, answer.Body)
 	}
