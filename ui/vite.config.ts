@@ -2,6 +2,7 @@ import { svelte } from '@sveltejs/vite-plugin-svelte'
 import { fileURLToPath } from 'node:url'
 import { VitePWA } from 'vite-plugin-pwa'
 import { defineConfig } from 'vitest/config'
+import { target } from './build/browsers.ts'
 import { guestPage } from './build/guest.ts'
 import { manifest } from './build/manifest.ts'
 import { pack } from './build/pack.ts'
@@ -24,6 +25,7 @@ export default defineConfig({
       injectManifest: {
         globPatterns: ['**/*.{js,css,html,svg}'],
         manifestTransforms: [(all) => ({ manifest: all.filter(({ url }) => shell.files.has(url)) })],
+        target,
         rollupFormat: 'iife',
       },
       manifest,
@@ -32,6 +34,7 @@ export default defineConfig({
     pack(),
   ],
   build: {
+    target,
     license: { fileName: 'licenses.md' },
     reportCompressedSize: false,
     modulePreload: { polyfill: false },

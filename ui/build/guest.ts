@@ -1,6 +1,7 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte'
 import { join } from 'node:path'
 import { build, type Plugin, type ResolvedConfig } from 'vite'
+import { target } from './browsers.ts'
 
 /** Builds the guest page into a folder of its own, so that the public is served none of the app's files. */
 export function guestPage(): Plugin {
@@ -23,6 +24,7 @@ export function guestPage(): Plugin {
           resolve: { alias: { $lib: join(app.root, 'src/lib') } },
           plugins: [svelte({ configFile: join(app.root, 'svelte.config.js') })],
           build: {
+            target,
             outDir: join(app.root, app.build.outDir, 'guest'),
             emptyOutDir: true,
             reportCompressedSize: false,

@@ -9,10 +9,18 @@ export interface AskAddress {
   ask: string
 }
 
+function parseURL(text: string) {
+  try {
+    return new URL(text)
+  } catch {
+    return undefined
+  }
+}
+
 /** The ask that a notification's link opens, if it opens one. */
 export function askIn(link: unknown): AskAddress | undefined {
-  if (typeof link !== 'string' || !URL.canParse(link)) return undefined
-  const url = new URL(link)
+  const url = typeof link === 'string' && parseURL(link)
+  if (!url) return undefined
   const [parts, ask] = [match(sessionPattern, url.pathname), url.searchParams.get('ask')]
   return parts && ask ? { machine: parts.machine!, session: parts.id!, ask } : undefined
 }

@@ -1,5 +1,6 @@
 <script lang="ts">
   import MessageCircleQuestion from '@lucide/svelte/icons/message-circle-question-mark'
+  import { grow } from '$lib/ui/grow'
   import Choice from '../Choice.svelte'
   import Card from './Card.svelte'
   import type { CardProps } from './props'
@@ -53,6 +54,7 @@
         rows="1"
         aria-label="Your own answer"
         placeholder={choices.length ? 'Something else…' : 'Your answer'}
+        {@attach grow(() => form.typed)}
         bind:value={() => form.typed, (typed) => enter(at, { chosen: multiple ? form.chosen : [], typed })}></textarea>
     </fieldset>
   {/each}
@@ -89,7 +91,6 @@
     border-radius: var(--radius);
     background: none;
     font: inherit;
-    field-sizing: content;
     outline-offset: -1px;
     resize: none;
   }

@@ -14,7 +14,11 @@ async function run<T>(mode: IDBTransactionMode, use: (store: IDBObjectStore) => 
       request.onupgradeneeded = () => request.result.createObjectStore('cache')
       database = result(request)
     }
-    return await result(use((await database).transaction('cache', mode).objectStore('cache')))
+    const transaction = (await database).transaction('cache', mode)
+    const request = use(transaction.objectStore('cache'))
+    // WebKit freezes a page that is left with its transactions open, and they would hold up the next page's for good.
+    transaction.commit()
+    return await result(request)
   } catch {
     database = undefined // Safari closes it while the app is in the background.
     return undefined

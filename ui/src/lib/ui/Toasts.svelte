@@ -8,7 +8,8 @@
   function show(element: HTMLElement) {
     const header = document.querySelector('main header')?.getBoundingClientRect()
     if (header) element.style.top = `${header.bottom + 6}px`
-    element.showPopover()
+    // Before iOS 17 there are no popovers, and the toast lies under an open sheet.
+    element.showPopover?.()
   }
 </script>
 
@@ -37,9 +38,12 @@
 <style>
   .toast {
     --text: var(--on-accent);
+    position: fixed;
+    z-index: 100;
     display: flex;
     align-items: center;
     inset: calc(var(--viewport-top) + var(--safe-top) + 62px) 0 auto;
+    width: fit-content;
     max-width: min(28rem, 100vw - 24px);
     margin: 0 auto;
     padding: 0;

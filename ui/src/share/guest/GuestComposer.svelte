@@ -3,6 +3,7 @@
   import ImagePlus from '@lucide/svelte/icons/image-plus'
   import X from '@lucide/svelte/icons/x'
   import { newKey } from '$lib/api/client'
+  import { grow } from '$lib/ui/grow'
   import IconButton from '$lib/ui/IconButton.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import { Task } from '$lib/ui/task.svelte'
@@ -73,8 +74,14 @@
       {/each}
     </div>
   {/if}
-  <textarea aria-label="Message" placeholder="Message" rows="2" bind:value={draft.value} {onkeydown} {onpaste}
-  ></textarea>
+  <textarea
+    aria-label="Message"
+    placeholder="Message"
+    rows="1"
+    bind:value={draft.value}
+    {onkeydown}
+    {onpaste}
+    {@attach grow(() => draft.value)}></textarea>
   <div class="row">
     <input type="file" accept="image/*" multiple hidden bind:this={picker} onchange={picked} />
     <IconButton icon={ImagePlus} label="Attach a picture" disabled={!left} onclick={() => picker.click()} />
@@ -105,7 +112,6 @@
     outline: 0;
     background: none;
     resize: none;
-    field-sizing: content;
   }
   .row {
     display: flex;
