@@ -92,7 +92,7 @@ func TestSafariGetsNoCompressedMessageInSeveralFrames(t *testing.T) {
 	catchUp := func(userAgent string) (whole, split int) {
 		client, wire := browser(s.Client, userAgent)
 		socket := dial(client)
-		socket.send(object{"type": "open", "session": s.ID, "cursor": object{"epoch": socket.epoch, "after": 1}})
+		socket.send(object{"type": "open", "session": s.ID, "epoch": socket.epoch, "after": 1})
 		socket.until(func(f frame) bool { return len(f.Events) >= 8 })
 		return wire.compressed()
 	}
