@@ -2,6 +2,7 @@ import { test as base, expect, type BrowserContext, type TestInfo } from '@playw
 import { startModel, type Model } from './model.ts'
 import { fakeClaude, Perch, type PerchOptions } from './perch.ts'
 import { startTailnet, type Tailnet } from './tailnet.ts'
+import { startWebKit, type WebKit } from './webkit.ts'
 import { startWire, type Wire } from './wire.ts'
 
 export { laptop, phone } from './browser.ts'
@@ -9,6 +10,7 @@ export { script } from './model.ts'
 export { fakeClaude, ok, type Perch } from './perch.ts'
 export { checkScreen } from './screen.ts'
 export { slowLink } from './slow-link.ts'
+export type { WebKit } from './webkit.ts'
 export { keptMainScreens, keptOffline } from './worker.ts'
 export { expect }
 
@@ -22,6 +24,8 @@ interface Fixtures {
   /** Puts a network that can break in front of a server. */
   wireTo: (perch: Perch) => Promise<Wire>
   tailnet: Tailnet
+  /** Real WebKit with a fresh profile, in place of `page`. */
+  webkit: WebKit
 }
 
 interface Shared {
@@ -110,6 +114,17 @@ export const test = base.extend<Fixtures, Shared>({
     },
     { timeout: shared.timeout },
   ],
+  webkit: async ({}, use, info) => {
+    info.skip(process.platform !== 'linux', 'WebKitGTK and its driver run on Linux only.')
+    const webkit = await startWebKit()
+    try {
+      await use(webkit)
+      if (info.status !== info.expectedStatus) await info.attach('the page', { body: await webkit.find('body').text() })
+      expect(await webkit.faults()).toEqual([])
+    } finally {
+      await webkit.stop()
+    }
+  },
   context: async ({ context }, use) => {
     const faults = faultsOf(context)
     await use(context)

@@ -103,10 +103,15 @@ export class Perch {
     fs.rmSync(this.#root, { recursive: true, force: true, maxRetries: 5 })
   }
 
-  /** Signs the page in as `perch open` does, at a path of the app. */
-  async open(page: Page, path = '/', origin = this.url) {
+  /** An address that signs a browser in once, as that of `perch open` does. */
+  async signInURL(path = '/', origin = this.url) {
     const { url } = await ok(this.api.POST('/api/v1/local/code'))
-    await page.goto(origin + path + new URL(url).hash)
+    return origin + path + new URL(url).hash
+  }
+
+  /** Signs the page in, at a path of the app. */
+  async open(page: Page, path = '/', origin = this.url) {
+    await page.goto(await this.signInURL(path, origin))
     await page.getByRole('main').waitFor()
   }
 
