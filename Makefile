@@ -21,7 +21,7 @@ RACE_PACKAGES := ./agents/session/... ./agents/acp/... ./agents/history ./agents
 	./node/channel ./node/lan ./node/logs ./node/once ./node/telegram ./node/terminal
 
 .PHONY: helpers test test-race test-go test-ui test-unit test-browser quick quick-go
-.PHONY: build run demo lint generate chaos fuzz bench screenshots browser
+.PHONY: test-newest build run demo lint generate chaos fuzz bench screenshots browser
 
 build:
 	go build -o bin/perch ./cmd/perch
@@ -50,6 +50,14 @@ test-unit: ui/node_modules
 
 test-browser: helpers $(CLIS)/node_modules ui/node_modules browser
 	cd ui && $(WITH_HELPERS) $(STAGE) browser npm run -s e2e
+
+# Agents update themselves, so this runs the conformance suite on what people have by now.
+NEWEST := $(CURDIR)/.cache/newest
+test-newest: helpers
+	rm -rf $(NEWEST) && mkdir -p $(NEWEST)
+	sed -E 's/": "[0-9][^"]*"/": "latest"/' $(CLIS)/package.json >$(NEWEST)/package.json
+	cd $(NEWEST) && npm install --ignore-scripts --no-audit --no-fund && npm ls
+	PERCH_TEST_CLIS=$(NEWEST) $(WITH_HELPERS) $(GO_TEST) -count 1 -timeout 30m ./agents/agenttest/conformance
 
 # The packages whose tests start no server, agent or browser, beside the app's unit tests.
 quick:

@@ -13,6 +13,12 @@ type Driver interface {
 	Conversation(l Launch, saved []byte) (Conversation, error)
 }
 
+// Cleaner is a Driver whose agent can leave things in a session's folders.
+type Cleaner interface {
+	// AfterRun is called once no process of a run is left.
+	AfterRun(Spec)
+}
+
 // Info names an agent and declares what it supports. The app shows controls from it.
 type Info struct {
 	Name      string `json:"name"`

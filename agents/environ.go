@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -26,4 +27,25 @@ func LayOver(environ, changes []string) []string {
 		}
 	}
 	return environ
+}
+
+// DirectLoopback returns the variables that keep loopback traffic from the proxy of an environment, if it has one.
+func DirectLoopback(environ []string) (added []string) {
+	proxied := slices.ContainsFunc([]string{"http_proxy", "https_proxy", "all_proxy"}, func(name string) bool {
+		return Getenv(environ, name)+Getenv(environ, strings.ToUpper(name)) != ""
+	})
+	if !proxied {
+		return nil
+	}
+	for _, name := range []string{"no_proxy", "NO_PROXY"} {
+		own := cmp.Or(Getenv(environ, name), Getenv(environ, "no_proxy"), Getenv(environ, "NO_PROXY"))
+		hosts := strings.FieldsFunc(own, func(r rune) bool { return r == ',' || r == ' ' })
+		for _, host := range []string{"localhost", "127.0.0.1", "::1"} {
+			if !slices.Contains(hosts, host) && strings.TrimSpace(own) != "*" {
+				hosts = append(hosts, host)
+			}
+		}
+		added = append(added, name+"="+strings.Join(hosts, ","))
+	}
+	return added
 }

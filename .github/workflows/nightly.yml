@@ -31,6 +31,15 @@ jobs:
     if: needs.plan.outputs.version != ''
     uses: ./.github/workflows/test.yml
 
+  # The agents change on nights when perch does not. A failure here holds no build back.
+  newest-agents:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - run: make test-newest
+
   build:
     needs: plan
     if: needs.plan.outputs.version != ''

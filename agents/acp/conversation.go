@@ -74,6 +74,8 @@ func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failur
 		c.promptReplied(result, failure, out)
 	case relay.Explain:
 		c.explained(call.Note, result, failure, out)
+	case relay.Toolset:
+		c.toolsetListed(result, failure, out)
 	case relay.Refuse:
 		c.refusalRelayed(call.Note, failure, out)
 	}

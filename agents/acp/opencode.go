@@ -19,13 +19,14 @@ const compactCommand = "compact"
 
 func (OpenCode) Info() agents.Info {
 	return agents.Info{
-		Name: "opencode", Title: "OpenCode", Images: true, Steer: true, HoldsConfig: true,
+		Name: "opencode", Title: "OpenCode", Images: true, Steer: true, HoldsConfig: true, Toolset: true,
 		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeYolo},
 		Catalog: agents.Catalog{
 			Commands: []agents.SlashCommand{
 				{Name: compactCommand, Description: "Replace the conversation with a summary"},
 			},
 		},
+		MinVersion: "1.1.1", // the first with permission rules
 		Executable: "opencode", BinVar: "OPENCODE_BIN",
 		Install:  "Install it with `npm install -g opencode-ai`, or set OPENCODE_BIN.",
 		SignIn:   "Run `opencode auth login` on this machine.",
@@ -45,6 +46,9 @@ func (OpenCode) Info() agents.Info {
 }
 
 func (o OpenCode) Command(l agents.Launch) (agents.Command, error) {
+	if problems := unreadableConfigs(l.Environ); len(problems) > 0 {
+		return agents.Command{}, problems[0]
+	}
 	command := agents.Command{
 		Wrapper: append(slices.Clone(o.Relay), string(jsonrpc.Encode(openCodeConfig(l)))),
 		Args:    []string{"acp"},
@@ -58,7 +62,11 @@ func (o OpenCode) Command(l agents.Launch) (agents.Command, error) {
 }
 
 func (o OpenCode) Conversation(l agents.Launch, saved []byte) (agents.Conversation, error) {
-	return newConversation(o.Info(), l, &openCode{Parents: map[string]string{}, Models: map[string]string{}}, saved)
+	extra := &openCode{Parents: map[string]string{}, Models: map[string]string{}}
+	if saved == nil {
+		extra.Off = l.Spec.ServersOff
+	}
+	return newConversation(o.Info(), l, extra, saved)
 }
 
 // openCodeConfig is merged into OpenCode's config after all of its files. The last rule that matches decides, and the
@@ -78,8 +86,13 @@ func openCodeConfig(l agents.Launch) object {
 	permission["external_directory**"] = object{filepath.Join(l.FilesDir, "*"): "allow"}
 	// These two agents may not edit, which the default above would turn into an ask.
 	readOnly := object{"permission": object{"edit*": "deny"}}
+	servers := object{}
+	for _, name := range l.Spec.ServersOff {
+		servers[name] = object{"enabled": false}
+	}
 	return object{
-		"tools": first, "permission": permission, "agent": object{planMode: readOnly, "explore": readOnly},
+		"mcp": servers, "tools": first, "permission": permission,
+		"agent":        object{planMode: readOnly, "explore": readOnly},
 		"experimental": object{"continue_loop_on_deny": true},
 	}
 }

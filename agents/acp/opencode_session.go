@@ -20,6 +20,11 @@ type openCode struct {
 	Models   map[string]string `json:"models,omitempty"`    // by session
 	OwnRules bool              `json:"own_rules,omitempty"` // an ask may come from the person's own config
 	Explains bool              `json:"explains,omitempty"`  // as in relay.Setup
+
+	Toolset bool     `json:"toolset,omitempty"` // as in relay.Setup
+	Off     []string `json:"off,omitempty"`     // MCP servers
+	// Waiting is the request for the toolset that follows the open one, so that an off and an on end in that order.
+	Waiting *relay.ServerChanges `json:"waiting,omitempty"`
 }
 
 // attached ends the handshake. Where its config names no model, OpenCode takes a free one on its makers' servers,
@@ -56,6 +61,8 @@ func (c *conversation) attached(setup relay.Setup, out agents.Output) {
 		return
 	}
 	c.ready(out)
+	c.OpenCode.Toolset = setup.Toolset
+	c.ListTools(out)
 }
 
 // unchosenModel refuses to send anything to a hosted model that nobody has named.

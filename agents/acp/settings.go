@@ -44,9 +44,12 @@ type setting struct {
 	Values  []string `json:"values,omitempty"` // not kept for models
 }
 
-func (c *conversation) Configure(spec agents.Spec, _ agents.Output) (relaunch bool) {
+func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
 	c.Wanted = wantedBy(spec)
-	return c.OpenCode != nil && !slices.Equal(spec.ExtraDirs, c.launch.Spec.ExtraDirs)
+	if c.OpenCode == nil {
+		return false
+	}
+	return !c.switchServers(spec.ServersOff, out) || !slices.Equal(spec.ExtraDirs, c.launch.Spec.ExtraDirs)
 }
 
 func (c *conversation) current(category string) string {

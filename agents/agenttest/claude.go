@@ -16,13 +16,15 @@ import (
 // moduleFile is the project's go.mod, found from the working folder.
 var moduleFile = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "GOMOD").Output() })
 
-// Pinned is the path of a file among the pinned CLIs' npm packages.
+// Pinned is the path of a file among the pinned CLIs' npm packages, or among those that are installed in the folder
+// PERCH_TEST_CLIS.
 func Pinned(path string) (string, error) {
 	module, err := moduleFile()
 	if err != nil {
 		return "", fmt.Errorf("go env: %w", err)
 	}
-	path = filepath.Join(filepath.Dir(string(module)), "agents", "agenttest", "clis", "node_modules", path)
+	pinned := filepath.Join(filepath.Dir(string(module)), "agents", "agenttest", "clis")
+	path = filepath.Join(cmp.Or(os.Getenv("PERCH_TEST_CLIS"), pinned), "node_modules", path)
 	if _, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("a pinned agent is missing; run `npm ci` in agents/agenttest/clis: %w", err)
 	}

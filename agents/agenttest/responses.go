@@ -61,7 +61,8 @@ func (body responsesRequest) neutral(header http.Header) Request {
 				if block.Type == "input_image" {
 					request.Images++
 					// Codex's own additions are in tags
-				} else if item.Role == "user" && !strings.HasPrefix(block.Text, "<") {
+				} else if item.Role == "user" && !strings.HasPrefix(block.Text, "<") &&
+					!strings.HasPrefix(block.Text, "# AGENTS.md instructions") {
 					request.Messages = append(request.Messages, Message{RoleUser, block.Text})
 				} else {
 					request.Messages = append(request.Messages, Message{RoleSystem, block.Text})

@@ -27,6 +27,9 @@ type Entry struct {
 	Child bool
 	// Undone is how many of the turns before it the person took back.
 	Undone int
+	// Queue is what became of the prompts that wait for a turn, and Queued is the one that joined them.
+	Queue  QueueChange
+	Queued string
 	// Events are turn starts, messages, tool calls and results, compactions and notices.
 	Events []agents.Payload
 }

@@ -16,6 +16,7 @@ type transcriptLine struct {
 	Type, Subtype, UUID, Cwd, Timestamp     string
 	ParentUUID, LogicalParentUUID, LeafUUID string
 	CustomTitle, AITitle, Summary           string
+	Operation                               string
 
 	IsSidechain, IsMeta, IsCompactSummary, IsAPIErrorMessage, Rewound bool
 
@@ -49,6 +50,11 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 	switch line.Type {
 	case "custom-title", "ai-title", "summary":
 		e.Title, e.Named = cmp.Or(line.CustomTitle, line.AITitle, line.Summary), line.CustomTitle != ""
+	case "queue-operation":
+		e.Queue, e.Queued = queueChanges[line.Operation], typed(as[struct{ Content content }](record).Content)
+		if e.Queue == archive.QueueAbsorbed && e.Queued != "" {
+			e.Queue = archive.QueueLeft // the versions that name it also store it as an attachment
+		}
 	case "last-prompt":
 		e.Leaf = line.LeafUUID
 	case "assistant":
@@ -79,6 +85,11 @@ func (driver) Entry(record []byte, dir string) archive.Entry {
 	}
 	line.link(&e)
 	return e
+}
+
+var queueChanges = map[string]archive.QueueChange{
+	"enqueue": archive.QueueJoined, "dequeue": archive.QueueLeft, "remove": archive.QueueAbsorbed,
+	"popAll": archive.QueueEmptied,
 }
 
 // link sets where a line goes on from. A tool's result names its call, wherever that is, and so begins no branch.

@@ -19,6 +19,7 @@ import (
 // rolloutLine holds the fields of every kind of line that perch reads from a rollout.
 type rolloutLine struct {
 	Timestamp, Type string
+	Ordinal         *int // absent in the rollouts that store no items
 	Payload         struct {
 		Type, Cwd, Message string
 		Source             struct{ Subagent json.RawMessage }
@@ -51,15 +52,21 @@ type storedItem struct {
 	}
 }
 
-func (Driver) Terminal(conversation string) []string { return []string{"resume", conversation} }
+// Terminal keeps clear of Codex's daemon, which holds a conversation for a minute after its terminal has quit.
+func (Driver) Terminal(conversation string) []string {
+	return []string{"resume", conversation, "--no-daemon"}
+}
 
-func (Driver) Entry(record []byte, _ string) (e archive.Entry) {
+func (Driver) Entry(record []byte, dir string) (e archive.Entry) {
 	line := jsonrpc.Decode[rolloutLine](record)
 	p := line.Payload
 	e.At, _ = time.Parse(time.RFC3339, line.Timestamp)
 	if line.Type == "session_meta" {
 		e.Dir, e.Child = p.Cwd, p.Source.Subagent != nil
 		e.Rewinds = p.Base.Rollout != ""
+	}
+	if line.Type == "response_item" && line.Ordinal == nil {
+		jsonrpc.Decode[struct{ Payload modelItem }](record).Payload.add(&e, dir)
 	}
 	if line.Type != "event_msg" {
 		return e
@@ -134,11 +141,8 @@ func (s storedItem) add(e *archive.Entry) {
 func (s storedItem) item() item {
 	it := item{
 		Type: strings.ToLower(s.Type[:1]) + s.Type[1:], ID: s.ID, Status: s.Status,
-		Command: strings.Join(s.Command, " "), Cwd: s.Cwd, AggregatedOutput: s.Output, Server: s.Server, Tool: s.Tool,
+		Command: commandLine(s.Command), Cwd: s.Cwd, AggregatedOutput: s.Output, Server: s.Server, Tool: s.Tool,
 		Query: s.Query, Path: s.Path, Arguments: s.Arguments, Result: s.Result, Error: s.Error,
-	}
-	if len(s.Command) == 3 && systemShell.MatchString(s.Command[0]) {
-		it.Command = s.Command[2]
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.Changes)) {
 		stored := s.Changes[path]

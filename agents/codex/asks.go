@@ -3,9 +3,11 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"perch/agents"
+	"perch/agents/elicit"
 	"perch/agents/jsonrpc"
 )
 
@@ -20,10 +22,11 @@ const (
 
 // ask is what the answer to a request needs.
 type ask struct {
-	Method      string          `json:"method,omitempty"`
-	Thread      string          `json:"thread,omitempty"`
-	Questions   []string        `json:"questions,omitempty"` // their ids
-	Permissions json.RawMessage `json:"permissions,omitempty"`
+	Method      string            `json:"method,omitempty"`
+	Thread      string            `json:"thread,omitempty"`
+	Questions   []string          `json:"questions,omitempty"` // their ids
+	Permissions json.RawMessage   `json:"permissions,omitempty"`
+	Fields      []agents.Question `json:"fields,omitempty"` // of an MCP server's form
 }
 
 type request struct {
@@ -37,7 +40,8 @@ type request struct {
 		Options              []agents.Choice
 	}
 	ServerName, Mode, Message string
-	RequestedSchema           struct{ Properties object }
+	URL                       string
+	RequestedSchema           json.RawMessage
 	AdditionalPermissions     object
 	Meta                      struct {
 		Kind    string `json:"codex_approval_kind"`
@@ -70,8 +74,11 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 		call.Name, call.Kind, call.Title = "apply_patch", agents.ToolEdit,
 			"Edit files in "+cmp.Or(r.GrantRoot, "an unnamed folder")
 	case method == askPermissions:
-	case method == askForServer && r.Mode == "form" && len(r.RequestedSchema.Properties) == 0:
+	case method == askForServer && r.Meta.Kind == "mcp_tool_call":
 		call.Name, call.Title = "mcp__"+r.ServerName, r.Message
+	case method == askForServer && (r.Mode == "form" || r.Mode == "url"):
+		c.serverAsked(id, r, out)
+		return true
 	case method == askQuestions:
 		opened.Type = agents.AskQuestion
 		for _, q := range r.Questions {
@@ -92,6 +99,18 @@ func (c *conversation) Requested(id json.RawMessage, method string, params json.
 	c.Asks[opened.ID] = record
 	out.Emit(&agents.AskOpened{Ask: opened})
 	return true
+}
+
+func (c *conversation) serverAsked(id json.RawMessage, r request, out agents.Output) {
+	question := agents.ServerRequest{Name: r.ServerName, Message: r.Message, URL: r.URL}
+	opened, err := elicit.Ask(string(id), question, r.RequestedSchema)
+	if problem, refused := errors.AsType[*agents.Problem](err); refused {
+		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: *problem})
+		jsonrpc.Reply(out, id, elicit.Reply(nil, agents.Answer{}))
+		return
+	}
+	c.Asks[opened.ID] = ask{Method: askForServer, Thread: r.ThreadID, Fields: opened.Questions}
+	out.Emit(&agents.AskOpened{Ask: opened})
 }
 
 func (c *conversation) Answer(name string, answer agents.Answer, out agents.Output) {
@@ -160,7 +179,8 @@ func (a ask) result(answer agents.Answer) object {
 		}
 		return object{"permissions": object{}, "scope": "turn"}
 	case askForServer:
-		return object{"action": decision, "content": object{}}
+		reply := elicit.Reply(a.Fields, answer)
+		return object{"action": reply.Action, "content": reply.Content}
 	}
 	return object{"decision": decision}
 }

@@ -24,6 +24,12 @@ type state struct {
 	AsksToLeave bool     `json:"asks_to_leave,omitempty"` // a turn in Auto may be running
 	Hooked      []string `json:"hooked,omitempty"`        // the last items that a hook asked about
 
+	Sandbox sandbox `json:"sandbox,omitzero"`
+
+	Skills     []string `json:"skills,omitempty"`
+	ServersOff []string `json:"servers_off,omitempty"` // those of the spec that Codex's config defines
+	ListAgain  bool     `json:"list_again,omitempty"`  // a server has changed since its list was asked for
+
 	Main    string              `json:"main,omitempty"` // the session's thread; the others are subagents
 	Threads map[string]*thread  `json:"threads,omitempty"`
 	Running map[string]*running `json:"running,omitempty"` // by item
@@ -73,8 +79,20 @@ func (c *conversation) call(out agents.Output, method string, params object) {
 
 func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
 	switch call.Method {
-	case "initialize", "account/read", "config/read", "model/list", "thread/start", "thread/resume", "thread/fork":
-		c.handshake(call.Method, result, failure, out)
+	case "initialize", "account/read", "config/read", "thread/start", "thread/resume", "thread/fork":
+		c.handshake(call, result, failure, out)
+	case listFeatures, readRequirements, trySandbox:
+		c.Sandbox.learn(call.Method, result)
+		c.openWhenKnown(out)
+	case listSkills:
+		c.skillsListed(result, out)
+	case listModels:
+		c.offer(jsonrpc.Decode[struct{ Data []model }](result).Data, call.Note, out)
+		c.openWhenKnown(out)
+	case listServers:
+		c.serversListed(result, failure, out)
+	case reloadServers:
+		c.listServers(out)
 	case "turn/start", "thread/compact/start":
 		if failure != nil {
 			c.turnRefused(failure, out)
@@ -94,6 +112,7 @@ func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failur
 type notification struct {
 	ThreadID, TurnID, ItemID string
 	Delta, Message, Summary  string
+	Status                   string
 	SummaryIndex             int
 	Item, RequestID          json.RawMessage
 	Turn                     turn
@@ -122,6 +141,14 @@ func (c *conversation) Notified(method string, params json.RawMessage, out agent
 		}
 	case "turn/plan/updated":
 		c.todos(n, out)
+	case "mcpServer/startupStatus/updated":
+		if n.ThreadID == c.Main && n.Status != "starting" {
+			c.listServers(out)
+		}
+	case "skills/changed":
+		if c.Main != "" {
+			c.listSkills(out)
+		}
 	case "hook/completed":
 		c.hookEnded(params)
 	case "serverRequest/resolved":

@@ -20,7 +20,7 @@ var compactCommand = agents.SlashCommand{Name: "compact", Description: "Replace 
 
 func (Driver) Info() agents.Info {
 	return agents.Info{
-		Name: "codex", Title: "Codex", Images: true, StopTask: true, Steer: true,
+		Name: "codex", Title: "Codex", Images: true, StopTask: true, Steer: true, Toolset: true,
 		Modes: []agents.Mode{
 			agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo,
 		},

@@ -15,13 +15,14 @@ func started(t *testing.T, resume string) *agenttest.Recorder {
 	}
 	r.Do(func(c agents.Conversation) { c.Start(r) })
 	r.Read(`{"id":1,"result":{}}`, `{"id":2,"result":{}}`, `{"id":3,"result":{}}`,
-		`{"id":4,"error":{"code":-32603,"message":"offline"}}`)
+		`{"id":4,"result":{}}`, `{"id":5,"result":{}}`, `{"id":6,"result":{}}`, `{"id":7,"result":{}}`,
+		`{"id":8,"error":{"code":-32603,"message":"offline"}}`)
 	return r
 }
 
 func working(t *testing.T) *agenttest.Recorder {
 	r := started(t, "T")
-	r.Read(`{"id":5,"result":{"thread":{"id":"T"},"model":"m"}}`)
+	r.Read(`{"id":9,"result":{"thread":{"id":"T"},"model":"m"}}`)
 	r.Do(func(c agents.Conversation) { c.Prompt(agents.Input{Text: "Go."}, r) })
 	r.Read(`{"method":"turn/started","params":{"threadId":"T","turn":{"id":"U"}}}`)
 	return r
@@ -43,11 +44,10 @@ func TestOnlyASystemShellIsTakenOffACommand(t *testing.T) {
 	}
 }
 
-func TestOnlyAPersonAnswersAnMCPServerOrAToolThatTheirConfigAsksAbout(t *testing.T) {
+func TestOnlyAPersonAllowsAToolThatTheirConfigAsksAbout(t *testing.T) {
 	for meta, want := range map[string]bool{
 		`{"codex_approval_kind":"mcp_tool_call","persist":["session","always"]}`: false,
 		`{"codex_approval_kind":"mcp_tool_call"}`:                                true,
-		`null`: true,
 	} {
 		r := working(t)
 		r.Read(`{"id":0,"method":"` + askForServer + `","params":{"threadId":"T","mode":"form","_meta":` + meta + `}}`)
@@ -129,7 +129,7 @@ func TestUnknownRequestIsRefusedWithANotice(t *testing.T) {
 
 func TestStopBeforeTheTurnHasAnID(t *testing.T) {
 	r := started(t, "")
-	r.Read(`{"id":5,"result":{"thread":{"id":"T"}}}`)
+	r.Read(`{"id":9,"result":{"thread":{"id":"T"}}}`)
 	r.Do(func(c agents.Conversation) { c.Prompt(agents.Input{Text: "Go."}, r); c.Interrupt(r) })
 	r.Read(`{"method":"turn/started","params":{"threadId":"T","turn":{"id":"U"}}}`)
 	if !strings.Contains(r.LastFrame(), "turn/interrupt") || !strings.Contains(r.LastFrame(), `"turnId":"U"`) {
@@ -153,7 +153,7 @@ func TestRefusedCallAfterAResumeCountsNoTokens(t *testing.T) {
 
 func TestLostThreadFailsTheResume(t *testing.T) {
 	r := started(t, "T")
-	r.Read(`{"id":5,"error":{"code":-32600,"message":"no rollout found for thread id T"}}`)
+	r.Read(`{"id":9,"error":{"code":-32600,"message":"no rollout found for thread id T"}}`)
 	if r.Failure == nil || r.Failure.Code != agents.CodeResumeFailed {
 		t.Errorf("failure %+v", r.Failure)
 	}

@@ -10,8 +10,12 @@ func FuzzConversation(f *testing.F) {
 	const begin = `{"id":1,"result":{}}
 {"id":2,"result":{}}
 {"id":3,"result":{}}
-{"id":4,"result":{"data":[{"model":"m","isDefault":true}]}}
-{"id":5,"result":{"thread":{"id":"T"}}}
+{"id":4,"result":{"data":[{"name":"unified_exec_tty"}]}}
+{"id":5,"result":{}}
+{"id":6,"result":{"exitCode":1,"stderr":"bwrap: no"}}
+{"id":7,"result":{"data":[{"skills":[{"name":"s","enabled":true}]}]}}
+{"id":8,"result":{"data":[{"model":"m","isDefault":true}]}}
+{"id":9,"result":{"thread":{"id":"T"}}}
 !prompt
 {"method":"turn/started","params":{"threadId":"T","turn":{"id":"U"}}}
 `
@@ -21,7 +25,7 @@ func FuzzConversation(f *testing.F) {
 {"method":"item/started","params":{"threadId":"T","item":{"type":"fileChange","id":"e","changes":[{"path":"a","kind":{"type":"update"},"diff":"@@ -1 +1 @@\n-x"}]}}}
 {"id":0,"method":"item/fileChange/requestApproval","params":{"threadId":"T","itemId":"e"}}
 !deny
-{"id":7,"error":{"code":1}}
+{"id":12,"error":{"code":1}}
 {"id":1,"method":"item/tool/requestUserInput","params":{"threadId":"T","questions":[{"id":"q"}]}}
 {"id":2,"method":"item/permissions/requestApproval","params":{"threadId":"T","permissions":{"a":"<"}}}
 !allow
@@ -39,7 +43,7 @@ func FuzzConversation(f *testing.F) {
 !configure
 !allow
 !task
-{"id":8,"result":{"data":[{"itemId":"c"}]}}`,
+{"id":13,"result":{"data":[{"itemId":"c"}]}}`,
 		begin+
 			`{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":100,"resetsAt":2000000000000}}}}
 {"method":"thread/tokenUsage/updated","params":{"threadId":"T","tokenUsage":{"total":{"inputTokens":9},"last":{"inputTokens":9}}}}

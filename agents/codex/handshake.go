@@ -3,11 +3,14 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"perch/agents"
 	"perch/agents/jsonrpc"
 )
+
+const listModels = "model/list"
 
 func (c *conversation) Start(out agents.Output) {
 	c.call(out, "initialize", object{
@@ -20,12 +23,16 @@ func (c *conversation) Start(out agents.Output) {
 }
 
 // handshake takes the reply to one step, and sends the next.
-func (c *conversation) handshake(method string, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
-	if failure != nil && method != "model/list" {
-		out.Fail(startProblem(method, failure))
+func (c *conversation) handshake(call jsonrpc.Call, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
+	if failure != nil {
+		out.Fail(startProblem(call.Method, failure))
 		return
 	}
-	switch method {
+	if call.Note == agents.CodeSignedOut {
+		out.Fail(&agents.Problem{Code: agents.CodeSignedOut, Detail: "Codex is not signed in.", Remedy: signIn})
+		return
+	}
+	switch call.Method {
 	case "initialize":
 		jsonrpc.Notify(out, "initialized", object{})
 		c.call(out, "account/read", object{})
@@ -39,17 +46,19 @@ func (c *conversation) handshake(method string, result json.RawMessage, failure 
 			}
 		}](result).Config
 		c.Default, c.Profile = choice(config), profileOf(result)
-		c.call(out, "model/list", object{"limit": 200})
-	case "model/list":
-		c.offer(jsonrpc.Decode[struct{ Data []model }](result).Data, out)
-		c.openThread(out)
+		c.noteServersOff(result)
+		c.examineSandbox(out)
+		c.listSkills(out)
 	default:
 		opened := jsonrpc.Decode[struct {
-			Thread struct{ ID string }
-			Model  string
+			Thread             struct{ ID string }
+			Model              string
+			InstructionSources []string
 		}](result)
 		c.Main, c.Default.Model = opened.Thread.ID, cmp.Or(c.Default.Model, opened.Model)
 		out.Ready()
+		report(agents.Toolset{Instructions: append([]string{}, opened.InstructionSources...)}, out)
+		c.listServers(out)
 	}
 }
 
@@ -60,7 +69,8 @@ func (c *conversation) checkAccount(result json.RawMessage, out agents.Output) {
 		RequiresOpenaiAuth bool
 	}](result)
 	if login.Account == nil && login.RequiresOpenaiAuth {
-		out.Fail(&agents.Problem{Code: agents.CodeSignedOut, Detail: "Codex is not signed in.", Remedy: signIn})
+		// Codex says the same when it cannot read its config, which may name a provider that needs no login.
+		c.Peer.Call(out, jsonrpc.Call{Method: "config/read", Note: agents.CodeSignedOut}, object{})
 		return
 	}
 	c.call(out, "config/read", object{"cwd": c.launch.Spec.Dir})
@@ -69,19 +79,35 @@ func (c *conversation) checkAccount(result json.RawMessage, out agents.Output) {
 	}
 }
 
+// openWhenKnown waits for the questions that are asked side by side. Any of them may fail.
+func (c *conversation) openWhenKnown(out agents.Output) {
+	asked := []string{listFeatures, readRequirements, trySandbox, listSkills, listModels}
+	opening := []string{"thread/start", "thread/resume", "thread/fork"}
+	if c.Main == "" && !slices.ContainsFunc(append(asked, opening...), c.Peer.Awaits) {
+		c.openThread(out)
+	}
+}
+
 // openThread names the sandbox on a resume too, where Codex would otherwise fall back to read-only.
 func (c *conversation) openThread(out agents.Output) {
-	params := object{
-		"cwd": c.launch.Spec.Dir, "model": c.choice().Model, "approvalPolicy": c.Options.approvalPolicy(),
-		"sandbox": "workspace-write",
+	config := object{}
+	params := object{"cwd": c.launch.Spec.Dir, "model": c.choice().Model, "config": config}
+	c.Sandbox.Lifts = c.mayLift(c.Options.Mode)
+	if c.Sandbox.Lifts {
+		config["features."+terminalFeature] = false
 	}
-	if c.Options.Mode == agents.ModePlan {
+	switch {
+	case c.Profile != nil:
+		params["permissions"] = c.Profile.forMode(c.Options.Mode)
+		maps.Copy(config, c.Profile.derived(c.launch.FilesDir))
+	case c.Options.Mode == agents.ModePlan:
 		params["sandbox"] = "read-only"
+	default:
+		params["sandbox"] = "workspace-write"
 	}
-	if c.Profile != nil {
-		delete(params, "sandbox")
-		params["permissions"], params["config"] = c.Profile.forMode(c.Options.Mode),
-			c.Profile.derived(c.launch.FilesDir)
+	params["approvalPolicy"] = c.approvalPolicy()
+	if off := c.serversOffConfig(); len(off) > 0 {
+		config["mcp_servers"] = off
 	}
 	if c.choice().Model == "" {
 		delete(params, "model")
@@ -105,7 +131,8 @@ type model struct {
 	SupportedReasoningEfforts       []struct{ ReasoningEffort string }
 }
 
-func (c *conversation) offer(listed []model, out agents.Output) {
+// offer takes the commands as the note of the call that listed the models.
+func (c *conversation) offer(listed []model, note string, out agents.Output) {
 	if i := slices.IndexFunc(listed, func(m model) bool { return m.IsDefault }); i >= 0 {
 		c.Default.Model = cmp.Or(c.Default.Model, listed[i].Model)
 	}
@@ -122,5 +149,6 @@ func (c *conversation) offer(listed []model, out agents.Output) {
 		}
 		models = append(models, offered)
 	}
-	out.Offer(agents.Catalog{Models: models, Commands: []agents.SlashCommand{compactCommand}})
+	skills := jsonrpc.Decode[[]agents.SlashCommand]([]byte(note))
+	out.Offer(agents.Catalog{Models: models, Commands: append([]agents.SlashCommand{compactCommand}, skills...)})
 }

@@ -122,6 +122,9 @@ func (c *conversation) tool(thread string, it item, call agents.ToolCall, done b
 			}
 		}
 	}
+	if call.Kind == agents.ToolExecute && it.Status == "failed" {
+		removePlaceholders(c.workspace())
+	}
 	delete(c.Running, it.ID)
 	out.Emit(it.result(call))
 	c.reportTasks(out)

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"slices"
 
 	"perch/agents"
 )
@@ -25,11 +26,12 @@ func optionsOf(spec agents.Spec) options {
 func (c *conversation) Configure(spec agents.Spec, out agents.Output) (relaunch bool) {
 	was, main := c.Options.Mode, c.Threads[c.Main]
 	c.Options = optionsOf(spec)
-	if was == agents.ModeAuto && c.Options.Mode != was && main != nil && main.Turn != "" {
+	if was == agents.ModeAuto && c.Options.Mode != was && main != nil && main.Turn != "" && !c.lifted(was) {
 		out.Emit(&agents.Notice{Level: agents.LevelWarning, Problem: agents.Problem{Code: agents.CodeUnsupported,
 			Detail: "Codex stays in Auto until this turn ends.", Remedy: "Stop the turn if it must ask from now on."}})
 	}
-	return false
+	return c.mayLift(spec.Mode) && !c.Sandbox.Lifts ||
+		!slices.Equal(spec.ServersOff, c.launch.Spec.ServersOff)
 }
 
 // choice fills in the defaults. The configured effort belongs to the configured model.
@@ -38,23 +40,6 @@ func (c *conversation) choice() choice {
 		return c.Options.choice
 	}
 	return choice{c.Default.Model, cmp.Or(c.Options.Effort, c.Default.Effort)}
-}
-
-// approvalPolicy has Codex ask about every command and edit, except in Auto, where it asks only to leave its sandbox.
-func (o options) approvalPolicy() string {
-	if o.Mode == agents.ModeAuto {
-		return "on-request"
-	}
-	return "untrusted"
-}
-
-// sandbox opens the network only to commands that were each allowed.
-func (o options) sandbox() object {
-	if o.Mode == agents.ModePlan {
-		return object{"type": "readOnly", "networkAccess": true}
-	}
-	return object{"type": "workspaceWrite", "writableRoots": append([]string{},
-		o.ExtraDirs...), "networkAccess": o.Mode != agents.ModeAuto}
 }
 
 func (c *conversation) turnParams(input []object) object {
@@ -67,11 +52,11 @@ func (c *conversation) turnParams(input []object) object {
 		settings["reasoning_effort"] = chosen.Effort
 	}
 	params := object{
-		"threadId": c.Main, "input": input, "approvalPolicy": c.Options.approvalPolicy(), "approvalsReviewer": "user",
+		"threadId": c.Main, "input": input, "approvalPolicy": c.approvalPolicy(), "approvalsReviewer": "user",
 		"collaborationMode": object{"mode": mode, "settings": settings},
 	}
 	if c.Profile == nil {
-		params["sandboxPolicy"] = c.Options.sandbox()
+		params["sandboxPolicy"] = c.sandboxPolicy()
 	} else {
 		params["permissions"], params["runtimeWorkspaceRoots"] = c.Profile.forMode(c.Options.Mode), c.workspace()
 	}

@@ -18,8 +18,6 @@ func (c *conversation) personal(method string, r request, call agents.ToolCall) 
 		return "One of your Codex rules asks about this."
 	case slices.Contains(c.Hooked, r.ItemID):
 		return "A hook asks about this."
-	case method == askForServer && r.Meta.Kind != "mcp_tool_call":
-		return "The MCP server itself asks you."
 	case method == askForServer && r.Meta.Persist == nil:
 		// Codex offers to remember a tool unless its approval_mode says to ask every time.
 		return "Your Codex config asks about this tool."

@@ -47,6 +47,12 @@ func (c *conversation) turnProblem(e turnError, out agents.Output) *agents.Probl
 }
 
 func startProblem(method string, failure *jsonrpc.Error) *agents.Problem {
+	if failure.Code == jsonrpc.MethodNotFound || unknownToCodex.MatchString(failure.Message) {
+		return tooOld("it refused " + method)
+	}
+	if method == "config/read" {
+		return brokenConfig(failure.Message)
+	}
 	if method == "thread/resume" || method == "thread/fork" {
 		return &agents.Problem{Code: agents.CodeResumeFailed,
 			Detail: "Codex could not resume the conversation: " + failure.Message,
@@ -58,8 +64,22 @@ func startProblem(method string, failure *jsonrpc.Error) *agents.Problem {
 	}
 }
 
-// routine matches the warnings that come with every run of a working set-up.
-var routine = regexp.MustCompile(`could not find bubblewrap|^Model metadata for|^Project-local config`)
+// unknownToCodex matches its refusal of a method or a value that a later version added.
+var unknownToCodex = regexp.MustCompile(`^Invalid request: unknown variant`)
+
+func tooOld(sign string) *agents.Problem {
+	return agents.Problemf(agents.CodeTooOld, "This Codex is too old: %s.", sign).
+		WithRemedy("Update it with `npm install -g @openai/codex`, or the way that you installed it.")
+}
+
+func brokenConfig(cause string) *agents.Problem {
+	return agents.Problemf(agents.CodeBrokenConfig, "Codex cannot read its config: %s", agents.Shorten(cause, 500)).
+		WithRemedy("Correct that file.")
+}
+
+// routine matches the warnings that come with every run of a working set-up, and those that perch words itself.
+var routine = regexp.MustCompile(`could not find bubblewrap|^Model metadata for|^Project-local config|` +
+	`sandbox uses bubblewrap|^Invalid configuration; using defaults`)
 
 // warn shows a warning once in a run.
 func (c *conversation) warn(text string, out agents.Output) {

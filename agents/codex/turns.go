@@ -39,6 +39,8 @@ func (c *conversation) startTurn(in agents.Input, out agents.Output) {
 	}
 	busy := slices.ContainsFunc(slices.Collect(maps.Values(c.Threads)), func(t *thread) bool { return t.Turn != "" })
 	c.AsksToLeave = c.Options.Mode == agents.ModeAuto || c.AsksToLeave && busy
+	c.warnOfSandbox(out)
+	in.Text = c.mentionSkill(in.Text)
 	c.call(out, "turn/start", c.turnParams(userInput(in)))
 }
 

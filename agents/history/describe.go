@@ -160,7 +160,7 @@ func (t *transcript) describe() (spoken bool, err error) {
 			}
 		}
 		read += r.size
-		return read < tailBytes
+		return read < tailBytes || t.Active.IsZero() && read < headBytes
 	})
 	if latest.titleRank >= t.titleRank && latest.Title != "" {
 		t.Title, t.titleRank = latest.Title, latest.titleRank

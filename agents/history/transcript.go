@@ -58,7 +58,7 @@ func (s *Service) read(c stored) (*transcript, error) {
 }
 
 func (t *transcript) record(position int64, data []byte) record {
-	return record{t.format.Entry(data, t.Dir), position, len(data)}
+	return record{archive.Read(t.Source, t.format, position, data, t.Dir), position, len(data)}
 }
 
 // speaks reports whether a record holds a prompt or a reply.

@@ -118,3 +118,11 @@ func (a *Agents) Executable(info agents.Info, given string) (string, error) {
 	return "", agents.Problemf(agents.CodeAgentMissing, "%s is not installed: there is no program %q.", info.Title,
 		name).WithRemedy(info.Install)
 }
+
+// AfterRun lets a driver remove what its agent leaves when it is killed.
+func (a *Agents) AfterRun(spec agents.Spec) {
+	driver, _ := a.Driver(spec.Agent) // one that has been removed has nothing to do
+	if cleaner, ok := driver.(agents.Cleaner); ok {
+		cleaner.AfterRun(spec)
+	}
+}

@@ -54,6 +54,7 @@ func (o *owner) runGone(record *run.Record) {
 	o.detach()
 	o.open = nil
 	o.m.runs.Remove(record.Launch.Run)
+	o.m.Agents.AfterRun(o.state.Spec)
 	o.m.slots.Release(o.id)
 	if o.parked != nil {
 		close(o.parked)

@@ -22,6 +22,7 @@ const (
 	Post    = "_opencode/post"    // takes a Posting
 	Fork    = "_opencode/fork"    // takes a Forking, and replies with the copy's id
 	Explain = "_opencode/explain" // takes an Inquiry, and replies with an Explanation
+	Toolset = "_opencode/toolset" // takes ServerChanges, and replies with an agents.Toolset
 	Event   = "_opencode/event"   // a notification, with one of OpenCode's events
 )
 
@@ -32,6 +33,7 @@ type Setup struct {
 	Efforts  map[string][]string `json:"efforts"`   // of every model
 	OwnRules bool                `json:"own_rules"` // the person's config holds some calls back
 	Explains bool                `json:"explains"`  // the relay has the method Explain
+	Toolset  bool                `json:"toolset"`   // and the method Toolset
 }
 
 // Anonymous reports whether a model runs on a hosted provider that nobody has signed in to.
@@ -70,6 +72,8 @@ func (s *server) serve(m jsonrpc.Message) {
 		result, err = s.attach(jsonrpc.Decode[Inquiry](m.Params).Added)
 	case Explain:
 		result, err = s.explain(jsonrpc.Decode[Inquiry](m.Params))
+	case Toolset:
+		result, err = s.toolset(jsonrpc.Decode[ServerChanges](m.Params))
 	case Refuse:
 		err = s.refuse(jsonrpc.Decode[Refusal](m.Params))
 	case Fork:
@@ -148,7 +152,7 @@ func (s *server) attach(added Added) (Setup, error) {
 	}
 	own, err := s.hasOwnRules(added)
 	err = errors.Join(err, s.call("/config", nil, &config), s.call("/config/providers", nil, &listed))
-	setup := Setup{Model: config.Model, Efforts: map[string][]string{}, OwnRules: own, Explains: true}
+	setup := Setup{Model: config.Model, Efforts: map[string][]string{}, OwnRules: own, Explains: true, Toolset: true}
 	for _, provider := range listed.Providers {
 		if provider.Options.APIKey == "public" {
 			setup.Keyless = append(setup.Keyless, provider.ID)

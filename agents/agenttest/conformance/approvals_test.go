@@ -227,16 +227,20 @@ func editCodexConfig(t testing.TB, s *perchtest.Server, top, tables string) {
 	write(t, path, top+"\n"+string(config)+"\n"+tables)
 }
 
+func addCodexHook(t testing.TB, s *perchtest.Server) {
+	hooks := filepath.Join(codexHome(s), "hooks.json")
+	write(t, hooks, `{"hooks": `+askingHook+`}`)
+	// Codex runs a hook once its terminal has recorded this checksum of it.
+	const sum = "sha256:aafb45ea03ec8e94bc75489c4a39f690f1b3fab4b7ea6f906b7e719972c1cdc7"
+	editCodexConfig(t, s, "", `[hooks.state."`+hooks+`:pre_tool_use:0:0"]`+"\n"+`trusted_hash = "`+sum+`"`)
+}
+
 func TestApprovalsOnCodex(t *testing.T) {
 	t.Parallel()
 	agent := withConfig(codexCLI(), func(t testing.TB, s *perchtest.Server) {
 		write(t, filepath.Join(codexHome(s), "rules/own.rules"),
 			`prefix_rule(pattern=["git", "tag"], decision="prompt")`)
-		hooks := filepath.Join(codexHome(s), "hooks.json")
-		write(t, hooks, `{"hooks": `+askingHook+`}`)
-		// Codex runs a hook once its terminal has recorded this checksum of it.
-		const sum = "sha256:aafb45ea03ec8e94bc75489c4a39f690f1b3fab4b7ea6f906b7e719972c1cdc7"
-		editCodexConfig(t, s, "", `[hooks.state."`+hooks+`:pre_tool_use:0:0"]`+"\n"+`trusted_hash = "`+sum+`"`)
+		addCodexHook(t, s)
 	})
 	approvals(t, agent, runsElsewhere("exec_command", "cmd"),
 		ownRulesOutrank("your Codex rules", func(tr trial) []card {

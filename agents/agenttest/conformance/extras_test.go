@@ -33,7 +33,8 @@ func startTrial(t *testing.T, agent subject, files map[string]string) trial {
 	return trial{agent, server.NewSession(map[string]any{"agent": agent.name, "dir": dir}), server, model}
 }
 
-func (tr trial) play(t *testing.T, scenarios ...scenario) {
+// run stops at the first scenario that fails.
+func (tr trial) run(t *testing.T, scenarios []scenario) {
 	for _, s := range scenarios {
 		passed := t.Run(s.name, func(t *testing.T) {
 			own := tr
@@ -45,6 +46,11 @@ func (tr trial) play(t *testing.T, scenarios ...scenario) {
 			t.Fatal("the scenarios after this one need its session")
 		}
 	}
+}
+
+// play also wants a chat with no notice, such as that of a frame which perch skips.
+func (tr trial) play(t *testing.T, scenarios ...scenario) {
+	tr.run(t, scenarios)
 	for _, notice := range perchtest.Payloads[agents.Notice](tr.Session) {
 		if notice.Code != agents.CodeUntrusted { // A scenario asks for this one.
 			t.Errorf("an unexpected notice: %+v", notice)

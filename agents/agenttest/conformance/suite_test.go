@@ -41,10 +41,13 @@ func conform(t *testing.T, agent subject) {
 	agent.signIn(t, server, model)
 	server.Start()
 	shared := trial{agent, server.NewSession(map[string]any{"agent": agent.name}), server, model}
-	for _, scenario := range []struct {
-		name string
-		run  func(*testing.T, trial)
-	}{
+	shared.play(t, append(whileRunning(), scenario{"park and resume", resumesWithMemory},
+		scenario{"signed out", reportsSignedOut})...)
+}
+
+// whileRunning is the scenarios that one process of the agent goes through.
+func whileRunning() []scenario {
+	return []scenario{
 		{"stream", streams},
 		{"allow", allows},
 		{"deny with a reason", deniesWithReason},
@@ -53,18 +56,6 @@ func conform(t *testing.T, agent subject) {
 		{"kill -9 mid-reply", survivesKillMidReply},
 		{"kill -9 with an ask open", survivesKillWithAskOpen},
 		{"model error", reportsModelError},
-		{"park and resume", resumesWithMemory},
-		{"signed out", reportsSignedOut},
-	} {
-		passed := t.Run(scenario.name, func(t *testing.T) {
-			own := shared
-			own.T = t
-			scenario.run(t, own)
-		})
-		if !passed {
-			logEvents(t, shared.Session)
-			t.Fatal("the scenarios after this one need its session")
-		}
 	}
 }
 

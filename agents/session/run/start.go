@@ -52,7 +52,9 @@ func (rs *Runs) Start(driver agents.Driver, path string, plan Plan, config trust
 	record.Launch.Environ, record.Launch.RunDir, record.Launch.CheckScripts = nil, "", nil
 	return record, rs.Holders.Start(holder.Config{
 		Dir: plan.RunDir, Launcher: rs.Launcher, HoldFor: rs.HoldFor, Path: argv[0], Args: argv[1:], Files: files,
-		Env: slices.Concat(plan.Environ, []string{"PWD=" + plan.Spec.Dir}, command.Env), WorkDir: plan.Spec.Dir,
+		Env: slices.Concat(plan.Environ, agents.DirectLoopback(plan.Environ), []string{"PWD=" + plan.Spec.Dir},
+			command.Env),
+		WorkDir: plan.Spec.Dir,
 	})
 }
 
