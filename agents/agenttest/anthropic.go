@@ -12,6 +12,7 @@ import (
 )
 
 type anthropicRequest struct {
+	System   anthropicContent
 	Model    string
 	Stream   bool
 	Tools    []struct{ Name string }
@@ -98,7 +99,7 @@ func (m *Model) serveAnthropic(w http.ResponseWriter, r *http.Request) {
 }
 
 func (body anthropicRequest) neutral(header http.Header) Request {
-	request := Request{Model: body.Model, Effort: body.Output.Effort,
+	request := Request{Model: body.Model, System: body.System.text(), Effort: body.Output.Effort,
 		Key: cmp.Or(header.Get("X-Api-Key"), strings.TrimPrefix(header.Get("Authorization"), "Bearer "))}
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, tool.Name)

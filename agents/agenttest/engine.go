@@ -35,6 +35,7 @@ type Request struct {
 	Effort   string    `json:"effort,omitempty"`
 	Key      string    `json:"key"` // the credential that it came with
 	Tools    []string  `json:"tools"`
+	System   string    `json:"-"` // the system prompt, where a format keeps it apart from the messages
 	Messages []Message `json:"messages"`
 	Images   int       `json:"images"`
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"perch/agents"
 	"perch/agents/jsonrpc"
@@ -24,6 +25,10 @@ func (c *conversation) Start(out agents.Output) {
 
 // handshake takes the reply to one step, and sends the next.
 func (c *conversation) handshake(call jsonrpc.Call, result json.RawMessage, failure *jsonrpc.Error, out agents.Output) {
+	if failure != nil && c.Profile != nil && c.Sandbox.Broken != "" && strings.Contains(failure.Message, "sandbox") {
+		out.Fail(brokenSandbox(c.Sandbox.Broken, "Your permission profile "+c.Profile.Name+" needs it."))
+		return
+	}
 	if failure != nil {
 		out.Fail(startProblem(call.Method, failure))
 		return

@@ -23,7 +23,9 @@ func (home livedIn) loadsItsConfig(t *testing.T, tr trial) {
 		t.Error("a command ran that the person's rule denies")
 	}
 	for _, words := range []string{ownWords, teamWords} {
-		if len(tr.model.Requests(words)) == 0 {
+		if !slices.ContainsFunc(tr.model.Requests(""), func(r agenttest.Request) bool {
+			return r.Says(words) || strings.Contains(r.System, words)
+		}) {
 			t.Errorf("the model never got %q", words)
 		}
 	}

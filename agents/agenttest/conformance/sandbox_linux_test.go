@@ -66,11 +66,13 @@ func TestCodexWhereItsSandboxCannotStart(t *testing.T) {
 
 	editCodexConfig(t, tr.server, `default_permissions = ":read-only"`, "")
 	tr.Session = tr.NewSession(object{"agent": tr.name, "mode": "yolo"})
-	tr.Run(agenttest.Prompt("Go.", step{Call: call{Run: "echo ran > escaped"}}))
+	tr.Send(agenttest.Prompt("Go.", step{Call: call{Run: "echo ran > escaped"}}))
+	if pauses := tr.AwaitRest().Pauses; len(pauses) != 1 || !strings.Contains(pauses[0].Detail, ":read-only needs it") {
+		t.Errorf("pauses %+v", pauses)
+	}
 	if tr.file("escaped") != "" {
 		t.Error("a command ran outside the person's profile")
 	}
-	tr.wantNotice("profile :read-only needs it")
 }
 
 func TestAStoppedCodexLeavesNoFoldersBehind(t *testing.T) {
