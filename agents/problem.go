@@ -55,6 +55,7 @@ const (
 	CodeUnavailable  = "unavailable"
 	CodeUnsupported  = "unsupported"
 	CodeUntrusted    = "untrusted"
+	CodeDamaged      = "database_damaged"
 	CodeBadFolder    = "bad_folder"
 )
 
@@ -84,6 +85,12 @@ func DiskFull() *Problem {
 		CodeDiskFull, "The disk that holds perch's data is full, so nothing was changed.",
 		"Free some space and try again.",
 	}
+}
+
+// Damaged is the refusal of whatever needs a damaged part of the database.
+func Damaged() *Problem {
+	return Problemf(CodeDamaged, "perch's database is damaged, and part of it cannot be read.").
+		WithRemedy("On that machine, `perch backups` lists its backups, and `perch restore FILE` brings one back.")
 }
 
 // NoSession is the refusal of a session that does not exist.

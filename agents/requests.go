@@ -33,6 +33,7 @@ type Changes struct {
 	Archived  *bool   `json:"archived,omitempty"`
 	Muted     *bool   `json:"muted,omitempty"`
 
+	Dir                 *string      `json:"dir,omitempty" maxLength:"4096" doc:"The new place of a folder that was moved or renamed."`
 	Account             *string      `json:"account,omitempty" maxLength:"100" doc:"The conversation moves with it, after the running turn."`
 	Model               *string      `json:"model,omitempty" maxLength:"200"`
 	Effort              *string      `json:"effort,omitempty" maxLength:"50"`

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/mattn/go-sqlite3"
 )
 
 const (
@@ -100,7 +98,7 @@ func Check(ctx context.Context, path string) error {
 		return withRemedy(path, ErrLost)
 	case errors.Is(err, ErrForeign):
 		return withRemedy(path, fmt.Errorf("%w, or it is damaged", err))
-	case isDamage(err):
+	case IsDamaged(err):
 		return withRemedy(path, fmt.Errorf("it is damaged (%w)", err))
 	case err != nil:
 		return err
@@ -117,11 +115,6 @@ func hasTraces(path string) bool {
 		_, err := os.Lstat(filepath.Join(filepath.Dir(path), name))
 		return err == nil
 	})
-}
-
-func isDamage(err error) bool {
-	e, ok := errors.AsType[sqlite3.Error](err)
-	return ok && e.Code == sqlite3.ErrCorrupt
 }
 
 func withRemedy(path string, cause error) error {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
@@ -32,6 +33,7 @@ type Store struct {
 	identity
 
 	secrets *Secrets
+	damaged atomic.Bool
 
 	jobs    chan *job
 	closing chan struct{}
@@ -119,7 +121,7 @@ func (s *Store) QueryRow(ctx context.Context, query string, args ...any) *sql.Ro
 func (s *Store) Query(ctx context.Context, each func(*sql.Rows) (bool, error), query string, args ...any) error {
 	rows, err := s.reader.QueryContext(uncancelled(ctx), query, args...)
 	if err != nil {
-		return err
+		return s.noteDamage(err)
 	}
 	defer rows.Close()
 	for rows.Next() {
@@ -127,7 +129,7 @@ func (s *Store) Query(ctx context.Context, each func(*sql.Rows) (bool, error), q
 			return err
 		}
 	}
-	return rows.Err()
+	return s.noteDamage(rows.Err())
 }
 
 // Column reads a query of one column. The result is never nil.

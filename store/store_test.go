@@ -176,3 +176,31 @@ func TestFollowerOfSomeKindsSeesOnlyThose(t *testing.T) {
 type kind string
 
 func (k kind) Kind() string { return string(k) }
+
+func TestFollowerPassesOverOnlyTheEventThatKeepsFailing(t *testing.T) {
+	s := openNew(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	f, err := s.Follower(ctx, "test")
+	check(t, err)
+	f.retry = 0
+	for seq := range int64(3) {
+		appendEvent(t, s, seq+1)
+	}
+	var handled []int64
+	f.Run(ctx, func(events []Event) (func(*Tx) error, error) {
+		if slices.ContainsFunc(events, func(e Event) bool { return e.Seq == 2 }) {
+			return nil, errors.New("odd event")
+		}
+		for _, e := range events {
+			handled = append(handled, e.Seq)
+			if e.Seq == 3 {
+				cancel()
+			}
+		}
+		return nil, nil
+	})
+	if !slices.Equal(handled, []int64{1, 3}) {
+		t.Errorf("it handled %v", handled)
+	}
+}

@@ -42,7 +42,7 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 	j := &job{write, make(chan error, 1)}
 	select {
 	case s.jobs <- j:
-		return <-j.done
+		return s.noteDamage(<-j.done)
 	case <-s.closing:
 		return ErrClosed
 	case <-ctx.Done():

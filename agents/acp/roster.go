@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -58,8 +59,9 @@ func nameFor(title string) string {
 	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(title), "-"), "-")
 }
 
-// Put adds an agent, or replaces the one whose title gives the same name. Agents that are running carry on as they are.
-func (r *Roster) Put(ctx context.Context, title, command string) (CustomAgent, error) {
+// Put adds an agent, or replaces one if the request allows that. Agents that are running carry on as they are.
+func (r *Roster) Put(ctx context.Context, request CustomAgentRequest) (CustomAgent, error) {
+	title, command := request.Title, request.Command
 	agent := CustomAgent{
 		nameFor(title), strings.Join(strings.Fields(title), " "), strings.TrimSpace(straightQuotes.Replace(command)),
 	}
@@ -74,25 +76,33 @@ func (r *Roster) Put(ctx context.Context, title, command string) (CustomAgent, e
 	if _, err := split(agent.Line); err != nil {
 		return agent, err
 	}
-	return agent, r.change(ctx, func(custom []CustomAgent) []CustomAgent {
-		if i := slices.IndexFunc(custom, func(a CustomAgent) bool { return a.Name == agent.Name }); i >= 0 {
-			return slices.Replace(custom, i, i+1, agent)
+	return agent, r.change(ctx, func(custom []CustomAgent) ([]CustomAgent, error) {
+		i := slices.IndexFunc(custom, func(a CustomAgent) bool { return a.Name == agent.Name })
+		if i < 0 {
+			return append(custom, agent), nil
 		}
-		return append(custom, agent)
+		if replace := cmp.Or(request.Replace, new(custom[i].Title == agent.Title)); !*replace {
+			return nil, agents.Problemf(agents.CodeInvalid, "That name is taken by %s.", custom[i].Title).
+				WithRemedy("Choose another name, or edit that agent.")
+		}
+		return slices.Replace(custom, i, i+1, agent), nil
 	})
 }
 
 // Remove takes an agent out of the settings. Its sessions keep their logs, and run again once it is back.
 func (r *Roster) Remove(ctx context.Context, name string) error {
-	return r.change(ctx, func(custom []CustomAgent) []CustomAgent {
-		return slices.DeleteFunc(custom, func(a CustomAgent) bool { return a.Name == nameFor(name) })
+	return r.change(ctx, func(custom []CustomAgent) ([]CustomAgent, error) {
+		return slices.DeleteFunc(custom, func(a CustomAgent) bool { return a.Name == nameFor(name) }), nil
 	})
 }
 
-func (r *Roster) change(ctx context.Context, edit func([]CustomAgent) []CustomAgent) error {
+func (r *Roster) change(ctx context.Context, edit func([]CustomAgent) ([]CustomAgent, error)) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	custom := edit(r.Custom())
+	custom, err := edit(r.Custom())
+	if err != nil {
+		return err
+	}
 	if len(custom) > maxCustom {
 		return agents.Problemf(agents.CodeInvalid, "The limit is %d added agents.", maxCustom).
 			WithRemedy("Remove one first.")

@@ -28,7 +28,7 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 		"~/bin/agent “two words” 'a $b' *":  {"/home/me/bin/agent", "two words", "a $b", "*"},
 		`"$HOME/my tools/agent" --name=a=b`: {"/home/me/my tools/agent", "--name=a=b"},
 	} {
-		agent, err := roster.Put(t.Context(), " My  Agent! ", typed)
+		agent, err := roster.Put(t.Context(), CustomAgentRequest{Title: " My  Agent! ", Command: typed})
 		command, _ := agent.Command(agents.Launch{Trusted: true})
 		if got := append([]string{agent.Info().Executable}, command.Args...); err != nil || agent.Name != "my-agent" ||
 			!slices.Equal(got, want) {
@@ -37,6 +37,7 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 	}
 	for _, c := range []struct{ title, command, cause string }{
 		{"OpenCode", "opencode acp", "built-in"},
+		{"my agent", "other", "name is taken"},
 		{"!!", "agent", "no letter"},
 		{"A", " ", "empty"},
 		{"A", "agent | tee log", "cannot be read"},
@@ -47,7 +48,7 @@ func TestRosterTakesCommandsAsPeopleTypeThem(t *testing.T) {
 		{"A", "KEY=secret agent", "setting a variable"},
 		{"A", "./agent", "relative"},
 	} {
-		_, err := roster.Put(t.Context(), c.title, c.command)
+		_, err := roster.Put(t.Context(), CustomAgentRequest{Title: c.title, Command: c.command})
 		if problem, ok := errors.AsType[*agents.Problem](err); !ok || !strings.Contains(problem.Detail, c.cause) ||
 			problem.Remedy == "" {
 			t.Errorf("%q as %q gives %v", c.command, c.title, err)

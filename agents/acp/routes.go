@@ -17,6 +17,7 @@ type CustomAgentList struct {
 type CustomAgentRequest struct {
 	Title   string `json:"title" maxLength:"40"`
 	Command string `json:"command" maxLength:"4096" doc:"The program and its arguments, quoted as in a shell."`
+	Replace *bool  `json:"replace,omitempty" doc:"Whether it may replace the agent that has its name. By default, only one with exactly this title."`
 }
 
 // Routes change the roster. changed is called after each change.
@@ -33,7 +34,7 @@ func (r *Roster) Routes(changed func()) []feature.Route {
 			Doc: "Add an ACP agent, or replace the one with its name",
 		}, func(ctx context.Context, in *feature.Body[CustomAgentRequest]) (CustomAgent, error) {
 			defer changed()
-			return r.Put(ctx, in.Body.Title, in.Body.Command)
+			return r.Put(ctx, in.Body)
 		}),
 		feature.Handle(feature.Op{
 			Permission: auth.Owner, Method: "DELETE", Path: "/custom-agents/{name}", ID: "removeCustomAgent",

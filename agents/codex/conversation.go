@@ -30,6 +30,7 @@ type state struct {
 	ServersOff []string `json:"servers_off,omitempty"` // those of the spec that Codex's config defines
 	ListAgain  bool     `json:"list_again,omitempty"`  // a server has changed since its list was asked for
 
+	Home    string              `json:"home,omitempty"` // the account's folder
 	Main    string              `json:"main,omitempty"` // the session's thread; the others are subagents
 	Threads map[string]*thread  `json:"threads,omitempty"`
 	Running map[string]*running `json:"running,omitempty"` // by item

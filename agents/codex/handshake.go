@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/archive"
 	"perch/agents/jsonrpc"
 )
 
@@ -39,6 +40,7 @@ func (c *conversation) handshake(call jsonrpc.Call, result json.RawMessage, fail
 	}
 	switch call.Method {
 	case "initialize":
+		c.Home = jsonrpc.Decode[struct{ CodexHome string }](result).CodexHome
 		jsonrpc.Notify(out, "initialized", object{})
 		c.call(out, "account/read", object{})
 	case "account/read":
@@ -126,6 +128,11 @@ func (c *conversation) openThread(out agents.Output) {
 		params["lastTurnId"] = c.launch.ForkAt
 		c.call(out, "thread/fork", params)
 		return
+	}
+	// Each rewind begins a file. This folder's index knows nothing of one that was made under another account.
+	place := archive.Place{Home: agents.Home{Dir: c.Home, Transcripts: transcripts}}
+	if files := place.Transcripts(c.launch.Resume); len(files) > 1 {
+		params["path"] = archive.Current(files)[c.launch.Resume].Path
 	}
 	c.call(out, "thread/resume", params)
 }

@@ -11,6 +11,8 @@ import (
 	"perch/agents"
 )
 
+const transcripts = "sessions/*/*/*/rollout-*-%s*.jsonl"
+
 func (Driver) Home(environ []string) agents.Home {
 	return agents.Home{
 		Dir:      cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex")),
@@ -18,7 +20,7 @@ func (Driver) Home(environ []string) agents.Home {
 		Env:      []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
 		Shared:   []string{"AGENTS.md", "skills", "rules", "hooks.json"},
 		Settings: "config.toml", Inherited: []string{"default_permissions", "permissions", "hooks"},
-		Transcripts: "sessions/*/*/*/rollout-*-%s*.jsonl",
+		Transcripts: transcripts,
 		Logins: []agents.LoginMethod{
 			{Name: "device", Title: "ChatGPT, with a device code",
 				Args: []string{"login", "--device-auth"}, Device: true,

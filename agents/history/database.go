@@ -57,7 +57,7 @@ func (s *Service) open(ctx context.Context) (err error) {
 		return err
 	}
 	identity, found := layout+" "+s.Store.Epoch(), ""
-	if _, err := os.Stat(s.Path); err == nil {
+	if _, err := os.Stat(s.Path); err == nil && !s.damaged.Load() {
 		s.db = sql.OpenDB(connector{s.Path})
 		if s.db.QueryRow(`SELECT identity, erased FROM progress`).Scan(&found, &s.erased) == nil && found == identity {
 			return nil

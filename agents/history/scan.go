@@ -197,7 +197,8 @@ func said(event agents.Payload) (role string, text agents.Text) {
 }
 
 // Recent returns a page of the index, and reads no transcript.
-func (s *Service) Recent(ctx context.Context, after string, limit int) (Recent, error) {
+func (s *Service) Recent(ctx context.Context, after string, limit int) (_ Recent, err error) {
+	defer func() { err = s.explain(err) }()
 	page := Recent{Conversations: []Conversation{}, Listing: s.listed.Load() < s.asked.Load()}
 	active, id := int64(1<<62), ""
 	if _, err := fmt.Sscanf(after, "%d.%s", &active, &id); err != nil && after != "" {

@@ -17,7 +17,8 @@ const (
 )
 
 // Search finds the prompts and replies that have every word of a query. If none has, the last word may be a beginning.
-func (s *Service) Search(ctx context.Context, query, after string, limit int) (Hits, error) {
+func (s *Service) Search(ctx context.Context, query, after string, limit int) (_ Hits, err error) {
+	defer func() { err = s.explain(err) }()
 	page := Hits{Hits: []Hit{}, Indexing: s.worded.Load() < s.asked.Load()}
 	below, err := strconv.ParseInt(after, 10, 64)
 	if after == "" {

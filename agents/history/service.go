@@ -41,8 +41,9 @@ type Config struct {
 // Service keeps the index, and answers from it.
 type Service struct {
 	Config
-	ready chan struct{} // closed once db is set
-	db    *sql.DB
+	ready   chan struct{}          // closed once shared is set
+	shared  atomic.Pointer[sql.DB] // db, for other goroutines
+	damaged atomic.Bool            // the index must be built again
 
 	poke           chan struct{}
 	asked          atomic.Int64 // counts the requests for a scan
@@ -52,6 +53,7 @@ type Service struct {
 	ended          sync.Map     // the ids of sessions whose process has just ended
 
 	// The rest belongs to Run.
+	db     *sql.DB
 	claims map[string]claim
 	erased bool // deleted text may remain in the index's pages
 }
@@ -82,20 +84,22 @@ func (s *Service) Run(ctx context.Context) {
 	defer watcher.Wait()
 	s.watchRunning(ctx)
 	watcher.Go(func() { s.watch(ctx) })
-	for err := s.open(ctx); err != nil; err = s.open(ctx) {
-		slog.Warn("the history index could not be opened", "err", err)
-		if !pause(ctx, retry) {
-			return
-		}
+	if !s.openIndex(ctx) {
+		return
 	}
-	defer s.db.Close()
+	defer func() { s.db.Close() }()
 	close(s.ready)
 	scans := time.NewTicker(scanEvery)
 	defer scans.Stop()
 	for ctx.Err() == nil {
 		appended := s.Store.Appended()
 		more, err := s.round(ctx)
-		if err != nil && ctx.Err() == nil {
+		err = s.explain(err)
+		if s.damaged.Load() {
+			if !pause(ctx, settle) || !s.rebuild(ctx) {
+				return
+			}
+		} else if err != nil && ctx.Err() == nil {
 			slog.Warn("indexing history failed; trying again", "err", err)
 			pause(ctx, retry)
 		} else if !more {
@@ -139,7 +143,7 @@ func (s *Service) round(ctx context.Context) (more bool, err error) {
 func (s *Service) index(ctx context.Context) (*sql.DB, error) {
 	select {
 	case <-s.ready:
-		return s.db, nil
+		return s.shared.Load(), nil
 	case <-time.After(retry):
 		return nil, agents.Problemf(agents.CodeUnavailable, "The history index is not open.").
 			WithRemedy("`perch logs` says why.")

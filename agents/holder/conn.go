@@ -3,6 +3,7 @@ package holder
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -81,6 +82,10 @@ func (c *Conn) Next() (Batch, error) {
 		lines, err := c.reader.read(latest.spooled)
 		if err != nil {
 			return Batch{}, fmt.Errorf("read the agent's output: %w", err)
+		}
+		// A living agent may wait for an answer to what is missing, or its turn may have ended there.
+		if c.reader.gap && latest.exit == nil {
+			return Batch{}, errors.New("part of it is missing from the disk")
 		}
 		batch := Batch{Lines: lines, Stderr: latest.stderr, Written: latest.written}
 		if len(lines) == 0 && latest.exit != nil {

@@ -20,6 +20,8 @@ type reader struct {
 	// pieces is the current line so far, unless it is being skipped.
 	pieces   [][]byte
 	skipping bool
+	// gap is set once the spool has lacked bytes that were written to it.
+	gap bool
 }
 
 // read returns the next whole lines before limit, or none if there are none.
@@ -57,6 +59,7 @@ func (r *reader) open(limit int64) error {
 	}
 	if next.start > r.offset {
 		r.offset, r.pieces, r.skipping = min(next.start, limit), nil, true
+		r.gap = true
 		return nil
 	}
 	r.fileStart = next.start

@@ -18,9 +18,6 @@ const (
 	everyHour  = 1<<24 - 1
 )
 
-// sunday is the weekday 7, which cron has and the parser lacks.
-var sunday = regexp.MustCompile(`(^|,)(?:([0-6])-)?7(,|$)`)
-
 // calendar is a cron line in a zone.
 type calendar struct {
 	spec *cron.SpecSchedule
@@ -33,11 +30,7 @@ func parseCalendar(line, zone string) (c calendar, err error) {
 	}
 	fields := strings.Fields(strings.ToLower(line))
 	if len(fields) == 5 {
-		if m := sunday.FindStringSubmatch(fields[4]); m != nil && m[2] != "" {
-			fields[4] = sunday.ReplaceAllString(fields[4], "${1}${2}-6,0${3}")
-		} else {
-			fields[4] = sunday.ReplaceAllString(fields[4], "${1}0${3}")
-		}
+		fields[4] = weekdays(fields[4])
 	}
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
 	if err != nil {

@@ -72,7 +72,7 @@ func (r *record) cleanTime(now time.Time) error {
 			WithRemedy("Give one of a time, a cron line and a quota reset.")
 	case r.Cron != "":
 		c, err := parseCalendar(r.Cron, r.Zone)
-		if err != nil {
+		if err := cmp.Or(err, checkSteps(r.Cron)); err != nil {
 			return err
 		}
 		r.Zone, r.Next = c.zone.String(), c.next(now)
@@ -95,7 +95,7 @@ func errPassed(at time.Time) error {
 
 // cleanPlace refuses now what would otherwise fail with nobody watching.
 func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
-	r.Agent, r.Account, r.Model = strings.ToLower(strings.TrimSpace(r.Agent)), strings.TrimSpace(r.Account),
+	r.Agent, r.Account, r.Model = agents.NameOf(s.sessions.Agents.Drivers(), r.Agent), strings.TrimSpace(r.Account),
 		strings.TrimSpace(r.Model)
 	if (strings.TrimSpace(r.Dir) == "") == (r.Session == "") {
 		return agents.Problemf(agents.CodeInvalid, "A schedule needs exactly one place to run.").
@@ -187,6 +187,7 @@ func (s *Service) List(ctx context.Context) ([]Schedule, error) {
 
 func (s *Service) describe(ctx context.Context, r record) (shown Schedule, err error) {
 	shown = Schedule{ID: r.ID, NewSchedule: r.NewSchedule, State: Active, Created: r.Created}
+	lacking, lack := s.lack(ctx, r)
 	switch {
 	case r.Next.IsZero() && !r.awaitsReset():
 		shown.State = Done
@@ -194,10 +195,19 @@ func (s *Service) describe(ctx context.Context, r record) (shown Schedule, err e
 		shown.State = Paused
 	case r.Restored:
 		shown.State, shown.Detail = Paused, "The data was restored from a backup."
+	case lack != "":
+		shown.State, shown.Detail = Broken, lack
+	case r.awaitsReset() && r.Reset.WindowMinutes == 0:
+		shown.State, shown.Detail = Waiting,
+			"No five-hour reset is known yet. A subscription reports one with each turn. "+
+				"If yours has only a weekly window, choose that."
 	case r.awaitsReset():
 		shown.State, shown.Detail = Waiting, "No reset is known yet. A subscription reports one with each turn."
 	default:
 		shown.Next = r.Next
+	}
+	if shown.State != Done {
+		shown.Lacks = lacking
 	}
 	shown.Runs, err = load[ScheduleRun](ctx, s.store, `schedule_runs WHERE schedule = ? ORDER BY due DESC`, r.ID)
 	return shown, err

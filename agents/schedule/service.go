@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
@@ -45,6 +46,7 @@ type Service struct {
 	sessions *session.Manager
 	woken    chan struct{}
 	mu       sync.Mutex
+	lacks    map[string]string // what each schedule lacked at the last step
 }
 
 // New starts nothing until Run.
@@ -108,7 +110,11 @@ func (s *Service) step(ctx context.Context) (wait time.Duration, following bool,
 	if err != nil {
 		return wait, false, err
 	}
+	lacks := map[string]string{}
 	for _, r := range records {
+		if what, _ := s.lack(ctx, r); what != "" {
+			lacks[r.ID] = what
+		}
 		busy, failed := s.followRuns(ctx, &r)
 		if !r.Paused && !r.Restored && failed == nil {
 			failed = errors.Join(s.pin(ctx, &r), s.claim(ctx, &r, busy))
@@ -117,6 +123,10 @@ func (s *Service) step(ctx context.Context) (wait time.Duration, following bool,
 			}
 		}
 		following, err = following || busy || r.awaitsReset(), errors.Join(err, failed)
+	}
+	if !maps.Equal(lacks, s.lacks) {
+		s.lacks = lacks
+		s.config.Changed()
 	}
 	return wait, following, err
 }
@@ -149,7 +159,8 @@ func (t ResetTrigger) within(quota account.AccountQuota) (reset time.Time) {
 		return quota.Resets
 	}
 	for _, window := range quota.Windows {
-		wanted := t.WindowMinutes == 0 || t.WindowMinutes == window.Minutes
+		// The next reset is never the weekly one merely because no other is known.
+		wanted := t.WindowMinutes == window.Minutes || t.WindowMinutes == 0 && window.Minutes < 24*60
 		if wanted && !window.Resets.IsZero() && (reset.IsZero() || window.Resets.Before(reset)) {
 			reset = window.Resets
 		}

@@ -31,7 +31,7 @@ type NewSchedule struct {
 
 // ResetTrigger fires when a quota window of the schedule's account resets.
 type ResetTrigger struct {
-	WindowMinutes int64 `json:"window_minutes,omitempty" minimum:"0" doc:"The window's length. By default the one that is spent, or else the next to reset."`
+	WindowMinutes int64 `json:"window_minutes,omitempty" minimum:"0" doc:"The window's length. By default the one that is spent, or else the one that is shorter than a day."`
 	OffsetSeconds int64 `json:"offset_seconds,omitempty" minimum:"0" maximum:"604800" doc:"How long after the reset."`
 	Repeat        bool  `json:"repeat,omitempty" doc:"Also at each later reset that the agent reports."`
 }
@@ -40,8 +40,9 @@ type ResetTrigger struct {
 type Schedule struct {
 	ID string `json:"id"`
 	NewSchedule
-	State   State         `json:"state" enum:"active,waiting,paused,done" doc:"A waiting one has seen no reset to pin itself to."`
-	Detail  string        `json:"detail,omitempty" doc:"Why it waits or is paused."`
+	State   State         `json:"state" enum:"active,waiting,paused,broken,done" doc:"A waiting one has seen no reset to pin itself to. A broken one lacks something."`
+	Lacks   string        `json:"lacks,omitempty" enum:"session,folder,agent,account" doc:"What it needs that has been removed."`
+	Detail  string        `json:"detail,omitempty" doc:"Why it waits, is paused or is broken."`
 	Next    time.Time     `json:"next_at,omitzero"`
 	Created time.Time     `json:"created_at"`
 	Runs    []ScheduleRun `json:"runs" doc:"The last 50, the latest first."`
@@ -54,6 +55,7 @@ const (
 	Active  State = "active"
 	Waiting State = "waiting"
 	Paused  State = "paused"
+	Broken  State = "broken"
 	Done    State = "done"
 )
 

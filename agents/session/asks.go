@@ -7,6 +7,8 @@ import (
 
 	"perch/agents"
 	"perch/agents/policy"
+	"perch/agents/session/run"
+	"perch/agents/specs"
 )
 
 // Answer decides an ask. The first answer wins; later ones are refused with CodeAnswered.
@@ -34,7 +36,7 @@ func (m *Manager) Answer(
 			o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name})
 			return nil
 		}
-		if o.guardConfig() {
+		if o.guardFolder() || o.guardConfig() {
 			o.closeAsks()
 			return nil
 		}
@@ -59,7 +61,7 @@ func (o *owner) openAsk(ask agents.Ask) {
 	record, name := o.private.Run, ask.ID
 	ask.ID = o.nextAskID()
 	var verdict agents.Verdict
-	if !record.StopBy.IsZero() || record.Ending != "" {
+	if o.guardFolder() || !record.StopBy.IsZero() || record.Ending != "" {
 		verdict = agents.Verdict{Effect: agents.EffectDeny, Reason: "The turn was stopped."}
 	} else if ask.Type == agents.AskTool && ask.Call != nil {
 		verdict = policy.JudgeAsk(policy.For(o.state.Spec, o.m.config.Drivers()), &ask, o.judge(*ask.Call))
@@ -78,6 +80,16 @@ func (o *owner) openAsk(ask agents.Ask) {
 	}
 	record.Asks[ask.ID] = name
 	o.emit(&agents.AskOpened{Ask: ask})
+}
+
+// guardFolder ends a run whose folder is gone, and reports whether it is.
+func (o *owner) guardFolder() bool {
+	missing := specs.Missing(o.state)
+	if missing != nil {
+		o.private.Run.Failure = missing
+		o.endRun(run.EndHalted)
+	}
+	return missing != nil
 }
 
 // nextAskID is the seq of the event that opens the ask, which no other ask of the session can have. The epoch keeps a

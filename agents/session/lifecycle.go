@@ -55,6 +55,10 @@ func (m *Manager) Change(
 		if err != nil {
 			return err
 		}
+		moved := spec.Dir != o.state.Spec.Dir
+		if moved && o.state.Running() {
+			return errBusy()
+		}
 		if details != o.state.Details {
 			o.emit(&agents.DetailsChanged{Details: details})
 		}
@@ -64,6 +68,10 @@ func (m *Manager) Change(
 			}
 		}
 		o.setSpec(spec)
+		if moved {
+			o.outdate()
+			o.readCheckout()
+		}
 		return nil
 	})
 }

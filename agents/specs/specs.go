@@ -44,7 +44,7 @@ func (b *Builder) Settle(ctx context.Context, draft Draft) (agents.Spec, error) 
 
 // New returns the spec of a new session.
 func (b *Builder) New(ctx context.Context, id string, request agents.NewSession) (spec agents.Spec, err error) {
-	spec = agents.Spec{Agent: strings.ToLower(strings.TrimSpace(request.Agent)), Mode: request.Mode,
+	spec = agents.Spec{Agent: agents.NameOf(b.Agents.Drivers(), request.Agent), Mode: request.Mode,
 		Account: request.Account, Model: strings.TrimSpace(request.Model),
 		Effort: strings.ToLower(strings.TrimSpace(request.Effort))}
 	spec.Agent = cmp.Or(spec.Agent, b.Agents.Drivers()[0].Info().Name)
@@ -62,6 +62,9 @@ func (b *Builder) New(ctx context.Context, id string, request agents.NewSession)
 	if err := b.Agents.CheckMode(spec.Agent, spec.Mode); err != nil {
 		return spec, err
 	}
+	if err := b.Agents.CheckEffort(ctx, spec); err != nil {
+		return spec, err
+	}
 	if spec.Dir, err = folder.Existing(request.Dir); err != nil {
 		return spec, err
 	}
@@ -70,6 +73,12 @@ func (b *Builder) New(ctx context.Context, id string, request agents.NewSession)
 
 // Changed returns a spec with changes.
 func (b *Builder) Changed(ctx context.Context, spec agents.Spec, changes agents.Changes) (_ agents.Spec, err error) {
+	if changes.Dir != nil {
+		if spec.Dir, err = newPlace(spec, *changes.Dir); err != nil {
+			return spec, err
+		}
+	}
+	effort := spec.Effort
 	set(&spec.Model, changes.Model)
 	set(&spec.Effort, changes.Effort)
 	set(&spec.Mode, changes.Mode)
@@ -77,6 +86,11 @@ func (b *Builder) Changed(ctx context.Context, spec agents.Spec, changes agents.
 	set(&spec.AutoApproveCommands, changes.AutoApproveCommands)
 	spec.Model, spec.Effort = strings.TrimSpace(spec.Model), strings.ToLower(strings.TrimSpace(spec.Effort))
 	set(&spec.Account, changes.Account)
+	if spec.Effort != effort {
+		if err := b.Agents.CheckEffort(ctx, spec); err != nil {
+			return spec, err
+		}
+	}
 	if spec, err = b.Settle(ctx, Draft{Spec: spec, Asked: changes}); err != nil {
 		return spec, err
 	}

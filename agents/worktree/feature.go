@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 
+	"perch/agents"
 	"perch/agents/feature"
 	"perch/agents/session"
 	"perch/agents/specs"
@@ -12,8 +13,15 @@ import (
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{
 		Routes:   s.routes(),
-		Sessions: session.Hooks{Spec: s.place, Gate: s.setUp},
+		Sessions: session.Hooks{Spec: s.place, Gate: s.prepare},
 	}
+}
+
+func (s *Service) prepare(ctx context.Context, state agents.Session) error {
+	if err := s.setUp(ctx, state); err != nil {
+		return err
+	}
+	return s.noteEmptySubmodules(ctx, state)
 }
 
 // place moves a new session into a worktree of its own, if it asks for one.

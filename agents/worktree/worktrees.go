@@ -90,14 +90,19 @@ func (s *Service) create(ctx context.Context, id, dir string, request agents.New
 	defer release()
 	g := git.Open(ctx, root)
 	_, valid := g.Ask("check-ref-format", git.Heads+w.Branch)
+	clash := clashingBranch(g, w.Branch)
 	switch taken, start := g.Tip(w.Branch) != "", g.Tip(w.Base); {
 	case g.Err != nil:
 		return "", g.Err
-	case !valid || w.Branch == "HEAD" || strings.HasPrefix(w.Branch, "-"):
+	case !valid || strings.EqualFold(w.Branch, "HEAD") || w.Branch == "@" || strings.HasPrefix(w.Branch, "-"):
 		return "", agents.Problemf(agents.CodeInvalid, "%q cannot be the name of a branch.", w.Branch).
 			WithRemedy("Use letters, digits, dashes and slashes.")
 	case taken:
 		return "", agents.Problemf(agents.CodeInvalid, "The branch %s exists already.", w.Branch).
+			WithRemedy("Choose another name.")
+	case clash != "":
+		return "", agents.Problemf(agents.CodeInvalid, "A branch %s cannot stand beside the branch %s.", w.Branch,
+			clash).
 			WithRemedy("Choose another name.")
 	case w.Base == "":
 		return "", agents.Problemf(agents.CodeInvalid, "%s is not on a branch.", root).
@@ -118,7 +123,9 @@ func (s *Service) create(ctx context.Context, id, dir string, request agents.New
 	if err = g.Err; err == nil {
 		inside := git.Open(ctx, w.Path)
 		inside.Run("reset", "--quiet", "--hard")
-		err = inside.Err
+		if err = inside.Err; err == nil {
+			fillSubmodules(ctx, root, w.Path)
+		}
 	}
 	resolved, _ := filepath.EvalSymlinks(dir)
 	same := filepath.Join(w.Path, strings.TrimPrefix(cmp.Or(resolved, dir), root))
@@ -129,6 +136,16 @@ func (s *Service) create(ctx context.Context, id, dir string, request agents.New
 		warn(ctx, s.remove(context.WithoutCancel(ctx), w, g.Err == nil))
 	}
 	return same, err
+}
+
+// clashingBranch finds a branch whose name is a folder of this one, or the reverse, which git cannot store.
+func clashingBranch(g *git.Repo, name string) string {
+	for other := range strings.FieldsSeq(g.Run("for-each-ref", "--format=%(refname:lstrip=2)", git.Heads)) {
+		if strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
+			return other
+		}
+	}
+	return ""
 }
 
 // Discard removes a worktree and its branch, if they are as they were reviewed, and archives its sessions.

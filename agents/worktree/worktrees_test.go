@@ -28,7 +28,8 @@ func TestWorktreesShareARepository(t *testing.T) {
 	}
 	for naming, request := range map[string]object{
 		"exists already": {"branch": "main"}, "cannot be the name": {"branch": "--a..b"},
-		"no branch": {"base": "trunk"},
+		"no branch": {"base": "trunk"}, `HEAD\" cannot`: {"branch": "HEAD"},
+		"beside the branch main": {"branch": "main/x"},
 	} {
 		refused(t, server.Do("POST", "/api/v1/sessions", object{"dir": repo.Dir, "worktree": request}),
 			agents.CodeInvalid, naming)

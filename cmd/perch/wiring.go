@@ -13,6 +13,7 @@ import (
 	"perch/agents/provider"
 	"perch/agents/schedule"
 	"perch/agents/session"
+	"perch/agents/specs"
 	"perch/agents/tools"
 	"perch/agents/undo"
 	"perch/agents/usage"
@@ -51,8 +52,9 @@ func (w *server) wire(ctx context.Context) {
 	use(w, app())
 	use(w, api.ThisMachine{
 		Name: w.flags.Hostname, Version: version, LocalURL: w.node.LocalURL,
-		Router: w.router, Tailnet: tailnet, Loopback: w.node.Loopback,
+		Router: w.router, Tailnet: tailnet, Loopback: w.node.Loopback, Damaged: db.Damaged,
 	})
+	use(w, background(db.Examine))
 	use(w, background(func(ctx context.Context) { reportStatus(ctx, w) }))
 	use(w, doctor.Machine(w.tailnetNow, sessions.Agents, db, w.dir()))
 	use(w, must(monitor.New(ctx, monitor.Config{Store: db, Tailnet: w.tailnetNow, Version: version})))
@@ -70,6 +72,7 @@ func (w *server) wire(ctx context.Context) {
 	// Sessions and their agents
 	use(w, api.Sessions(sessions, &w.topics, presence, version))
 	use(w, tools.New(sessions))
+	use(w, feature.Feature{Sessions: session.Hooks{Gate: specs.FolderExists}})
 	use(w, classic.Feature(sessions, db))
 	use(w, feature.Feature{Routes: roster.Routes(topic("agents"))})
 	accounts := use(w, must(account.New(ctx, account.Config{

@@ -36,6 +36,8 @@ func statusOf(code string) int {
 		return http.StatusConflict
 	case agents.CodeDiskFull:
 		return http.StatusInsufficientStorage
+	case agents.CodeDamaged:
+		return http.StatusInternalServerError
 	case agents.CodeUnavailable:
 		return http.StatusServiceUnavailable
 	}
@@ -55,6 +57,8 @@ func toError(err error) *Error {
 	p, ok := errors.AsType[*agents.Problem](err)
 	switch {
 	case ok:
+	case store.IsDamaged(err):
+		p = agents.Damaged()
 	case store.IsFull(err):
 		p = agents.DiskFull()
 	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrClosed):
@@ -89,6 +93,10 @@ func requestError(status int, message string, errs ...error) huma.StatusError {
 		Remedy: "Send JSON as described at " + prefix + "/openapi.json."}
 	if len(causes) > 0 {
 		p.Detail = "The request is not valid: " + strings.Join(causes[:min(len(causes), 5)], "; ") + "."
+	}
+	if message == "request body is required" {
+		p.Detail, p.Remedy = "The file or request is empty.",
+			"Choose a file that has content, or send the request's JSON."
 	}
 	if status == http.StatusRequestEntityTooLarge {
 		p = agents.Problem{Code: agents.CodeTooLarge, Detail: "The request is too large.",

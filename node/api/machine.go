@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"perch/agents"
 	"perch/agents/auth"
 	"perch/agents/feature"
 	"perch/node/access"
@@ -15,6 +16,7 @@ type ThisMachine struct {
 	Name, Version, LocalURL string
 	Router                  *access.Router
 	Loopback                *access.Loopback
+	Damaged                 func() bool // whether the database is
 	Tailnet                 interface {
 		Status() (status.Tailnet, <-chan struct{})
 		Login(context.Context) (string, error)
@@ -23,10 +25,11 @@ type ThisMachine struct {
 
 // Machine is this machine.
 type Machine struct {
-	Name     string         `json:"name"`
-	Version  string         `json:"version"`
-	LocalURL string         `json:"local_url"`
-	Tailnet  status.Tailnet `json:"tailnet"`
+	Name     string          `json:"name"`
+	Version  string          `json:"version"`
+	LocalURL string          `json:"local_url"`
+	Tailnet  status.Tailnet  `json:"tailnet"`
+	Problem  *agents.Problem `json:"problem,omitempty" doc:"What is wrong with its data."`
 }
 
 // Link is a page to open.
@@ -77,7 +80,11 @@ func (s ThisMachine) routes() []feature.Route {
 			if !auth.PrincipalOf(ctx).Can(auth.Admin) {
 				tailnet.LoginURL = "" // Whoever opens it first can claim the machine.
 			}
-			return Machine{s.Name, s.Version, s.LocalURL, tailnet}, nil
+			machine := Machine{Name: s.Name, Version: s.Version, LocalURL: s.LocalURL, Tailnet: tailnet}
+			if s.Damaged() {
+				machine.Problem = agents.Damaged()
+			}
+			return machine, nil
 		}),
 		LogIn.Handle(func(ctx context.Context, _ *struct{}) (Link, error) {
 			url, err := s.Tailnet.Login(ctx)

@@ -51,6 +51,28 @@ var GetSession = feature.Endpoint[feature.InSession, agents.Session]{
 	Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}", ID: "getSession", Doc: "Get a session",
 }
 
+// ChangeSessionRequest is the request of ChangeSession.
+type ChangeSessionRequest struct {
+	feature.Command
+	Body agents.Changes
+}
+
+var ChangeSession = feature.Endpoint[ChangeSessionRequest, agents.Reply]{
+	Permission: auth.Owner, Method: "PATCH", Path: "/sessions/{id}", ID: "changeSession",
+	Doc: "Change a session",
+}
+
+// ResumeSessionRequest is the request of ResumeSession.
+type ResumeSessionRequest struct {
+	feature.Command
+	Body Resumption
+}
+
+var ResumeSession = feature.Endpoint[ResumeSessionRequest, agents.Reply]{
+	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/resume", ID: "resumeSession",
+	Doc: "Go on after trouble",
+}
+
 var StopSession = feature.Endpoint[feature.Command, agents.Reply]{
 	Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/stop", ID: "stopSession",
 	Doc: "End the turn and clear the queue", Tolerant: true,
@@ -68,13 +90,7 @@ func sessionRoutes(m *session.Manager) []feature.Route {
 		GetSession.Handle(func(ctx context.Context, in *feature.InSession) (agents.Session, error) {
 			return m.Get(ctx, in.ID)
 		}),
-		feature.Handle(feature.Op{
-			Permission: auth.Owner, Method: "PATCH", Path: "/sessions/{id}", ID: "changeSession",
-			Doc: "Change a session",
-		}, func(ctx context.Context, in *struct {
-			feature.Command
-			Body agents.Changes
-		}) (agents.Reply, error) {
+		ChangeSession.Handle(func(ctx context.Context, in *ChangeSessionRequest) (agents.Reply, error) {
 			return m.Change(ctx, in.Caller(ctx), in.ID, in.Body)
 		}),
 		feature.Handle(feature.Op{
@@ -92,13 +108,7 @@ func sessionRoutes(m *session.Manager) []feature.Route {
 		StopSession.Handle(func(ctx context.Context, in *feature.Command) (agents.Reply, error) {
 			return m.Stop(ctx, in.Caller(ctx), in.ID)
 		}),
-		feature.Handle(feature.Op{
-			Permission: auth.Owner, Method: "POST", Path: "/sessions/{id}/resume", ID: "resumeSession",
-			Doc: "Go on after trouble",
-		}, func(ctx context.Context, in *struct {
-			feature.Command
-			Body Resumption
-		}) (agents.Reply, error) {
+		ResumeSession.Handle(func(ctx context.Context, in *ResumeSessionRequest) (agents.Reply, error) {
 			return m.Resume(ctx, in.Caller(ctx), in.ID, in.Body.Action)
 		}),
 		feature.Handle(feature.Op{

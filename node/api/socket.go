@@ -16,6 +16,7 @@ import (
 	"perch/agents/auth"
 	"perch/agents/feature"
 	"perch/agents/session"
+	"perch/store"
 )
 
 const (
@@ -141,6 +142,8 @@ func (s *socket) follow(key string, run func(context.Context) error) {
 		err := run(ctx)
 		if p, ok := errors.AsType[*agents.Problem](err); ok {
 			s.refuse(key, p)
+		} else if store.IsDamaged(err) {
+			s.refuse(key, agents.Damaged())
 		} else if err != nil {
 			// The client comes back with its cursors, and so misses nothing.
 			slog.Warn("a socket could not read the log", "err", err)

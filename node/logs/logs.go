@@ -40,7 +40,8 @@ func New(console io.Writer, verbose bool) *Log {
 	}
 	file := &folderWriter{}
 	toFile := slog.NewJSONHandler(file, &slog.HandlerOptions{Level: kept, ReplaceAttr: tame})
-	toConsole := slog.NewTextHandler(console, &slog.HandlerOptions{Level: shown, ReplaceAttr: tame})
+	toConsole := slog.NewTextHandler(bounded(console, os.Getenv("HOME")),
+		&slog.HandlerOptions{Level: shown, ReplaceAttr: tame})
 	return &Log{slog.New(slog.NewMultiHandler(toConsole, toFile)), file, slog.New(toFile)}
 }
 

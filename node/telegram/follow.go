@@ -17,6 +17,7 @@ func (r *relay) follow(ctx context.Context, events []store.Event) (func(*store.T
 	if err != nil || len(chats) == 0 {
 		return nil, err
 	}
+	r.called.prune(events, chats)
 	var writes []func(*store.Tx) error
 	for _, e := range events {
 		payload, audience, err := r.audience(ctx, e, chats)
@@ -39,7 +40,7 @@ func (r *relay) follow(ctx context.Context, events []store.Event) (func(*store.T
 				}
 			}
 		}
-		if len(audience) == 0 {
+		if len(audience) == 0 || r.called.repeats(e, payload) {
 			continue
 		}
 		news := r.news(ctx, e.Session, payload)
@@ -124,12 +125,10 @@ func (r *relay) news(ctx context.Context, id string, payload agents.Payload) []o
 			return aside("> " + channel.Excerpt(p.Prompt.Text.Text))
 		}
 	case *agents.ToolCalled:
-		if key := id + p.Call.ID; p.Call.Parent == "" && !r.called[key] {
-			r.called[key] = true
+		if p.Call.Parent == "" {
 			return aside("→ " + policy.Call(p.Call))
 		}
 	case *agents.ToolFinished:
-		delete(r.called, id+p.ID)
 		if p.Parent == "" {
 			return aside(policy.Result(*p))
 		}

@@ -23,7 +23,7 @@ type relay struct {
 	name    atomic.Pointer[string]
 	trouble atomic.Pointer[agents.Problem]
 	told    map[int64]time.Time // when each stranger may be answered again; the poller's alone
-	called  map[string]bool     // the running tool calls that have had their line; the follower's alone
+	called  shownCalls          // the follower's alone
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -34,7 +34,7 @@ type relay struct {
 }
 
 func newRelay(ctx context.Context, s *Service, token string) (r *relay, err error) {
-	r = &relay{Service: s, api: botapi.New(s.API, token), told: map[int64]time.Time{}, called: map[string]bool{}}
+	r = &relay{Service: s, api: botapi.New(s.API, token), told: map[int64]time.Time{}, called: shownCalls{}}
 	if r.roster, err = channel.OpenRoster(ctx, s.Store, channelName, strconv.FormatInt(r.api.ID(), 10)); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ test('an ACP agent is added from a preset, corrected and removed', async ({ page
 
   await button(/^Kimi/).click()
   await button('Remove').click()
+  await button('Remove it').click()
   await expect(button(/^Kimi/)).toContainText('kimi acp')
   await expect(page.getByRole('heading', { name: 'Added' })).toBeHidden()
 })

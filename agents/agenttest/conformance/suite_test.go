@@ -42,6 +42,7 @@ func conform(t *testing.T, agent subject) {
 	server.Start()
 	shared := trial{agent, server.NewSession(map[string]any{"agent": agent.name}), server, model}
 	shared.play(t, append(whileRunning(), scenario{"park and resume", resumesWithMemory},
+		scenario{"renamed folder", followsItsFolder},
 		scenario{"signed out", reportsSignedOut})...)
 }
 

@@ -86,7 +86,10 @@ func (s *Span) Set(typed string) error {
 		}
 	}
 	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 || total+d < 0 {
+	if d < 0 {
+		return errors.New("it cannot be negative")
+	}
+	if err != nil || total+d < 0 {
 		return errSpan
 	}
 	*s = Span(total + d)

@@ -24,13 +24,21 @@ type Follower struct {
 	Raw func(agents.Event)
 }
 
+// mostFruitless bounds the connections in a row that end before they bring the follower up to date.
+const mostFruitless = 50
+
 // ErrDone is how a follower says that it has seen enough.
 var ErrDone = errors.New("done")
 
 // Follow reads a session from after a seq, or with 0 from its last turns, across restarts of the server.
 func (s Session) Follow(ctx context.Context, after int64, f Follower) error {
 	cursor := eventlog.Cursor{After: after}
-	for {
+	fruitless, state := 0, f.State
+	f.State = func(now agents.Session) error {
+		fruitless = 0
+		return state(now)
+	}
+	for ; fruitless < mostFruitless; fruitless++ {
 		var socket *websocket.Conn
 		if err := s.Server.persist(func(c Client) (err error) {
 			socket, err = c.dial(ctx)
@@ -47,6 +55,7 @@ func (s Session) Follow(ctx context.Context, after int64, f Follower) error {
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
+	return errors.New("perch answers, but cannot read this session; `perch logs` and `perch doctor` say why")
 }
 
 func (c Client) dial(ctx context.Context) (*websocket.Conn, error) {

@@ -47,9 +47,9 @@ func (f *ServeFlags) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.UploadLogs, "upload-logs", false, "send Tailscale's own logs to Tailscale, for its support")
 	flags.StringVar(&f.TelegramAPI, "telegram-api", "https://api.telegram.org", "the base `URL` of Telegram's Bot API")
 	flags.BoolVar(&f.Verbose, "verbose", false, "log details, Tailscale's too")
-	flags.DurationVar(&f.IdleTimeout, "idle-timeout", 10*time.Minute, "how long an idle agent keeps its process")
-	flags.DurationVar(&f.HoldFor, "hold-for", 10*time.Minute,
-		"how long agents outlive the server, waiting for its restart")
+	f.IdleTimeout, f.HoldFor = 10*time.Minute, 10*time.Minute
+	flags.Var((*Span)(&f.IdleTimeout), "idle-timeout", "how long an idle agent keeps its process")
+	flags.Var((*Span)(&f.HoldFor), "hold-for", "how long agents outlive the server, waiting for its restart")
 	flags.IntVar(&f.MaxAgents, "max-agents", 64, "how many agent processes may run at once")
 }
 
@@ -91,8 +91,6 @@ func (f *ServeFlags) Clean() error {
 		return errors.New("give --tls-cert and --tls-key together; they may name one file")
 	case f.LocalPort < 0 || f.LocalPort > 65535:
 		return errors.New("--local-port must be from 0 to 65535")
-	case f.IdleTimeout < 0 || f.HoldFor < 0:
-		return errors.New("--idle-timeout and --hold-for cannot be negative")
 	case f.MaxAgents < 1:
 		return errors.New("--max-agents must be at least 1")
 	}

@@ -6,6 +6,7 @@
   import type { Machine } from '$lib/machine/machine.svelte'
   import { machines } from '$lib/machine/machines.svelte'
   import { place } from '$lib/router.svelte'
+  import ScheduleWarning from '$lib/session/ScheduleWarning.svelte'
   import Confirm from '$lib/ui/Confirm.svelte'
   import Group from '$lib/ui/Group.svelte'
   import Menu, { type MenuItem } from '$lib/ui/Menu.svelte'
@@ -87,4 +88,8 @@
 >
   {removing?.own_dir ? 'It is signed out, and its folder is deleted.' : 'Its folder and its login stay as they are.'}
   Its sessions keep their conversations, and wait for you to choose another account.
+  {#if removing}<ScheduleWarning
+      {machine}
+      needs={(s) => s.agent === removing?.agent && s.account === removing?.name}
+    />{/if}
 </Confirm>

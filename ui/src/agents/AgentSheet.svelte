@@ -4,7 +4,9 @@
   import { call } from '$lib/api/client'
   import type { Schemas } from '$lib/api/types'
   import type { Machine } from '$lib/machine/machine.svelte'
+  import ScheduleWarning from '$lib/session/ScheduleWarning.svelte'
   import Button from '$lib/ui/Button.svelte'
+  import Confirm from '$lib/ui/Confirm.svelte'
   import Field from '$lib/ui/Field.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import Sheet from '$lib/ui/Sheet.svelte'
@@ -22,6 +24,7 @@
   const { machine, agent, exists, onchange, onclose } = untrack(() => ({ ...props }))
   const form = $props.id()
   const task = new Task()
+  let removing = $state(false)
   let title = $state(agent?.title ?? '')
   let command = $state(agent?.command ?? '')
 
@@ -31,11 +34,14 @@
 
   function save(event: SubmitEvent) {
     event.preventDefault()
-    void apply(() => call(machine.api.POST('/api/v1/custom-agents', { body: { title, command } })))
+    void apply(() => call(machine.api.POST('/api/v1/custom-agents', { body: { title, command, replace: exists } })))
   }
 
-  const remove = (name: string) =>
-    apply(() => call(machine.api.DELETE('/api/v1/custom-agents/{name}', { params: { path: { name } } })))
+  async function remove(name: string) {
+    await call(machine.api.DELETE('/api/v1/custom-agents/{name}', { params: { path: { name } } }))
+    await onchange()
+    onclose()
+  }
 </script>
 
 <Sheet open title={exists ? title : 'Add an agent'} {onclose}>
@@ -53,11 +59,24 @@
   {#if task.problem}<ProblemNote problem={task.problem} />{/if}
   {#snippet footer()}
     {#if exists && agent}
-      <Button variant="danger" disabled={task.busy} onclick={() => remove(agent.name)}>Remove</Button>
+      <Button variant="danger" disabled={task.busy} onclick={() => (removing = true)}>Remove</Button>
     {/if}
     <Button variant="primary" type="submit" {form} busy={task.busy}>{exists ? 'Save' : 'Add'}</Button>
   {/snippet}
 </Sheet>
+
+{#if removing && agent}
+  <Confirm
+    open
+    title="Remove {title}?"
+    action="Remove it"
+    onconfirm={() => remove(agent.name)}
+    onclose={() => (removing = false)}
+  >
+    Its command is forgotten. Its sessions keep their conversations, and run again once you add it back.
+    <ScheduleWarning {machine} needs={(s) => s.agent === agent.name} />
+  </Confirm>
+{/if}
 
 <style>
   form {

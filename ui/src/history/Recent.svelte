@@ -3,7 +3,6 @@
   import History from '@lucide/svelte/icons/history'
   import Search from '@lucide/svelte/icons/search'
   import { machines } from '$lib/machine/machines.svelte'
-  import { baseName } from '$lib/session/labels'
   import Button from '$lib/ui/Button.svelte'
   import Empty from '$lib/ui/Empty.svelte'
   import Group from '$lib/ui/Group.svelte'
@@ -12,18 +11,12 @@
   import Row from '$lib/ui/Row.svelte'
   import Screen from '$lib/ui/Screen.svelte'
   import ConversationRow from './ConversationRow.svelte'
-  import { entriesOf, recentOf, type Entry } from './recent.svelte'
+  import { byRepository } from './groups'
+  import { entriesOf, recentOf } from './recent.svelte'
 
   const FOLDED = 5
   const expanded = $state<Record<string, boolean>>({})
-  const groups = $derived.by(() => {
-    const found: Record<string, Entry[]> = {}
-    for (const entry of entriesOf(machines.all)) {
-      const { repository, working_dir } = entry.conversation
-      ;(found[`:${baseName(repository || working_dir)}`] ??= []).push(entry)
-    }
-    return Object.entries(found)
-  })
+  const groups = $derived(byRepository(entriesOf(machines.all)))
   const silent = $derived(machines.all.filter((machine) => machine.offline || recentOf(machine).list.problem))
   const longer = $derived(machines.all.map(recentOf).filter((recent) => recent.hasMore))
   const looking = $derived(
@@ -37,11 +30,11 @@
     <ProblemNote tone="attention" problem={{ detail: `${machine.name} did not answer.` }} />
   {/each}
   {#each groups as [key, entries] (key)}
-    {const shown = $derived(expanded[key] ? entries : entries.slice(0, FOLDED))}
-    <Group title={key.slice(1)}>
+    {const shown = $derived(expanded[`:${key}`] ? entries : entries.slice(0, FOLDED))}
+    <Group title={key}>
       {#each shown as entry (entry.machine.key + entry.conversation.id)}<ConversationRow {entry} grouped />{/each}
       {#if shown.length < entries.length}
-        <Row title="Show {entries.length - shown.length} more" onclick={() => (expanded[key] = true)} />
+        <Row title="Show {entries.length - shown.length} more" onclick={() => (expanded[`:${key}`] = true)} />
       {/if}
     </Group>
   {:else}

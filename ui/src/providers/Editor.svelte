@@ -13,6 +13,7 @@
   import Switch from '$lib/ui/Switch.svelte'
   import { Task } from '$lib/ui/task.svelte'
   import Offered from './Offered.svelte'
+  import { windowOf } from './window'
 
   interface Props {
     machine: Machine
@@ -56,7 +57,7 @@
     const models = form.models.map(({ slot, name, window }) => ({
       slot,
       name,
-      window: Number(window.replace(/\D/g, '')),
+      window: windowOf(window),
     }))
     return {
       name,
@@ -83,11 +84,10 @@
 
   async function save(event: Event) {
     event.preventDefault()
-    const body = draft()
     const send = () =>
       stored
-        ? machine.api.PUT('/api/v1/providers/{name}', { params: { path: { name: stored.name } }, body })
-        : machine.api.POST('/api/v1/providers', { body })
+        ? machine.api.PUT('/api/v1/providers/{name}', { params: { path: { name: stored.name } }, body: draft() })
+        : machine.api.POST('/api/v1/providers', { body: draft() })
     if (await saving.run(() => call<unknown>(send()))) onclose()
   }
 

@@ -7,6 +7,7 @@
   import type { Machine } from '$lib/machine/machine.svelte'
   import { machines } from '$lib/machine/machines.svelte'
   import { place } from '$lib/router.svelte'
+  import ScheduleWarning from '$lib/session/ScheduleWarning.svelte'
   import Confirm from '$lib/ui/Confirm.svelte'
   import Group from '$lib/ui/Group.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
@@ -72,4 +73,5 @@
   onclose={() => (removing = '')}
 >
   Its key is forgotten. Its sessions keep their conversations, and wait for you to choose another account.
+  {#if removing}<ScheduleWarning {machine} needs={(s) => s.agent === 'claude-code' && s.account === removing} />{/if}
 </Confirm>

@@ -11,7 +11,7 @@
 </script>
 
 {#if edited}
-  <NewSchedule {machine} id={edited.session} {edited} />
+  <NewSchedule {machine} id={edited.lacks === 'session' ? undefined : edited.session} {edited} />
 {:else}
   <Screen title="Edit the schedule" back="/app/schedules">
     {#if list.problem}<ProblemNote problem={list.problem} />{/if}

@@ -39,13 +39,13 @@
   let picking = $state(false)
   let chosen = $state<Pick<Schedule, 'agent' | 'account' | 'mode' | 'model'>>({
     agent: old?.agent,
-    account: old?.account,
+    account: old?.lacks === 'account' ? DEFAULT : old?.account,
     mode: old?.mode,
     model: old?.model,
   })
 
   const agents = $derived(machine.agents.value?.filter(({ name, problem }) => !problem || name === old?.agent) ?? [])
-  const agent = $derived(agents.find(({ name }) => name === chosen.agent) ?? agents[0])
+  const agent = $derived(agents.find(({ name }) => name === chosen.agent) ?? (chosen.agent ? undefined : agents[0]))
   const accounts = $derived(choicesOf(machine, agent?.name ?? ''))
   const noAuto = $derived(accounts.find(({ name }) => name === chosen.account)?.models?.[0]?.no_auto)
   const offered = $derived(((agent?.modes ?? []) as Mode[]).filter((mode) => mode !== 'auto' || !noAuto))
@@ -85,6 +85,15 @@
   back={id && !old ? sessionPath(machine, id) : '/app/schedules'}
 >
   <form onsubmit={save}>
+    {#if old?.state === 'broken'}
+      <ProblemNote
+        tone="attention"
+        problem={{
+          detail: old.detail ?? '',
+          remedy: old.lacks === 'account' ? `Saving moves it to the account ${chosen.account ?? DEFAULT}.` : undefined,
+        }}
+      />
+    {/if}
     <Field label="Prompt" multiline required bind:value={draft.value} />
     {#if finished}<p class="muted">This schedule has finished. Saving sets it to run again.</p>{/if}
     <TriggerFields bind:trigger />
@@ -97,7 +106,17 @@
           onclick={() => (picking = true)}
         />
       </Group>
-      {#if agent}
+      {#if !agent && chosen.agent && agents.length > 0}
+        <Select
+          label="Agent"
+          value={chosen.agent}
+          options={[
+            { value: chosen.agent, label: `${chosen.agent} (removed)` },
+            ...agents.map(({ name, title }) => ({ value: name, label: title })),
+          ]}
+          onchange={(agent) => (chosen = { agent })}
+        />
+      {:else if agent}
         <div class="choices">
           <Select
             label="Agent"

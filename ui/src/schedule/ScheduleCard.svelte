@@ -44,7 +44,9 @@
       ? `Next: ${moment(schedule.next_at)}`
       : paused
         ? `Paused. ${schedule.detail ?? ''}`
-        : schedule.detail,
+        : schedule.state === 'broken'
+          ? `It cannot run. ${schedule.detail}`
+          : schedule.detail,
   )
   const toggle = () =>
     attempt(() => call(machine.api.PATCH('/api/v1/schedules/{id}', { params, body: { paused: !paused } })))
@@ -67,6 +69,11 @@
     </div>
     <Menu label="Actions for this schedule" {items} />
   </header>
+  {#if schedule.lacks}<Row
+      title="Choose another {schedule.lacks === 'session' ? 'place' : schedule.lacks}"
+      icon={Pencil}
+      onclick={edit}
+    />{/if}
   {#each all ? schedule.runs : schedule.runs.slice(0, FIRST) as run (run.due_at)}
     {const { word, icon } = $derived(outcomes[run.outcome] ?? { word: run.outcome })}
     <Row
@@ -124,6 +131,7 @@
   .active {
     color: var(--info);
   }
+  .broken,
   .paused,
   .waiting {
     color: var(--attention);

@@ -51,7 +51,7 @@
     {:else}
       <Select
         label="Quota window"
-        hint={trigger.window ? undefined : 'The spent one, or else the next to reset'}
+        hint={trigger.window ? undefined : 'The spent one, or else the five-hour one'}
         options={windows}
         bind:value={trigger.window}
       />

@@ -34,11 +34,12 @@ func (g Commands) Account() *cobra.Command {
 				return a.login(cmd, args[0])
 			}},
 		{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove an account, and its folder if perch made that",
-			Args: cli.Takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
+			Args: cli.Takes(1, 1), PostRun: g.WarnOfSchedules, RunE: func(cmd *cobra.Command, args []string) error {
 				return account.RemoveAccount.Call(cmd.Context(), a, a.named(args[0]), nil)
 			}},
 	}
 	for _, sub := range named {
+		sub.PreRun = func(*cobra.Command, []string) { a.agent = agents.NameOf(g.Drivers, a.agent) }
 		sub.Flags().StringVar(&a.agent, "agent", g.Drivers[0].Info().Name, "the agent's `name`")
 	}
 	cmd.AddCommand(append(named, a.list(), a.failover())...)

@@ -23,7 +23,7 @@ func (g Commands) Provider() *cobra.Command {
 		&cobra.Command{Use: "test NAME", Short: "Ask each of a provider's models for a few tokens", Args: cli.Takes(1,
 			1), RunE: p.test},
 		&cobra.Command{Use: "remove NAME", Aliases: []string{"rm"}, Short: "Remove a provider and its key",
-			Args: cli.Takes(1, 1), RunE: func(cmd *cobra.Command, args []string) error {
+			Args: cli.Takes(1, 1), PostRun: g.WarnOfSchedules, RunE: func(cmd *cobra.Command, args []string) error {
 				return provider.RemoveProvider.Call(cmd.Context(), p, provider.InProvider{Name: args[0]}, nil)
 			}})
 	return cmd

@@ -47,6 +47,9 @@ func (g Commands) Status() *cobra.Command {
 		if tailnet.KeyExpiry != nil {
 			cli.Say(out, "Expiry:  %s", tailnet.KeyExpiry.Local().Format(time.DateOnly))
 		}
+		if p := machine.Problem; p != nil {
+			cli.Say(out, "Problem: %s\n         %s", p.Detail, p.Remedy)
+		}
 		for _, problem := range tailnet.Problems {
 			cli.SayProblem(out, problem)
 		}

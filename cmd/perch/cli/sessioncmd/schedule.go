@@ -108,6 +108,9 @@ func nextRun(s schedule.Schedule) string {
 	if s.State == schedule.Active {
 		return localMoment(s.Next)
 	}
+	if s.State == schedule.Broken {
+		return "broken: no " + s.Lacks
+	}
 	return string(s.State)
 }
 

@@ -16,7 +16,8 @@ func (g Commands) Share() *cobra.Command {
 		ValidArgsFunction: g.CompleteSessions(false)}
 	var request share.NewShare
 	revoke := cmd.Flags().Bool("revoke", false, "end the session's link, and cut its guests off")
-	lasts := cmd.Flags().Duration("for", 24*time.Hour, "how long the link lasts, up to 720h")
+	lasts := cli.Span(24 * time.Hour)
+	cmd.Flags().Var(&lasts, "for", "how long the link lasts, up to 30d")
 	cmd.Flags().BoolVar(&request.FromNow, "from-now", false, "hide what has happened so far")
 	cmd.Flags().BoolVar(&request.Details, "details", false, "show tool input and output, and thinking")
 	cmd.Flags().BoolVar(&request.Replace, "replace", false, "revoke the session's present link, if it has one")
@@ -25,8 +26,8 @@ func (g Commands) Share() *cobra.Command {
 	}
 	asJSON := cli.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *lasts < time.Second || *lasts > 720*time.Hour {
-			return errors.New("--for must be from 1s to 720h")
+		if lasts < cli.Span(time.Second) || lasts > cli.Span(720*time.Hour) {
+			return errors.New("--for must be from 1s to 720h, which is 30d")
 		}
 		s, err := g.Session(cmd.Context(), args[0])
 		if err != nil {
@@ -36,7 +37,7 @@ func (g Commands) Share() *cobra.Command {
 			return revokeShare(cmd, s, *asJSON)
 		}
 		var made *share.Share
-		request.Seconds = int64(lasts.Seconds())
+		request.Seconds = lasts.Seconds()
 		if err := share.CreateShare.Call(cmd.Context(), s.Server,
 			share.CreateShareRequest{Command: s.Command(), Body: request}, &made); err != nil {
 			return err

@@ -1,10 +1,12 @@
 <!-- The one card for whatever holds a session up. A feature that knows the cause better fills it. -->
 <script lang="ts">
+  import { call } from '$lib/api/client'
   import { firstFiller } from '$lib/features/registry'
   import { router } from '$lib/router.svelte'
+  import FolderPicker from '$lib/session/FolderPicker.svelte'
   import Lazy from '$lib/ui/Lazy.svelte'
   import NextStep, { type Step } from '$lib/ui/NextStep.svelte'
-  import { toast } from '$lib/ui/toast.svelte'
+  import { attempt, toast } from '$lib/ui/toast.svelte'
   import CircleAlert from '@lucide/svelte/icons/circle-alert'
   import Hourglass from '@lucide/svelte/icons/hourglass'
   import type { Remote } from '../remote'
@@ -47,6 +49,15 @@
     await from.resume('continue')
   }
 
+  let picking = $state(false)
+
+  async function relocate(dir: string) {
+    const from = remote
+    const next = remedies(session, pause)[0]![0]
+    await call(from.machine.api.PATCH('/api/v1/sessions/{id}', { params: { path: { id: from.id } }, body: { dir } }))
+    await from.resume(next)
+  }
+
   /** Queued prompts would run first and fail the same way, so they are taken back. */
   async function compact() {
     const from = remote
@@ -65,6 +76,18 @@
       <Lazy load={filler.load} props={given} />
     {:else if pause.code === 'model_spent'}
       <NextStep problem={pause} steps={[...otherModels, ...steps]} urgent />
+    {:else if pause.code === 'bad_folder'}
+      <NextStep
+        problem={{ detail: pause.detail, remedy: 'Put it back, or choose its new place.' }}
+        steps={[{ label: 'Choose its new place', run: () => (picking = true) }, ...steps]}
+        urgent
+      />
+      <FolderPicker
+        machine={remote.machine}
+        open={picking}
+        onpick={(dir) => attempt(() => relocate(dir))}
+        onclose={() => (picking = false)}
+      />
     {:else if overflowed(pause)}
       <NextStep
         problem={{ detail: pause.detail, remedy: 'The model cannot take in more. The same prompt would fail again.' }}

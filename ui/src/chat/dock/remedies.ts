@@ -38,6 +38,7 @@ const HEADLINES: Record<string, string> = {
   signed_out: 'The agent is signed out',
   resume_failed: 'It cannot be resumed',
   edit_abandoned: 'An edit was left open',
+  bad_folder: 'The folder is gone',
   agent_missing: 'The agent is missing',
 }
 

@@ -16,6 +16,7 @@
   import { toast } from '../ui/toast.svelte'
   import { sessionDialog, type DialogRequest } from './dialog.svelte'
   import { titleOf } from './labels'
+  import ScheduleWarning from './ScheduleWarning.svelte'
   import { stopSession } from './stop'
 
   const { request }: { request: DialogRequest } = $props()
@@ -55,6 +56,7 @@
   <Confirm open title="Delete this session?" action="Delete" onconfirm={remove} {onclose}>
     “{titleOf(session)}” and its conversation are removed for good, though earlier backups still hold them. Files in its
     folder stay as they are.
+    <ScheduleWarning {machine} needs={(s) => s.session === session.id} />
   </Confirm>
 {:else if about === 'archive'}
   <Confirm open title="Stop and archive?" action="Stop and archive" onconfirm={archive} {onclose}>
