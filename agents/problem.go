@@ -15,6 +15,9 @@ type Problem struct {
 
 func (p *Problem) Error() string { return strings.TrimSpace(p.Detail + " " + p.Remedy) }
 
+// MaxProblem is how many bytes of a cause are stored.
+const MaxProblem = 4 << 10
+
 // Problemf words a cause.
 func Problemf(code, format string, args ...any) *Problem {
 	return &Problem{Code: code, Detail: fmt.Sprintf(format, args...)}

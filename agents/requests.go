@@ -1,5 +1,7 @@
 package agents
 
+import "strings"
+
 // Caller says who gives a command.
 type Caller struct {
 	Key    string // makes the command safe to repeat; empty for none
@@ -75,4 +77,22 @@ type NewWorktree struct {
 	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The new branch. By default it is named after the session's id."`
 	Base   string `json:"base,omitempty" maxLength:"200" doc:"The branch to start from and merge into. By default, the folder's."`
 	Setup  string `json:"setup,omitempty" maxLength:"10000" doc:"A shell command to run in it before the agent first starts."`
+}
+
+// CheckPrompt refuses one that is empty or too long.
+func CheckPrompt(text string, attachments []Attachment) error {
+	if strings.TrimSpace(text) == "" && len(attachments) == 0 {
+		return Problemf(CodeInvalid, "The prompt is empty.").
+			WithRemedy("Write something, or attach a file.")
+	}
+	return CheckLength(text)
+}
+
+// CheckLength refuses a text that is too long for a prompt.
+func CheckLength(text string) error {
+	if len(text) > MaxPromptBytes {
+		return Problemf(CodeTooLarge, "The prompt has %d bytes. The limit is 1 MiB.", len(text)).
+			WithRemedy("Attach the text as a file instead.")
+	}
+	return nil
 }

@@ -131,3 +131,14 @@ func (p Prompt) Title() string {
 func without[T any](list []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), drop)
 }
+
+// WithPause returns the pauses with one owner's replaced, or lifted if cause is nil.
+func (s Session) WithPause(owner string, cause *Problem) (pauses []Pause, changed bool) {
+	pauses = without(s.Pauses, func(p Pause) bool { return p.Owner == owner })
+	if cause == nil {
+		return pauses, len(pauses) != len(s.Pauses)
+	}
+	pause := Pause{Owner: owner, Problem: *cause}
+	pause.Detail = Head(pause.Detail, MaxProblem)
+	return append(pauses, pause), !slices.Contains(s.Pauses, pause)
+}

@@ -13,7 +13,6 @@ const (
 	inlinePrompt = 4 << 10
 	inlineAsk    = 16 << 10
 	inlineProse  = 32 << 10
-	MaxProblem   = 4 << 10
 	maxStepRunes = 200
 
 	// The queue is part of a session's row, which every commit writes and every list sends. Once it holds inlineQueue
@@ -52,7 +51,7 @@ func (b Blobs) Clip(payload agents.Payload) {
 		if e.Auto {
 			limit = inlineDetail
 		}
-		e.Ask.Reason = agents.Head(e.Ask.Reason, MaxProblem)
+		e.Ask.Reason = agents.Head(e.Ask.Reason, agents.MaxProblem)
 		if e.Ask.Call != nil {
 			e.Ask.Call = new(b.call(*e.Ask.Call, limit))
 		}
@@ -61,11 +60,12 @@ func (b Blobs) Clip(payload agents.Payload) {
 			e.Ask.Plan = new(b.text(*e.Ask.Plan, inlineProse))
 		}
 	case *agents.Notice:
-		e.Detail = agents.Head(e.Detail, MaxProblem)
+		e.Detail = agents.Head(e.Detail, agents.MaxProblem)
 	case *agents.TurnEnded:
 		if e.Problem != nil {
 			e.Problem = &agents.Problem{
-				Code: e.Problem.Code, Detail: agents.Head(e.Problem.Detail, MaxProblem), Remedy: e.Problem.Remedy,
+				Code: e.Problem.Code, Detail: agents.Head(e.Problem.Detail, agents.MaxProblem),
+				Remedy: e.Problem.Remedy,
 			}
 		}
 	}

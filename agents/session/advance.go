@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/eventlog"
 	"perch/agents/session/run"
 	"perch/store"
 )
@@ -113,21 +112,9 @@ func (o *owner) startTurn() {
 
 // setPause replaces an owner's pause. A nil cause lifts it.
 func (o *owner) setPause(owner string, cause *agents.Problem) {
-	if cause == nil && len(o.state.Pauses) == 0 {
-		return
+	if pauses, changed := o.state.WithPause(owner, cause); changed {
+		o.emit(&agents.PausesChanged{Pauses: pauses})
 	}
-	pauses := without(o.state.Pauses, func(p agents.Pause) bool { return p.Owner == owner })
-	if cause != nil {
-		pause := agents.Pause{Owner: owner, Problem: *cause}
-		pause.Detail = agents.Head(pause.Detail, eventlog.MaxProblem)
-		if slices.Contains(o.state.Pauses, pause) {
-			return
-		}
-		pauses = append(pauses, pause)
-	} else if len(pauses) == len(o.state.Pauses) {
-		return
-	}
-	o.emit(&agents.PausesChanged{Pauses: pauses})
 }
 
 // trouble reports a failure outside a turn, and holds the queue until someone has seen it.

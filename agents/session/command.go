@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
 
 	"perch/agents"
 	"perch/store"
@@ -74,7 +73,11 @@ func (m *Manager) once(
 	if caller.Key == "" {
 		return m.send(ctx, id, c)
 	}
-	defer m.keys.lock(caller.Key)()
+	release, err := m.keys.Take(ctx, caller.Key)
+	if err != nil {
+		return agents.Reply{}, err
+	}
+	defer release()
 	c.record = &store.Command{Key: caller.Key, Session: id, Request: store.Hash(mustJSON(request))}
 	earlier, err := m.store.Command(ctx, caller.Key)
 	if errors.Is(err, store.ErrNotFound) {
@@ -116,23 +119,6 @@ func (m *Manager) send(ctx context.Context, id string, c *command) (agents.Reply
 		case <-ctx.Done():
 			return agents.Reply{}, ctx.Err()
 		}
-	}
-}
-
-// keyLocks keeps two copies of one command from running at once.
-type keyLocks struct{ held sync.Map }
-
-func (k *keyLocks) lock(key string) (unlock func()) {
-	released := make(chan struct{})
-	for {
-		other, taken := k.held.LoadOrStore(key, released)
-		if !taken {
-			return func() {
-				k.held.Delete(key)
-				close(released)
-			}
-		}
-		<-other.(chan struct{})
 	}
 }
 

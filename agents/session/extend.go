@@ -31,7 +31,7 @@ func (m *Manager) Extend(ctx context.Context, id string, e eventlog.Extension) e
 		}
 		if len(e.History) > 0 {
 			active := o.state.Active
-			(&adopter{owner: o, asks: map[string]string{}}).replay(e.History)
+			o.importer().Replay(e.History)
 			if active.After(o.state.Active) {
 				o.state.Active = active
 			}

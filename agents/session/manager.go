@@ -14,6 +14,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/eventlog"
+	"perch/agents/folder"
 	"perch/agents/holder"
 	"perch/agents/installed"
 	"perch/agents/session/run"
@@ -47,7 +48,7 @@ type Manager struct {
 	runs    *run.Runs
 	hooks   []Hooks
 	slots   *slots.Slots
-	keys    keyLocks
+	keys    folder.Locks // keeps two copies of one command from running at once
 	halting atomic.Int32 // while above 0, no agent is started or prompted
 
 	life    context.Context

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -13,7 +12,7 @@ import (
 func (m *Manager) Send(
 	ctx context.Context, caller agents.Caller, id string, request agents.NewPrompt,
 ) (agents.Reply, error) {
-	if err := checkLength(request.Text); err != nil {
+	if err := agents.CheckLength(request.Text); err != nil {
 		return agents.Reply{}, err
 	}
 	return m.do(ctx, caller, id, []any{"send", request}, func(o *owner, reply *agents.Reply) error {
@@ -49,7 +48,7 @@ func (m *Manager) EditPrompt(
 			return errNotQueued()
 		}
 		prompt := o.state.Queue[i]
-		if err := checkPrompt(text, prompt.Attachments); err != nil {
+		if err := agents.CheckPrompt(text, prompt.Attachments); err != nil {
 			return err
 		}
 		prompt.Text = o.blobs().Queued(agents.Text{Text: text}, o.state.Queue)
@@ -106,7 +105,7 @@ func (m *Manager) Steer(ctx context.Context, caller agents.Caller, id, promptID 
 }
 
 func (o *owner) newPrompt(caller agents.Caller, request agents.NewPrompt) (agents.Prompt, error) {
-	if err := checkPrompt(request.Text, request.Attachments); err != nil {
+	if err := agents.CheckPrompt(request.Text, request.Attachments); err != nil {
 		return agents.Prompt{}, err
 	}
 	if len(o.state.Queue) >= agents.MaxQueued {
@@ -122,22 +121,6 @@ func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *agents.Reply) {
 	prompt.Text, prompt.Actor = o.blobs().Queued(prompt.Text, o.state.Queue), o.draft.actor
 	o.emit(&agents.PromptQueued{Prompt: prompt, First: first})
 	reply.Prompt = &prompt
-}
-
-func checkPrompt(text string, attachments []agents.Attachment) error {
-	if strings.TrimSpace(text) == "" && len(attachments) == 0 {
-		return agents.Problemf(agents.CodeInvalid, "The prompt is empty.").
-			WithRemedy("Write something, or attach a file.")
-	}
-	return checkLength(text)
-}
-
-func checkLength(text string) error {
-	if len(text) > agents.MaxPromptBytes {
-		return agents.Problemf(agents.CodeTooLarge, "The prompt has %d bytes. The limit is 1 MiB.", len(text)).
-			WithRemedy("Attach the text as a file instead.")
-	}
-	return nil
 }
 
 func errNotQueued() error {
