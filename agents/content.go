@@ -14,6 +14,13 @@ type Image struct {
 	Data      []byte `json:"-"`
 }
 
+// KeptPicture is a file that a message names, as it was when the message ended. The session moves Data to a blob.
+type KeptPicture struct {
+	Path string `json:"path" doc:"As the message gives it, without file:// and percent escapes."`
+	Blob string `json:"blob,omitempty" doc:"Absent if the session's folders held no such picture."`
+	Data []byte `json:"-"`
+}
+
 // Attachment is a file that a person uploaded to a session.
 type Attachment struct {
 	Blob      string `json:"blob"`

@@ -147,6 +147,14 @@ type Conversation interface {
 	Save() []byte
 }
 
+// Poller is a Conversation whose agent has to be asked for the output of its running commands.
+type Poller interface {
+	// Printing reports whether there is a command to ask about.
+	Printing() bool
+	// Poll asks. The replies end in Output.Printed.
+	Poll(Output)
+}
+
 // Output takes all that a Conversation produces. Events and writes are committed together, and only then sent.
 type Output interface {
 	// Emit appends an event. The session ignores a TurnStarted during a turn and a TurnEnded outside one, fills in
@@ -159,6 +167,9 @@ type Output interface {
 	Delta(item string, thinking bool, text string)
 	// Finish emits an open message with the text of its deltas.
 	Finish(item string)
+	// Printed appends to the output of a call's running command, or replaces it. Only its end is kept, outside the
+	// database, until the call finishes or the turn ends.
+	Printed(call, text string, replace bool)
 	// Ready says that the agent takes prompts.
 	Ready()
 	// Fail says that this run is of no use. The session ends it, and keeps unsent prompts.

@@ -50,6 +50,7 @@ type Message struct {
 	Parent   string `json:"parent,omitempty" doc:"The tool call whose subagent wrote it."`
 	Partial  bool   `json:"partial,omitempty" doc:"The turn ended before the message did."`
 	Text
+	Pictures []KeptPicture `json:"pictures,omitempty" doc:"Filled in by the session."`
 }
 
 // ConversationBound names the agent's own conversation, from when it can be resumed. An empty id starts afresh.

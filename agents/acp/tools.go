@@ -177,6 +177,17 @@ func (c *conversation) toolUpdated(u toolUpdate, out agents.Output) {
 	}
 	if ended {
 		c.finishCall(k, u, out)
+	} else if k.Kind == agents.ToolExecute && u.Status != "pending" && u.Content != nil {
+		c.printed(k, out)
+	}
+}
+
+// printed reports a running command's output, which each update gives afresh.
+func (c *conversation) printed(k *call, out agents.Output) {
+	out.Printed(k.ID, k.Output, true)
+	// OpenCode repeats the output in its last update, so the saved state can do without. Other agents need not.
+	if c.OpenCode != nil {
+		k.Output = ""
 	}
 }
 

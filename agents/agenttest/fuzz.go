@@ -129,6 +129,9 @@ func (p *player) Write(frame []byte) {
 func (p *player) Delta(item string, thinking bool, text string) {
 	p.note("delta", item, thinking, text)
 }
+func (p *player) Printed(call, text string, replace bool) {
+	p.note("printed", call, text, replace)
+}
 func (p *player) Finish(item string)                 { p.note("finish", item) }
 func (p *player) Ready()                             { p.ready = true }
 func (p *player) Fail(problem *agents.Problem)       { p.failed = true; p.note("fail", problem) }

@@ -71,6 +71,7 @@ func (r *Recorder) Emit(payload agents.Payload)        { r.Events = append(r.Eve
 func (r *Recorder) Write(frame []byte)                 { r.Frames = append(r.Frames, string(frame)) }
 func (r *Recorder) Fail(problem *agents.Problem)       { r.Failure = problem }
 func (r *Recorder) Offer(catalog agents.Catalog)       { r.Catalog = catalog }
+func (*Recorder) Printed(string, string, bool)         {}
 func (*Recorder) Ready()                               {}
 func (*Recorder) ModeChanged(agents.Mode)              {}
 func (*Recorder) ModelKept(string, string)             {}

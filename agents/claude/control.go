@@ -22,6 +22,8 @@ type request struct {
 	Ask string `json:"ask,omitempty"`
 	// Toolset marks a question about what Claude Code has loaded.
 	Toolset bool `json:"toolset,omitempty"`
+	// Call is the call whose output is asked for.
+	Call string `json:"call,omitempty"`
 }
 
 type responseFrame struct {
@@ -76,6 +78,8 @@ func (c *conversation) responded(frame responseFrame, out agents.Output) {
 		c.lookedUp(r, response.Response, failed, out)
 	case r.Toolset:
 		c.toolsetReply(r.Subtype, response.Response, failed, out)
+	case r.Subtype == getOutput:
+		c.polled(r.Call, response.Response, failed, out)
 	case r.Subtype == "get_context_usage":
 		reportLoaded(response.Response, out)
 		if size := as[struct{ TotalTokens, MaxTokens int64 }](response.Response); size.MaxTokens > 0 {

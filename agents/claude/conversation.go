@@ -47,6 +47,7 @@ type state struct {
 	Plan    string                     `json:"plan,omitempty"`    // of a call that has yet to ask
 	Todos   []listedTodo               `json:"todos,omitempty"`
 	Started map[string]string          `json:"started,omitempty"` // the call that started each task
+	Shells  map[string]string          `json:"shells,omitempty"`  // the task of each call whose command is running
 	Tasks   []agents.Task              `json:"tasks,omitempty"`
 	Wakeups []wakeup                   `json:"wakeups,omitempty"`
 }

@@ -41,6 +41,7 @@ func (r *recorder) read(lines ...string) {
 
 func (r *recorder) Emit(payload agents.Payload)               { r.events = append(r.events, payload) }
 func (r *recorder) Write(frame []byte)                        { r.frames = append(r.frames, string(frame)) }
+func (r *recorder) Printed(string, string, bool)              {}
 func (r *recorder) Delta(string, bool, string)                {}
 func (r *recorder) Finish(string)                             {}
 func (r *recorder) Ready()                                    { r.ready = true }

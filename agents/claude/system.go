@@ -33,6 +33,7 @@ type systemFrame struct {
 
 	Tasks     []backgroundTask
 	TaskID    string `json:"task_id"`
+	TaskType  string `json:"task_type"`
 	ToolUseID string `json:"tool_use_id"`
 }
 
@@ -73,8 +74,10 @@ func (c *conversation) system(frame systemFrame, out agents.Output) {
 		c.tasksListed(frame.Tasks, out)
 	case "task_started":
 		c.Started[frame.TaskID] = frame.ToolUseID
+		c.shellStarted(frame)
 		c.publishTasks(out)
 	case "task_notification":
+		delete(c.Shells, c.Started[frame.TaskID])
 		delete(c.Started, frame.TaskID)
 	case "task_progress", "task_updated", "thinking_tokens", "session_state_changed", "permission_denied",
 		"hook_started", "hook_progress", "hook_response", "files_persisted", "memory_recall", "commands_changed",

@@ -120,6 +120,7 @@ func (c *conversation) toolResults(parent string, frame messageFrame, out agents
 			c.trackWakeups(call, input, frame.Result, out)
 		}
 		delete(c.Watched, b.ToolUseID)
+		delete(c.Shells, b.ToolUseID)
 		out.Emit(finished)
 	}
 }

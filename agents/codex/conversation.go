@@ -140,6 +140,10 @@ func (c *conversation) Notified(method string, params json.RawMessage, out agent
 		if n.SummaryIndex > 0 {
 			c.delta(n, true, "\n\n", out)
 		}
+	case "item/commandExecution/outputDelta":
+		if c.Running[n.ItemID] != nil {
+			out.Printed(n.ItemID, n.Delta, false)
+		}
 	case "turn/plan/updated":
 		c.todos(n, out)
 	case "mcpServer/startupStatus/updated":

@@ -19,7 +19,7 @@ func (c *conversation) Start(out agents.Output) {
 		"clientInfo": object{"name": "perch", "version": "1"},
 		"capabilities": object{
 			"experimentalApi":           true,
-			"optOutNotificationMethods": []string{"item/commandExecution/outputDelta", "turn/diff/updated"},
+			"optOutNotificationMethods": []string{"turn/diff/updated"},
 		},
 	})
 }

@@ -18,6 +18,7 @@ type Board struct {
 
 	mu      sync.Mutex
 	latest  *posting // nil until an owner has posted
+	outputs Outputs  // replaced, never changed
 	readers map[*Feed]struct{}
 }
 

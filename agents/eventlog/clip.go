@@ -36,6 +36,12 @@ func (b Blobs) Clip(payload agents.Payload) {
 		}
 	case *agents.Message:
 		e.Text = b.text(e.Text, inlineProse)
+		e.Pictures = slices.Clone(e.Pictures)
+		for i, picture := range e.Pictures {
+			if picture.Data != nil {
+				e.Pictures[i] = agents.KeptPicture{Path: picture.Path, Blob: b.put(picture.Data)}
+			}
+		}
 	case *agents.ToolCalled:
 		e.Call = b.call(e.Call, inlineDetail)
 	case *agents.ToolFinished:

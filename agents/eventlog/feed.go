@@ -18,16 +18,20 @@ type Feed struct {
 	cursor  Cursor
 	started bool
 	sent    map[string]int // bytes of each open message that the reader has
+
+	wantsOutputs bool    // guarded by board.mu
+	outputs      Outputs // as the reader has them
 }
 
 // Update is what a reader has not seen yet. Deltas come after Events.
 type Update struct {
-	Reset  bool // Events are the last turns, and replace all that the reader has
-	More   bool // with Reset: older events exist
-	Events []agents.Event
-	State  *agents.Session // set in the first update and with Events, unless the reader is still Behind
-	Behind bool            // call Next again at once
-	Deltas []Delta
+	Reset   bool // Events are the last turns, and replace all that the reader has
+	More    bool // with Reset: older events exist
+	Events  []agents.Event
+	State   *agents.Session // set in the first update and with Events, unless the reader is still Behind
+	Behind  bool            // call Next again at once
+	Deltas  []Delta
+	Outputs []Output // only after WantOutputs
 }
 
 // Follow opens a feed from a cursor, or from the last turns if the cursor is not of this log. wake is called on another
@@ -75,7 +79,7 @@ func (f *Feed) Next(ctx context.Context) (Update, error) {
 	f.started = true
 	f.forgetFinished(u.Events)
 	if f.cursor.After == head {
-		u.Deltas = f.deltas(p.open)
+		u.Deltas, u.Outputs = f.deltas(p.open), f.newOutputs()
 	}
 	return u, nil
 }

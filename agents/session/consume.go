@@ -41,8 +41,16 @@ func (o *owner) finishMessages() {
 	for len(o.open) > 0 {
 		message := o.open.Take(o.open[0].Item)
 		message.Partial = true
-		o.emit(message)
+		o.emitMessage(message)
 	}
+}
+
+// emitMessage keeps the pictures that a message names with it, since their files may change.
+func (o *owner) emitMessage(message *agents.Message) {
+	if !message.Thinking {
+		message.Pictures = folder.Pictures(o.state.Spec.Folders(), message.Text.Text)
+	}
+	o.emit(message)
 }
 
 // sink is the owner as its conversation sees it.
@@ -59,9 +67,10 @@ func (s *sink) Emit(payload agents.Payload) {
 		o.endTurn(e)
 	case *agents.Message:
 		o.open.Take(e.Item)
-		o.emit(e)
+		o.emitMessage(e)
 		o.guardConfig()
 	case *agents.ToolFinished:
+		o.dropOutput(e.ID)
 		o.emit(e)
 		o.guardConfig()
 	case *agents.AskOpened:
@@ -109,7 +118,7 @@ func (s *sink) Delta(item string, thinking bool, text string) {
 
 func (s *sink) Finish(item string) {
 	if message := s.open.Take(item); message != nil {
-		(*owner)(s).emit(message)
+		(*owner)(s).emitMessage(message)
 	}
 }
 

@@ -49,6 +49,13 @@ type DeltaFrame struct {
 	eventlog.Delta
 }
 
+// OutputFrame shows what a running command has printed.
+type OutputFrame struct {
+	Type    string `json:"type" enum:"output"`
+	Session string `json:"session"`
+	eventlog.Output
+}
+
 // ChangedFrame says that a resource should be fetched again.
 type ChangedFrame struct {
 	Type  string `json:"type" enum:"changed"`
@@ -69,7 +76,8 @@ type ErrorFrame struct {
 
 func serverFrames() []any {
 	return []any{
-		HelloFrame{}, SessionsFrame{}, EventsFrame{}, DeltaFrame{}, ChangedFrame{}, HeartbeatFrame{}, ErrorFrame{},
+		HelloFrame{}, SessionsFrame{}, EventsFrame{}, DeltaFrame{}, OutputFrame{},
+		ChangedFrame{}, HeartbeatFrame{}, ErrorFrame{},
 	}
 }
 

@@ -37,6 +37,7 @@ func (s *socket) followSession(ctx context.Context, id string, cursor eventlog.C
 	news := newBell()
 	feed := s.sessions.Follow(id, cursor, news.ring)
 	defer feed.Close()
+	feed.WantOutputs()
 	for ctx.Err() == nil {
 		u, err := feed.Next(ctx)
 		if err != nil {
@@ -47,6 +48,9 @@ func (s *socket) followSession(ctx context.Context, id string, cursor eventlog.C
 		}
 		for _, delta := range u.Deltas {
 			s.send(DeltaFrame{"delta", id, delta})
+		}
+		for _, output := range u.Outputs {
+			s.send(OutputFrame{"output", id, output})
 		}
 		if !u.Behind {
 			select {

@@ -40,7 +40,8 @@ func TestWhatAGuestSees(t *testing.T) {
 	text := agenttest.Prompt("Draw"+strings.Repeat(" ", 70_000),
 		agenttest.Step{Think: "private-thought", Call: agenttest.Call{Run: "sh job.sh"}},
 		agenttest.Step{
-			Text: "Saved " + dir + "/chart.png beside old.png in " + w.Home + ".", Gate: "reply", More: " All done.",
+			Text: "Saved " + dir + "/chart.png beside old.png in " + w.Home + ".", Gate: "reply",
+			More: " All done. Compare `old.png`.",
 		})
 	w.Call("POST", "/api/v1/sessions/"+id+"/prompts", object{"text": text, "attachments": []agents.Attachment{upload}},
 		nil)
@@ -54,7 +55,7 @@ func TestWhatAGuestSees(t *testing.T) {
 	}
 	for _, private := range []string{
 		"earlier-words", "Noted", "private-thought", "job.sh", "tool-output", "owners-file", upload.Blob,
-		w.Home, id, "cost", "usage",
+		w.Home, id, "cost", "usage", `"pictures"`,
 	} {
 		if strings.Contains(seen, private) {
 			t.Errorf("the guest saw %q", private)

@@ -31,7 +31,7 @@ test('a turn reads well while it runs, afterwards and after a reload', async ({ 
     { edit: 'cache.go', old: 'unit = 1', new: 'unit = 1000' },
     { edit: 'notes.md', old: 'not in the file', new: 'x' },
     { subagent: 'Check the notes', steps: [{ read: 'notes.md' }, { text: 'The notes agree.' }] },
-    { run: 'until [ -e ~/go ]; do sleep 0.1; done; echo all $((40+2)) passed' },
+    { run: 'until [ -e ~/go ]; do echo ok case $((n=n+1)); sleep 0.2; done; echo all $((40+2)) passed' },
     { text: answer, gate: 'reading', more: '.' },
   )
   const session = await perch.session({ dir, prompt, mode: 'yolo', title: 'Fix the cache' })
@@ -40,10 +40,12 @@ test('a turn reads well while it runs, afterwards and after a reload', async ({ 
   await expect(chat.group('Activity')).toContainText('until [ -e ~/go ]')
   await expect(chat.group('Progress')).toContainText('1 of 3 Fix it')
   await expect(chat.group('Composer')).toContainText('Yolo: everything runs without asking')
+  await expect(chat.group('Output so far')).toContainText('ok case 12')
   await checkScreen(page, 'chat-running')
   writeFileSync(join(perch.home, 'go'), '')
 
   await expect(page.getByRole('cell', { name: '41 ms' })).toBeVisible()
+  await expect(chat.group('Output so far')).toBeHidden()
   await model.release('reading')
   await chat.idle()
   await page.reload()
@@ -143,6 +145,33 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
   await expect.poll(() => model.requests('sales 2025.csv')).toContainEqual(expect.objectContaining({ images: 1 }))
 })
 
+test('a picture shows once, stays as it was, and loads after a reconnect', async ({ page, perch, wireTo }) => {
+  const chat = chatOn(page)
+  const wire = await wireTo(perch)
+  const dir = perch.project('charts', { 'chart.png': await drawPicture(page, 480, 200) })
+  const pictures = chat.conversation.locator('img')
+  const widths = () => pictures.evaluateAll((all) => all.map((image) => (image as HTMLImageElement).naturalWidth))
+  const prompt = script('Draw it', { read: 'chart.png' }, { text: 'See `chart.png`, or `./chart.png`. ![Next](b.png)' })
+  const { id, path } = await perch.session({ dir, prompt })
+  await perch.until(id, ({ turn }) => turn?.outcome)
+
+  for (const name of ['chart.png', 'b.png']) writeFileSync(join(dir, name), await drawPicture(page, 300, 100))
+  await perch.prompt(id, script('Again', { text: 'Now it is ![The chart](chart.png)' }))
+  await perch.open(page, path, wire.url)
+  await chat.said('Now it is')
+  await expect.poll(widths).toEqual([480, 300])
+  await chat.said('Next: There was no such picture')
+
+  await chat.button('Back').click()
+  await (await page.context().newCDPSession(page)).send('Network.clearBrowserCache')
+  wire.cut()
+  await page.getByRole('link', { name: /Draw it/ }).click()
+  await expect(chat.button('Load The chart')).toContainText('It loads when the connection is back.')
+  await checkScreen(page, 'chat-pictures-offline')
+  wire.mend()
+  await expect.poll(widths).toEqual([480, 300])
+})
+
 const comparison = `Three stores would do:
 
 | Store | Reads | Survives a restart | What it costs us | Verdict |
@@ -184,8 +213,10 @@ test('wide tables and code show an edge, and open full screen', async ({ page, p
   await chat.button('Open the table full screen').click()
   const dialog = page.getByRole('dialog')
   expect(await dialog.boundingBox()).toEqual({ x: 0, y: 0, ...page.viewportSize() })
-  await expect(dialog.getByRole('row')).toHaveCount(4)
+  await expect(dialog.getByText('Take it')).toBeInViewport({ ratio: 1 })
   await checkScreen(page, 'chat-table')
+  await chat.button('Show as a grid').click()
+  await expect(dialog.getByRole('row')).toHaveCount(4)
   await page.goBack()
   await expect(dialog).toBeHidden()
 

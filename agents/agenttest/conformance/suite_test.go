@@ -51,6 +51,7 @@ func whileRunning() []scenario {
 	return []scenario{
 		{"stream", streams},
 		{"allow", allows},
+		{"live output", showsLiveOutput},
 		{"deny with a reason", deniesWithReason},
 		{"modes and allowlist", followsModes},
 		{"stop with an ask open", stopsWithAskOpen},

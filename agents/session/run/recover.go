@@ -110,3 +110,16 @@ func (c *Conversation) AskTools(reconnect string, out agents.Output) bool {
 	}
 	return can
 }
+
+// Printing reports whether the agent has to be asked for a command's output.
+func (c *Conversation) Printing() (printing bool) {
+	if poller, ok := c.driven.(agents.Poller); ok {
+		survives(func() { printing = poller.Printing() })
+	}
+	return printing
+}
+
+// Poll may be called only while Printing.
+func (c *Conversation) Poll(out agents.Output) {
+	c.command(out, func() { c.driven.(agents.Poller).Poll(out) })
+}

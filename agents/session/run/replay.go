@@ -22,6 +22,7 @@ func (r *replay) Delta(item string, thinking bool, text string) {
 func (*replay) Emit(agents.Payload)                  {}
 func (*replay) Write([]byte)                         {}
 func (*replay) Finish(string)                        {}
+func (*replay) Printed(string, string, bool)         {}
 func (*replay) Ready()                               {}
 func (*replay) Fail(*agents.Problem)                 {}
 func (*replay) Offer(agents.Catalog)                 {}

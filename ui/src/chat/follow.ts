@@ -40,6 +40,7 @@ export function follow({ machine, id }: Remote, log: Log, error: (problem: Probl
     delta(frame) {
       if (deltas.push(frame) === 1) requestAnimationFrame(draw)
     },
+    output: (frame) => log.output(frame),
     restart: () => (log.current = false),
     error,
   })

@@ -2,7 +2,7 @@
   import Square from '@lucide/svelte/icons/square'
   import SquareCheck from '@lucide/svelte/icons/square-check'
   import type { MarkedToken, Token } from 'marked'
-  import Picture from '../pictures/Picture.svelte'
+  import NamedPicture from '../pictures/NamedPicture.svelte'
   import { decodeEntities } from './entities'
   import Inline from './Inline.svelte'
   import { localPath, safeLink } from './links'
@@ -34,7 +34,7 @@
     {const path = $derived(localPath(token.href))}
     {const href = $derived(safeLink(token.href))}
     {#if path}
-      <Picture {path} label={token.text} />
+      <NamedPicture {path} label={token.text} />
     {:else if href}
       <a {href} title={href} target="_blank" rel="noopener noreferrer">Image: {token.text || href}</a>
     {:else}

@@ -1,10 +1,14 @@
 <script lang="ts">
+  import IconButton from '$lib/ui/IconButton.svelte'
   import Maximize from '@lucide/svelte/icons/maximize-2'
+  import Rows from '@lucide/svelte/icons/rows-3'
+  import Grid from '@lucide/svelte/icons/table'
   import type { Tokens } from 'marked'
   import { enlarged } from './enlarged.svelte'
   import FullScreen from './FullScreen.svelte'
   import Inline from './Inline.svelte'
   import Sideways from './Sideways.svelte'
+  import TableRows from './TableRows.svelte'
 
   const { table }: { table: Tokens.Table } = $props()
 
@@ -12,12 +16,19 @@
   const READABLE = 26
   const full = enlarged('table')
   const widths = $derived(
-    table.header.map((_, column) => {
+    table.header.map((heading, column) => {
       const longest = table.rows.reduce((most, row) => Math.max(most, row[column]?.text.length ?? 0), 0)
-      return Math.min(READABLE, longest > 12 ? Math.max(12, longest / 2) : longest)
+      return Math.min(READABLE, Math.max(Math.min(12, longest), longest / 2, heading.text.length / 2))
     }),
   )
   let wide = $state(false)
+  /** On the whole screen, each row is a list of its cells. An upright phone has no room for more. */
+  let stacked = $state(false)
+
+  function enlarge() {
+    stacked = innerWidth < 600
+    full.show()
+  }
 </script>
 
 {#snippet grid()}
@@ -46,14 +57,25 @@
 <div class="table">
   <Sideways label="Table" bind:wide>{@render grid()}</Sideways>
   {#if wide}
-    <button type="button" aria-label="Open the table full screen" onclick={full.show}>
+    <button type="button" aria-label="Open the table full screen" onclick={enlarge}>
       {table.header.length} columns
       <span>Full screen <Maximize size={14} aria-hidden="true" /></span>
     </button>
   {/if}
   {#if full.open}
     <FullScreen title="Table" onclose={full.close}>
-      <div class="whole"><Sideways label="Table">{@render grid()}</Sideways></div>
+      {#snippet actions()}
+        <IconButton
+          icon={stacked ? Grid : Rows}
+          label={stacked ? 'Show as a grid' : 'Show row by row'}
+          onclick={() => (stacked = !stacked)}
+        />
+      {/snippet}
+      <div class="whole">
+        <Sideways label="Table">
+          {#if stacked}<TableRows {table} />{:else}{@render grid()}{/if}
+        </Sideways>
+      </div>
     </FullScreen>
   {/if}
 </div>

@@ -14,13 +14,16 @@
     label?: string
     small?: boolean
     optional?: boolean
+    /** It is known that there was no such picture. */
+    absent?: boolean
   }
-  const { blob, path = '', label, small = false, optional = false }: Props = $props()
+  const { blob, path = '', label, small = false, optional = false, absent = false }: Props = $props()
 
   const source = useSource()
   const lightbox = enlarged('picture')
   const name = $derived(label || baseName(path) || 'Picture')
   const stored = $derived(blob)
+  const gone = $derived(absent)
   const file = $derived(path)
   let picture = $state.raw<{ bytes: Blob; url: string }>()
   let failure = $state('')
@@ -32,8 +35,9 @@
     void attempts
     let url = ''
     let current = true
-    failure = ''
+    failure = gone ? 'There was no such picture in this session’s folders.' : ''
     delayed = false
+    if (gone) return
     const fetched = stored ? source.blob(stored) : source.image(file)
     fetched.then(
       (bytes) => current && (picture = { bytes, url: (url = URL.createObjectURL(bytes)) }),

@@ -20,3 +20,9 @@ export function revealHidden(text: string): Run[] {
 export function stripTerminalCodes(output: string): string {
   return output.replace(/\p{Cc}(?<![\t\n\r])(?:\[[0-9;?]*[ -/]*[@-~])?/gu, '')
 }
+
+/** Also keeps only the last state of each line that was drawn over, as a progress bar is. */
+export function asOnTerminal(output: string): string {
+  const lines = stripTerminalCodes(output).split('\n')
+  return lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n')
+}

@@ -1,10 +1,14 @@
 import { expect, it } from 'vitest'
-import { revealHidden, stripTerminalCodes } from './hidden'
+import { asOnTerminal, revealHidden, stripTerminalCodes } from './hidden'
 import { parsePatch } from './patch'
 
 it('names invisible and direction-changing characters', () => {
   const codes = revealHidden('rm\u202e\u200b\u00a0\r\u001b\u3164\u{e0041}\ufe0f x').flatMap((run) => run.code ?? [])
   expect(codes).toEqual(['U+202E', 'U+200B', 'U+00A0', 'U+000D', 'U+001B', 'U+3164', 'U+E0041', 'U+FE0F'])
+})
+
+it('shows the last state of a line that was drawn over', () => {
+  expect(asOnTerminal('start\r\n10%\r\u001b[32m90%\r')).toBe('start\n90%')
 })
 
 it('leaves ordinary text of any script alone', () => {

@@ -4,9 +4,15 @@
   import { useSought } from '../markdown/sought'
   import Rest from '../Rest.svelte'
   import { Whole } from '../whole.svelte'
-  import type { Text } from '../wire'
+  import type { KeptPicture, Text } from '../wire'
 
-  const { text, open = false }: { text: Text; open?: boolean } = $props()
+  interface Props {
+    text: Text & { pictures?: KeptPicture[] }
+    open?: boolean
+    /** The blobs of the pictures that its turn has shown already. */
+    shown?: string[]
+  }
+  const { text, open = false, shown }: Props = $props()
 
   const whole = new Whole(() => text)
   // A reply that streamed in full stays so, although its event holds only the beginning.
@@ -23,5 +29,5 @@
   })
 </script>
 
-<Markdown text={whole.clipped && streamed ? streamed : whole.text} {open} />
+<Markdown text={whole.clipped && streamed ? streamed : whole.text} {open} pictures={text.pictures} {shown} />
 <Rest of={whole} />

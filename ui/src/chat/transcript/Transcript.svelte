@@ -119,9 +119,15 @@
           {:else if row.type === 'unsent'}
             <Unsent prompts={row.prompts} />
           {:else if row.type === 'prose'}
-            <Prose text={row.text} open={row.open} />
+            <Prose text={row.text} open={row.open} shown={row.shown} />
           {:else if row.type === 'steps'}
-            <Steps steps={row.steps} {t} running={row.turn === running} />
+            <Steps
+              steps={row.steps}
+              {t}
+              running={row.turn === running}
+              inReplies={t.turns[row.turn]?.pictures}
+              outputs={log.outputs}
+            />
           {:else if row.type === 'decision'}
             <Decision ask={row.ask} answer={row.answer} />
           {:else if row.type === 'end'}

@@ -27,6 +27,8 @@ const KEPT = 300
 export class Log {
   transcript = $state(emptyTranscript())
   open = $state<OpenMessage[]>([])
+  /** The end of what each running command has printed, by call. */
+  outputs = $state<Record<string, string>>({})
   ready = $state(false)
   /** It has all that the machine has: it is no copy from last time, and the link has held since. */
   current = $state(false)
@@ -65,6 +67,7 @@ export class Log {
     this.#present = [...events]
     this.#past = []
     this.open = []
+    this.outputs = {}
     this.#rebuild()
     this.ready = true
   }
@@ -75,6 +78,8 @@ export class Log {
       this.#present.push(event)
       if (!this.hasNewer) reduce(this.transcript, event, this.drawn)
       if (event.kind === 'turn_ended') this.open = []
+      if (event.kind === 'turn_ended') this.outputs = {}
+      if (event.kind === 'tool_finished') delete this.outputs[event.data.id]
       if (event.kind === 'message') this.open = this.open.filter(({ item }) => item !== event.data.item)
     }
     if (this.following && !this.hasNewer && this.#present.length > this.#trimAt) this.#trim()
@@ -90,6 +95,11 @@ export class Log {
     const message = this.open.find((open) => open.item === item)
     if (message) message.text = offset ? message.text + text : text
     else if (!offset && !this.transcript.items[item]) this.open.push({ item, thinking, text })
+  }
+
+  /** Takes the end of what a running command has printed. */
+  output({ call, text }: Pick<Schemas['OutputFrame'], 'call' | 'text'>): void {
+    if (!this.transcript.results[call]) this.outputs[call] = text
   }
 
   /** Loads one older page, or as many as it takes to hold all of a turn. */

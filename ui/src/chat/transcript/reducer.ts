@@ -1,5 +1,17 @@
 import type { Schemas } from '$lib/api/types'
-import type { Answer, Ask, Diff, Event, Message, Prompt, Text, ToolCall, ToolFinished, TurnEnded } from '../wire'
+import type {
+  Answer,
+  Ask,
+  Diff,
+  Event,
+  KeptPicture,
+  Message,
+  Prompt,
+  Text,
+  ToolCall,
+  ToolFinished,
+  TurnEnded,
+} from '../wire'
 
 type Data<Kind> = Extract<Event, { kind: Kind }>['data']
 
@@ -9,7 +21,7 @@ export type Step = { call: string } | { message: Message }
 export type Row = { key: string; seq: number; turn: number } & (
   | { type: 'prompt'; prompt: Prompt }
   | { type: 'unsent'; prompts: Prompt[] }
-  | { type: 'prose'; text: Text; open?: boolean }
+  | { type: 'prose'; text: Text; open?: boolean; shown?: string[] }
   | { type: 'steps'; steps: Step[] }
   | { type: 'decision'; ask: Ask; answer?: Answer }
   | { type: 'divider'; compacted?: Data<'compacted'>; label: string }
@@ -23,6 +35,8 @@ export interface TurnRecord {
   /** False while the turn's beginning is on a page that is not loaded. */
   whole: boolean
   prose: Text[]
+  /** The pictures that its replies show. */
+  pictures: KeptPicture[]
   diffs: Diff[]
   /** How many more files changed than its snapshots list. */
   more?: number
@@ -121,8 +135,11 @@ export function reduce(t: Transcript, event: Event, drawn: (kind: string) => boo
       if (message.thinking || message.parent) {
         stepsOf(t, event, message.parent).push({ message })
       } else {
-        t.rows.push({ ...at, key, type: 'prose', text: message })
-        turnOf(t, event).prose.push(message)
+        const { prose, pictures } = turnOf(t, event)
+        const shown = message.pictures && pictures.flatMap(({ blob }) => blob ?? [])
+        t.rows.push({ ...at, key, type: 'prose', text: message, shown })
+        prose.push(message)
+        pictures.push(...(message.pictures ?? []))
       }
       break
     }
@@ -192,7 +209,7 @@ export function isRewound(t: Transcript, { type, turn }: Row): boolean {
 }
 
 function turnOf(t: Transcript, event: Event): TurnRecord {
-  t.turns[event.turn] ??= { whole: false, prose: [], diffs: [] }
+  t.turns[event.turn] ??= { whole: false, prose: [], pictures: [], diffs: [] }
   return t.turns[event.turn] as TurnRecord
 }
 

@@ -781,6 +781,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/providers/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask a provider which models it serves */
+        post: operations["listOfferedModels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/providers/test": {
         parameters: {
             query?: never;
@@ -3294,6 +3311,12 @@ export interface components {
             kind: "daily" | "schema" | "replaced";
             name: string;
         };
+        KeptPicture: {
+            /** @description Absent if the session's folders held no such picture. */
+            blob?: string;
+            /** @description As the message gives it, without file:// and percent escapes. */
+            path: string;
+        };
         KeyPair: {
             private: string;
             public: string;
@@ -3555,6 +3578,8 @@ export interface components {
             parent?: string;
             /** @description The turn ended before the message did. */
             partial?: boolean;
+            /** @description Filled in by the session. */
+            pictures?: components["schemas"]["KeptPicture"][];
             /**
              * Format: int64
              * @description Bytes in the blob.
@@ -3731,6 +3756,17 @@ export interface components {
             /** @description What to do about it. */
             remedy?: string;
         };
+        OfferedModel: {
+            name: string;
+            /**
+             * Format: int64
+             * @description Absent if the provider does not say.
+             */
+            window?: number;
+        };
+        OfferedModels: {
+            models: components["schemas"]["OfferedModel"][];
+        };
         Outcome: {
             /** Format: date-time */
             at: string;
@@ -3739,6 +3775,15 @@ export interface components {
             reason?: string;
             /** @enum {string} */
             result: "sent" | "held" | "retrying" | "refused" | "expired";
+        };
+        OutputFrame: {
+            /** @description The tool call that runs the command. */
+            call: string;
+            session: string;
+            /** @description The last 4 KiB at most. It replaces the call's earlier output. */
+            text: string;
+            /** @enum {string} */
+            type: "output";
         };
         Page: {
             epoch: string;
@@ -4089,7 +4134,7 @@ export interface components {
             server: string;
         };
         /** @description What the server sends on the socket. Skip types that are not listed here. */
-        ServerFrame: components["schemas"]["HelloFrame"] | components["schemas"]["SessionsFrame"] | components["schemas"]["EventsFrame"] | components["schemas"]["DeltaFrame"] | components["schemas"]["ChangedFrame"] | components["schemas"]["HeartbeatFrame"] | components["schemas"]["ErrorFrame"];
+        ServerFrame: components["schemas"]["HelloFrame"] | components["schemas"]["SessionsFrame"] | components["schemas"]["EventsFrame"] | components["schemas"]["DeltaFrame"] | components["schemas"]["OutputFrame"] | components["schemas"]["ChangedFrame"] | components["schemas"]["HeartbeatFrame"] | components["schemas"]["ErrorFrame"];
         ServerRequest: {
             message: string;
             name: string;
@@ -6480,6 +6525,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listOfferedModels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProvider"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferedModels"];
                 };
             };
             /** @description Error */

@@ -1,8 +1,9 @@
-import type { ClientFrame, DeltaFrame, EventsFrame, Problem } from '../api/types'
+import type { ClientFrame, DeltaFrame, EventsFrame, Problem, Schemas } from '../api/types'
 
 export interface Follower {
   events(frame: EventsFrame): void
   delta(frame: DeltaFrame): void
+  output?(frame: Schemas['OutputFrame']): void
   /** The link is new: discard open messages, which come again from offset 0. */
   restart?(): void
   error?(problem: Problem): void

@@ -182,6 +182,8 @@ export class Machine {
         return this.#feeds.deliver(frame, this.epoch)
       case 'delta':
         return this.#feeds.follower(frame.session)?.delta(frame)
+      case 'output':
+        return this.#feeds.follower(frame.session)?.output?.(frame)
       case 'changed':
         return this.#topics.announce(frame.topic)
       case 'heartbeat':
