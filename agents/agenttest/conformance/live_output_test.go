@@ -37,7 +37,7 @@ func awaitOutput(s socket, text string) eventlog.Output {
 
 func showsLiveOutput(t *testing.T, tr trial) {
 	// What it prints is in none of its own words, so that a search of the database finds output alone.
-	const command = "until [ -e flood ]; do echo early-$((40+2)); sleep 0.2; done; " +
+	const command = "touch started; until [ -e flood ]; do echo early-$((40+2)); sleep 0.2; done; " +
 		"seq 20000; echo late-$((40+2)); until [ -e finish ]; do sleep 0.1; done"
 	touch := func(name string) {
 		if err := os.WriteFile(filepath.Join(tr.Dir, name), nil, 0o600); err != nil {
