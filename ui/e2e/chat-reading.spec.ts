@@ -92,7 +92,8 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
     '![The chart](chart.png) ![Secret](../outside.png) and `made.png`',
   ].join('\n\n')
   const png = await drawPicture(page, 480, 200)
-  const dir = perch.project('pictures', { 'chart.png': png, 'made.png': png, 'read.png': png, '../outside.png': png })
+  const [made, read] = [await drawPicture(page, 400, 100), await drawPicture(page, 300, 100)]
+  const dir = perch.project('pictures', { 'chart.png': png, 'made.png': made, 'read.png': read, '../outside.png': png })
   const foreign: string[] = []
   page.on('request', (request) => void (request.url().includes(perch.url) || foreign.push(request.url())))
   const session = await perch.session({ dir, prompt: script('Show me', { read: 'read.png' }, { text: hostile }) })
