@@ -8,7 +8,8 @@ const elementKey = 'element-6066-11e4-a52e-4f735466cecf'
 
 /** The last element that is drawn, matches a selector, and has a label or text that matches a pattern. */
 function lastMatch(selector: string, pattern: string) {
-  const named = (element: HTMLElement) => new RegExp(pattern).test((element.ariaLabel ?? element.innerText).trim())
+  const named = (element: HTMLElement) =>
+    [element.ariaLabel ?? '', element.innerText].some((text) => new RegExp(pattern).test(text.trim()))
   const drawn = (element: HTMLElement) => element.getClientRects().length > 0 || element.matches('[type=file]')
   return [...document.querySelectorAll<HTMLElement>(selector)].findLast((element) => drawn(element) && named(element))
 }

@@ -79,7 +79,7 @@
   onpick={(choice) => trigger && write(complete(draft.text, trigger, choice))}
 />
 {@render children()}
-<div class="field" data-text={draft.text.slice(0, 2000)}>
+<div class="field">
   <textarea
     rows="1"
     dir="auto"
@@ -96,6 +96,8 @@
     onclick={track}
     onkeyup={({ key }) => /^(ArrowLeft|ArrowRight|Home|End)$/.test(key) && track()}
     onblur={() => (caret = undefined)}></textarea>
+  <!-- WebKit does not lay a copy out again when its attribute changes, so each text gets a new one. -->
+  {#key draft.text}<div class="copy" data-text={draft.text.slice(0, 2000)}></div>{/key}
 </div>
 
 <style>
@@ -106,13 +108,13 @@
     max-height: var(--field-height, min(14rem, var(--viewport-height) * 0.28));
     overflow: hidden;
   }
-  .field::after,
+  .copy::after,
   textarea {
     padding: 13px var(--s4) 8px;
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }
-  .field::after {
+  .copy::after {
     content: attr(data-text) ' ';
     display: block;
     visibility: hidden;
