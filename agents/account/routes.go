@@ -78,22 +78,23 @@ func (s *Service) routes() []feature.Route {
 			Permission: auth.Owner, Method: "GET", Path: "/accounts", ID: "listAccounts",
 			Doc: "List accounts, with their quota",
 		}, func(ctx context.Context, _ *struct{}) (Accounts, error) { return list(ctx, nil) }),
-		ConfigureAccounts.Handle(func(ctx context.Context, in *feature.Body[AccountSettings]) (Accounts, error) {
-			return list(ctx, s.Configure(ctx, in.Body))
-		}),
-		CheckAccounts.Handle(func(ctx context.Context, _ *struct{}) (Accounts, error) {
+		feature.Serve(ConfigureAccounts,
+			func(ctx context.Context, in *feature.Body[AccountSettings]) (Accounts, error) {
+				return list(ctx, s.Configure(ctx, in.Body))
+			}),
+		feature.Serve(CheckAccounts, func(ctx context.Context, _ *struct{}) (Accounts, error) {
 			return list(ctx, s.CheckAll(ctx))
 		}),
-		AddAccount.Handle(func(ctx context.Context, in *AddAccountRequest) (Account, error) {
+		feature.Serve(AddAccount, func(ctx context.Context, in *AddAccountRequest) (Account, error) {
 			return s.Add(ctx, in.Key, in.Body)
 		}),
-		ChangeAccount.Handle(func(ctx context.Context, in *ChangeAccountRequest) (Account, error) {
+		feature.Serve(ChangeAccount, func(ctx context.Context, in *ChangeAccountRequest) (Account, error) {
 			return s.Change(ctx, in.Agent, in.Name, in.Body)
 		}),
-		RemoveAccount.Handle(func(ctx context.Context, in *InAccount) (feature.Nothing, error) {
+		feature.Serve(RemoveAccount, func(ctx context.Context, in *InAccount) (feature.Nothing, error) {
 			return nil, s.Remove(ctx, in.Agent, in.Name)
 		}),
-		GetTerminalLogin.Handle(func(ctx context.Context, in *InAccount) (TerminalLogin, error) {
+		feature.Serve(GetTerminalLogin, func(ctx context.Context, in *InAccount) (TerminalLogin, error) {
 			return s.TerminalLogin(ctx, in.Agent, in.Name)
 		}),
 		feature.Handle(feature.Op{

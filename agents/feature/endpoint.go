@@ -11,8 +11,8 @@ import (
 // Endpoint is an Op with its types, which the server and the commands share.
 type Endpoint[In, Out any] Op
 
-// Handle is the package's Handle for this endpoint.
-func (e Endpoint[In, Out]) Handle(handler func(context.Context, *In) (Out, error)) Route {
+// Serve is Handle for an endpoint. As a method it would be compiled again in each package that calls the endpoint.
+func Serve[In, Out any](e Endpoint[In, Out], handler func(context.Context, *In) (Out, error)) Route {
 	return Handle(Op(e), handler)
 }
 

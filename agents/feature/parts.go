@@ -11,12 +11,6 @@ import (
 // Body is a request that has only a body.
 type Body[T any] struct{ Body T }
 
-// Nothing is the reply of an endpoint that has none.
-type Nothing = *struct{}
-
-// RawReply is a reply that has huma's tags for its headers and its Body.
-type RawReply interface{ RawReply() }
-
 // InSession is the part of a request that names a session. Huma only reads exported embedded structs.
 type InSession struct {
 	ID string `path:"id"`
@@ -49,7 +43,10 @@ type File struct {
 	Body         []byte
 }
 
-func (File) RawReply() {}
+// Reply implements RawReply.
+func (f File) Reply() *Reply {
+	return &Reply{ContentType: f.ContentType, Disposition: f.Disposition, CacheControl: f.CacheControl, Body: f.Body}
+}
 
 // NewFile shows a raster image, and offers anything else as a download.
 func NewFile(data []byte, cacheControl string) File {

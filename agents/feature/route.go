@@ -43,28 +43,20 @@ func Plain(pattern string, permission auth.Permission, h http.Handler) Route {
 
 // Handle joins an endpoint to its handler. In has huma's tags for the path, the query and the Body. Out is sent as
 // JSON, unless it is Nothing or a RawReply.
+//
+// huma.Register is compiled again for each pair of types, and takes long, so it is given one type of reply.
 func Handle[In, Out any](op Op, handler func(context.Context, *In) (Out, error)) Route {
 	_, keyed := any(new(In)).(interface{ takesKey() })
 	register := func(api huma.API, operation huma.Operation, translate func(error) error) {
-		switch any(*new(Out)).(type) {
-		case Nothing:
-			serve(api, operation, translate, handler, func(Out) *struct{} { return nil })
-		case RawReply:
-			serve(api, operation, translate, handler, func(out Out) *Out { return &out })
-		default:
-			serve(api, operation, translate, handler, func(out Out) *Body[Out] { return &Body[Out]{out} })
-		}
+		describe := describeReply(api, &operation, *new(Out))
+		huma.Register(api, operation, func(ctx context.Context, in *In) (*Reply, error) {
+			out, err := handler(ctx, in)
+			if err != nil {
+				return nil, translate(err)
+			}
+			return replyOf(out), nil
+		})
+		describe()
 	}
 	return Route{Op: op, Keyed: keyed, Register: register}
-}
-
-func serve[In, Out, Reply any](api huma.API, operation huma.Operation, translate func(error) error,
-	handler func(context.Context, *In) (Out, error), wrap func(Out) *Reply) {
-	huma.Register(api, operation, func(ctx context.Context, in *In) (*Reply, error) {
-		out, err := handler(ctx, in)
-		if err != nil {
-			return nil, translate(err)
-		}
-		return wrap(out), nil
-	})
 }

@@ -62,13 +62,13 @@ var ConversationToTerminal = feature.Endpoint[InConversation, TerminalCommand]{
 
 func (s *Service) routes() []feature.Route {
 	return []feature.Route{
-		ListHistory.Handle(func(ctx context.Context, in *FromIndex) (Recent, error) {
+		feature.Serve(ListHistory, func(ctx context.Context, in *FromIndex) (Recent, error) {
 			if in.Refresh {
 				s.Refresh()
 			}
 			return s.Recent(ctx, in.After, in.Limit)
 		}),
-		Search.Handle(func(ctx context.Context, in *SearchRequest) (Hits, error) {
+		feature.Serve(Search, func(ctx context.Context, in *SearchRequest) (Hits, error) {
 			if in.Refresh {
 				s.Refresh()
 			}
@@ -83,7 +83,7 @@ func (s *Service) routes() []feature.Route {
 		}) (agents.Reply, error) {
 			return asReply(s.Fork(ctx, in.Key, in.ID, in.Body.Turn))
 		}),
-		SessionToTerminal.Handle(func(ctx context.Context, in *feature.InSession) (TerminalCommand, error) {
+		feature.Serve(SessionToTerminal, func(ctx context.Context, in *feature.InSession) (TerminalCommand, error) {
 			return s.ToTerminal(ctx, in.ID)
 		}),
 		feature.Handle(feature.Op{
@@ -92,7 +92,7 @@ func (s *Service) routes() []feature.Route {
 		}, func(ctx context.Context, in *feature.InSession) (feature.Nothing, error) {
 			return nil, s.CatchUp(ctx, in.ID)
 		}),
-		GetConversation.Handle(func(ctx context.Context, in *InConversation) (Standing, error) {
+		feature.Serve(GetConversation, func(ctx context.Context, in *InConversation) (Standing, error) {
 			return s.Get(ctx, in.Conversation)
 		}),
 		feature.Handle(feature.Op{
@@ -131,7 +131,7 @@ func (s *Service) routes() []feature.Route {
 		}) (agents.Reply, error) {
 			return asReply(s.ForkConversation(ctx, in.Key, in.Conversation, in.Body.Turn))
 		}),
-		ConversationToTerminal.Handle(func(ctx context.Context, in *InConversation) (TerminalCommand, error) {
+		feature.Serve(ConversationToTerminal, func(ctx context.Context, in *InConversation) (TerminalCommand, error) {
 			return s.Command(ctx, in.Conversation)
 		}),
 	}

@@ -47,12 +47,16 @@ func (s *Service) routes() []feature.Route {
 			loops, err := s.Open(ctx)
 			return LoopList{loops}, err
 		}),
-		GetLoop.Handle(func(ctx context.Context, in *feature.InSession) (Loop, error) { return s.Latest(ctx, in.ID) }),
-		StartLoop.Handle(func(ctx context.Context, in *StartLoopRequest) (Loop, error) {
+		feature.Serve(GetLoop, func(ctx context.Context, in *feature.InSession) (Loop, error) {
+			return s.Latest(ctx, in.ID)
+		}),
+		feature.Serve(StartLoop, func(ctx context.Context, in *StartLoopRequest) (Loop, error) {
 			return s.Start(ctx, in.Key, in.ID, in.Body)
 		}),
-		StopLoop.Handle(func(ctx context.Context, in *feature.InSession) (Loop, error) { return s.Stop(ctx, in.ID) }),
-		ResumeLoop.Handle(func(ctx context.Context, in *feature.InSession) (Loop, error) {
+		feature.Serve(StopLoop, func(ctx context.Context, in *feature.InSession) (Loop, error) {
+			return s.Stop(ctx, in.ID)
+		}),
+		feature.Serve(ResumeLoop, func(ctx context.Context, in *feature.InSession) (Loop, error) {
 			return s.Resume(ctx, in.ID)
 		}),
 	}

@@ -64,24 +64,25 @@ var RemoveProvider = feature.Endpoint[InProvider, feature.Nothing]{
 
 func (s *Service) routes() []feature.Route {
 	return []feature.Route{
-		ListProviders.Handle(func(ctx context.Context, _ *struct{}) (Providers, error) { return s.List(ctx) }),
-		AddProvider.Handle(func(ctx context.Context, in *AddProviderRequest) (Provider, error) {
+		feature.Serve(ListProviders, func(ctx context.Context, _ *struct{}) (Providers, error) { return s.List(ctx) }),
+		feature.Serve(AddProvider, func(ctx context.Context, in *AddProviderRequest) (Provider, error) {
 			return s.Add(ctx, in.Key, in.Body)
 		}),
-		TestProvider.Handle(func(ctx context.Context, in *feature.Body[NewProvider]) (ProviderTest, error) {
+		feature.Serve(TestProvider, func(ctx context.Context, in *feature.Body[NewProvider]) (ProviderTest, error) {
 			return s.Test(ctx, in.Body)
 		}),
-		ListOfferedModels.Handle(func(ctx context.Context, in *feature.Body[NewProvider]) (OfferedModels, error) {
-			return s.Offered(ctx, in.Body)
-		}),
-		ChangeProvider.Handle(func(ctx context.Context, in *ChangeProviderRequest) (Provider, error) {
+		feature.Serve(ListOfferedModels,
+			func(ctx context.Context, in *feature.Body[NewProvider]) (OfferedModels, error) {
+				return s.Offered(ctx, in.Body)
+			}),
+		feature.Serve(ChangeProvider, func(ctx context.Context, in *ChangeProviderRequest) (Provider, error) {
 			if in.Body.Name != "" && !strings.EqualFold(in.Body.Name, in.Name) {
 				return Provider{}, &agents.Problem{Code: agents.CodeInvalid, Detail: "A provider cannot be renamed.",
 					Remedy: "Add one with the new name, and remove this one."}
 			}
 			return s.Change(ctx, in.Name, in.Body.ProviderDraft)
 		}),
-		RemoveProvider.Handle(func(ctx context.Context, in *InProvider) (feature.Nothing, error) {
+		feature.Serve(RemoveProvider, func(ctx context.Context, in *InProvider) (feature.Nothing, error) {
 			return nil, s.Remove(ctx, in.Name)
 		}),
 	}

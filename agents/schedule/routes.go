@@ -67,20 +67,20 @@ var RemoveSchedule = feature.Endpoint[InSchedule, feature.Nothing]{
 
 func (s *Service) routes() []feature.Route {
 	return []feature.Route{
-		ListSchedules.Handle(func(ctx context.Context, _ *struct{}) (ScheduleList, error) {
+		feature.Serve(ListSchedules, func(ctx context.Context, _ *struct{}) (ScheduleList, error) {
 			schedules, err := s.List(ctx)
 			return ScheduleList{schedules}, err
 		}),
-		AddSchedule.Handle(func(ctx context.Context, in *AddScheduleRequest) (Schedule, error) {
+		feature.Serve(AddSchedule, func(ctx context.Context, in *AddScheduleRequest) (Schedule, error) {
 			return s.Add(ctx, in.Key, in.Body)
 		}),
-		EditSchedule.Handle(func(ctx context.Context, in *EditScheduleRequest) (Schedule, error) {
+		feature.Serve(EditSchedule, func(ctx context.Context, in *EditScheduleRequest) (Schedule, error) {
 			return s.Edit(ctx, in.ID, in.Body)
 		}),
-		ChangeSchedule.Handle(func(ctx context.Context, in *ChangeScheduleRequest) (Schedule, error) {
+		feature.Serve(ChangeSchedule, func(ctx context.Context, in *ChangeScheduleRequest) (Schedule, error) {
 			return s.SetPaused(ctx, in.ID, in.Body.Paused)
 		}),
-		RemoveSchedule.Handle(func(ctx context.Context, in *InSchedule) (feature.Nothing, error) {
+		feature.Serve(RemoveSchedule, func(ctx context.Context, in *InSchedule) (feature.Nothing, error) {
 			return nil, s.Remove(ctx, in.ID)
 		}),
 	}

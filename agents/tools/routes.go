@@ -34,7 +34,7 @@ var Control = feature.Endpoint[ControlRequest, SessionTools]{
 // New returns the feature.
 func New(sessions *session.Manager) feature.Feature {
 	s := service{sessions}
-	return feature.Feature{Routes: []feature.Route{List.Handle(s.list), Control.Handle(s.control)}}
+	return feature.Feature{Routes: []feature.Route{feature.Serve(List, s.list), feature.Serve(Control, s.control)}}
 }
 
 func (s service) list(ctx context.Context, in *feature.InSession) (SessionTools, error) {

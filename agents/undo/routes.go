@@ -40,14 +40,14 @@ var UndoChange = feature.Endpoint[UndoChangeRequest, UndoResult]{
 
 func (s *Service) routes() []feature.Route {
 	return []feature.Route{
-		ListChanges.Handle(func(ctx context.Context, in *feature.InSession) (ChangeList, error) {
+		feature.Serve(ListChanges, func(ctx context.Context, in *feature.InSession) (ChangeList, error) {
 			changes, err := s.Changes(ctx, in.ID)
 			return ChangeList{changes}, err
 		}),
-		PreviewUndo.Handle(func(ctx context.Context, in *InChange) (UndoPreview, error) {
+		feature.Serve(PreviewUndo, func(ctx context.Context, in *InChange) (UndoPreview, error) {
 			return s.Preview(ctx, in.ID)
 		}),
-		UndoChange.Handle(func(ctx context.Context, in *UndoChangeRequest) (UndoResult, error) {
+		feature.Serve(UndoChange, func(ctx context.Context, in *UndoChangeRequest) (UndoResult, error) {
 			return s.Undo(ctx, in.ID, in.Body)
 		}),
 	}

@@ -19,7 +19,7 @@ var GetUsage = feature.Endpoint[GetUsageRequest, UsageReport]{
 
 func (s *Service) routes() []feature.Route {
 	return []feature.Route{
-		GetUsage.Handle(func(ctx context.Context, in *GetUsageRequest) (UsageReport, error) {
+		feature.Serve(GetUsage, func(ctx context.Context, in *GetUsageRequest) (UsageReport, error) {
 			return s.Report(ctx, in.Zone)
 		}),
 	}

@@ -62,17 +62,17 @@ var DiscardWorktree = feature.Endpoint[DiscardWorktreeRequest, feature.Nothing]{
 
 func (s *Service) routes() []feature.Route {
 	return []feature.Route{
-		ListWorktrees.Handle(func(ctx context.Context, _ *struct{}) (WorktreeList, error) {
+		feature.Serve(ListWorktrees, func(ctx context.Context, _ *struct{}) (WorktreeList, error) {
 			all, err := s.List(ctx)
 			return WorktreeList{all}, err
 		}),
-		ReviewWorktree.Handle(func(ctx context.Context, in *InWorktree) (Review, error) {
+		feature.Serve(ReviewWorktree, func(ctx context.Context, in *InWorktree) (Review, error) {
 			return s.Review(ctx, in.ID)
 		}),
-		MergeWorktree.Handle(func(ctx context.Context, in *MergeWorktreeRequest) (feature.Nothing, error) {
+		feature.Serve(MergeWorktree, func(ctx context.Context, in *MergeWorktreeRequest) (feature.Nothing, error) {
 			return nil, s.Merge(ctx, in.ID, in.Body.Version, in.Body.Message)
 		}),
-		DiscardWorktree.Handle(func(ctx context.Context, in *DiscardWorktreeRequest) (feature.Nothing, error) {
+		feature.Serve(DiscardWorktree, func(ctx context.Context, in *DiscardWorktreeRequest) (feature.Nothing, error) {
 			return nil, s.Discard(ctx, in.ID, in.Body.Version)
 		}),
 	}

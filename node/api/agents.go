@@ -38,11 +38,13 @@ func agentRoutes(m *session.Manager) []feature.Route {
 		}, func(context.Context, *struct{}) (InstallationList, error) {
 			return InstallationList{m.Agents.Installations(time.Minute)}, nil
 		}),
-		ListAgents.Handle(func(ctx context.Context, _ *struct{}) (AgentList, error) {
+		feature.Serve(ListAgents, func(ctx context.Context, _ *struct{}) (AgentList, error) {
 			list, err := m.Agents.List(ctx)
 			return AgentList{list}, err
 		}),
-		StopAgents.Handle(func(ctx context.Context, _ *struct{}) (feature.Nothing, error) { return nil, m.Halt(ctx) }),
+		feature.Serve(StopAgents, func(ctx context.Context, _ *struct{}) (feature.Nothing, error) {
+			return nil, m.Halt(ctx)
+		}),
 		feature.Handle(feature.Op{
 			Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}/catalog", ID: "getCatalog",
 			Doc: "List a session's models and slash commands",

@@ -40,7 +40,7 @@ func fileRoutes(m *session.Manager) []feature.Route {
 		}) (agents.Attachment, error) {
 			return m.Upload(ctx, in.ID, in.Name, in.RawBody)
 		}),
-		GetBlob.Handle(func(ctx context.Context, in *GetBlobRequest) (feature.File, error) {
+		feature.Serve(GetBlob, func(ctx context.Context, in *GetBlobRequest) (feature.File, error) {
 			data, err := m.Blob(ctx, in.ID, in.Blob)
 			return feature.NewFile(data, "private, max-age=86400"), err
 		}),

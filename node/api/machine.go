@@ -75,7 +75,7 @@ var NewLocalCode = feature.Endpoint[struct{}, Link]{
 
 func (s ThisMachine) routes() []feature.Route {
 	return []feature.Route{
-		GetMachine.Handle(func(ctx context.Context, _ *struct{}) (Machine, error) {
+		feature.Serve(GetMachine, func(ctx context.Context, _ *struct{}) (Machine, error) {
 			tailnet, _ := s.Tailnet.Status()
 			if !auth.PrincipalOf(ctx).Can(auth.Admin) {
 				tailnet.LoginURL = "" // Whoever opens it first can claim the machine.
@@ -86,7 +86,7 @@ func (s ThisMachine) routes() []feature.Route {
 			}
 			return machine, nil
 		}),
-		LogIn.Handle(func(ctx context.Context, _ *struct{}) (Link, error) {
+		feature.Serve(LogIn, func(ctx context.Context, _ *struct{}) (Link, error) {
 			url, err := s.Tailnet.Login(ctx)
 			return Link{url}, err
 		}),
@@ -100,7 +100,7 @@ func (s ThisMachine) routes() []feature.Route {
 			}
 			return table, nil
 		}),
-		NewLocalCode.Handle(func(context.Context, *struct{}) (Link, error) {
+		feature.Serve(NewLocalCode, func(context.Context, *struct{}) (Link, error) {
 			return Link{s.LocalURL + "/#code=" + s.Loopback.NewCode()}, nil
 		}),
 		feature.Handle(feature.Op{

@@ -41,7 +41,7 @@ var AnswerAsk = feature.Endpoint[AnswerAskRequest, agents.Reply]{
 
 func promptRoutes(m *session.Manager) []feature.Route {
 	return []feature.Route{
-		SendPrompt.Handle(func(ctx context.Context, in *SendPromptRequest) (agents.Reply, error) {
+		feature.Serve(SendPrompt, func(ctx context.Context, in *SendPromptRequest) (agents.Reply, error) {
 			return m.Send(ctx, in.Caller(ctx), in.ID, in.Body)
 		}),
 		feature.Handle(feature.Op{
@@ -91,7 +91,7 @@ func promptRoutes(m *session.Manager) []feature.Route {
 		}) (agents.Reply, error) {
 			return m.Steer(ctx, in.Caller(ctx), in.ID, in.Prompt)
 		}),
-		AnswerAsk.Handle(func(ctx context.Context, in *AnswerAskRequest) (agents.Reply, error) {
+		feature.Serve(AnswerAsk, func(ctx context.Context, in *AnswerAskRequest) (agents.Reply, error) {
 			return m.Answer(ctx, in.Caller(ctx), in.ID, in.Ask, in.Body)
 		}),
 	}

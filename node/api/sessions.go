@@ -80,17 +80,17 @@ var StopSession = feature.Endpoint[feature.Command, agents.Reply]{
 
 func sessionRoutes(m *session.Manager) []feature.Route {
 	return []feature.Route{
-		ListSessions.Handle(func(ctx context.Context, in *ListSessionsRequest) (SessionList, error) {
+		feature.Serve(ListSessions, func(ctx context.Context, in *ListSessionsRequest) (SessionList, error) {
 			rows, next, err := m.List(ctx, in.Archived, in.After, in.Limit)
 			return SessionList{stored(rows), next}, err
 		}),
-		CreateSession.Handle(func(ctx context.Context, in *CreateSessionRequest) (agents.Reply, error) {
+		feature.Serve(CreateSession, func(ctx context.Context, in *CreateSessionRequest) (agents.Reply, error) {
 			return m.Create(ctx, in.Caller(ctx), in.Body)
 		}),
-		GetSession.Handle(func(ctx context.Context, in *feature.InSession) (agents.Session, error) {
+		feature.Serve(GetSession, func(ctx context.Context, in *feature.InSession) (agents.Session, error) {
 			return m.Get(ctx, in.ID)
 		}),
-		ChangeSession.Handle(func(ctx context.Context, in *ChangeSessionRequest) (agents.Reply, error) {
+		feature.Serve(ChangeSession, func(ctx context.Context, in *ChangeSessionRequest) (agents.Reply, error) {
 			return m.Change(ctx, in.Caller(ctx), in.ID, in.Body)
 		}),
 		feature.Handle(feature.Op{
@@ -105,10 +105,10 @@ func sessionRoutes(m *session.Manager) []feature.Route {
 		}, func(ctx context.Context, in *feature.Command) (agents.Reply, error) {
 			return m.MarkSeen(ctx, in.Caller(ctx), in.ID)
 		}),
-		StopSession.Handle(func(ctx context.Context, in *feature.Command) (agents.Reply, error) {
+		feature.Serve(StopSession, func(ctx context.Context, in *feature.Command) (agents.Reply, error) {
 			return m.Stop(ctx, in.Caller(ctx), in.ID)
 		}),
-		ResumeSession.Handle(func(ctx context.Context, in *ResumeSessionRequest) (agents.Reply, error) {
+		feature.Serve(ResumeSession, func(ctx context.Context, in *ResumeSessionRequest) (agents.Reply, error) {
 			return m.Resume(ctx, in.Caller(ctx), in.ID, in.Body.Action)
 		}),
 		feature.Handle(feature.Op{

@@ -43,13 +43,13 @@ func (s *Service) routes() []feature.Route {
 			Permission: auth.Owner, Method: "GET", Path: "/data", ID: "getData",
 			Doc: "List the backups that perch keeps, and what the last restore reset",
 		}, func(ctx context.Context, _ *struct{}) (DataStatus, error) { return s.status(ctx) }),
-		MakeBackup.Handle(func(ctx context.Context, _ *struct{}) (DataStatus, error) {
+		feature.Serve(MakeBackup, func(ctx context.Context, _ *struct{}) (DataStatus, error) {
 			if err := s.Daily.Make(context.WithoutCancel(ctx)); err != nil {
 				return DataStatus{}, backupProblem(err)
 			}
 			return s.status(ctx)
 		}),
-		RemoveBackup.Handle(func(_ context.Context, in *RemoveBackupRequest) (feature.Nothing, error) {
+		feature.Serve(RemoveBackup, func(_ context.Context, in *RemoveBackupRequest) (feature.Nothing, error) {
 			err := s.Daily.Remove(in.Name)
 			if errors.Is(err, store.ErrNotFound) {
 				err = &agents.Problem{Code: agents.CodeNotFound, Detail: "There is no such backup.",
@@ -64,7 +64,7 @@ func (s *Service) routes() []feature.Route {
 			defer s.Changed()
 			return nil, s.Store.DismissRestore(ctx)
 		}),
-		RestartForRestore.Handle(func(context.Context, *struct{}) (feature.Nothing, error) {
+		feature.Serve(RestartForRestore, func(context.Context, *struct{}) (feature.Nothing, error) {
 			s.Restart()
 			return nil, nil
 		}),

@@ -14,7 +14,7 @@ var ImportSessions = feature.Endpoint[feature.Body[ImportRequest], ImportReport]
 
 func (s *server) importRoutes() []feature.Route {
 	return []feature.Route{
-		ImportSessions.Handle(func(ctx context.Context, in *feature.Body[ImportRequest]) (ImportReport, error) {
+		feature.Serve(ImportSessions, func(ctx context.Context, in *feature.Body[ImportRequest]) (ImportReport, error) {
 			return Import(ctx, s.sessions, s.store, in.Body)
 		}),
 	}

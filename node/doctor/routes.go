@@ -20,7 +20,7 @@ var Examine = feature.Endpoint[struct{}, Checkup]{
 // Routes run the checks of all features.
 func Routes(checks []health.Check) []feature.Route {
 	return []feature.Route{
-		Examine.Handle(func(ctx context.Context, _ *struct{}) (Checkup, error) {
+		feature.Serve(Examine, func(ctx context.Context, _ *struct{}) (Checkup, error) {
 			return examine(ctx, checks), nil
 		}),
 	}

@@ -24,10 +24,10 @@ var ResumeHost = feature.Endpoint[struct{}, Host]{
 
 func (k *Keeper) routes() []feature.Route {
 	return []feature.Route{
-		GetHost.Handle(func(ctx context.Context, _ *struct{}) (Host, error) { return k.State(ctx), nil }),
-		ChangeHost.Handle(func(ctx context.Context, in *feature.Body[HostChanges]) (Host, error) {
+		feature.Serve(GetHost, func(ctx context.Context, _ *struct{}) (Host, error) { return k.State(ctx), nil }),
+		feature.Serve(ChangeHost, func(ctx context.Context, in *feature.Body[HostChanges]) (Host, error) {
 			return k.Change(ctx, in.Body)
 		}),
-		ResumeHost.Handle(func(ctx context.Context, _ *struct{}) (Host, error) { return k.Resume(ctx) }),
+		feature.Serve(ResumeHost, func(ctx context.Context, _ *struct{}) (Host, error) { return k.Resume(ctx) }),
 	}
 }

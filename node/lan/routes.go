@@ -55,17 +55,17 @@ var RevokeLANDevice = feature.Endpoint[RevokeLANDeviceRequest, LANStatus]{
 func (d *Door) routes() []feature.Route {
 	status := func(err error) (LANStatus, error) { return d.Status(), err }
 	return []feature.Route{
-		GetLAN.Handle(func(context.Context, *struct{}) (LANStatus, error) { return status(nil) }),
-		TurnLANOn.Handle(func(ctx context.Context, in *feature.Body[LANSettings]) (LANStatus, error) {
+		feature.Serve(GetLAN, func(context.Context, *struct{}) (LANStatus, error) { return status(nil) }),
+		feature.Serve(TurnLANOn, func(ctx context.Context, in *feature.Body[LANSettings]) (LANStatus, error) {
 			return status(d.TurnOn(ctx, in.Body.PIN, in.Body.Port))
 		}),
-		TurnLANOff.Handle(func(ctx context.Context, _ *struct{}) (LANStatus, error) {
+		feature.Serve(TurnLANOff, func(ctx context.Context, _ *struct{}) (LANStatus, error) {
 			return status(d.TurnOff(ctx))
 		}),
-		UnlockLAN.Handle(func(ctx context.Context, _ *struct{}) (LANStatus, error) {
+		feature.Serve(UnlockLAN, func(ctx context.Context, _ *struct{}) (LANStatus, error) {
 			return status(d.Unlock(ctx))
 		}),
-		RevokeLANDevice.Handle(func(ctx context.Context, in *RevokeLANDeviceRequest) (LANStatus, error) {
+		feature.Serve(RevokeLANDevice, func(ctx context.Context, in *RevokeLANDeviceRequest) (LANStatus, error) {
 			return status(d.Revoke(ctx, in.ID))
 		}),
 		feature.Handle(feature.Op{
@@ -78,4 +78,6 @@ func (d *Door) routes() []feature.Route {
 	}
 }
 
-func (cookieReply) RawReply() {}
+func (c cookieReply) Reply() *feature.Reply {
+	return &feature.Reply{SetCookie: c.SetCookie.String(), Body: []byte{}}
+}

@@ -60,10 +60,10 @@ func (s *Service) routes() []feature.Route {
 		}, func(ctx context.Context, in *feature.InSession) (ShareOffer, error) {
 			return s.Offer(ctx, in.ID)
 		}),
-		CreateShare.Handle(func(ctx context.Context, in *CreateShareRequest) (*Share, error) {
+		feature.Serve(CreateShare, func(ctx context.Context, in *CreateShareRequest) (*Share, error) {
 			return s.Create(ctx, once.Seed(ctx), in.ID, in.Body)
 		}),
-		RevokeShare.Handle(func(ctx context.Context, in *feature.InSession) (feature.Nothing, error) {
+		feature.Serve(RevokeShare, func(ctx context.Context, in *feature.InSession) (feature.Nothing, error) {
 			return nil, s.Revoke(ctx, in.ID)
 		}),
 		feature.Handle(feature.Op{

@@ -50,10 +50,11 @@ func (s *Service) routes() []feature.Route {
 		}, func(ctx context.Context, in *feature.Body[TelegramPolicy]) (TelegramStatus, error) {
 			return after(ctx, s.SetDetail(ctx, in.Body.Detail))
 		}),
-		ConnectTelegram.Handle(func(ctx context.Context, in *feature.Body[TelegramToken]) (TelegramStatus, error) {
-			return after(ctx, s.SetToken(ctx, in.Body.Token))
-		}),
-		DisconnectTelegram.Handle(func(ctx context.Context, _ *struct{}) (TelegramStatus, error) {
+		feature.Serve(ConnectTelegram,
+			func(ctx context.Context, in *feature.Body[TelegramToken]) (TelegramStatus, error) {
+				return after(ctx, s.SetToken(ctx, in.Body.Token))
+			}),
+		feature.Serve(DisconnectTelegram, func(ctx context.Context, _ *struct{}) (TelegramStatus, error) {
 			return after(ctx, s.Disconnect(ctx))
 		}),
 		feature.Handle(feature.Op{

@@ -24,13 +24,13 @@ var StartUpdate = feature.Endpoint[struct{}, UpdateStatus]{
 
 func (u *Updater) routes() []feature.Route {
 	return []feature.Route{
-		GetUpdate.Handle(func(context.Context, *struct{}) (UpdateStatus, error) {
+		feature.Serve(GetUpdate, func(context.Context, *struct{}) (UpdateStatus, error) {
 			return u.Status(), nil
 		}),
-		CheckForUpdate.Handle(func(ctx context.Context, _ *struct{}) (UpdateStatus, error) {
+		feature.Serve(CheckForUpdate, func(ctx context.Context, _ *struct{}) (UpdateStatus, error) {
 			return u.Check(ctx)
 		}),
-		StartUpdate.Handle(func(ctx context.Context, _ *struct{}) (UpdateStatus, error) {
+		feature.Serve(StartUpdate, func(ctx context.Context, _ *struct{}) (UpdateStatus, error) {
 			return u.Start(ctx)
 		}),
 	}

@@ -23,10 +23,10 @@ var SetVoice = feature.Endpoint[feature.Body[VoiceSettings], VoiceStatus]{
 
 func (s *Service) routes(changed func()) []feature.Route {
 	return []feature.Route{
-		GetVoice.Handle(func(ctx context.Context, _ *struct{}) (VoiceStatus, error) {
+		feature.Serve(GetVoice, func(ctx context.Context, _ *struct{}) (VoiceStatus, error) {
 			return s.Status(ctx)
 		}),
-		SetVoice.Handle(func(ctx context.Context, in *feature.Body[VoiceSettings]) (VoiceStatus, error) {
+		feature.Serve(SetVoice, func(ctx context.Context, in *feature.Body[VoiceSettings]) (VoiceStatus, error) {
 			if err := s.Configure(ctx, in.Body); err != nil {
 				return VoiceStatus{}, err
 			}

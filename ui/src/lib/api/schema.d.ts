@@ -1964,6 +1964,8 @@ export interface components {
             archived?: boolean;
             auto_approve_commands?: boolean;
             auto_approve_writes?: boolean;
+            /** @description The new place of a folder that was moved or renamed. */
+            dir?: string;
             effort?: string;
             extra_dirs?: string[];
             /** @enum {string} */
@@ -2067,6 +2069,8 @@ export interface components {
         CustomAgentRequest: {
             /** @description The program and its arguments, quoted as in a shell. */
             command: string;
+            /** @description Whether it may replace the agent that has its name. By default, only one with exactly this title. */
+            replace?: boolean;
             title: string;
         };
         DataStatus: {
@@ -3507,6 +3511,8 @@ export interface components {
         Machine: {
             local_url: string;
             name: string;
+            /** @description What is wrong with its data. */
+            problem?: components["schemas"]["Problem"];
             tailnet: components["schemas"]["Tailnet"];
             version: string;
         };
@@ -3989,7 +3995,7 @@ export interface components {
             repeat?: boolean;
             /**
              * Format: int64
-             * @description The window's length. By default the one that is spent, or else the next to reset.
+             * @description The window's length. By default the one that is spent, or else the one that is shorter than a day.
              */
             window_minutes?: number;
         };
@@ -4073,7 +4079,7 @@ export interface components {
             created_at: string;
             /** @description Five fields, or a word such as @daily. */
             cron?: string;
-            /** @description Why it waits or is paused. */
+            /** @description Why it waits, is paused or is broken. */
             detail?: string;
             /** @description Each run gets a new session in this folder. */
             dir?: string;
@@ -4083,6 +4089,11 @@ export interface components {
              */
             grace_seconds?: number;
             id: string;
+            /**
+             * @description What it needs that has been removed.
+             * @enum {string}
+             */
+            lacks?: "session" | "folder" | "agent" | "account";
             /** @description Run the prompt as a loop's task. */
             loop?: components["schemas"]["LoopLimits"];
             /**
@@ -4101,10 +4112,10 @@ export interface components {
             /** @description Each run goes to this session. */
             session?: string;
             /**
-             * @description A waiting one has seen no reset to pin itself to.
+             * @description A waiting one has seen no reset to pin itself to. A broken one lacks something.
              * @enum {string}
              */
-            state: "active" | "waiting" | "paused" | "done";
+            state: "active" | "waiting" | "paused" | "broken" | "done";
             /** @description For cron: a name such as Europe/Berlin. The machine's by default. */
             zone?: string;
         };
