@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"perch/agents"
+	"perch/agents/claude/spending"
 )
 
 // Name is the agent's name in specs.
@@ -14,7 +15,7 @@ const Name = "claude-code"
 // New returns the driver for Claude Code.
 func New() agents.Driver { return driver{} }
 
-type driver struct{}
+type driver struct{ spending.Counter }
 
 func (driver) Info() agents.Info {
 	efforts := []string{"low", "medium", "high", "xhigh", "max"}

@@ -70,7 +70,7 @@ func (s *sink) Emit(payload agents.Payload) {
 		o.emitMessage(e)
 		o.guardConfig()
 	case *agents.ToolFinished:
-		o.dropOutput(e.ID)
+		o.printed.Drop(e.ID)
 		o.emit(e)
 		o.guardConfig()
 	case *agents.AskOpened:
@@ -119,6 +119,12 @@ func (s *sink) Delta(item string, thinking bool, text string) {
 func (s *sink) Finish(item string) {
 	if message := s.open.Take(item); message != nil {
 		(*owner)(s).emitMessage(message)
+	}
+}
+
+func (s *sink) Printed(call, text string, replace bool) {
+	if s.state.Running() {
+		s.printed.Add(call, text, replace)
 	}
 }
 

@@ -28,7 +28,7 @@ type owner struct {
 	// idleSince is zero unless the process could be parked.
 	idleSince time.Time
 	open      eventlog.Messages
-	printed   liveOutput
+	printed   run.Printed
 	draft     draft
 	gateCheck *gateCheck
 	// parked is closed when the process that is being ended has gone.
@@ -67,7 +67,7 @@ func (o *owner) serve() {
 		if err != nil {
 			o.fail(err)
 		}
-		switch deadline := o.orOutputDue(o.deadline()); {
+		switch deadline := o.printed.Due(o.deadline(), o.run, o.state.Running()); {
 		case err != nil:
 			timer.Reset(retryAfter)
 		case !o.live() && c == nil:
@@ -101,7 +101,7 @@ func (o *owner) step(c *command, batch *run.Batch) error {
 	}
 	if !o.draft.erase {
 		o.advance()
-		o.pollOutput()
+		o.printed.Poll(o.run, o.state.Running(), o.board)
 		o.showEvents()
 	}
 	if err := o.commit(); err != nil {
@@ -111,7 +111,7 @@ func (o *owner) step(c *command, batch *run.Batch) error {
 		c.finish(err)
 		return err
 	}
-	o.postOutput()
+	o.printed.Post(o.state.Running(), o.board)
 	c.succeed(o.state, refusal)
 	// Starting a process comes after the reply, which must not wait for it.
 	if o.launchIfNeeded() {
