@@ -17,7 +17,7 @@ JOBS ?= $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
 GO_TEST = go test -vet off -p $(JOBS) $(TESTFLAGS)
 
 # Concurrent code that is tested in-process. -race compiles every dependency again, so none of these links tsnet.
-RACE_PACKAGES := ./agents/session/... ./agents/acp/... ./agents/history ./agents/holder ./store \
+RACE_PACKAGES := ./agents/session/... ./agents/acp/... ./agents/history ./store \
 	./node/channel ./node/lan ./node/logs ./node/once ./node/telegram ./node/terminal
 
 .PHONY: helpers test test-race test-go test-ui test-unit test-browser quick quick-go

@@ -19,6 +19,7 @@ import (
 var harmless = []string{
 	"POST /api/v1/doctor", "POST /api/v1/accounts/check", "POST /api/v1/providers/test", "POST /api/v1/update/check",
 	"POST /api/v1/voice/transcriptions", "POST /api/v1/sessions/{id}/uploads", "POST /api/v1/sessions/{id}/catch-up",
+	"POST /api/v1/providers/models",
 }
 
 // tolerant commands grant nothing, and skip what they do not know.

@@ -79,8 +79,10 @@ func TestAsksForMoreThanACommandMatchNoAllowlist(t *testing.T) {
 			r.Read(`{"id":0,"method":"` + c.method + `","params":{"threadId":"T",` + c.params + `}}`)
 			ask := agenttest.Emitted[*agents.AskOpened](r)[0].Ask
 			r.Do(func(c agents.Conversation) { c.Answer(ask.ID, agents.Answer{Allow: allow}, r) })
-			if !ask.Cautious || ask.Call.Command != nil || ask.Call.Paths != nil ||
-				!strings.Contains(r.LastFrame(), want) {
+			// Allowlists answer only asks of the type tool.
+			unmatched := ask.Type == agents.AskServer && ask.Call == nil ||
+				ask.Cautious && ask.Call.Command == nil && ask.Call.Paths == nil
+			if !unmatched || !strings.Contains(r.LastFrame(), want) {
 				t.Errorf("%s: ask %+v for %+v, reply %s", c.params, ask, ask.Call, r.LastFrame())
 			}
 		}

@@ -14,10 +14,13 @@ import (
 const transcripts = "sessions/*/*/*/rollout-*-%s*.jsonl"
 
 func (Driver) Home(environ []string) agents.Home {
+	dir := cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex"))
+	// The index says which file a rewound conversation goes on in, so all accounts need the same one.
+	index := "CODEX_SQLITE_HOME=" + cmp.Or(agents.Getenv(environ, "CODEX_SQLITE_HOME"), dir)
 	return agents.Home{
-		Dir:      cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex")),
+		Dir:      dir,
 		DirVar:   "CODEX_HOME",
-		Env:      []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
+		Env:      []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", index},
 		Shared:   []string{"AGENTS.md", "skills", "rules", "hooks.json"},
 		Settings: "config.toml", Inherited: []string{"default_permissions", "permissions", "hooks"},
 		Transcripts: transcripts,

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"perch/agents"
 )
@@ -17,6 +18,13 @@ var placeholders = []string{".git", ".codex", ".agents", ".aws"}
 
 // AfterRun removes the placeholders of the commands that ended with a run.
 func (Driver) AfterRun(spec agents.Spec) { removePlaceholders(spec.Folders()) }
+
+// sweepAfterStop removes the placeholders of a stopped command, whose sandbox outlives Codex's report of its end.
+func sweepAfterStop(roots []string) {
+	for wait := 50 * time.Millisecond; wait < 10*time.Second; wait *= 2 {
+		time.AfterFunc(wait, func() { removePlaceholders(roots) })
+	}
+}
 
 // removePlaceholders does what a sandbox that was killed could not. Codex registers each placeholder under the
 // processes that use it, so neither a person's own folder nor one that still guards a command is touched.

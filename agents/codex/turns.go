@@ -130,6 +130,7 @@ func (c *conversation) Interrupt(out agents.Output) {
 		c.interruptThread(id, out)
 	}
 	clear(c.Asks)
+	sweepAfterStop(c.workspace())
 	if planned {
 		c.endTurn(agents.OutcomeStopped, nil, out)
 	}

@@ -58,8 +58,9 @@ func (r *reader) open(limit int64) error {
 		next = segments[i]
 	}
 	if next.start > r.offset {
+		// The holder itself leaves out the rest of a line that is too long.
+		r.gap = r.gap || r.offset-r.lineStart < maxLine
 		r.offset, r.pieces, r.skipping = min(next.start, limit), nil, true
-		r.gap = true
 		return nil
 	}
 	r.fileStart = next.start

@@ -56,10 +56,14 @@ func (o *owner) runGone(record *run.Record) {
 	o.m.runs.Remove(record.Launch.Run)
 	o.m.Agents.AfterRun(o.state.Spec)
 	o.m.slots.Release(o.id)
-	if o.parked != nil {
-		close(o.parked)
-		o.parked = nil
+	o.tellWaiters(nil)
+}
+
+func (o *owner) tellWaiters(err error) {
+	for _, waiter := range o.waiters {
+		waiter <- err
 	}
+	o.waiters = nil
 }
 
 // Park ends a session's process, background work included, and waits until it is gone. A busy session is refused.
@@ -76,7 +80,7 @@ func (m *Manager) halt(ctx context.Context, id string) error {
 }
 
 func (m *Manager) endProcess(ctx context.Context, id string, why run.Ending) error {
-	var parked chan struct{}
+	var parked chan error
 	_, err := m.send(ctx, id, &command{urgent: why == run.EndHalted, act: func(o *owner, _ *agents.Reply) error {
 		if why == run.EndParked && (o.state.Running() || o.state.Status == agents.StatusAsking || o.wantsTurn()) {
 			return errBusy()
@@ -87,10 +91,8 @@ func (m *Manager) endProcess(ctx context.Context, id string, why run.Ending) err
 			}
 			return nil
 		}
-		if o.parked == nil {
-			o.parked = make(chan struct{})
-		}
-		parked = o.parked
+		parked = make(chan error, 1)
+		o.waiters = append(o.waiters, parked)
 		o.endRun(why)
 		return nil
 	}})
@@ -98,8 +100,8 @@ func (m *Manager) endProcess(ctx context.Context, id string, why run.Ending) err
 		return err
 	}
 	select {
-	case <-parked:
-		return nil
+	case err := <-parked:
+		return err
 	case <-m.life.Done():
 		return errClosing()
 	case <-ctx.Done():

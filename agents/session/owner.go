@@ -31,8 +31,8 @@ type owner struct {
 	printed   run.Printed
 	draft     draft
 	gateCheck *gateCheck
-	// parked is closed when the process that is being ended has gone.
-	parked chan struct{}
+	// waiters learn when the process that is being ended has gone, or that the session cannot be saved.
+	waiters []chan<- error
 	// distress is why the last commit failed.
 	distress error
 }
@@ -129,6 +129,7 @@ func (o *owner) fail(err error) {
 	}
 	o.detach()
 	o.dropGateCheck()
+	o.tellWaiters(err)
 	o.distress, o.loaded = err, false
 }
 

@@ -40,7 +40,8 @@ func TestADiscardNamesTheRepositoriesInside(t *testing.T) {
 	const add = "git -c protocol.file.allow=always submodule -q "
 	library := gittest.New(t, "echo a > a")
 	c := newCheckout(gittest.New(t,
-		"mkdir lib; for name in used unused bare; do "+add+"add '"+library.Dir+"' lib/$name; done"))
+		"mkdir lib; for name in used unused bare; do "+add+"add '"+library.Dir+"' lib/$name; done; "+
+			"git commit -qm libraries; git submodule -q deinit --all; touch note"))
 	empty := c.review()
 	equal(t, "with none checked out", len(empty.Nested), 0)
 

@@ -86,7 +86,7 @@ test('offline, the chat opens, a prompt waits in the outbox, and an approval is 
   await expect(chat.group('Outbox')).toContainText('Written offline.')
 
   reachable = true
-  await expect(chat.group('Queue')).toContainText('Written offline.')
+  await expect(chat.card.getByRole('button', { name: '1 queued' })).toBeVisible()
   await expect(chat.group('Outbox')).toBeHidden()
   await chat.answer('Allow')
   await chat.said('Deploying')

@@ -135,6 +135,8 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
   })
   const attached = page.getByRole('list', { name: 'Attachments' }).getByRole('listitem')
   await expect(attached).toHaveText(['', /sales/, /pasted/, /dropped/])
+  const leavesUnwarned = () => page.evaluate(() => dispatchEvent(new Event('beforeunload', { cancelable: true })))
+  await expect.poll(leavesUnwarned).toBe(true)
   await page.reload()
   await expect(attached).toHaveCount(4)
   await checkScreen(page, 'chat-pictures')

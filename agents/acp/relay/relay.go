@@ -38,7 +38,9 @@ func Run(args []string) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	s := &server{address: "http://127.0.0.1:" + port, password: rand.Text(), out: &output{w: os.Stdout}}
+	s := &server{
+		address: "http://127.0.0.1:" + port, password: rand.Text(), program: args[1], out: &output{w: os.Stdout},
+	}
 	cmd := exec.Command(args[1], append(args[2:], "--hostname", "127.0.0.1", "--port", port, "--mdns=false")...)
 	cmd.Env = append(os.Environ(), configVar+"="+config, "OPENCODE_SERVER_USERNAME="+user,
 		"OPENCODE_SERVER_PASSWORD="+s.password)
@@ -84,7 +86,13 @@ func (s *server) route(from io.Reader, to io.WriteCloser) {
 		if err != nil {
 			return
 		}
-		if m := jsonrpc.Decode[jsonrpc.Message](line); slices.Contains(served, m.Method) {
+		m := jsonrpc.Decode[jsonrpc.Message](line)
+		if m.Method == "session/resume" || m.Method == "session/load" {
+			if err := s.follow(jsonrpc.Decode[struct{ SessionID string }](m.Params).SessionID); err != nil {
+				fmt.Fprintln(os.Stderr, "The session's folder could not be checked:", err)
+			}
+		}
+		if slices.Contains(served, m.Method) {
 			go s.serve(m)
 		} else if _, err := to.Write(line); err != nil {
 			return

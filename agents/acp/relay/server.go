@@ -59,6 +59,7 @@ const user = "opencode"
 // server is OpenCode's HTTP port.
 type server struct {
 	address, password string
+	program           string
 	transport         http.Transport // the zero value uses no proxy
 	out               *output
 	lost              func(error)

@@ -66,6 +66,11 @@ func (d desk) remembers(prompt string, want ...string) {
 
 func say(word string) string { return agenttest.Prompt(word, step{Text: "Noted."}) }
 
+// withoutScreen drops the flag that only Codex's own screen takes.
+func withoutScreen(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--no-daemon" })
+}
+
 func TestTerminalPhoneTerminal(t *testing.T) {
 	for _, agent := range []struct {
 		name, binVar string
@@ -116,7 +121,7 @@ func TestTerminalPhoneTerminal(t *testing.T) {
 			equal(t, "the handoff", []any{s.State().Process, command.Dir, command.Program},
 				[]any{agents.ProcessParked, d.dir, d.bin})
 			wait = d.begin(agenttest.Prompt("camel", step{Gate: "second", More: "Noted."}),
-				slices.Concat(agent.before, command.Args, agent.after)...)
+				slices.Concat(agent.before, withoutScreen(command.Args), agent.after)...)
 			perchtest.Await(t, "the terminal's turn", func() bool { return d.model.Reached("second") })
 			s.Send(say("dingo"))
 			if state := s.AwaitRest(); len(state.Pauses) != 1 || state.Pauses[0].Owner != history.PauseTerminal ||

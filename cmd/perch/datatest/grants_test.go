@@ -18,7 +18,7 @@ import (
 type object = map[string]any
 
 func TestEveryFieldOfASpecIsKeptOrResetOnPurpose(t *testing.T) {
-	kept := []string{"Agent", "Account", "Dir", "Model", "Effort"}
+	kept := []string{"Agent", "Account", "Dir", "Model", "Effort", "ServersOff"}
 	reset := []string{
 		"ExtraDirs", "Mode", "AutoApproveWrites", "AutoApproveCommands", "Allowlist", "Rules", "Confinement",
 	}

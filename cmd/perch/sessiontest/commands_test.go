@@ -195,7 +195,7 @@ func TestPromptOutlastsAMissingAgent(t *testing.T) {
 	s.Call("POST", s.Path+"/resume", object{"action": "queue"}, nil)
 	awaitSaid(s, "at last")
 	if found := r.Do("GET", "/api/v1/agents/installations", nil).Body; !strings.Contains(found,
-		`"version":"0.0.0 (fake)","signed_in":true`) {
+		`"version":"9.0.0 (fake)","signed_in":true`) {
 		t.Errorf("installations: %s", found)
 	}
 }

@@ -150,13 +150,17 @@ func TestAtTheLimitTheLongestIdleIsParkedOrThePromptWaits(t *testing.T) {
 func TestNonsenseFromTheAgentIsANotice(t *testing.T) {
 	r := start(t)
 	s := r.NewSession(nil)
-	for _, step := range []string{"garbage", "unknown", "request", "stderr 3000000", "huge 68000000"} {
+	for _, step := range []string{"garbage", "request", "stderr 3000000", "huge 68000000"} {
 		before := len(perchtest.Payloads[agents.Notice](s))
 		s.Run(step + "; say alive")
 		s.Await("a notice of "+step, func(agents.Session) bool {
 			return len(perchtest.Payloads[agents.Notice](s)) > before
 		})
 	}
+	// A newer agent's frames are no fault, so they go to the log alone.
+	notices := len(perchtest.Payloads[agents.Notice](s))
+	s.Run("unknown; say alive")
+	equal(t, "notices after a frame of an unknown type", len(perchtest.Payloads[agents.Notice](s)), notices)
 	s.Run("huge 20000000")
 	results := perchtest.Payloads[agents.ToolFinished](s)
 	equal(t, "the whole output", len(s.Do("GET", s.Path+"/blobs/"+results[len(results)-1].Output.Blob, nil).Body),

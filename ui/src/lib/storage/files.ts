@@ -27,9 +27,15 @@ export function keepFile(name: string, making: Promise<File>): DeviceFile {
   const id = newKey()
   inMemory.set(id, making)
   const release = holdUpdates()
+  // Until it is stored, leaving the page would lose it.
+  const warn = (event: Event) => event.preventDefault()
+  addEventListener('beforeunload', warn)
   store(id, making)
     .catch(() => {}) // Its reader gets the error.
-    .finally(release)
+    .finally(() => {
+      release()
+      removeEventListener('beforeunload', warn)
+    })
   return { id, name }
 }
 

@@ -58,7 +58,7 @@ type prompt struct{ id, text string }
 
 func main() {
 	if slices.Contains(os.Args, "--version") {
-		fmt.Println("0.0.0 (fake)")
+		fmt.Println("9.0.0 (fake)")
 		return
 	}
 	if slices.Contains(os.Args, "auth") {
