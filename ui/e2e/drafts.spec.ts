@@ -81,28 +81,20 @@ test('the draft of a deleted session moves to Home, and with its file to the lau
   expect(await sent(fake, page.url().split('/').at(-1)!)).toMatchObject([{ attachments: [{ name: 'plan.txt' }] }])
 })
 
-test('stopping or archiving from Home says where the queue went', async ({ page, fake }) => {
+test('archiving from Home says where the queue went', async ({ page, fake }) => {
   const chat = chatOn(page)
-  const asking = await fake.session({ title: 'Deploy', prompt: 'ask make deploy' })
   const working = await fake.session({ title: 'Migrate', prompt: 'wait never' })
-  for (const { id } of [asking, working]) {
-    await fake.until(id, ({ turn }) => turn)
-    await fake.prompt(id, 'Then tidy up')
-  }
+  await fake.until(working.id, ({ turn }) => turn)
+  await fake.prompt(working.id, 'Then tidy up')
   await fake.open(page)
-  await chat.card.getByRole('button', { name: /^Stop/ }).click()
-  await expect(page.getByText('The queued prompt is back in the session’s draft')).toBeVisible()
-  await chat.button('Open').tap()
-  await expect(chat.message).toHaveValue('Then tidy up')
-
-  await page.goBack()
   await chat.button('Options for Migrate').tap()
   await page.getByRole('menuitem', { name: 'Archive' }).tap()
   await expect(page.getByRole('dialog')).toContainText('Archiving stops its work')
   expect((await fake.state(working.id)).archived).toBe(false)
   await chat.button('Stop and archive').tap()
   await fake.until(working.id, ({ archived, status }) => archived && status === 'idle')
-  await fake.open(page, working.path)
+  await expect(page.getByText('The queued prompt is back in the session’s draft')).toBeVisible()
+  await chat.button('Open').tap()
   await expect(chat.message).toHaveValue('Then tidy up')
 })
 

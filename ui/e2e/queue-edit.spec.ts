@@ -28,7 +28,9 @@ test('a queued prompt waits while it is edited, and a lost editor is reported', 
   await chat.button('Save').click()
   await chat.said('New.')
 
-  await page.route('**/hold', (route) => route.continue({ url: `${route.request().url()}?seconds=1` }))
+  await page.route('**/hold', (route, request) =>
+    route.continue(request.method() === 'PUT' ? { url: `${request.url()}?seconds=1` } : {}),
+  )
   await editAsTurnEnds('say Half', 'second')
   const { pauses, turn } = await fake.until(id, ({ pauses }) => pauses?.[0]?.owner === 'trouble')
   expect([pauses![0]!.code, turn!.number]).toEqual(['edit_abandoned', 2])

@@ -8,7 +8,7 @@
   import { attempt } from '$lib/ui/toast.svelte'
   import { nearest } from './limits'
 
-  const { machine, session }: Slots['aboveComposer'] = $props()
+  const { machine, session }: Slots['aboveDock'] = $props()
   const loops = $derived(machine.resource('loops', () => call(machine.api.GET('/api/v1/loops'))))
   const loop = $derived(loops.value?.loops.find((loop) => loop.session === session.id))
   const labels = {

@@ -13,6 +13,7 @@ export class Intent {
   #pressed = false
   #inputAt = -Infinity
   #changeAt = -Infinity
+  #frame = 0
   readonly #changes = new MutationObserver(() => this.changed())
   readonly #listening = new AbortController()
 
@@ -27,9 +28,13 @@ export class Intent {
     this.#changes.observe(document.body, { childList: true, subtree: true })
   }
 
-  /** Notes that the page's layout changed. */
+  /** Notes that the page's layout changed. Its time counts from the frame that shows it, however late that comes. */
   changed(): void {
-    this.#changeAt = performance.now()
+    this.#changeAt = Infinity
+    cancelAnimationFrame(this.#frame)
+    this.#frame = requestAnimationFrame(() => {
+      this.#frame = requestAnimationFrame(() => (this.#changeAt = performance.now()))
+    })
   }
 
   /** Reports whether a move up was meant. On a still page any is: find-in-page and screen readers send no input. */
