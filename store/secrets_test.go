@@ -159,5 +159,3 @@ func toJSON(value any) []byte {
 	data, _ := json.Marshal(value)
 	return data
 }
-
-type object = map[string]any

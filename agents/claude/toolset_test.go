@@ -89,7 +89,8 @@ func TestHooksAndAWorktree(t *testing.T) {
 	server := perchtest.New(t, perchtest.Options{Env: model.Claude(t)})
 	write(t, filepath.Join(server.Home, ".claude/settings.json"), `{"hooks": {
 		"Stop": [{"hooks": [{"type": "command", "command": "exit 1"}]}],
-		"PostToolUse": [{"matcher": "Read", "hooks": [{"type": "command", "command": "echo '{\"continue\":false}'"}]}]}}`)
+		"PostToolUse": [{"matcher": "Read",
+			"hooks": [{"type": "command", "command": "echo '{\"continue\":false}'"}]}]}}`)
 	server.Start()
 	dir := t.TempDir()
 	git := exec.Command("sh", "-c", "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a")

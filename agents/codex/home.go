@@ -14,13 +14,10 @@ import (
 const transcripts = "sessions/*/*/*/rollout-*-%s*.jsonl"
 
 func (Driver) Home(environ []string) agents.Home {
-	dir := cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex"))
-	// The index says which file a rewound conversation goes on in, so all accounts need the same one.
-	index := "CODEX_SQLITE_HOME=" + cmp.Or(agents.Getenv(environ, "CODEX_SQLITE_HOME"), dir)
 	return agents.Home{
-		Dir:      dir,
+		Dir:      cmp.Or(agents.Getenv(environ, "CODEX_HOME"), filepath.Join(agents.Getenv(environ, "HOME"), ".codex")),
 		DirVar:   "CODEX_HOME",
-		Env:      []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", index},
+		Env:      []string{"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
 		Shared:   []string{"AGENTS.md", "skills", "rules", "hooks.json"},
 		Settings: "config.toml", Inherited: []string{"default_permissions", "permissions", "hooks"},
 		Transcripts: transcripts,

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"perch/agents"
 	"perch/agents/jsonrpc"
@@ -52,6 +53,11 @@ func startProblem(method string, failure *jsonrpc.Error) *agents.Problem {
 	}
 	if method == "config/read" {
 		return brokenConfig(failure.Message)
+	}
+	if method == "thread/resume" && strings.Contains(failure.Message, "stale path") {
+		return agents.Problemf(agents.CodeResumeFailed,
+			"This conversation was rewound under another account, and Codex cannot follow that under this one.").
+			WithRemedy("Go on with that account, or start afresh.")
 	}
 	if method == "thread/resume" || method == "thread/fork" {
 		return &agents.Problem{Code: agents.CodeResumeFailed,

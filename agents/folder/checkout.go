@@ -33,7 +33,6 @@ func CheckoutTop(dir string) string {
 	return top
 }
 
-
 // discover searches as git does. It passes over a .git folder that is no repository, and gives up at a .git file that
 // leads nowhere, inside a bare repository, and at the edge of the file system.
 func discover(dir string) (top, gitDir string) {

@@ -139,7 +139,7 @@ func (h holders) Attach(dir string, from int64) (run.Conn, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, p := range h.processes {
-		if p.Config.Dir == dir {
+		if p.Dir == dir {
 			return &conn{process: p, from: from}, nil
 		}
 	}

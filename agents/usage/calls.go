@@ -28,7 +28,8 @@ func put(tx *store.Tx, c archive.Call, agent, project string) error {
 		cost = coalesce(excluded.cost, cost),
 		at = min(at, excluded.at), prompt = max(prompt, excluded.prompt), input = max(input, excluded.input),
 		output = max(output, excluded.output), cache_read = max(cache_read, excluded.cache_read),
-		cache_write = max(cache_write, excluded.cache_write), cache_write_1h = max(cache_write_1h, excluded.cache_write_1h)`,
+		cache_write = max(cache_write, excluded.cache_write),
+		cache_write_1h = max(cache_write_1h, excluded.cache_write_1h)`,
 		c.Key, c.At.UnixMilli(), agent, c.Model, project, prompt, c.Input, c.Output, c.CacheRead,
 		c.CacheWrite, c.CacheWrite1h, cost)
 	if err != nil || c.Conversation == "" {

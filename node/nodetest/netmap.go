@@ -90,8 +90,8 @@ func (l *Lab) netmap(request *tailcfg.MapRequest) *tailcfg.MapResponse {
 			r.PacketFilter = append(r.PacketFilter, grant(node, machine.Grants))
 		}
 	}
-	r.Node.CapMap, r.Node.Capabilities = l.policy.attributes(),
-		nil //nolint:staticcheck // The test server still fills the old list.
+	r.Node.CapMap = l.policy.attributes()
+	r.Node.Capabilities = nil //nolint:staticcheck // The test server still fills the old list.
 	r.DisplayMessages = map[tailcfg.DisplayMessageID]*tailcfg.DisplayMessage{"*": nil}
 	if l.machines[r.Node.Hostinfo.Hostname()].LockedOut {
 		r.DisplayMessages["lock"] = &tailcfg.DisplayMessage{Title: "Locked out", Text: healthmsg.LockedOut}

@@ -236,12 +236,20 @@ func TestCodexAtTheDesk(t *testing.T) {
 	d.agrees(s, "alpaca", "camel", "dingo", "eland")
 	awaitRewound(s, "bison")
 
-	// A rewind under one account holds under another, which has known the conversation from before it.
+	// An account that has known the conversation from before a rewind must not bring the rewound turn back.
 	s.Change(object{"account": "other"})
 	desk = d.resume(s)
 	rewind(desk)
 	desk.quit()
 	s.Change(object{"account": "default"})
+	s.Send(say("ferret"))
+	stale := s.Await("the refusal", func(state agents.Session) bool {
+		return len(state.Pauses) == 1 && state.Pauses[0].Code == agents.CodeResumeFailed
+	})
+	equal(t, "its remedy", stale.Pauses[0].Remedy, "Go on with that account, or start afresh.")
+	equal(t, "requests under the stale account", len(d.model.Requests("ferret")), 0)
+	d.Call("POST", s.Path+"/stop", nil, nil)
+	s.Change(object{"account": "other"})
 	d.agrees(s, "alpaca", "camel", "dingo", "ferret")
 	awaitRewound(s, "bison", "eland")
 	equal(t, "Recent, to which a rewind adds nothing", recent(d.Server), []string{})

@@ -74,4 +74,8 @@
     grid-template-columns: minmax(0, 1fr);
     gap: var(--s4);
   }
+  /* A date and a time cannot wrap, so large text gives way. */
+  .fields :global([type='datetime-local']) {
+    font-size: min(1rem, max(16px, 4.8vw));
+  }
 </style>
