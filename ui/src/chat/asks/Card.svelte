@@ -4,6 +4,7 @@
   import Button from '$lib/ui/Button.svelte'
   import FullScreen from '$lib/ui/FullScreen.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
+  import { watchOverflow } from '$lib/ui/overflow'
   import type { LucideIcon } from '@lucide/svelte'
   import Maximize from '@lucide/svelte/icons/maximize-2'
   import Minimize from '@lucide/svelte/icons/minimize-2'
@@ -28,9 +29,7 @@
   const reading = place('read')
   const { answering } = $derived(actions)
   const full = $derived(reading.value === answering.key)
-  let shown = $state(0)
-  let height = $state(0)
-  const long = $derived(height > shown + 1)
+  let long = $state(false)
   const open = () => reading.show(answering.key)
 
   onDestroy(() => {
@@ -41,8 +40,8 @@
 
 {#snippet body()}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <div class="body" tabindex={long ? 0 : undefined} bind:clientHeight={shown}>
-    <div class="content" bind:clientHeight={height}>
+  <div class="body" tabindex={long ? 0 : undefined} {@attach watchOverflow((overflows) => (long = overflows))}>
+    <div class="content">
       {@render children()}
       {#if more && !answering.noting}<div class="more" role="group" {@attach guardTaps}>{@render more()}</div>{/if}
     </div>

@@ -12,6 +12,7 @@
   import { localTimes } from '../local-times'
   import Button from './Button.svelte'
   import Menu from './Menu.svelte'
+  import { watchOverflow } from './overflow'
   import Prose from './Prose.svelte'
   import { attempt } from './toast.svelte'
 
@@ -30,8 +31,7 @@
   const [first, ...others] = $derived(steps)
   // A remedy that only names the button under it is left out.
   const remedy = $derived(problem?.remedy === `${first?.label}.` ? undefined : problem?.remedy)
-  let shown = $state(0)
-  let height = $state(0)
+  let long = $state(false)
 
   async function take({ run }: Step) {
     busy = true
@@ -44,10 +44,10 @@
 <div
   class="words"
   role={urgent ? 'alert' : 'status'}
-  tabindex={height > shown ? 0 : undefined}
-  bind:clientHeight={shown}
+  tabindex={long ? 0 : undefined}
+  {@attach watchOverflow((overflows) => (long = overflows))}
 >
-  <div bind:clientHeight={height}>
+  <div>
     {#if problem}<p><Prose text={localTimes(problem.detail)} /></p>{/if}
     {#if remedy}<p class="remedy"><Prose text={localTimes(remedy)} /></p>{/if}
     {@render children?.()}
