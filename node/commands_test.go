@@ -71,7 +71,8 @@ func TestEveryCommand(t *testing.T) {
 				continue // The classic protocol says that unknown fields are ignored.
 			}
 			answers := []perchtest.Response{server.Do(method, path+"?only_for=60", nil)}
-			if path != "/api/v1/voice/transcriptions" {
+			// These take bytes, which have no fields.
+			if path != "/api/v1/voice/transcriptions" && path != "/api/v1/sessions/1/files" {
 				answers = append(answers, server.Do(method, path, fields{"only_for": 60}))
 			}
 			for _, got := range answers {

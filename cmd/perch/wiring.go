@@ -8,6 +8,7 @@ import (
 	"perch/agents/account"
 	"perch/agents/acp"
 	"perch/agents/feature"
+	"perch/agents/files"
 	"perch/agents/history"
 	"perch/agents/loop"
 	"perch/agents/provider"
@@ -90,6 +91,7 @@ func (w *server) wire(ctx context.Context) {
 	}))
 
 	// Checkouts
+	use(w, files.New(sessions, w.dir(), topic("files")))
 	changes := use(w,
 		must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed})))
 	use(w, worktree.New(worktree.Config{

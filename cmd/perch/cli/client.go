@@ -33,7 +33,7 @@ func findServer(data string) (Client, error) {
 }
 
 // Do implements feature.Client. The server's own errors are of type *access.Refusal. A command whose answer is lost is
-// sent again, and takes effect once.
+// sent again, and takes effect once. A result that is an io.Writer gets the bytes as they arrive.
 func (c Client) Do(ctx context.Context, method, path string, body, result any) error {
 	if method == http.MethodGet {
 		return c.callWithKey(ctx, "", method, path, body, result)
@@ -109,11 +109,21 @@ func (c Client) callWithKey(ctx context.Context, key, method, path string, body,
 	if key != "" {
 		request.Header.Set("Idempotency-Key", key)
 	}
-	response, err := (&http.Client{Timeout: time.Minute}).Do(request)
+	client := &http.Client{Timeout: time.Minute}
+	stream, streamed := result.(io.Writer)
+	if streamed {
+		client.Timeout = 0 // Its reader may be a pager.
+		request.Header.Set("Accept-Encoding", "identity")
+	}
+	response, err := client.Do(request)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoAnswer, err)
 	}
 	defer response.Body.Close()
+	if streamed && response.StatusCode/100 == 2 {
+		_, err := io.Copy(stream, response.Body)
+		return err
+	}
 	answer, err := io.ReadAll(response.Body)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoAnswer, err)
