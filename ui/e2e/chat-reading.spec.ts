@@ -102,7 +102,7 @@ test('agent output stays text, and pictures go both ways', async ({ page, perch,
   await chat.said('<script>document.title = "ran"</script>')
   for (const name of ['The chart', 'made.png', 'read.png']) await expect(chat.button(`Enlarge ${name}`)).toBeVisible()
   await expect(chat.replies).toContainText(/Secret: \w/)
-  await expect(chat.replies.getByRole('link')).toHaveText(['Image: far'])
+  await expect(chat.replies.getByRole('link')).toHaveText(['Image: far', 'made.png'])
   await expect(chat.replies.locator('script, img:not([src^="blob:"])')).toHaveCount(0)
   expect(foreign).toEqual([])
 

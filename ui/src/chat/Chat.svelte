@@ -13,6 +13,7 @@
   import MessageSquareOff from '@lucide/svelte/icons/message-square-off'
   import SlidersHorizontal from '@lucide/svelte/icons/sliders-horizontal'
   import { onMount, untrack } from 'svelte'
+  import { provideLinking } from '../files/open'
   import ContextMeter from './ContextMeter.svelte'
   import Conversation from './Conversation.svelte'
   import Stop from './dock/Stop.svelte'
@@ -35,7 +36,15 @@
   const session = $derived(machine.session(id))
   let problem = $state.raw<Problem>()
 
+  // As one text, the folders stay equal from one state of the session to the next, and no message is read again.
+  const dirs = $derived(session ? [session.spec.dir, ...(session.spec.extra_dirs ?? [])].join('\0') : '')
+
   provideSource(remote)
+  provideLinking({
+    get folders() {
+      return dirs.split('\0')
+    },
+  })
   onMount(() => follow(remote, log, (error) => (problem = error)))
 </script>
 

@@ -2,6 +2,7 @@
   import IconButton from '$lib/ui/IconButton.svelte'
   import Maximize from '@lucide/svelte/icons/maximize-2'
   import WrapText from '@lucide/svelte/icons/text-wrap'
+  import Cited from '../../files/Cited.svelte'
   import CopyButton from '../CopyButton.svelte'
   import { enlarged } from './enlarged.svelte'
   import FullScreen from './FullScreen.svelte'
@@ -20,6 +21,8 @@
   const sought = useSought()
   // Colours would split the words that a search found, and replace their mark when they arrive.
   const spans = $derived(text.length <= limit && !sought?.words ? highlighter?.(text) : undefined)
+  // In other code, what looks like a path is mostly a field or an import.
+  const cites = $derived(!growing && /^(bash|sh|zsh|shell|console|diff|patch)$/.test(name))
   const full = enlarged('code')
   let wide = $state(false)
   let wrapped = $state(true)
@@ -35,8 +38,9 @@
 </script>
 
 {#snippet lines(wrap: boolean)}
-  <pre class={{ wrap }}>{#if spans}{#each spans as span, at (at)}<span data-scope={span.scope}>{span.text}</span
-        >{/each}{:else}<Words {text} />{/if}</pre>
+  <pre class={{ wrap }}>{#if spans}{#each spans as span, at (at)}<span data-scope={span.scope}
+          >{#if cites}<Cited text={span.text} />{:else}{span.text}{/if}</span
+        >{/each}{:else}<Words {text} cites={!growing} />{/if}</pre>
 {/snippet}
 
 <div class="block">
@@ -107,24 +111,24 @@
   [data-scope='name'],
   [data-scope='selector-tag'],
   [data-scope='section'] {
-    color: light-dark(#7b35b5, #d0a8f5);
+    color: var(--code-keyword);
   }
   [data-scope='string'],
   [data-scope='regexp'],
   [data-scope='addition'] {
-    color: light-dark(#1a6b38, #8fd19e);
+    color: var(--code-string);
   }
   [data-scope='number'],
   [data-scope='literal'],
   [data-scope='type'],
   [data-scope='built_in'],
   [data-scope='deletion'] {
-    color: light-dark(#9a4508, #f0b27a);
+    color: var(--code-value);
   }
   [data-scope='title'],
   [data-scope='attr'],
   [data-scope='attribute'],
   [data-scope='variable'] {
-    color: light-dark(#1a5aa8, #8fbcf5);
+    color: var(--code-name);
   }
 </style>

@@ -1,8 +1,9 @@
-<!-- Plain text, in which the words that a search found are marked. -->
+<!-- Plain text, in which the words that a search found are marked. With `cites`, its paths are links. -->
 <script lang="ts">
+  import Cited from '../../files/Cited.svelte'
   import { splitAt, useSought } from './sought'
 
-  const { text }: { text: string } = $props()
+  const { text, cites = false }: { text: string; cites?: boolean } = $props()
   const sought = useSought()
 </script>
 
@@ -10,7 +11,7 @@
   {#each splitAt(text, sought.words) as part, at (at)}
     {#if at % 2}<mark>{part}</mark>{:else}{part}{/if}
   {/each}
-{:else}{text}{/if}
+{:else if cites}<Cited {text} />{:else}{text}{/if}
 
 <style>
   mark {

@@ -8,7 +8,7 @@
   const whole = new Whole(() => command)
 </script>
 
-<pre><Revealed text={whole.text} /></pre>
+<pre><Revealed text={whole.text} cites /></pre>
 <Rest of={whole} />
 
 <style>

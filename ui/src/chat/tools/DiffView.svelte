@@ -1,5 +1,6 @@
 <script lang="ts">
   import Button from '$lib/ui/Button.svelte'
+  import FileLink from '../../files/FileLink.svelte'
   import { plural, relative } from '../format'
   import Rest from '../Rest.svelte'
   import { useSource } from '../source'
@@ -16,13 +17,20 @@
   const source = useSource()
   const whole = new Whole(() => diff.patch)
   const lines = $derived(parsePatch(whole.text))
+  const firstChange = $derived(lines.find(({ type }) => type === 'added' || type === 'removed')?.number)
   let shown = $state(LINES_AT_ONCE)
 </script>
+
+{#snippet name()}<Revealed text={relative(diff.path, source.dir)} />{/snippet}
 
 <div class="diff">
   {#if named}
     <div class="file">
-      <span class="path"><Revealed text={relative(diff.path, source.dir)} /></span>
+      <span class="path">
+        {#if diff.change === 'delete'}{@render name()}{:else}<FileLink path={diff.path} line={firstChange}>
+            {@render name()}
+          </FileLink>{/if}
+      </span>
       {#if diff.change !== 'modify'}<span class="muted">{diff.change === 'add' ? 'new' : 'deleted'}</span>{/if}
       <DiffStat added={diff.added} removed={diff.removed} />
     </div>

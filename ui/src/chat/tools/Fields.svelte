@@ -1,4 +1,5 @@
 <script lang="ts">
+  import FileLink from '../../files/FileLink.svelte'
   import Rest from '../Rest.svelte'
   import { Whole } from '../whole.svelte'
   import type { ToolCall } from '../wire'
@@ -10,6 +11,9 @@
   const whole = new Whole(() => call.input)
   const given = $derived(fieldsOf(whole.text))
   const unnamed = $derived((call.paths ?? []).filter((path) => !given.some(([, value]) => value === path)))
+  const line = $derived(
+    call.kind === 'read' ? Number(given.find(([name]) => name === 'offset')?.[1]) || undefined : undefined,
+  )
   const fields = $derived([['tool', call.name], ...unnamed.map((path) => ['path', path]), ...given])
 </script>
 
@@ -17,7 +21,11 @@
   {#each fields as [name, value], at (at)}
     <div>
       <dt><Revealed text={name || 'input'} /></dt>
-      <dd><Revealed text={value ?? ''} /></dd>
+      <dd>
+        {#if value && call.paths?.includes(value)}<FileLink path={value} {line}>
+            <Revealed text={value} />
+          </FileLink>{:else}<Revealed text={value ?? ''} cites />{/if}
+      </dd>
     </div>
   {/each}
 </dl>

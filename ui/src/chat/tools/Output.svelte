@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Cited from '../../files/Cited.svelte'
   import Rest from '../Rest.svelte'
   import { Whole } from '../whole.svelte'
   import type { Text } from '../wire'
@@ -9,7 +10,7 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<pre class={{ failed }} tabindex="0">{stripTerminalCodes(whole.text).trimEnd()}</pre>
+<pre class={{ failed }} tabindex="0"><Cited text={stripTerminalCodes(whole.text).trimEnd()} /></pre>
 <Rest of={whole} />
 
 <style>

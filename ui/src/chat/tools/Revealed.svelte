@@ -1,13 +1,15 @@
 <!-- Text with its invisible and direction-changing characters shown by their code points. -->
 <script lang="ts">
+  import Cited from '../../files/Cited.svelte'
   import { revealHidden } from './hidden'
 
-  const { text }: { text: string } = $props()
+  /** With `cites`, its paths are links. */
+  const { text, cites = false }: { text: string; cites?: boolean } = $props()
 </script>
 
 {#each revealHidden(text) as run, at (at)}{#if run.code}<mark title="A hidden character">
       {run.code}
-    </mark>{:else}{run.text}{/if}{/each}
+    </mark>{:else if cites}<Cited text={run.text} />{:else}{run.text}{/if}{/each}
 
 <style>
   mark {
