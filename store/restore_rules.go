@@ -71,6 +71,7 @@ var settingRules = []declaration{
 	{"pictures", kept},
 	{"push:key_expiry", kept},
 	{"restored", kept},
+	{"review:*", kept},
 	{"snapshot_problem", kept},
 	{"toolset:*", kept},
 	{"trial", kept},

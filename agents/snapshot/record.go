@@ -87,18 +87,24 @@ func (r Record) link(from string, s State) error {
 	return put(r.dir, s.Hash, content)
 }
 
-// Capture is a path's present state. The record gets its content, from known if that has it. Whatever lies behind a
-// symlink counts as absent.
-func (r Record) Capture(root *os.Root, name string, known Record) (State, error) {
+// Read is a path's present state and content. Whatever lies behind a symlink counts as absent.
+func Read(root *os.Root, name string) (State, []byte, error) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Lstat(dir); err != nil || !info.IsDir() {
-			return State{}, nil //nolint:nilerr // What cannot be reached cannot be written either, which Apply reports.
+			return State{}, nil, nil //nolint:nilerr // What cannot be reached cannot be written, which Apply reports.
 		}
 	}
 	state, content, _, err := read(root, name)
+	if gone(err) {
+		return State{}, nil, nil
+	}
+	return state, content, err
+}
+
+// Capture is Read, and gives the record the content, from known if that has it.
+func (r Record) Capture(root *os.Root, name string, known Record) (State, error) {
+	state, content, err := Read(root, name)
 	switch {
-	case gone(err):
-		return State{}, nil
 	case err != nil || !state.HasContent():
 		return state, err
 	case known.Has(state):

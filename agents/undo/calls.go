@@ -75,7 +75,7 @@ func (s *Service) othersSince(ctx context.Context, id string, roots []string, si
 		if err := json.Unmarshal(data, &state); err != nil {
 			return nil, err
 		}
-		theirs := rootsOf(state.Spec)
+		theirs := Roots(state.Spec)
 		if state.ID == id || !slices.ContainsFunc(theirs, func(root string) bool { return inAny(root, roots) }) &&
 			!slices.ContainsFunc(roots, func(root string) bool { return inAny(root, theirs) }) {
 			continue

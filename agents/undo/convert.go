@@ -68,7 +68,7 @@ func (s *Service) recordOf(ctx context.Context, change int64) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	own.roots = rootsOf(state.Spec)
+	own.roots = Roots(state.Spec)
 	record, err := s.snapshots.NewRecord(id)
 	if err != nil {
 		return "", err

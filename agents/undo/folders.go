@@ -30,8 +30,8 @@ type refusal struct {
 	until time.Time
 }
 
-// rootsOf is a session's folders with symlinks resolved, less any that lies in another, and added ones that are gone.
-func rootsOf(spec agents.Spec) (roots []string) {
+// Roots is a session's folders with symlinks resolved, less any that lies in another, and added ones that are gone.
+func Roots(spec agents.Spec) (roots []string) {
 	var all []string
 	for _, dir := range spec.Folders() {
 		if _, err := os.Stat(dir); err == nil || dir == spec.Dir {

@@ -19,7 +19,7 @@ func (s *Service) followMove(state agents.Session, events []store.Event) {
 	}
 	t, dir := s.turnOf(state.ID), snapshot.Resolved(state.Spec.Dir)
 	if t == nil || t.Number != turnNumber(state) || slices.Contains(t.Roots, dir) ||
-		slices.Equal(t.Roots, rootsOf(state.Spec)) {
+		slices.Equal(t.Roots, Roots(state.Spec)) {
 		return
 	}
 	waiting, cancel := context.WithTimeout(s.life, turnPatience)

@@ -71,7 +71,7 @@ func (s *Service) begin(waiting context.Context, state agents.Session, number in
 	if err != nil {
 		return nil, err
 	}
-	t := newTurn(record, turnHeader{s.Store.Epoch(), number, rootsOf(state.Spec), map[string]string{}})
+	t := newTurn(record, turnHeader{s.Store.Epoch(), number, Roots(state.Spec), map[string]string{}})
 	for _, root := range t.Roots {
 		if err := s.join(waiting, t, root); err != nil {
 			t.Missed[root] = cause(err)

@@ -267,7 +267,7 @@ func (s *Service) atRest(ctx context.Context, steps []snapshot.Change) error {
 		if !other.Running() && other.Status != agents.StatusWorking {
 			continue
 		}
-		roots := rootsOf(other.Spec)
+		roots := Roots(other.Spec)
 		if slices.ContainsFunc(steps, func(c snapshot.Change) bool { return inAny(c.Path(), roots) }) {
 			return agents.Problemf(agents.CodeBusy, "The session %q is at work in %s.", other.Title, other.Spec.Dir).
 				WithRemedy("Wait for its turn to end, or stop it.")

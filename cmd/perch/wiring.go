@@ -7,6 +7,7 @@ import (
 
 	"perch/agents/account"
 	"perch/agents/acp"
+	"perch/agents/changes"
 	"perch/agents/feature"
 	"perch/agents/files"
 	"perch/agents/history"
@@ -93,9 +94,13 @@ func (w *server) wire(ctx context.Context) {
 	// Checkouts
 	use(w, files.New(sessions, w.dir(), topic("files")))
 	changes := use(w,
+	undos := use(w,
 		must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed})))
-	use(w, worktree.New(worktree.Config{
-		Store: db, Sessions: sessions, Dir: w.dir(), Discarded: changes.ForgetFolder, Changed: w.topics.Changed,
+	worktrees := use(w, worktree.New(worktree.Config{
+		Store: db, Sessions: sessions, Dir: w.dir(), Discarded: undos.ForgetFolder, Changed: w.topics.Changed,
+	}))
+	use(w, changes.New(changes.Config{
+		Store: db, Sessions: sessions, Undo: undos, Worktrees: worktrees.List, Dir: w.dir(), Changed: topic("diff"),
 	}))
 
 	// Other ways in

@@ -36,6 +36,9 @@ test('a worktree is set up, undone, redone, merged and discarded', async ({ page
   await checkScreen(page, 'undone')
 
   await page.getByRole('link', { name: 'Review and merge' }).click()
+  await page.getByRole('link', { name: 'Review 1 changed file' }).click()
+  await expect(page.getByRole('article', { name: 'tax.txt' })).toContainText('20')
+  await page.goBack()
   await expect(chat.button('Merge')).toBeVisible()
   await checkScreen(page, 'worktree-review')
   await chat.button('Merge').click()

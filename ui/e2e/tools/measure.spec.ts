@@ -1,5 +1,6 @@
 // Prints the app's figures as Go benchmark lines. Each is a median. PERCH_TEST_QUICK=1 only checks that this runs.
 import type { Page } from '@playwright/test'
+import { execSync } from 'node:child_process'
 import { expect, fakeClaude, keptOffline, ok, slowLink, test } from '../harness/index.ts'
 
 const quick = !!process.env.PERCH_TEST_QUICK
@@ -17,6 +18,7 @@ declare global {
     /** When the awaited thing had been drawn, by the page's clock. */
     drawn: Promise<number>
     tapped: number
+    longestFrame: number
   }
 }
 
@@ -142,3 +144,53 @@ test('an ask, from the moment that the server has it until Home has drawn it', a
   }
   report('AskOnHome', { ms: times })
 })
+
+for (const [name, files, edits] of [
+  ['15-files', 15, 5],
+  ['1500-files', 1500, 5],
+  ['50000-lines', 50, 500],
+  ['150-files', 150, 5],
+  ['15000-files', 15_000, 5],
+  ['500000-lines', 500, 500],
+].slice(0, quick ? 1 : undefined) as [string, number, number][]) {
+  test(`opening Changes with ${name}`, async ({ browser, fake }) => {
+    const write = (word: string) => {
+      const line = (n: number) => `export const value${n} = compute(${n}, '${n % 4 ? 'steady' : word}')\n`
+      const text = Array.from({ length: edits * 4 }, (_, n) => line(n)).join('')
+      return fake.project(name, Object.fromEntries(Array.from({ length: files }, (_, n) => [`src/${n}.ts`, n + text])))
+    }
+    const dir = write('before')
+    execSync('git init -q; git add .; git -c user.name=T -c user.email=t@example.com commit -qm First', { cwd: dir })
+    write('after')
+    const { path } = await fake.session({ dir })
+
+    const figures = { ms: [] as number[], 'freeze-ms': [] as number[] }
+    for (let round = 0; round < rounds; round++) {
+      const page = await browser.newPage()
+      await fake.open(page, path)
+      await page.waitForLoadState('networkidle')
+      await page.evaluate(awaitDrawing, ['[data-line]', 'after'])
+      await page.evaluate(() => {
+        let last = performance.now()
+        window.longestFrame = 0
+        requestAnimationFrame(function frame() {
+          window.longestFrame = Math.max(window.longestFrame, performance.now() - last)
+          last = performance.now()
+          requestAnimationFrame(frame)
+        })
+      })
+      await page.getByRole('button', { name: 'Changes', exact: true }).tap()
+      figures.ms.push(await page.evaluate(async () => (await window.drawn) - window.tapped))
+      const freeze = await page.locator('[data-scroller]').evaluate(async (scroller) => {
+        for (let frame = 1; frame <= 200; frame++) {
+          scroller.scrollTop += frame % 50 ? 100 : scroller.scrollHeight / 5
+          await new Promise(requestAnimationFrame)
+        }
+        return window.longestFrame
+      })
+      figures['freeze-ms'].push(freeze)
+      await page.close()
+    }
+    report(`AppChanges/${name}`, figures)
+  })
+}

@@ -1,9 +1,11 @@
 <!-- @component A worktree against its base, with Merge and Discard. -->
 <script lang="ts">
+  import FileDiff from '@lucide/svelte/icons/file-diff'
   import GitMerge from '@lucide/svelte/icons/git-merge'
   import RefreshCw from '@lucide/svelte/icons/refresh-cw'
   import { call } from '$lib/api/client'
   import type { Machine } from '$lib/machine/machine.svelte'
+  import { sessionPath } from '$lib/paths'
   import { router } from '$lib/router.svelte'
   import Banner from '$lib/ui/Banner.svelte'
   import Button from '$lib/ui/Button.svelte'
@@ -33,13 +35,21 @@
   let message = $state('')
   let discarding = $state(false)
 
+  const names = $derived(review?.diffs.map(({ path }) => relative(path, review.path)) ?? [])
+  // Changes belongs to a session, and shows only its folder.
+  const changesPath = $derived(
+    review && !review.missing && machine.session(id)?.spec.dir === review.path
+      ? `${sessionPath(machine, id)}?view=changes&scope=branch`
+      : undefined,
+  )
+
   const losses = $derived(
     Object.entries({
-      'changed file': review?.diffs.map(({ path }) => relative(path, review.path)) ?? [],
+      'changed file': names,
       'unmerged commit': review?.commits ?? [],
       'ignored path': review?.ignored ?? [],
       submodule: review?.nested ?? [],
-    }).filter(([, names]) => names.length > 0),
+    }).filter(([, lost]) => lost.length > 0),
   )
 
   async function merge() {
@@ -68,7 +78,16 @@
     {#if review.nested?.length}
       <Banner tone="attention">Work inside {review.nested.join(', ')} is neither shown nor merged.</Banner>
     {/if}
-    {#if review.diffs.length}
+    {#if review.diffs.length && changesPath}
+      <Group>
+        <Row
+          icon={FileDiff}
+          title="Review {plural(review.diffs.length, 'changed file')}"
+          detail={names.slice(0, 5).join(', ') + (names.length > 5 ? ', …' : '')}
+          href={changesPath}
+        />
+      </Group>
+    {:else if review.diffs.length}
       <Files root={review.path} diffs={review.diffs} />
     {:else}
       <Banner>It has no changes that {review.base} lacks.</Banner>
@@ -99,7 +118,7 @@
     Its folder and branch are removed, and its sessions archived.
     {losses.length ? 'These are lost for good:' : 'No work is lost.'}
   </p>
-  {#each losses as [noun, names] (noun)}
-    <p><b>{plural(names.length, noun)}:</b> {names.join(', ')}</p>
+  {#each losses as [noun, lost] (noun)}
+    <p><b>{plural(lost.length, noun)}:</b> {lost.join(', ')}</p>
   {/each}
 </Confirm>

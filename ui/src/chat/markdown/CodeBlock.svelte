@@ -1,4 +1,5 @@
 <script lang="ts">
+  import './syntax.css'
   import IconButton from '$lib/ui/IconButton.svelte'
   import Maximize from '@lucide/svelte/icons/maximize-2'
   import WrapText from '@lucide/svelte/icons/text-wrap'

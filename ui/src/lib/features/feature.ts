@@ -1,5 +1,6 @@
 import type { LucideIcon } from '@lucide/svelte'
 import type { Component } from 'svelte'
+import type { Place, Review, Selection } from '../../changes/seam'
 import type { Event, Schemas, Session } from '../api/types'
 import type { Machine } from '../machine/machine.svelte'
 import type { Step } from '../ui/NextStep.svelte'
@@ -46,6 +47,12 @@ export interface Slots {
   /** In the sheet of the composer's model chip. */
   modelSheet: InSession
   turnActions: InSession & { turn: number }
+  /** A strip above the diff in Changes. */
+  changesTop: InSession & { review: Review }
+  /** In the bar at the bottom of Changes, which is hidden while it is empty. */
+  changesBar: InSession & { review: Review }
+  /** Under each pinned line of the diff, and under the last of the selection, where `selection` is set. */
+  underLine: InSession & { review: Review; place: Place; selection?: Selection }
 }
 
 export interface Filler<Props extends object> {
