@@ -27,6 +27,7 @@ var tolerant = []string{
 	"POST /api/v1/sessions/{id}/prompts", "PATCH /api/v1/sessions/{id}/prompts/{prompt}",
 	"POST /api/v1/sessions/{id}/uploads", "POST /api/v1/sessions/{id}/seen", "POST /api/v1/sessions/{id}/stop",
 	"POST /api/v1/sessions/{id}/tasks/{task}/stop", "POST /api/v1/sessions/{id}/loop/stop", "POST /api/v1/agents/stop",
+	"POST /api/v1/sessions/{id}/commands/{command}/stop",
 }
 
 func TestEveryCommand(t *testing.T) {

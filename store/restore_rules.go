@@ -65,6 +65,7 @@ var settingRules = []declaration{
 	{"catalog:*", kept},
 	{"classic:dir", kept},
 	{"classic:option:*", kept},
+	{"commands:*", kept}, // none is ever started from these
 	{"conversation:*", kept},
 	{"cursor:*", kept},
 	{"last_halt", kept},

@@ -14,6 +14,8 @@ const (
 	apartOther     = "changed by another session"
 	apartShared    = "changed while another session was at work too"
 	apartLingering = "changed while a command ran in the background"
+	apartYours     = "changed while a command of yours ran"
+	apartBoth      = "changed while a command of yours ran too"
 	apartMixed     = "changed by this turn and by something else"
 	apartMoved     = "moved or unpacked here, so this may be its only copy"
 	apartLater     = "changed again since"
@@ -26,6 +28,7 @@ const (
 type attributor struct {
 	own    activity
 	others []activity
+	yours  []span // when the person's own commands ran in these folders
 	record snapshot.Record
 }
 
@@ -60,9 +63,14 @@ func (j attributor) apart(step snapshot.Step, in scanResult) string {
 		edit, command, lingering := other.claims(step, in.Before)
 		otherEdit, otherCommand = otherEdit || edit, otherCommand || command || lingering
 	}
+	yours := slices.ContainsFunc(j.yours, func(ran span) bool { return ran.holds(step.At) })
 	switch edit, command, lingering := j.own.claims(step, in.Before); {
-	case edit && !otherEdit, command && !otherEdit && !otherCommand:
+	case edit && !otherEdit, command && !otherEdit && !otherCommand && !yours:
 		return ""
+	case yours && !otherEdit && (command || lingering):
+		return apartBoth
+	case yours && !otherEdit:
+		return apartYours
 	case edit, command && !otherEdit:
 		return apartShared
 	case otherEdit || otherCommand:

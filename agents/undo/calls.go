@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/commands"
 	"perch/agents/folder"
 	"perch/agents/snapshot"
 	"perch/store"
@@ -19,6 +20,9 @@ var callKinds = []string{
 	(*agents.ToolCalled)(nil).Kind(), (*agents.ToolFinished)(nil).Kind(),
 	(*agents.AskOpened)(nil).Kind(), (*agents.AskClosed)(nil).Kind(),
 }
+
+// commandKinds are the edges of a person's own command.
+var commandKinds = store.Kinds(&commands.CommandStarted{}, &commands.CommandFinished{})
 
 // span is a stretch of time. It has not ended while to is zero.
 type span struct{ from, to time.Time }
@@ -93,6 +97,25 @@ func (s *Service) othersSince(ctx context.Context, id string, roots []string, si
 		others = append(others, other)
 	}
 	return others, nil
+}
+
+// commandsSince is when the person's own commands ran, in a session or where they share a folder with it.
+func (s *Service) commandsSince(ctx context.Context, id string, roots []string, eventID int64) ([]span, error) {
+	all, err := commands.Since(ctx, s.Store, eventID)
+	var spans []span
+	for _, c := range all {
+		dir := snapshot.Resolved(c.Dir)
+		if c.Session != id && !inAny(dir, roots) &&
+			!slices.ContainsFunc(roots, func(root string) bool { return folder.Within(root, dir) }) {
+			continue
+		}
+		ran := span{from: c.Started}
+		if c.Result != nil {
+			ran.to = c.Result.Ended
+		}
+		spans = append(spans, ran)
+	}
+	return spans, err
 }
 
 // reader turns a log into activity.

@@ -59,6 +59,9 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 	if err == nil && len(t.scanResults) > 0 {
 		j.others, err = s.othersSince(ctx, id, t.Roots, began.At)
 	}
+	if err == nil && len(t.scanResults) > 0 {
+		j.yours, err = s.commandsSince(ctx, id, t.Roots, began.ID)
+	}
 	if err != nil {
 		return err
 	}
@@ -94,7 +97,8 @@ func sortOut(record snapshot.Record, changes []snapshot.Change) (out outcome) {
 			continue
 		}
 		// A loss that may be the turn's is named too, since nothing else would tell of it.
-		doubtful := c.Apart != apartBetween && c.Apart != apartOther && c.To.Kind == snapshot.Absent
+		doubtful := !slices.Contains([]string{apartBetween, apartOther, apartYours}, c.Apart) &&
+			c.To.Kind == snapshot.Absent
 		if c.Apart == "" || c.Apart == apartMixed {
 			out.Lost = append(out.Lost, agents.FileRemark{Path: c.Path(), Reason: reason})
 		} else if doubtful {

@@ -135,8 +135,8 @@ func writes(call *agents.ToolCall) bool {
 	return call != nil && (call.Kind == agents.ToolEdit || call.Kind == agents.ToolExecute)
 }
 
-// watch scans at the edges of a turn's calls. It holds an approval back until the files are known as the call will
-// find them, and a result until they are known as it left them.
+// watch scans at the edges of a turn's calls and of the person's commands. It holds an approval back until the files
+// are known as the call will find them, and a result until they are known as it left them.
 func (s *Service) watch(state agents.Session, events []store.Event) {
 	t := s.turnOf(state.ID)
 	if t != nil && t.Number != turnNumber(state) {
@@ -145,6 +145,7 @@ func (s *Service) watch(state agents.Session, events []store.Event) {
 	var asks []string
 	var called, finished, harmless bool
 	for _, e := range events {
+		finished = finished || t != nil && slices.Contains(commandKinds, e.Kind)
 		if !slices.Contains(callKinds, e.Kind) {
 			continue
 		}

@@ -3,6 +3,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/agents/commands/relay"
 	"perch/agents/holder"
 	"perch/cmd/perch/cli"
 	"perch/cmd/perch/cli/machinecmd"
@@ -27,7 +29,13 @@ func main() {
 	if len(os.Args) > 1 && os.Args[1] == holdWord {
 		os.Exit(holder.Main(os.Args[2:]))
 	}
-	if err := newRoot().Execute(); err != nil {
+	if len(os.Args) > 1 && os.Args[1] == relay.Word {
+		os.Exit(relay.Main(os.Args[2:]))
+	}
+	err := newRoot().Execute()
+	if status, ok := errors.AsType[cli.ExitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "perch:", cli.Printable(err.Error()))
 		os.Exit(1)
 	}

@@ -8,6 +8,7 @@ import (
 	"perch/agents/account"
 	"perch/agents/acp"
 	"perch/agents/changes"
+	"perch/agents/commands"
 	"perch/agents/feature"
 	"perch/agents/files"
 	"perch/agents/history"
@@ -42,10 +43,10 @@ import (
 func (w *server) wire(ctx context.Context) {
 	db, tailnet, environ, version, topic := w.store, w.node.Tailnet, os.Environ(), w.Build.Version, w.topics.Of
 	roster := must(acp.LoadRoster(ctx, db, w.Drivers...))
+	launcher := []string{must(os.Executable()), holdWord}
 	sessions := session.NewManager(session.Config{
 		Store: db, Dir: w.dir(), Drivers: roster.Drivers, Environ: environ,
-		Launcher: []string{must(os.Executable()), holdWord}, IdleTimeout: w.flags.IdleTimeout, HoldFor: w.flags.HoldFor,
-		MaxAgents: w.flags.MaxAgents,
+		Launcher: launcher, IdleTimeout: w.flags.IdleTimeout, HoldFor: w.flags.HoldFor, MaxAgents: w.flags.MaxAgents,
 	})
 	w.sessions = sessions
 	presence, prices := &api.Presence{}, usage.PriceFiles{Own: w.file("prices.txt"), Catalogue: usage.CataloguePath()}
@@ -109,8 +110,13 @@ func (w *server) wire(ctx context.Context) {
 		Page: ui.GuestHandler(), Home: os.Getenv("HOME"), Data: w.dir(), Accounts: accounts.Folders,
 		Programs: preview.Finder(sessions, w.Drivers), Changed: topic("shares"),
 	})))
+	shellCommands := use(w, must(commands.New(ctx, commands.Config{
+		Store: db, Sessions: sessions, Dir: w.dir(), Launcher: launcher, Environ: environ, HoldFor: w.flags.HoldFor,
+		GuestEdits: shares.GuestEdits, Ending: errInterrupt, Changed: w.topics.Changed,
+	})))
 	use(w, must(preview.Open(ctx, w.Drivers, preview.Config{
 		Store: db, Sessions: sessions, Tailnet: tailnet, GuestEdits: shares.GuestEdits, Changed: topic("previews"),
+		Commands: shellCommands.Running,
 	})))
 	use(w, must(lan.Open(ctx, lan.Config{
 		Store: db, Router: w.router, CertificateFile: w.file("lan.pem"), Changed: topic("lan"),

@@ -51,6 +51,9 @@ type Config struct {
 	// GuestEdits switches previews off for a session. It is asked on every request to one, and must not call the
 	// Service.
 	GuestEdits func(ctx context.Context, session string) bool
+	// Commands, if not nil, lists the person's own running commands, whose servers count as an agent's do. It must not
+	// block.
+	Commands func() []session.Running
 }
 
 // Service keeps the servers of all sessions, and their previews.
@@ -65,6 +68,7 @@ type Service struct {
 	mu      sync.Mutex
 	finder  *finder
 	watched []watched
+	looked  []watched       // watched and the commands, at the last look
 	stale   <-chan struct{} // closed once watched may be out of date
 	found   map[place]*server
 	problem *agents.Problem

@@ -15,14 +15,14 @@ import (
 // restartGrace is how long a choice waits for its server, which a file watcher may be starting again.
 const restartGrace = 15 * time.Second
 
-// Run looks for servers while an agent runs or a choice stands, and otherwise only waits for the log. It closes every
-// preview when ctx ends.
+// Run looks for servers while an agent or a command runs or a choice stands, and otherwise only waits for the log. It
+// closes every preview when ctx ends.
 func (s *Service) Run(ctx context.Context) {
 	defer s.stop()
 	for ctx.Err() == nil {
 		s.mu.Lock()
 		s.refresh(ctx)
-		stale, busy := s.stale, len(s.watched) > 0 || len(s.choices) > 0 || s.problem != nil
+		stale, busy := s.stale, len(s.looked) > 0 || len(s.choices) > 0 || s.problem != nil
 		s.mu.Unlock()
 		var again <-chan time.Time
 		if busy {
@@ -55,8 +55,14 @@ func (s *Service) stop() {
 func (s *Service) refresh(ctx context.Context) {
 	s.found, s.problem = nil, nil
 	err := s.readSessions(ctx)
-	if err == nil && len(s.watched) > 0 {
-		s.found, err = s.finder.find(ctx, s.watched)
+	s.looked = slices.Clip(s.watched)
+	if s.config.Commands != nil {
+		for _, r := range s.config.Commands() {
+			s.looked = append(s.looked, watched{r.Session.ID, projectFolders(r.Session.Spec.Folders()), r.Family, true})
+		}
+	}
+	if err == nil && len(s.looked) > 0 {
+		s.found, err = s.finder.find(ctx, s.looked)
 	}
 	if ctx.Err() != nil {
 		return
@@ -153,7 +159,7 @@ func (s *Service) show(ctx context.Context) {
 		}
 	}
 	if s.problem != nil {
-		for _, w := range s.watched {
+		for _, w := range s.looked {
 			shown[w.id] = SessionServers{Problem: s.problem}
 		}
 	}

@@ -89,6 +89,7 @@ func TestAWorkLinkSwitchesOffWhatRunsItsFiles(t *testing.T) {
 			t.Error("the preview is open")
 		}
 		wantCode(t, r.Do("PUT", r.Path+"/previews/"+r.port, object{"state": "published"}), "guest_can_edit")
+		wantCode(t, r.Do("POST", r.Path+"/commands", object{"command": "true"}), "guest_can_edit")
 		perchtest.Await(t, "the loop to end", func() bool { return len(r.State().Spec.Rules) == 0 })
 		if l := r.loop(); l.Reason != loop.ByFailure || !strings.Contains(l.Detail, "a guest can edit") ||
 			r.previews().Blocked == nil {

@@ -29,6 +29,11 @@ func PrintJSON(cmd *cobra.Command, value any) error {
 	return err
 }
 
+// ExitStatus ends the process with that status, and says nothing more.
+type ExitStatus int
+
+func (s ExitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 // Say prints one line.
 func Say(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, Printable(fmt.Sprintf(format, args...)))

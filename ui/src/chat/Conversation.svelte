@@ -64,7 +64,7 @@
     <Empty title="Not on this device yet"><p>The conversation loads when {machine.name} is back.</p></Empty>
   {:else if log.ready && blank && !log.hasOlder}
     <Empty icon={MessageSquare} title="Ready in {baseName(session.spec.dir)}">
-      <p>Say what you want done. Type / for a command, or @ for a file.</p>
+      <p>Say what you want done. Type / for a command, @ for a file, or ! for the shell.</p>
     </Empty>
   {/if}
   {#if starting}<PromptBubble prompt={starting} />{/if}

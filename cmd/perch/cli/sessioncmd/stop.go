@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/agents"
+	"perch/agents/commands"
 	"perch/agents/session"
 	"perch/cmd/perch/cli"
 	"perch/node"
@@ -20,7 +21,7 @@ func (g Commands) Stop() *cobra.Command {
 		Short: "End a session's turn and clear its queue, or end every agent", Args: cli.Takes(0, 1),
 		ValidArgsFunction: g.CompleteSessions(false)}
 	all := cmd.Flags().Bool("all", false,
-		"end every agent's process and pause the queues; works with no server running")
+		"end every agent and command, and pause the queues; works with no server running")
 	asJSON := cli.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *all == (len(args) == 1) {
@@ -77,6 +78,6 @@ func stopAll(cmd *cobra.Command, g Commands) error {
 	}
 	defer lock.Close()
 	return g.WithoutServer(cmd.Context(), func(sessions *session.Manager, _ *store.Store) error {
-		return sessions.HaltAndClose(cmd.Context())
+		return errors.Join(sessions.HaltAndClose(cmd.Context()), commands.StopHeld(string(g.Data)))
 	})
 }

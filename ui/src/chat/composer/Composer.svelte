@@ -1,4 +1,6 @@
 <script lang="ts">
+  import { shortcutFor } from '$lib/features/registry'
+  import { attempt } from '$lib/ui/toast.svelte'
   import { untrack } from 'svelte'
   import type { Remote } from '../remote'
   import type { Session } from '../wire'
@@ -29,6 +31,21 @@
     catalogAccount = account
   })
 
+  const shortcut = $derived(shortcutFor(draft.text))
+  let taking = $state(false)
+
+  async function take() {
+    if (taking) return
+    const { text } = draft
+    taking = true
+    onsend()
+    await attempt(async () => {
+      await shortcut?.run(machine, session.id, text)
+      if (draft.text === text) draft.change({ text: '' })
+    })
+    taking = false
+  }
+
   function send() {
     machine.outbox.send(session.id, { ...draft.content, text: draft.text.trim() })
     draft.clear()
@@ -47,9 +64,23 @@
   focus="without touch"
   yolo={session.spec.mode === 'yolo'}
   warning={automatic.length && session.spec.mode !== 'plan' ? `All ${automatic.join(' and ')} run without asking` : ''}
-  onsend={send}
+  action={shortcut?.action}
+  busy={taking}
+  verbatim={!!shortcut}
+  onsend={shortcut ? take : send}
 >
+  {#snippet head()}
+    {#if shortcut}<p>{shortcut.hint}</p>{/if}
+  {/snippet}
   {#snippet choices()}
     <Choices {remote} {session} {catalog} />
   {/snippet}
 </PromptBox>
+
+<style>
+  p {
+    padding: var(--s2) var(--s4) 0;
+    color: var(--text-3);
+    font-size: var(--text-xs);
+  }
+</style>

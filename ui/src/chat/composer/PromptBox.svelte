@@ -20,7 +20,7 @@
     yolo?: boolean
     warning?: string
     /** The button's name. Only Start works with nothing written. */
-    action?: 'Send' | 'Start'
+    action?: string
     busy?: boolean
     onsend: () => void
     /** Above the text. */
@@ -81,7 +81,7 @@
       icon={ArrowUp}
       label={action}
       variant="primary"
-      disabled={action === 'Send' && draft.empty}
+      disabled={action !== 'Start' && draft.empty}
       {busy}
       onmousedown={(event) => event.preventDefault()}
       onclick={send}

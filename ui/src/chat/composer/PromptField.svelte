@@ -17,11 +17,13 @@
     findPaths: (query: string) => Promise<string[]>
     /** When it takes the focus as it appears. On a touch screen that raises the keyboard. */
     focus?: 'always' | 'without touch'
+    /** The text is code, which a keyboard must not correct. */
+    verbatim?: boolean
     onenter: () => void
     /** Drawn between the completions and the text. */
     children: Snippet
   }
-  const { draft, label, placeholder, commands, findPaths, focus, onenter, children }: Props = $props()
+  const { draft, label, placeholder, commands, findPaths, focus, verbatim, onenter, children }: Props = $props()
 
   const listId = $props.id()
   const touch = new MediaQuery('(pointer: coarse)')
@@ -29,7 +31,7 @@
   let suggestions: Suggestions
   let caret = $state<number>()
   let active = $state<string>()
-  const trigger = $derived(caret === undefined ? undefined : triggerAt(draft.text, caret))
+  const trigger = $derived(caret === undefined || verbatim ? undefined : triggerAt(draft.text, caret))
 
   $effect(() => {
     const wanted = untrack(() => focus === 'always' || (focus && !touch.current))
@@ -88,6 +90,7 @@
     aria-controls={active && listId}
     aria-activedescendant={active}
     {placeholder}
+    {...verbatim && { autocapitalize: 'off', autocorrect: 'off', spellcheck: false }}
     bind:this={field}
     bind:value={() => draft.text, (text) => draft.change({ text })}
     {onkeydown}

@@ -83,6 +83,16 @@ export interface Destination {
   place?: 'menu' | 'bar' | 'settings'
 }
 
+/** Takes some of what is written in a chat's composer, which then goes to no agent. */
+export interface Shortcut {
+  matches: (text: string) => boolean
+  /** The name of the Send button meanwhile. */
+  action: string
+  hint: string
+  /** The text stays in the composer if this fails. */
+  run: (machine: Machine, session: string, text: string) => Promise<unknown>
+}
+
 /** The default export of src/<feature>/feature.ts. That file is in the first load, so it imports all else lazily. */
 export interface Feature {
   /** By a path under /app/. Each `:name` part becomes a string prop, but `:machine` becomes the Machine. */
@@ -92,6 +102,7 @@ export interface Feature {
   slots?: { [Name in keyof Slots]?: FillerOf<Name>[] }
   /** Draws more kinds of events in a chat. */
   events?: Record<string, Loader<InSession & { event: Event }>>
+  shortcut?: Shortcut
   /** Runs once, after the first screen is drawn. */
   start?: () => unknown
 }

@@ -26,6 +26,10 @@ export function firstFiller<Name extends keyof Slots>(name: Name, props: Slots[N
   return fillers(name).find((filler: Filler<Slots[Name]>) => filler.when?.(props) ?? true)
 }
 
+export function shortcutFor(text: string) {
+  return features.find(({ shortcut }) => shortcut?.matches(text))?.shortcut
+}
+
 export function eventRenderer(kind: string) {
   return features.find((feature) => feature.events?.[kind])?.events?.[kind]
 }

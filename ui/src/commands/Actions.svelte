@@ -1,0 +1,59 @@
+<!-- The buttons under a command. -->
+<script lang="ts">
+  import Button from '$lib/ui/Button.svelte'
+  import { attempt, toast } from '$lib/ui/toast.svelte'
+  import { Failure } from '$lib/api/client'
+  import type { Snippet } from 'svelte'
+  import { enter, runCommand, stop, type Address, type Command } from './api'
+  import { Feed } from './feed.svelte'
+  import { report } from './words'
+
+  const { address, command, children }: { address: Address; command: Command; children: Snippet } = $props()
+  let busy = $state<string>()
+
+  async function sendToAgent() {
+    const all = new Feed(address, 'whole')
+    await all.refresh()
+    if (all.problem) throw new Failure(all.problem)
+    address.machine.outbox.send(address.id, { text: report(all.command ?? command, all.lines) })
+    toast('Sent to the agent.')
+  }
+
+  async function act(label: string, work: () => Promise<unknown>) {
+    busy = label
+    await attempt(work)
+    busy = undefined
+  }
+</script>
+
+{#snippet action(label: string, work: () => Promise<unknown>, name = label)}
+  <Button variant="ghost" aria-label={name} busy={busy === label} onclick={() => act(label, work)}>{label}</Button>
+{/snippet}
+
+<footer>
+  {#if !command.result}
+    {@render action('Stop', () => stop(address), 'Stop the command')}
+    {@render action('End input', () => enter(address, { end: true }))}
+  {:else if !command.owner}
+    {@render action('Run again', () => runCommand(address.machine, address.id, command.command))}
+  {/if}
+  {@render action('Send to agent', sendToAgent)}
+  <span></span>
+  {@render children()}
+</footer>
+
+<style>
+  footer {
+    display: flex;
+    flex-wrap: wrap;
+    padding-right: var(--s1);
+    border-top: 1px solid var(--line);
+  }
+  footer :global(.button:not(.round)) {
+    padding-inline: var(--s3);
+    font-size: var(--text-s);
+  }
+  span {
+    flex: 1;
+  }
+</style>
