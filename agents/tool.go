@@ -52,12 +52,19 @@ type ToolCalled struct {
 
 // ToolFinished is a call's result. A call that is stopped may never get one.
 type ToolFinished struct {
-	ID     string  `json:"id"`
-	Parent string  `json:"parent,omitempty"`
-	Failed bool    `json:"failed,omitempty" doc:"It failed or was denied."`
-	Output Text    `json:"output"`
-	Diffs  []Diff  `json:"diffs,omitempty" doc:"What it really changed."`
-	Images []Image `json:"images,omitempty"`
+	ID     string    `json:"id"`
+	Parent string    `json:"parent,omitempty"`
+	Failed bool      `json:"failed,omitempty" doc:"It failed or was denied."`
+	Output Text      `json:"output"`
+	Diffs  []Diff    `json:"diffs,omitempty" doc:"What it really changed."`
+	Images []Image   `json:"images,omitempty"`
+	Exit   *ToolExit `json:"exit,omitempty" doc:"Of a command that ran to its end, if the agent says how it ended."`
+}
+
+// ToolExit is how a command ended.
+type ToolExit struct {
+	Status int    `json:"status"`
+	Dir    string `json:"dir,omitempty" doc:"Where it started. Absent if that is not known."`
 }
 
 func (*ToolCalled) Kind() string   { return "tool_called" }

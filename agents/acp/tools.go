@@ -19,6 +19,7 @@ const maxFinished = 32
 type toolUpdate struct {
 	ToolCallID, Title, Kind, Status string
 	RawInput                        json.RawMessage
+	RawOutput                       json.RawMessage
 	Locations                       []struct{ Path string }
 	Content                         []toolContent
 }
@@ -197,6 +198,11 @@ func (c *conversation) finishCall(k *call, u toolUpdate, out agents.Output) {
 	}
 	if !result.Failed {
 		result.Diffs = k.Diffs
+	}
+	// The protocol has no exit status. OpenCode gives one here, and calls the command completed whatever it is.
+	exit := jsonrpc.Decode[struct{ Metadata struct{ Exit json.Number } }](u.RawOutput).Metadata.Exit
+	if status, err := exit.Int64(); err == nil && c.OpenCode != nil && k.Kind == agents.ToolExecute {
+		result.Exit = &agents.ToolExit{Status: int(status), Dir: cmp.Or(k.Dir, c.launch.Spec.Dir)}
 	}
 	for _, content := range u.Content {
 		if content.Content.Type == "image" {

@@ -107,6 +107,9 @@ type toolResult struct {
 		Lines                                  []string
 	}
 
+	Interrupted                                *bool
+	BackgroundTaskID, ReturnCodeInterpretation string
+
 	ID           string
 	Recurring    bool
 	Stopped      bool

@@ -106,6 +106,9 @@ func (c *conversation) lookedUp(r request, reply json.RawMessage, failed bool, o
 	switch {
 	case r.Subtype == getStatus:
 		ask.Call.Dir = c.shellFolder(reply)
+		if !failed {
+			c.placeCommand(*ask.Call)
+		}
 	case failed:
 		makePersonal(ask, "This version of Claude Code cannot say whether one of your rules or hooks asks about this.")
 	case r.Subtype == listRules:

@@ -85,6 +85,7 @@ func absolute(dir, path string) string {
 func (c *conversation) called(parent string, b block, out agents.Output) {
 	call := describe(b.Name, b.Input, c.dir())
 	call.ID, call.Parent = b.ID, parent
+	c.watchCommand(call)
 	c.noteFolderChange(call)
 	switch b.Name {
 	case "ExitPlanMode":
@@ -113,7 +114,9 @@ func (c *conversation) toolResults(parent string, frame messageFrame, out agents
 				finished.Images = append(finished.Images, agents.Image{MediaType: part.Source.MediaType, Data: data})
 			}
 		}
-		if call, watched := c.Watched[b.ToolUseID]; watched && !b.IsError {
+		if call, watched := c.Watched[b.ToolUseID]; call.Kind == agents.ToolExecute {
+			finished.Exit = exitOf(call, b, frame.Result)
+		} else if watched && !b.IsError {
 			input := as[arguments]([]byte(call.Input.Text))
 			c.trackWorktree(call, frame.Result, out)
 			c.trackTodos(call, input, frame.Result, out)

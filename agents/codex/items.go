@@ -21,6 +21,7 @@ type item struct {
 	}
 
 	Command, Cwd, AggregatedOutput string
+	ExitCode                       *int
 	Changes                        []change
 	Server, Tool, Query, Path      string
 	Arguments                      json.RawMessage

@@ -88,6 +88,9 @@ func (it item) call() (call agents.ToolCall, ok bool) {
 func (it item) result(call agents.ToolCall) *agents.ToolFinished {
 	result := &agents.ToolFinished{ID: it.ID, Parent: call.Parent, Failed: it.Status == "failed" ||
 		it.Status == "declined"}
+	if it.ExitCode != nil && *it.ExitCode >= 0 && it.Status != "declined" {
+		result.Exit = &agents.ToolExit{Status: *it.ExitCode, Dir: it.Cwd}
+	}
 	texts := []string{it.AggregatedOutput, it.Error.Message}
 	for _, content := range it.Result.Content {
 		texts = append(texts, content.Text)
