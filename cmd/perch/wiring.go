@@ -9,6 +9,8 @@ import (
 	"perch/agents/acp"
 	"perch/agents/changes"
 	"perch/agents/commands"
+	"perch/agents/comments"
+	"perch/agents/evidence"
 	"perch/agents/feature"
 	"perch/agents/files"
 	"perch/agents/history"
@@ -103,6 +105,9 @@ func (w *server) wire(ctx context.Context) {
 	use(w, changes.New(changes.Config{
 		Store: db, Sessions: sessions, Undo: undos, Worktrees: worktrees.List, Dir: w.dir(), Changed: topic("diff"),
 	}))
+	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Changed: topic("comments")}))
+	checks := use(w,
+		evidence.New(evidence.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: topic("check")}))
 
 	// Other ways in
 	shares := use(w, must(share.New(ctx, share.Config{
