@@ -43,8 +43,8 @@ func New(config Config) *Service {
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{
 		Routes: []feature.Route{
-			GetDiff.Handle(s.diff), GetFile.Handle(s.file), GetContent.Handle(s.content), GetOrigin.Handle(s.origin),
-			MarkViewed.Handle(s.markViewed), NoteLook.Handle(s.noteLook), Revert.Handle(s.revert),
+			feature.Serve(GetDiff, s.diff), GetFile.Handle(s.file), GetContent.Handle(s.content), GetOrigin.Handle(s.origin),
+			feature.Serve(MarkViewed, s.markViewed), NoteLook.Handle(s.noteLook), Revert.Handle(s.revert),
 		},
 		Events: []agents.Payload{&Reverted{}},
 	}

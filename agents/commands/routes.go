@@ -74,20 +74,20 @@ func (s *Service) Feature() feature.Feature {
 		Work:   []func(context.Context){s.Run},
 		Events: []agents.Payload{&CommandStarted{}, &CommandFinished{}},
 		Routes: []feature.Route{
-			RunCommand.Handle(func(ctx context.Context, in *RunRequest) (ShellCommand, error) {
+			feature.Serve(RunCommand, func(ctx context.Context, in *RunRequest) (ShellCommand, error) {
 				return s.Start(ctx, in.Caller(ctx), in.ID, Launch{Command: in.Body.Command, Plain: in.Body.Plain})
 			}),
-			ListCommands.Handle(func(ctx context.Context, in *feature.InSession) (CommandList, error) {
+			feature.Serve(ListCommands, func(ctx context.Context, in *feature.InSession) (CommandList, error) {
 				running, err := s.List(ctx, in.ID)
 				return CommandList{running}, err
 			}),
-			ReadCommand.Handle(func(ctx context.Context, in *ReadRequest) (CommandOutput, error) {
+			feature.Serve(ReadCommand, func(ctx context.Context, in *ReadRequest) (CommandOutput, error) {
 				return s.Read(ctx, in.ID, in.Command, in.Reading)
 			}),
-			EnterInput.Handle(func(ctx context.Context, in *EnterRequest) (feature.Nothing, error) {
+			feature.Serve(EnterInput, func(ctx context.Context, in *EnterRequest) (feature.Nothing, error) {
 				return nil, s.Enter(ctx, in.ID, in.Command, in.Body)
 			}),
-			StopCommand.Handle(func(ctx context.Context, in *InCommand) (feature.Nothing, error) {
+			feature.Serve(StopCommand, func(ctx context.Context, in *InCommand) (feature.Nothing, error) {
 				return nil, s.Stop(ctx, in.ID, in.Command)
 			}),
 		},

@@ -65,18 +65,18 @@ var ClearSent = feature.Endpoint[feature.InSession, CommentList]{
 // Feature plugs it into the server.
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{Routes: []feature.Route{
-		List.Handle(func(ctx context.Context, in *feature.InSession) (CommentList, error) { return s.List(ctx, in.ID) }),
-		Add.Handle(func(ctx context.Context, in *AddRequest) (CommentList, error) { return s.Add(ctx, in.ID, in.Body) }),
-		Edit.Handle(func(ctx context.Context, in *EditRequest) (CommentList, error) {
+		feature.Serve(List, func(ctx context.Context, in *feature.InSession) (CommentList, error) { return s.List(ctx, in.ID) }),
+		feature.Serve(Add, func(ctx context.Context, in *AddRequest) (CommentList, error) { return s.Add(ctx, in.ID, in.Body) }),
+		feature.Serve(Edit, func(ctx context.Context, in *EditRequest) (CommentList, error) {
 			return s.Edit(ctx, in.ID, in.Comment, in.Body.Text)
 		}),
-		Delete.Handle(func(ctx context.Context, in *InComment) (CommentList, error) {
+		feature.Serve(Delete, func(ctx context.Context, in *InComment) (CommentList, error) {
 			return s.Delete(ctx, in.ID, in.Comment)
 		}),
-		Send.Handle(func(ctx context.Context, in *SendRequest) (CommentList, error) {
+		feature.Serve(Send, func(ctx context.Context, in *SendRequest) (CommentList, error) {
 			return s.Send(ctx, agents.Caller{Actor: "owner", Name: auth.PrincipalOf(ctx).Device}, in.ID, in.Body)
 		}),
-		ClearSent.Handle(func(ctx context.Context, in *feature.InSession) (CommentList, error) {
+		feature.Serve(ClearSent, func(ctx context.Context, in *feature.InSession) (CommentList, error) {
 			return s.ClearSent(ctx, in.ID)
 		}),
 	}}

@@ -33,13 +33,13 @@ var ListRuns = feature.Endpoint[feature.InSession, CommandRuns]{
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{
 		Routes: []feature.Route{
-			GetCheck.Handle(func(ctx context.Context, in *feature.InSession) (CheckStatus, error) {
+			feature.Serve(GetCheck, func(ctx context.Context, in *feature.InSession) (CheckStatus, error) {
 				return s.Check(ctx, in.ID)
 			}),
-			SetCheck.Handle(func(ctx context.Context, in *SetCheckRequest) (CheckStatus, error) {
+			feature.Serve(SetCheck, func(ctx context.Context, in *SetCheckRequest) (CheckStatus, error) {
 				return s.SetCheck(ctx, in.ID, in.Body.Command)
 			}),
-			ListRuns.Handle(func(ctx context.Context, in *feature.InSession) (CommandRuns, error) {
+			feature.Serve(ListRuns, func(ctx context.Context, in *feature.InSession) (CommandRuns, error) {
 				return s.Runs(ctx, in.ID)
 			}),
 		},

@@ -57,8 +57,8 @@ var (
 // Feature has the routes.
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{Routes: []feature.Route{
-		List.Handle(s.list), View.Handle(s.view), Content.Handle(s.download), Find.Handle(s.find),
-		Search.Handle(s.search), Save.Handle(s.save), withOptionalBody(Upload.Handle(s.upload)),
+		feature.Serve(List, s.list), View.Handle(s.view), Content.Handle(s.download), Find.Handle(s.find),
+		feature.Serve(Search, s.search), Save.Handle(s.save), withOptionalBody(Upload.Handle(s.upload)),
 	}}
 }
 

@@ -96,7 +96,6 @@ func (w *server) wire(ctx context.Context) {
 
 	// Checkouts
 	use(w, files.New(sessions, w.dir(), topic("files")))
-	changes := use(w,
 	undos := use(w,
 		must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed})))
 	worktrees := use(w, worktree.New(worktree.Config{
@@ -117,7 +116,7 @@ func (w *server) wire(ctx context.Context) {
 	})))
 	shellCommands := use(w, must(commands.New(ctx, commands.Config{
 		Store: db, Sessions: sessions, Dir: w.dir(), Launcher: launcher, Environ: environ, HoldFor: w.flags.HoldFor,
-		GuestEdits: shares.GuestEdits, Ending: errInterrupt, Changed: w.topics.Changed,
+		GuestEdits: shares.GuestEdits, Tree: checks.Tree, Ending: errInterrupt, Changed: w.topics.Changed,
 	})))
 	use(w, must(preview.Open(ctx, w.Drivers, preview.Config{
 		Store: db, Sessions: sessions, Tailnet: tailnet, GuestEdits: shares.GuestEdits, Changed: topic("previews"),

@@ -103,33 +103,4 @@
     font: 0.8125rem/1.55 var(--mono);
     tab-size: 2;
   }
-  [data-scope='comment'],
-  [data-scope='quote'],
-  [data-scope='meta'] {
-    color: var(--text-3);
-  }
-  [data-scope='keyword'],
-  [data-scope='name'],
-  [data-scope='selector-tag'],
-  [data-scope='section'] {
-    color: var(--code-keyword);
-  }
-  [data-scope='string'],
-  [data-scope='regexp'],
-  [data-scope='addition'] {
-    color: var(--code-string);
-  }
-  [data-scope='number'],
-  [data-scope='literal'],
-  [data-scope='type'],
-  [data-scope='built_in'],
-  [data-scope='deletion'] {
-    color: var(--code-value);
-  }
-  [data-scope='title'],
-  [data-scope='attr'],
-  [data-scope='attribute'],
-  [data-scope='variable'] {
-    color: var(--code-name);
-  }
 </style>
