@@ -43,8 +43,9 @@ func New(config Config) *Service {
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{
 		Routes: []feature.Route{
-			feature.Serve(GetDiff, s.diff), GetFile.Handle(s.file), GetContent.Handle(s.content), GetOrigin.Handle(s.origin),
-			feature.Serve(MarkViewed, s.markViewed), NoteLook.Handle(s.noteLook), Revert.Handle(s.revert),
+			feature.Serve(GetDiff, s.diff), feature.Serve(GetFile, s.file), feature.Serve(GetContent, s.content),
+			feature.Serve(GetOrigin, s.origin), feature.Serve(MarkViewed, s.markViewed),
+			feature.Serve(NoteLook, s.noteLook), feature.Serve(Revert, s.revert),
 		},
 		Events: []agents.Payload{&Reverted{}},
 	}

@@ -57,8 +57,9 @@ var (
 // Feature has the routes.
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{Routes: []feature.Route{
-		feature.Serve(List, s.list), View.Handle(s.view), Content.Handle(s.download), Find.Handle(s.find),
-		feature.Serve(Search, s.search), Save.Handle(s.save), withOptionalBody(Upload.Handle(s.upload)),
+		feature.Serve(List, s.list), feature.Serve(View, s.view), feature.Serve(Content, s.download),
+		feature.Serve(Find, s.find), feature.Serve(Search, s.search), feature.Serve(Save, s.save),
+		withOptionalBody(feature.Serve(Upload, s.upload)),
 	}}
 }
 

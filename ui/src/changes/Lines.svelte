@@ -91,8 +91,8 @@
         {:else}
           <Code line={row} {highlight} selected={chosen.has(row)} />
           {#if row.key === last || pinned.has(row.key)}
-            {@const here = row.key === last ? selection : undefined}
-            {@const place = { path, side: row.type === 'removed' ? 'old' : 'new', line: row.number } as const}
+            {const here = $derived(row.key === last ? selection : undefined)}
+            {const place = $derived({ path, side: row.type === 'removed' ? 'old' : 'new', line: row.number } as const)}
             {#if here}<Selected {view} {file} selection={here} />{/if}
             <Slot
               name="underLine"

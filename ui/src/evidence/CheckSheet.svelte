@@ -33,7 +33,7 @@
 
 <Sheet open title="The project's check" {onclose}>
   {#if known && check.run}
-    {@const { by, started_at, status: exit } = check.run}
+    {const { by, started_at, status: exit } = $derived(check.run)}
     <div>
       <strong>{check.summary}</strong>
       <p>

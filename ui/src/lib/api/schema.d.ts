@@ -1078,6 +1078,282 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say how the project's check stands on the files as they are */
+        get: operations["getCheck"];
+        /** Set the check of the session's repository or folder */
+        put: operations["setCheck"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the shell commands that are running */
+        get: operations["listCommands"];
+        put?: never;
+        /** Run a shell command in the session's folder */
+        post: operations["runCommand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/commands/{command}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a shell command, with a piece of its output */
+        get: operations["readCommand"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/commands/{command}/input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a shell command a line of input */
+        post: operations["enterCommandInput"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/commands/{command}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a shell command, and all that it started */
+        post: operations["stopCommand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the comments on lines, and what has become of those lines */
+        get: operations["listComments"];
+        put?: never;
+        /** Comment on lines of a file */
+        post: operations["addComment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/comments/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete the comments that have been sent */
+        post: operations["clearSentComments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/comments/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send the drafts to the agent as one prompt */
+        post: operations["sendComments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/comments/{comment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change a comment, which makes a sent one a draft again */
+        put: operations["editComment"];
+        post?: never;
+        /** Delete a comment */
+        delete: operations["deleteComment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare a session's files with an earlier state */
+        get: operations["getDiff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one side of a compared file */
+        get: operations["getDiffContent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare one file */
+        get: operations["getDiffFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff/looks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Note that the files have been looked at as they are now */
+        post: operations["noteLook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff/origin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find the turn that wrote or removed a line */
+        get: operations["getLineOrigin"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff/revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Revert a hunk or a file, which makes a change that can be undone */
+        post: operations["revertDiff"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/diff/viewed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Mark a file as viewed, until it changes */
+        put: operations["markViewed"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/events": {
         parameters: {
             query?: never;
@@ -1087,6 +1363,126 @@ export interface paths {
         };
         /** Read a page of events; by default the last turns */
         get: operations["listEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/evidence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the person's and the agent's last commands, with the files that each ran on */
+        get: operations["listEvidence"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List one of a session's folders, or a folder in one */
+        get: operations["listFiles"];
+        put?: never;
+        /** Put a new file into a folder */
+        post: operations["uploadFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/files/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file, or a range of its bytes */
+        get: operations["downloadFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/files/find": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find files by some letters of their paths */
+        get: operations["findFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/files/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find text in the files that are not ignored */
+        get: operations["searchFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/files/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace a file's text, unless it has changed since it was read */
+        put: operations["saveFile"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/files/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe a file, with its text or a part of that */
+        get: operations["viewFile"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1976,6 +2372,32 @@ export interface components {
             title?: string;
             workspace?: string;
         };
+        CheckCommand: {
+            /** @description Empty for none. */
+            command: string;
+        };
+        CheckStatus: {
+            /**
+             * Format: int64
+             * @description How many files differ from those that it ran on, if that is known.
+             */
+            changed?: number;
+            /** @description Empty until it is set. */
+            command: string;
+            /** @description The first 50 of them, or of those that were written while it ran. */
+            paths?: string[];
+            /** @description Why it is unknown. */
+            reason?: string;
+            /** @description Its last run in this session. */
+            run?: components["schemas"]["CommandRun"];
+            /**
+             * @description stale: it succeeded on other files.
+             * @enum {string}
+             */
+            state: "unset" | "not_run" | "running" | "passed" | "failed" | "stale" | "unknown";
+            /** @description The state in a few words. */
+            summary: string;
+        };
         CheckoutChanged: {
             branch?: string;
             /** @description The root of the repository's main checkout. */
@@ -2003,6 +2425,131 @@ export interface components {
             sessions?: string[];
             /** @enum {string} */
             type: "list" | "open" | "close" | "visible" | "ping";
+        };
+        CommandFinished: {
+            command: string;
+            dir: string;
+            id: string;
+            /** @description The feature that ran it. Absent for one that the person typed. */
+            owner?: string;
+            /** @description It has pipes instead of a terminal. */
+            plain?: boolean;
+            /** @description Absent while it runs. */
+            result?: components["schemas"]["CommandResult"];
+            /** Format: date-time */
+            started_at: string;
+            /** @description What the folder held as it started. Absent if that is unknown. */
+            tree?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started.
+             */
+            turn: number;
+        };
+        CommandInput: {
+            /** @description Send no line, and end the input as Ctrl-D does. */
+            end?: boolean;
+            /** @description Without its line end. At a terminal, one line of at most 1,000 bytes. */
+            line?: string;
+        };
+        CommandList: {
+            /** @description Oldest first. */
+            commands: components["schemas"]["ShellCommand"][];
+        };
+        CommandOutput: {
+            command: components["schemas"]["ShellCommand"];
+            /** @description As printed, so it may begin or end within a character. */
+            data?: string;
+            /**
+             * Format: int64
+             * @description The offset of data. It is past the one asked for if bytes were left out.
+             */
+            from: number;
+            /** @description The command hides what is typed, as for a password. */
+            secret?: boolean;
+            /**
+             * Format: int64
+             * @description The bytes printed so far. It is final if the command has its result.
+             */
+            size: number;
+        };
+        CommandResult: {
+            /**
+             * Format: date-time
+             * @description When perch learned of the end.
+             */
+            ended_at: string;
+            /** @enum {string} */
+            outcome: "exited" | "stopped" | "lost";
+            output: components["schemas"]["KeptOutput"];
+            /** @description Why it was lost, or why perch stopped it unasked. */
+            problem?: components["schemas"]["Problem"];
+            /**
+             * Format: int64
+             * @description As a shell gives it, so 128 and the number for a signal. Absent if unknown.
+             */
+            status?: number;
+            /** @description What the folder held by then. */
+            tree?: string;
+        };
+        CommandRun: {
+            /** @enum {string} */
+            by: "person" | "agent";
+            command: string;
+            /** @description Where it started, if that is known. */
+            dir?: string;
+            /** Format: date-time */
+            ended_at?: string;
+            /** @description Of the person's command, or of the agent's tool call. */
+            id: string;
+            running?: boolean;
+            /** Format: date-time */
+            started_at: string;
+            /**
+             * Format: int64
+             * @description Its exit status, if it ran to its end and that is known.
+             */
+            status?: number;
+            tree_after?: string;
+            /** @description Names the files' content, and after a dot, when each was written. Absent if not known. */
+            tree_before?: string;
+            /** Format: int64 */
+            turn: number;
+        };
+        CommandRuns: {
+            runs: components["schemas"]["CommandRun"][];
+        };
+        CommandStarted: {
+            command: string;
+            dir: string;
+            id: string;
+            /** @description The feature that ran it. Absent for one that the person typed. */
+            owner?: string;
+            /** @description It has pipes instead of a terminal. */
+            plain?: boolean;
+            /** @description Absent while it runs. */
+            result?: components["schemas"]["CommandResult"];
+            /** Format: date-time */
+            started_at: string;
+            /** @description What the folder held as it started. Absent if that is unknown. */
+            tree?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started.
+             */
+            turn: number;
+        };
+        CommentBatch: {
+            /** @description The drafts to send. By default, all. */
+            ids?: string[];
+            /** @description More for the agent, after the comments. */
+            note?: string;
+        };
+        CommentList: {
+            comments: components["schemas"]["LineComment"][];
+        };
+        CommentText: {
+            text: string;
         };
         Compacted: {
             /**
@@ -2166,6 +2713,93 @@ export interface components {
              */
             removed: number;
         };
+        DiffFile: {
+            /** Format: int64 */
+            added: number;
+            /** @enum {string} */
+            change: "add" | "delete" | "modify" | "rename";
+            /** @description Every line on both sides ends so. */
+            crlf?: boolean;
+            /** @description The new side is the file as it is on disk. */
+            current: boolean;
+            /**
+             * @description Why it starts folded.
+             * @enum {string}
+             */
+            fold?: "generated" | "huge";
+            /** @description A list has them only for its first files, unless all is set. */
+            hunks?: components["schemas"]["DiffHunk"][];
+            /**
+             * @description Only text has hunks. The remarks say what other is.
+             * @enum {string}
+             */
+            kind: "text" | "picture" | "binary" | "other";
+            /**
+             * Format: int64
+             * @description Of the new side.
+             */
+            lines?: number;
+            /** @description Why it cannot be reverted. */
+            locked?: string;
+            mode?: string;
+            /** @description As git writes it, if the file is added, deleted or of another mode. */
+            old_mode?: string;
+            /** @description What a renamed file was called. */
+            old_path?: string;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            old_size?: number;
+            /** @description Relative to the session's folder, or absolute in an added one. */
+            path: string;
+            remarks?: string[];
+            /** Format: int64 */
+            removed: number;
+            /** Format: int64 */
+            size?: number;
+            /** @description Names exactly this difference, in any scope. */
+            version: string;
+            viewed?: boolean;
+        };
+        DiffHunk: {
+            /** @description The nearest line above that is not indented. */
+            heading?: string;
+            /** Format: int64 */
+            new_lines: number;
+            /** Format: int64 */
+            new_start: number;
+            /** Format: int64 */
+            old_lines: number;
+            /**
+             * Format: int64
+             * @description Counts from 1. With no lines, it is the line that they would precede.
+             */
+            old_start: number;
+            /** @description Its lines as in a unified diff. */
+            text: string;
+        };
+        DiffSet: {
+            /** @description In the scope branch, the branch that this one left. */
+            base?: string;
+            files: components["schemas"]["DiffFile"][];
+            /**
+             * Format: int64
+             * @description Files over the limit, which were not compared.
+             */
+            more?: number;
+            /** @description Without one, uncommitted and branch both mean the files that turns have changed. */
+            repository: boolean;
+            scope: string;
+            /**
+             * Format: int64
+             * @description In the scope turn, which one.
+             */
+            turn?: number;
+            /** @description Those that changed files and are still kept, the oldest first. */
+            turns: number[];
+        };
+        Download: Record<string, never>;
         Error: {
             /** @description A stable name for programs. New codes may appear. */
             code: string;
@@ -3020,6 +3654,87 @@ export interface components {
              * @description The latest turn that had started; 0 before the first.
              */
             turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["Reverted"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "file_reverted";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["CommandStarted"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "command_started";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["CommandFinished"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "command_finished";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
         };
         EventsFrame: {
             events?: components["schemas"]["Event"][];
@@ -3049,10 +3764,82 @@ export interface components {
             /** @enum {string} */
             type: "string" | "number" | "integer" | "boolean" | "array";
         };
+        FileEdit: {
+            path: string;
+            /** @description It gets the file's byte order mark, and its line ends unless those are mixed. */
+            text: string;
+            /** @description The version that was read. */
+            version: string;
+        };
+        FileEntry: {
+            /** @description Also set on a symlink to a folder that the session can reach. */
+            folder?: boolean;
+            link?: boolean;
+            name: string;
+            /** Format: int64 */
+            size?: number;
+        };
+        FileListing: {
+            entries: components["schemas"]["FileEntry"][];
+            /**
+             * Format: int64
+             * @description How many entries are left out.
+             */
+            more?: number;
+            path: string;
+        };
+        FileMatches: {
+            /** @description There are too many files to look at them all. */
+            partial?: boolean;
+            paths: string[];
+            /** @description The folders are being read again. Ask again for what that finds. */
+            stale?: boolean;
+        };
+        FilePart: {
+            /**
+             * Format: int64
+             * @description Absent far into a file, unless a line was asked for.
+             */
+            first_line?: number;
+            /** Format: int64 */
+            from: number;
+            /**
+             * Format: int64
+             * @description The byte after its last.
+             */
+            to: number;
+        };
         FileRemark: {
             /** @description Absolute. Empty in a last entry that counts those which are not listed. */
             path: string;
             reason: string;
+        };
+        FileView: {
+            /** @description The files that a guessed path may mean. */
+            choices?: string[];
+            /**
+             * @description With other, each byte that is not UTF-8 is read as Windows-1252.
+             * @enum {string}
+             */
+            encoding?: "utf-8" | "utf-8-bom" | "utf-16" | "other";
+            /**
+             * @description The text of a binary file is its first bytes in hex.
+             * @enum {string}
+             */
+            kind: "text" | "picture" | "binary" | "folder" | "choice";
+            /** @enum {string} */
+            line_ends?: "lf" | "crlf" | "mixed";
+            /** @description Set if the text is not the whole file. */
+            part?: components["schemas"]["FilePart"];
+            /** @description With symlinks resolved. It is relative if it lies in the working folder. */
+            path: string;
+            /** @description Why a text cannot be edited. */
+            read_only?: string;
+            /** Format: int64 */
+            size: number;
+            /** @description Without a byte order mark. If line_ends is crlf, its lines end in LF alone. */
+            text?: string;
+            version?: string;
         };
         FilesChanged: {
             /** @description What else changed meanwhile. An undo leaves it alone unless asked. */
@@ -3315,6 +4102,24 @@ export interface components {
             kind: "daily" | "schema" | "replaced";
             name: string;
         };
+        KeptOutput: {
+            blob?: string;
+            /**
+             * Format: int64
+             * @description How many of the blob's bytes are the beginning.
+             */
+            head: number;
+            /**
+             * Format: int64
+             * @description The bytes that the command printed.
+             */
+            size: number;
+            /**
+             * Format: int64
+             * @description The offset in the output at which the rest of the blob begins.
+             */
+            tail_from: number;
+        };
         KeptPicture: {
             /** @description Absent if the session's folders held no such picture. */
             blob?: string;
@@ -3390,6 +4195,56 @@ export interface components {
             /** @description The one family of models that is refused, while the account is not spent. */
             spent_model?: string;
             windows?: components["schemas"]["QuotaWindow"][];
+        };
+        LineComment: {
+            /** Format: date-time */
+            created_at: string;
+            /** Format: int64 */
+            end_line: number;
+            /** @description The file has changed, here or elsewhere. */
+            file_changed?: boolean;
+            id: string;
+            /**
+             * Format: int64
+             * @description Where its lines, or what replaced them, are now.
+             */
+            line: number;
+            /**
+             * @description Since it was sent, or for a draft, written. gone: the file is. unknown: the file cannot be read.
+             * @enum {string}
+             */
+            lines: "same" | "changed" | "gone" | "unknown";
+            /** @description What stands in the place of changed lines. */
+            now?: string[];
+            /**
+             * Format: int64
+             * @description Set if they are removed lines: the last one's number in the old file.
+             */
+            old_line?: number;
+            /** @description Relative to the working folder, or else absolute. */
+            path: string;
+            /** @description The prompt that it went in. */
+            prompt?: string;
+            /** @description The lines that it was written about. A long quote is shortened. */
+            quote: string[];
+            /**
+             * @description withdrawn: its prompt was taken off the queue.
+             * @enum {string}
+             */
+            state: "draft" | "queued" | "sent" | "withdrawn";
+            text: string;
+        };
+        LineOrigin: {
+            /**
+             * Format: int64
+             * @description The turn's first event.
+             */
+            seq?: number;
+            /**
+             * Format: int64
+             * @description Absent if no turn that is still kept did.
+             */
+            turn?: number;
         };
         Link: {
             url: string;
@@ -3616,6 +4471,33 @@ export interface components {
             name: string;
             /** @description Also start this way of signing in, and keep the account only if it succeeds. */
             sign_in?: string;
+        };
+        NewCommand: {
+            /** @description For the person's shell. At most 16 KiB. */
+            command: string;
+            /** @description Give it pipes instead of a terminal, so that most programs print no colour and ask nothing. */
+            plain?: boolean;
+        };
+        NewComment: {
+            /**
+             * Format: int64
+             * @description With removed: the line that now stands in their place.
+             */
+            at?: number;
+            /**
+             * Format: int64
+             * @description The last line of several.
+             */
+            end_line?: number;
+            /** Format: int64 */
+            line: number;
+            /** @description Absolute, or relative to the working folder. */
+            path: string;
+            /** @description The lines as they were read. They are looked for if the file has changed since. By default, the file's. */
+            quote?: string[];
+            /** @description They are removed lines, numbered as in the old file. It needs quote. */
+            removed?: boolean;
+            text: string;
         };
         NewFolder: {
             path: string;
@@ -4018,6 +4900,28 @@ export interface components {
             /** Format: int64 */
             max_attempts?: number;
         };
+        RevertRequest: {
+            /**
+             * Format: int64
+             * @description Counts from 1. Without it, the whole file.
+             */
+            hunk?: number;
+            /** @description The file's. The revert is refused if it now has another. */
+            version: string;
+        };
+        Reverted: {
+            /**
+             * Format: int64
+             * @description Undoing this change reverses the revert.
+             */
+            change: number;
+            /**
+             * Format: int64
+             * @description Where the hunk began. Absent for a whole file.
+             */
+            line?: number;
+            path: string;
+        };
         Review: {
             /** @description The branch that it started from, and merges into. */
             base: string;
@@ -4065,6 +4969,10 @@ export interface components {
             inside?: boolean;
             kind?: string;
             owner: string;
+        };
+        SavedFile: {
+            path: string;
+            version: string;
         };
         Schedule: {
             /** @description An existing session is switched to it, as to mode and model. */
@@ -4317,6 +5225,26 @@ export interface components {
             problem?: components["schemas"]["Problem"];
             share?: components["schemas"]["Share"];
         };
+        ShellCommand: {
+            command: string;
+            dir: string;
+            id: string;
+            /** @description The feature that ran it. Absent for one that the person typed. */
+            owner?: string;
+            /** @description It has pipes instead of a terminal. */
+            plain?: boolean;
+            /** @description Absent while it runs. */
+            result?: components["schemas"]["CommandResult"];
+            /** Format: date-time */
+            started_at: string;
+            /** @description What the folder held as it started. Absent if that is unknown. */
+            tree?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started.
+             */
+            turn: number;
+        };
         SignInChoice: {
             /** @description One of the account's methods; its first by default. */
             method?: string;
@@ -4495,6 +5423,28 @@ export interface components {
             /** @description The whole text, or its beginning when blob is set. */
             text: string;
         };
+        TextMatch: {
+            after: string;
+            before: string;
+            /** Format: int64 */
+            line: number;
+            path: string;
+            text: string;
+        };
+        TextMatches: {
+            matches: components["schemas"]["TextMatch"][];
+            /** @description There may be more matches than these. */
+            more?: boolean;
+            /** @description There are too many files to look at them all. */
+            partial?: boolean;
+            /**
+             * Format: int64
+             * @description Text files that were not searched because they are over 4 MiB.
+             */
+            skipped?: number;
+            /** @description The folders are being read again. Ask again for what that finds. */
+            stale?: boolean;
+        };
         Todo: {
             /** @enum {string} */
             status: "pending" | "active" | "done";
@@ -4530,9 +5480,17 @@ export interface components {
         ToolCalled: {
             call: components["schemas"]["ToolCall"];
         };
+        ToolExit: {
+            /** @description Where it started. Absent if that is not known. */
+            dir?: string;
+            /** Format: int64 */
+            status: number;
+        };
         ToolFinished: {
             /** @description What it really changed. */
             diffs?: components["schemas"]["Diff"][];
+            /** @description Of a command that ran to its end, if the agent says how it ended. */
+            exit?: components["schemas"]["ToolExit"];
             /** @description It failed or was denied. */
             failed?: boolean;
             id: string;
@@ -4700,6 +5658,11 @@ export interface components {
              * @description Those of the total that have no known price.
              */
             unpriced_tokens: number;
+        };
+        ViewedMark: {
+            /** @description The file's. */
+            version: string;
+            viewed: boolean;
         };
         VoiceSettings: {
             /** @enum {string} */
@@ -7369,6 +8332,719 @@ export interface operations {
             };
         };
     };
+    getCheck: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setCheck: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckCommand"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listCommands: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runCommand: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCommand"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShellCommand"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    readCommand: {
+        parameters: {
+            query?: {
+                /** @description An offset in bytes. */
+                from?: number;
+                limit?: number;
+                /** @description Skip ahead as far as it takes to reach the end within the limit. */
+                end?: boolean;
+                /** @description Wait some seconds for more, if there is none yet and the command runs. */
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+                command: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandOutput"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    enterCommandInput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                command: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommandInput"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopCommand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                command: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listComments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addComment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    clearSentComments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendComments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentBatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    editComment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentText"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteComment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDiff: {
+        parameters: {
+            query?: {
+                scope?: "uncommitted" | "branch" | "turn" | "unseen";
+                /** @description For the scope turn. By default the last that changed files. */
+                turn?: number;
+                /** @description For the scope unseen: since the look before the last, for a client that has just noted its own. */
+                previous?: boolean;
+                /** @description Give every file its hunks. */
+                all?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffSet"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDiffContent: {
+        parameters: {
+            query: {
+                scope?: "uncommitted" | "branch" | "turn" | "unseen";
+                /** @description For the scope turn. By default the last that changed files. */
+                turn?: number;
+                /** @description For the scope unseen: since the look before the last, for a client that has just noted its own. */
+                previous?: boolean;
+                path: string;
+                /** @description Needed for a renamed file. */
+                old_path?: string;
+                version: string;
+                side?: "old" | "new";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    "Cache-Control"?: string;
+                    "Content-Disposition"?: string;
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDiffFile: {
+        parameters: {
+            query: {
+                scope?: "uncommitted" | "branch" | "turn" | "unseen";
+                /** @description For the scope turn. By default the last that changed files. */
+                turn?: number;
+                /** @description For the scope unseen: since the look before the last, for a client that has just noted its own. */
+                previous?: boolean;
+                path: string;
+                /** @description Needed for a renamed file. */
+                old_path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    noteLook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getLineOrigin: {
+        parameters: {
+            query: {
+                scope?: "uncommitted" | "branch" | "turn" | "unseen";
+                /** @description For the scope turn. By default the last that changed files. */
+                turn?: number;
+                /** @description For the scope unseen: since the look before the last, for a client that has just noted its own. */
+                previous?: boolean;
+                path: string;
+                /** @description Needed for a renamed file. */
+                old_path?: string;
+                version: string;
+                /** @description For a removed line, old asks which turn removed it. */
+                side?: "old" | "new";
+                line: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LineOrigin"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revertDiff: {
+        parameters: {
+            query: {
+                scope?: "uncommitted" | "branch" | "turn" | "unseen";
+                /** @description For the scope turn. By default the last that changed files. */
+                turn?: number;
+                /** @description For the scope unseen: since the look before the last, for a client that has just noted its own. */
+                previous?: boolean;
+                path: string;
+                /** @description Needed for a renamed file. */
+                old_path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevertRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reverted"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    markViewed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ViewedMark"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listEvents: {
         parameters: {
             query?: {
@@ -7394,6 +9070,290 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listEvidence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandRuns"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listFiles: {
+        parameters: {
+            query?: {
+                /** @description Absolute, or relative to the working folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileListing"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    uploadFile: {
+        parameters: {
+            query: {
+                /** @description By default the working folder. */
+                folder?: string;
+                /** @description If it is taken, a number is added. */
+                name: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    downloadFile: {
+        parameters: {
+            query?: {
+                /** @description Absolute, or relative to the working folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Download"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    findFiles: {
+        parameters: {
+            query: {
+                q: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileMatches"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    searchFiles: {
+        parameters: {
+            query: {
+                q: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TextMatches"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    viewFile: {
+        parameters: {
+            query: {
+                /** @description Absolute, or relative to the working folder. */
+                path: string;
+                /** @description If there is no such path, look for files whose paths end like it. */
+                guess?: boolean;
+                /** @description The part that holds this line. */
+                line?: number;
+                /** @description The part that begins at this byte. */
+                from?: number;
+                /** @description The part that ends before this byte. */
+                before?: number;
+                /** @description Leave out the text if this is still its version. */
+                known?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileView"];
                 };
             };
             /** @description Error */
