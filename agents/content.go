@@ -46,3 +46,11 @@ const (
 	MaxUploadBytes = 25 << 20
 	MaxQueued      = 100
 )
+
+// CheckUpload refuses a file over MaxUploadBytes.
+func CheckUpload(data []byte) error {
+	if len(data) > MaxUploadBytes {
+		return Problemf(CodeTooLarge, "The file is over the upload limit of 25 MiB.").WithRemedy("Send a smaller file.")
+	}
+	return nil
+}

@@ -23,9 +23,8 @@ const (
 
 // Upload stores a file for a later prompt. Storing the same bytes twice takes no more room.
 func (l *Log) Upload(ctx context.Context, id, name string, data []byte) (agents.Attachment, error) {
-	if len(data) > agents.MaxUploadBytes {
-		return agents.Attachment{}, agents.Problemf(agents.CodeTooLarge,
-			"The file is over the upload limit of 25 MiB.").WithRemedy("Send a smaller file.")
+	if err := agents.CheckUpload(data); err != nil {
+		return agents.Attachment{}, err
 	}
 	file := agents.Attachment{
 		Blob: store.Hash(data), Name: fileName(name), MediaType: http.DetectContentType(data), Size: int64(len(data)),

@@ -7,31 +7,24 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"perch/agents/feature"
 )
 
-// Download is a file's bytes, as a stream.
-type Download struct{ Body func(huma.Context) }
-
-func (Download) RawReply() {}
-
 // download gives every file the same type, so that no browser takes one for a page or a script.
-func (s *Service) download(ctx context.Context, in *PathRequest) (Download, error) {
+func (s *Service) download(ctx context.Context, in *PathRequest) (feature.Stream, error) {
 	_, at, err := s.locate(ctx, in.ID, in.Path)
 	if err != nil {
-		return Download{}, err
+		return nil, err
 	}
 	f, _, err := at.openFile()
 	if err != nil {
-		return Download{}, err
+		return nil, err
 	}
-	return Download{func(reply huma.Context) {
+	return func(w http.ResponseWriter, r *http.Request) {
 		defer f.Close()
-		r, w := humago.Unwrap(reply)
 		w.Header().Set("Content-Type", "application/octet-stream")
 		w.Header().Set("Content-Disposition",
 			mime.FormatMediaType("attachment", map[string]string{"filename": filepath.Base(at.rel)}))
 		http.ServeContent(w, r, "", time.Time{}, f)
-	}}, nil
+	}, nil
 }

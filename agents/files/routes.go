@@ -32,7 +32,7 @@ var (
 		Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}/files/view", ID: "viewFile",
 		Doc: "Describe a file, with its text or a part of that",
 	}
-	Content = feature.Endpoint[PathRequest, Download]{
+	Content = feature.Endpoint[PathRequest, feature.Stream]{
 		Permission: auth.Owner, Method: "GET", Path: "/sessions/{id}/files/content", ID: "downloadFile",
 		Doc: "Download a file, or a range of its bytes",
 	}
@@ -57,7 +57,7 @@ var (
 // Feature has the routes.
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{Routes: []feature.Route{
-		feature.Serve(List, s.list), feature.Serve(View, s.view), feature.Serve(Content, s.download),
+		feature.Serve(List, s.list), feature.Serve(View, s.view), feature.ServeStream(Content, s.download),
 		feature.Serve(Find, s.find), feature.Serve(Search, s.search), feature.Serve(Save, s.save),
 		withOptionalBody(feature.Serve(Upload, s.upload)),
 	}}

@@ -152,6 +152,9 @@ func (s *Service) upload(ctx context.Context, in *UploadRequest) (SavedFile, err
 		return SavedFile{}, agents.Problemf(agents.CodeInvalid, "%q is not a file's name.", in.Name).
 			WithRemedy("Give a name with no slash, and the folder apart from it.")
 	}
+	if err := agents.CheckUpload(in.RawBody); err != nil {
+		return SavedFile{}, err
+	}
 	reach, at, err := s.locate(ctx, in.ID, in.Folder)
 	if err != nil {
 		return SavedFile{}, err

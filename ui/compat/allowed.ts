@@ -2,6 +2,12 @@
 export const allowed: Record<string, string> = {
   'Notification.maxActions': 'It is read as 0, and notifications have no buttons.',
   '.createPolicy()': 'Svelte calls it only where there are trusted types.',
+  requestIdleCallback: 'CodeMirror uses a timer where there is none.',
+  cancelIdleCallback: 'It is only called after requestIdleCallback.',
+  '.timeRemaining()': 'It is only called on what requestIdleCallback gives.',
+  'navigator.scheduling': 'CodeMirror checks that it exists.',
+  'window.EditContext': 'CodeMirror checks that it exists.',
+  '.getComposedRanges()': 'CodeMirror checks that it exists.',
   'cursor: default': 'A touch screen has no cursor.',
   'cursor: pointer': 'A touch screen has no cursor.',
   'cursor: zoom-in': 'A touch screen has no cursor.',

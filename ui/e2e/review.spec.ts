@@ -64,7 +64,7 @@ async function review(browser: Browser, perch: Perch) {
     const onScreen = () =>
       find('.cm-line.marked', /const rate = 20/).evaluate((line) => {
         const { left, top, height } = line.getBoundingClientRect()
-        return line.contains(document.elementFromPoint(left + 20, top + height / 2))
+        return line.contains((line.getRootNode() as ShadowRoot).elementFromPoint(left + 20, top + height / 2))
       })
     await expect.poll(onScreen).toBe(true)
   })

@@ -11,7 +11,9 @@ function lastMatch(selector: string, pattern: string) {
   const named = (element: HTMLElement) =>
     [element.ariaLabel ?? '', element.innerText].some((text) => new RegExp(pattern).test(text.trim()))
   const drawn = (element: HTMLElement) => element.getClientRects().length > 0 || element.matches('[type=file]')
-  return [...document.querySelectorAll<HTMLElement>(selector)].findLast((element) => drawn(element) && named(element))
+  const roots = [document, ...[...document.querySelectorAll('*')].flatMap(({ shadowRoot }) => shadowRoot ?? [])]
+  const matches = roots.flatMap((root) => [...root.querySelectorAll<HTMLElement>(selector)])
+  return matches.findLast((element) => drawn(element) && named(element))
 }
 
 /** The driver reports no errors of a page, so the page keeps them, from the moment that it has loaded. */

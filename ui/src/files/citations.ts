@@ -15,9 +15,7 @@ const ENDINGS = new Set(
   `astro bash c cc cfg cjs clj conf cpp cs css csv dart diff erl ex exs gif go gradle graphql h hpp hs htm html ini ipynb
   java jpeg jpg js json jsonl jsx kt kts less lock log lua md mdx mjs mk ml mod mts nix patch pdf php pl plist png proto
   py rb rs rst scala scss sh sql sum svelte svg swift tf toml ts tsv tsx txt vue webp xml
-  yaml yml zig zip`.split(
-    /\s+/,
-  ),
+  yaml yml zig zip`.split(/\s+/),
 )
 const NAMES = /^((Make|Docker|Gem|Just)file|LICENSE|\.(env(\.\w+)?|\w+ignore|editorconfig|gitattributes))$/
 const LOOKALIKES = /^((Node|Next|Nuxt|Vue|Three|Chart)\.js|(console|Math|math|np|logger|this|self)\.\w+)$/

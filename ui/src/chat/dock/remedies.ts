@@ -21,7 +21,10 @@ export function remedies(session: Pick<Session, 'turn' | 'queue'>, pause: Proble
     ['continue', 'Continue'],
     ['retry', cut ? 'Send again' : 'Try again'],
   ]
-  return [...(cut || pause.code === 'hook_stopped' ? ways : ways.reverse()), ['queue', queued ? 'Skip to the queue' : 'Dismiss']]
+  return [
+    ...(cut || pause.code === 'hook_stopped' ? ways : ways.reverse()),
+    ['queue', queued ? 'Skip to the queue' : 'Dismiss'],
+  ]
 }
 
 /** Reports whether the conversation has outgrown the model's window. Agents pass on their vendor's words for that. */

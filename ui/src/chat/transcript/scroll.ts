@@ -16,8 +16,12 @@ export class ScrollKeeper {
   readonly #intent: Intent
   readonly #observer = new ResizeObserver(() => {
     this.#intent.changed()
-    this.restore()
+    this.#keepPlace()
+    // What is drawn in answer may resize the list, which must not happen inside the observer.
+    cancelAnimationFrame(this.#frame)
+    this.#frame = requestAnimationFrame(() => this.moved(this.#following))
   })
+  #frame = 0
 
   constructor(
     private readonly viewport: HTMLElement,
@@ -76,6 +80,11 @@ export class ScrollKeeper {
 
   /** Undoes what a change of size did to the position. */
   restore(): void {
+    this.#keepPlace()
+    this.moved(this.#following)
+  }
+
+  #keepPlace(): void {
     // A scroll whose event is still on its way counts first.
     if (this.#wentUp() && !this.#atEnd()) this.#following = false
     if (this.#following) {
@@ -87,10 +96,10 @@ export class ScrollKeeper {
       this.#following = this.#atEnd()
     }
     this.#mark()
-    this.moved(this.#following)
   }
 
   close(): void {
+    cancelAnimationFrame(this.#frame)
     this.#observer.disconnect()
     this.#intent.close()
   }

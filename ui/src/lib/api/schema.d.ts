@@ -2799,7 +2799,6 @@ export interface components {
             /** @description Those that changed files and are still kept, the oldest first. */
             turns: number[];
         };
-        Download: Record<string, never>;
         Error: {
             /** @description A stable name for programs. New codes may appear. */
             code: string;
@@ -9207,9 +9206,7 @@ export interface operations {
                 headers: {
                     [name: string]: unknown;
                 };
-                content: {
-                    "application/json": components["schemas"]["Download"];
-                };
+                content?: never;
             };
             /** @description Error */
             default: {
