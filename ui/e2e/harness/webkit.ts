@@ -16,6 +16,14 @@ function lastMatch(selector: string, pattern: string) {
   return matches.findLast((element) => drawn(element) && named(element))
 }
 
+/** The driver clicks where an element was a moment ago. */
+async function isStill(element: HTMLElement) {
+  const place = () => JSON.stringify(element.getBoundingClientRect())
+  const before = place()
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame)
+  return place() === before
+}
+
 /** The driver reports no errors of a page, so the page keeps them, from the moment that it has loaded. */
 function keepFaults() {
   const keep = (fault: unknown) => sessionStorage.setItem(`test:fault:${fault}`, '')
@@ -57,6 +65,7 @@ export async function startWebKit() {
         act(async (element, path) => {
           const held = await evaluate((element) => !!element.closest(':disabled, [aria-disabled=true]'), element)
           if (held) throw new Error(`${selector} named ${name} is disabled`)
+          if (!(await evaluate(isStill, element))) throw new Error(`${selector} named ${name} is still moving`)
           await command('POST', `${path}/click`)
         }),
       /** Presses keys, after what the field holds. A file input takes a path. */
