@@ -36,6 +36,8 @@ export function follow({ machine, id }: Remote, log: Log, error: (problem: Probl
       else log.append(events)
       if (state) log.current = true
       saving ??= setTimeout(save, SAVE_MS)
+      // People leave once they have the answer, and WebKit drops what a page stores as it is left.
+      if (events.some(({ kind }) => kind === 'turn_ended')) save()
     },
     delta(frame) {
       if (deltas.push(frame) === 1) requestAnimationFrame(draw)
