@@ -27,7 +27,8 @@ async function isStill(element: HTMLElement) {
 /** The driver reports no errors of a page, so the page keeps them, from the moment that it has loaded. */
 function keepFaults() {
   const keep = (fault: unknown) => sessionStorage.setItem(`test:fault:${fault}`, '')
-  addEventListener('error', ({ message }) => keep(message))
+  // WebKit also sends this notice when a size is already out of date as an observer is called. Nothing was thrown.
+  addEventListener('error', ({ message }) => message.startsWith('ResizeObserver loop') || keep(message))
   addEventListener('unhandledrejection', ({ reason }) => keep(reason))
   addEventListener('securitypolicyviolation', ({ violatedDirective }) => keep(violatedDirective))
 }
