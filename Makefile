@@ -4,12 +4,14 @@ CLIS := agents/agenttest/clis
 TOOLS := $(CURDIR)/.cache/bin
 LINTER_VERSION := v2.12.2
 LINTER := $(or $(shell command -v golangci-lint),$(TOOLS)/golangci-lint)
+GITEA := $(or $(shell command -v gitea),$(TOOLS)/gitea)
+export PATH := $(PATH):$(TOOLS)
 WITH_BINARY := PERCH_TEST_BIN=$(CURDIR)/bin/perch
 GO_BENCH := $(WITH_BINARY) go test -p 1 -run '^$$' -benchtime 1x -timeout 2h
 STAGE := $(CURDIR)/.ci/stage
 HELPERS := $(CURDIR)/.cache/helpers
 HELPER_PACKAGES := ./agents/agenttest/fake/cmd/fake-claude ./agents/agenttest/cmd/model \
-	./push/pushtest/cmd/pushservice ./ui/e2e/harness/tailnet
+	./push/pushtest/cmd/pushservice ./ui/e2e/harness/tailnet ./agents/forge/forgetest/cmd/forges
 WITH_HELPERS := $(WITH_BINARY) PERCH_TEST_HELPERS=$(HELPERS)
 
 # Tests spend much of their time waiting for other processes, so two packages share a core. The linter runs vet.
@@ -42,13 +44,13 @@ helpers: build
 test-race:
 	GORACE=atexit_sleep_ms=0 $(STAGE) race $(GO_TEST) -race -count 1 -timeout 10m $(RACE_PACKAGES)
 
-test-go: helpers $(CLIS)/node_modules ui/node_modules
+test-go: helpers $(CLIS)/node_modules ui/node_modules $(GITEA)
 	$(WITH_HELPERS) $(STAGE) go $(GO_TEST) -count 1 -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
 test-unit: ui/node_modules
 	cd ui && $(STAGE) unit npm run -s test
 
-test-browser: helpers $(CLIS)/node_modules ui/node_modules browser
+test-browser: helpers $(CLIS)/node_modules ui/node_modules browser $(GITEA)
 	cd ui && $(WITH_HELPERS) $(STAGE) browser npm run -s e2e
 
 # Agents update themselves, so this runs the conformance suite on what people have by now.
@@ -98,6 +100,11 @@ browser: ui/node_modules
 %/node_modules: %/package-lock.json
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
+
+$(TOOLS)/gitea:
+	@command -v micromamba >/dev/null || { echo 'The tests need gitea on PATH, or micromamba to fetch it.'; exit 1; }
+	micromamba create -y -q -p $(CURDIR)/.cache/gitea -c conda-forge gitea=1.25.5
+	mkdir -p $(TOOLS) && ln -sf ../gitea/bin/gitea $@
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)

@@ -80,6 +80,7 @@ type Choice struct {
 type Answer struct {
 	Allow   bool       `json:"allow" doc:"Run the tool, submit the answers, accept the plan or trust the folder."`
 	Always  bool       `json:"always,omitempty" doc:"Also add the ask's always entries to the allowlist."`
+	Project bool       `json:"project,omitempty" doc:"With always: add them to the project's allowlist instead of the session's."`
 	Option  string     `json:"option,omitempty" doc:"One of the ask's options. It overrides allow."`
 	Reason  string     `json:"reason,omitempty" maxLength:"65536" doc:"With a denial: passed to the model."`
 	Answers [][]string `json:"answers,omitempty" doc:"For each question in order, the chosen labels or typed text. An empty list skips it."`
@@ -98,6 +99,8 @@ type AskClosed struct {
 	Answer *Answer `json:"answer,omitempty" doc:"Absent when the ask was withdrawn, stopped or interrupted."`
 	Auto   bool    `json:"auto,omitempty" doc:"A rule answered."`
 	By     string  `json:"by,omitempty" doc:"The device or channel that answered."`
+
+	Shared []Allowance `json:"shared,omitempty" doc:"What the answer adds to the project's allowlist."`
 }
 
 func (*AskOpened) Kind() string { return "ask_opened" }

@@ -34,7 +34,7 @@ func Payloads() []Payload {
 		&CheckoutChanged{}, &SessionDeleted{}, &PromptQueued{}, &PromptEdited{}, &PromptsRemoved{}, &StopRequested{},
 		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{},
 		&AskOpened{}, &AskClosed{}, &ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{},
-		&Rewound{}, &Retrying{}, &LimitsReported{}, &Notice{},
+		&TitleOffered{}, &Rewound{}, &Retrying{}, &LimitsReported{}, &Notice{},
 		&FilesChanged{}, &FilesRestored{},
 	}
 }

@@ -72,11 +72,13 @@ type Reply struct {
 	Returned []Prompt `json:"returned,omitempty" doc:"The prompts that a stop took off the queue."`
 }
 
-// NewWorktree asks for a session in a git worktree of its own, on a new branch.
+// NewWorktree asks for a session in a git worktree of its own.
 type NewWorktree struct {
-	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The new branch. By default it is named after the session's id."`
-	Base   string `json:"base,omitempty" maxLength:"200" doc:"The branch to start from and merge into. By default, the folder's."`
-	Setup  string `json:"setup,omitempty" maxLength:"10000" doc:"A shell command to run in it before the agent first starts."`
+	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The new branch. By default it is named after the session's title."`
+	Base   string `json:"base,omitempty" maxLength:"200" doc:"The branch to start from and merge into. By default the project's, or else the folder's."`
+	Setup  string `json:"setup,omitempty" maxLength:"10000" doc:"A shell command to run in it before the agent first starts. By default, the project's."`
+	From   string `json:"from,omitempty" maxLength:"200" doc:"Go on with this branch, local or on the remote, instead of making one."`
+	Pull   int    `json:"pull,omitempty" minimum:"0" doc:"Go on with the branch of the pull request that has this number."`
 }
 
 // CheckPrompt refuses one that is empty or too long.

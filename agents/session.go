@@ -14,6 +14,8 @@ type Session struct {
 	Active  time.Time `json:"active_at" doc:"When a prompt was last sent, or a turn or ask last began or ended."`
 	Unread  bool      `json:"unread" doc:"A turn has ended since the session was last seen."`
 
+	TitleFrom string `json:"title_from,omitempty" enum:"prompt,agent" doc:"Absent once a person has named it."`
+
 	Checkout
 	Conversation string `json:"conversation,omitempty" doc:"The agent's own id for resuming."`
 	ForkAt       string `json:"fork_at,omitempty" doc:"Set until a fork's first turn: the conversation is still its source's."`

@@ -2,11 +2,8 @@ package agents
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
-
-const maxTitleRunes = 60
 
 // After returns the state after one more event, which is nil if its kind is unknown. It changes nothing that s points
 // to, since readers share that.
@@ -18,7 +15,14 @@ func (s Session) After(at time.Time, payload Payload) Session {
 	case *SpecChanged:
 		s.Spec = e.Spec
 	case *DetailsChanged:
+		if e.Title != s.Title {
+			s.TitleFrom = ""
+		}
 		s.Details = e.Details
+	case *TitleOffered:
+		if title := Shorten(OneLine(e.Title), maxTitleRunes); s.TitleFrom == TitleFromPrompt && title != "" {
+			s.Title, s.TitleFrom = title, TitleFromAgent
+		}
 	case *CheckoutChanged:
 		s.Checkout = e.Checkout
 	case *Seen:
@@ -43,7 +47,7 @@ func (s Session) After(at time.Time, payload Payload) Session {
 		}
 		s.Queue, s.Active = slices.Insert(slices.Clone(s.Queue), place, e.Prompt), at
 		if s.Title == "" {
-			s.Title = e.Prompt.Title()
+			s.Title, s.TitleFrom = e.Prompt.Title(), TitleFromPrompt
 		}
 	case *PromptEdited:
 		s.Queue = slices.Clone(s.Queue)
@@ -117,15 +121,6 @@ func withStep(s Session, step string) *Turn {
 // Queued is a prompt's place in the queue, or -1.
 func (s Session) Queued(id string) int {
 	return slices.IndexFunc(s.Queue, func(p Prompt) bool { return p.ID == id })
-}
-
-// Title is the name that a session gets from its first prompt.
-func (p Prompt) Title() string {
-	line, _, _ := strings.Cut(strings.TrimSpace(p.Text.Text), "\n")
-	if line == "" && len(p.Attachments) > 0 {
-		line = p.Attachments[0].Name
-	}
-	return Shorten(OneLine(line), maxTitleRunes)
 }
 
 func without[T any](list []T, drop func(T) bool) []T {

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -30,4 +32,35 @@ func Head(text string, limit int) string {
 		limit--
 	}
 	return strings.Clone(text[:limit])
+}
+
+// PlainOutput is what a program printed, without colours or the lines that it wrote over.
+func PlainOutput(printed string) string {
+	printed = strings.ReplaceAll(escapes.ReplaceAllString(strings.ToValidUTF8(printed, ""), ""), "\r\n", "\n")
+	return strings.TrimSpace(overwritten.ReplaceAllString(strings.TrimRight(printed, "\r"), ""))
+}
+
+var (
+	escapes     = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`)
+	overwritten = regexp.MustCompile(`(?m)^.*\r`)
+)
+
+// Fenced quotes text as a Markdown code block that nothing in it can end.
+func Fenced(language, text string) string {
+	longest := 2
+	for _, ticks := range backticks.FindAllString(text, -1) {
+		longest = max(longest, len(ticks))
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + text + "\n" + fence
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// Some names the first few of a list.
+func Some(names []string) string {
+	if len(names) <= 8 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:8], ", "), len(names)-8)
 }

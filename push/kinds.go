@@ -43,6 +43,7 @@ func Kinds() []Kind {
 			kindKeyExpiry, "A machine's key is about to expire", "A machine's key expires within a week",
 			webpush.UrgencyNormal, keyWarning,
 		},
+		{"pull", "A pull request has news", "A pull request has news", webpush.UrgencyNormal, day},
 		{kindLoop, "A loop ends", "A loop has ended", webpush.UrgencyNormal, day},
 		{
 			"schedule", "A scheduled run finishes or is missed", "A scheduled run has finished",
@@ -64,6 +65,11 @@ func testKind() Kind {
 // reasonLines replace a kind's line when a notice names the kind as "kind/reason".
 func reasonLines() map[string]string {
 	return map[string]string{
+		"pull/passed":     "A pull request's checks have passed",
+		"pull/failed":     "A pull request's check has failed",
+		"pull/comments":   "A pull request has new comments",
+		"pull/merged":     "A pull request is merged",
+		"pull/closed":     "A pull request was closed",
 		"loop/phrase":     "A loop has finished its task",
 		"loop/check":      "A loop's check has passed",
 		"loop/turns":      "A loop has reached its turn limit",

@@ -68,6 +68,7 @@ var settingRules = []declaration{
 	{"commands:*", kept}, // none is ever started from these
 	{"conversation:*", kept},
 	{"cursor:*", kept},
+	{"digest", kept},
 	{"last_halt", kept},
 	{"pictures", kept},
 	{"push:key_expiry", kept},
@@ -76,6 +77,7 @@ var settingRules = []declaration{
 	{"snapshot_problem", kept},
 	{"toolset:*", kept},
 	{"trial", kept},
+	{"worktree_removed", kept},
 
 	{databaseKey, kept},
 	{epochKey, []step{{where: `true`, set: `value = ` + randomName}}},
@@ -88,6 +90,14 @@ var settingRules = []declaration{
 
 	{"sessions", []step{{says: "The default mode set back to Ask", single: true, where: wide("value", "default_mode"),
 		set: edit("value", "json_set", `'$.default_mode', 'ask'`)}}},
+	{"project:*", []step{
+		{says: "Projects whose set-up command and allowlist were removed",
+			where: `coalesce(` + field("value", "setup") + `, ` + field("value", "allowlist") + `) IS NOT NULL`,
+			set:   edit("value", "json_remove", `'$.setup', '$.allowlist'`)},
+		{says: "Projects set back to the default mode", where: wide("value", "mode"),
+			set: edit("value", "json_remove", `'$.mode'`)},
+	}},
+	{"ship", []step{{where: field("value", "run") + ` IS NOT NULL`, set: edit("value", "json_remove", `'$.run'`)}}},
 	{"trust:*", droppedIf("Trust in folders withdrawn", `key != 'trust:shown'`)},
 	{"custom_agents", droppedIf("Added agents removed", `json_array_length(CAST(value AS TEXT)) > 0`)},
 	{"accounts", droppedIf("Failover between accounts turned off", field("value", "failover"))},

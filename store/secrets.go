@@ -23,6 +23,7 @@ const (
 	SecretAccount  = "account/"
 	SecretAgent    = "agent/"
 	SecretPush     = "push/"
+	SecretForge    = "forge/"
 	SecretRelay    = "provider-relay"
 	SecretVoice    = "voice"
 	SecretTelegram = "telegram"
@@ -59,8 +60,16 @@ func (s secret) hash() string { return Hash(append([]byte(s.For+"\x00"), s.Value
 func (s *Store) Secrets() *Secrets { return s.secrets }
 
 func openSecrets(database string) (*Secrets, error) {
-	s := &Secrets{path: filepath.Join(filepath.Dir(database), SecretsFile)}
-	_ = os.Remove(s.partialPath()) // left by a crash
+	s, err := ReadSecrets(filepath.Dir(database))
+	if err == nil {
+		_ = os.Remove(s.partialPath()) // left by a crash
+	}
+	return s, err
+}
+
+// ReadSecrets returns those of a data folder as they are now. Only the server may change them.
+func ReadSecrets(dir string) (*Secrets, error) {
+	s := &Secrets{path: filepath.Join(dir, SecretsFile)}
 	data, err := os.ReadFile(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil

@@ -71,3 +71,39 @@ func Settings[T any](ctx context.Context, s *Store, pattern string) (all []Setti
 	}, `SELECT session, key, value FROM settings WHERE key GLOB ?`, pattern)
 	return all, err
 }
+
+// RecentSettings returns one setting of the sessions that are archived or not, by id: of the prominent ones, and of
+// the most recently active. A session that lacks it has nil.
+func RecentSettings[T any](ctx context.Context, s *Store, key string, archived bool, limit int) (map[string]*T, error) {
+	all := map[string]*T{}
+	return all, s.Query(ctx, func(rows *sql.Rows) (bool, error) {
+		var id string
+		var data []byte
+		if err := rows.Scan(&id, &data); err != nil || data == nil {
+			all[id] = nil
+			return true, err
+		}
+		all[id] = new(T)
+		return true, json.Unmarshal(data, all[id])
+	}, `SELECT id, value FROM (SELECT id FROM sessions WHERE prominent UNION
+		SELECT id FROM (SELECT id FROM sessions WHERE archived = ? ORDER BY active_at DESC LIMIT ?))
+		LEFT JOIN settings ON session = id AND key = ?`, archived, limit, key)
+}
+
+// UpdateSetting changes a value in one transaction. It does nothing for a session that has been deleted.
+func UpdateSetting[T any](ctx context.Context, s *Store, session, key string, change func(*T)) (value T, err error) {
+	err = s.Write(ctx, func(tx *Tx) error {
+		if session != "" {
+			if seq, err := tx.SessionSeq(session); err != nil || seq == 0 {
+				return err
+			}
+		}
+		value = *new(T)
+		if _, err := tx.Setting(session, key, &value); err != nil {
+			return err
+		}
+		change(&value)
+		return tx.SetSetting(session, key, value)
+	})
+	return value, err
+}

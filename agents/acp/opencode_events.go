@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"perch/agents"
 	"perch/agents/jsonrpc"
@@ -23,7 +24,7 @@ type event struct {
 				StatusCode int
 			}
 		}
-		Info struct{ SessionID, ProviderID, ModelID string }
+		Info struct{ ID, SessionID, ProviderID, ModelID, Title string }
 		Part part
 
 		Permission string
@@ -53,10 +54,13 @@ type part struct {
 
 // openCodeEvent takes from the relay what OpenCode leaves out of the protocol.
 func (c *conversation) openCodeEvent(raw json.RawMessage, out agents.Output) {
+	e := jsonrpc.Decode[event](raw)
+	if info := e.Properties.Info; e.Type == "session.updated" && info.ID == c.Session {
+		c.titleChanged(info.Title, out)
+	}
 	if c.Turn == nil {
 		return
 	}
-	e := jsonrpc.Decode[event](raw)
 	p, main := e.Properties, e.Properties.SessionID == c.Session
 	switch e.Type {
 	case "session.status":
@@ -93,6 +97,14 @@ func (c *conversation) openCodeEvent(raw json.RawMessage, out agents.Output) {
 			delete(c.Asks, p.RequestID)
 			out.Emit(&agents.AskClosed{ID: p.RequestID})
 		}
+	}
+}
+
+// titleChanged passes on the name that OpenCode gives a new conversation in place of its date.
+func (c *conversation) titleChanged(title string, out agents.Output) {
+	if c.launch.Resume == "" && !c.OpenCode.Titled && title != "" && !strings.HasPrefix(title, "New session - ") {
+		c.OpenCode.Titled = true
+		out.Emit(&agents.TitleOffered{Title: agents.Head(title, 400)})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 type openCode struct {
 	NoDefault *agents.Problem `json:"no_default,omitempty"` // why a model must be chosen
 	Commands  []string        `json:"commands,omitempty"`
+	Titled    bool            `json:"titled,omitempty"`
 	Compacts  bool            `json:"compacts,omitempty"` // the last prompt was /compact
 	// by the relay's events, which may lag behind the protocol's
 	Busy     bool              `json:"busy,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"perch/agents"
 	"perch/agents/feature"
 	"perch/agents/snapshot"
 	"perch/store"
@@ -75,6 +76,9 @@ func (s *Service) noteLook(ctx context.Context, in *feature.InSession) (feature.
 		return nil, err
 	}
 	defer release()
+	if err := s.noteSeen(ctx, in.ID); err != nil {
+		return nil, err
+	}
 	last, err := s.lastLook(ctx, in.ID, false)
 	if err != nil {
 		return nil, err
@@ -102,6 +106,17 @@ func (s *Service) noteLook(ctx context.Context, in *feature.InSession) (feature.
 		err = s.snapshots.Record(in.ID, names[1]).Remove()
 	}
 	return nil, err
+}
+
+// noteSeen adds an event only if a turn has changed files since the last.
+func (s *Service) noteSeen(ctx context.Context, id string) error {
+	last, err := s.Store.FirstEvent(ctx, store.EventQuery{
+		Session: id, Kinds: store.Kinds(&agents.FilesChanged{}, &Seen{}), Backwards: true, NoData: true,
+	})
+	if err == nil && last.Kind == (*agents.FilesChanged)(nil).Kind() {
+		_, err = s.Sessions.Record(ctx, agents.Caller{Actor: "owner"}, id, &Seen{}, nil)
+	}
+	return err
 }
 
 func keepLook(record, last snapshot.Record, now *comparison) error {

@@ -165,3 +165,12 @@ func (s *Service) one(ctx context.Context, in InFile, version string) (*comparis
 	}
 	return c, pairs[at], nil
 }
+
+// Totals counts the lines of a session's whole branch, committed or not.
+func (s *Service) Totals(ctx context.Context, id string) (added, removed int, err error) {
+	set, err := s.diff(ctx, &DiffRequest{InScope: InScope{InSession: feature.InSession{ID: id}, Scope: Branch}})
+	for _, file := range set.Files {
+		added, removed = added+file.Added, removed+file.Removed
+	}
+	return added, removed, err
+}

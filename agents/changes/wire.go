@@ -79,3 +79,8 @@ type Reverted struct {
 }
 
 func (*Reverted) Kind() string { return "file_reverted" }
+
+// Seen says that a person has looked at what the turns so far have changed.
+type Seen struct{}
+
+func (*Seen) Kind() string { return "changes_seen" }

@@ -68,6 +68,15 @@ func (c *conversation) measure(out agents.Output) {
 	c.send(out, request{Subtype: "get_context_usage"}, object{"detail": "summary"})
 }
 
+const generateTitle = "generate_session_title"
+
+func (c *conversation) askForTitle(prompt string, out agents.Output) {
+	if c.Untitled && strings.TrimSpace(prompt) != "" && !strings.HasPrefix(prompt, "/") {
+		c.Untitled = false
+		c.send(out, request{Subtype: generateTitle}, object{"description": agents.Head(prompt, 2000), "persist": true})
+	}
+}
+
 func (c *conversation) responded(frame responseFrame, out agents.Output) {
 	response := frame.Response
 	r, known := c.Requests[response.ID]
@@ -80,6 +89,10 @@ func (c *conversation) responded(frame responseFrame, out agents.Output) {
 		c.toolsetReply(r.Subtype, response.Response, failed, out)
 	case r.Subtype == getOutput:
 		c.polled(r.Call, response.Response, failed, out)
+	case r.Subtype == generateTitle:
+		if title := as[struct{ Title string }](response.Response).Title; title != "" {
+			out.Emit(&agents.TitleOffered{Title: excerpt(title)})
+		}
 	case r.Subtype == "get_context_usage":
 		reportLoaded(response.Response, out)
 		if size := as[struct{ TotalTokens, MaxTokens int64 }](response.Response); size.MaxTokens > 0 {
@@ -120,6 +133,8 @@ func (c *conversation) greeted(h handshake, out agents.Output) {
 	if h.Mode != "" && len(c.Echoes) == 0 {
 		c.modeReported(h.Mode, out)
 	}
+	// With a subscription the smallest model writes the title. Behind another endpoint it may be the largest.
+	c.Untitled = h.Account.SubscriptionType != "" && c.launch.Provider == nil && c.launch.Resume == ""
 	c.Ready = true
 	out.Ready()
 }

@@ -31,6 +31,9 @@ type state struct {
 	Skipped  []string           `json:"skipped,omitempty"`
 	Moved    bool               `json:"moved,omitempty"` // the shell may have left the working folder
 
+	// Untitled is set until a new conversation has asked for its title, where that is cheap.
+	Untitled bool `json:"untitled,omitempty"`
+
 	Entered string       `json:"entered,omitempty"` // the worktree that it has moved to
 	Toolset toolsetState `json:"toolset,omitzero"`
 	// Totals are the running totals of a version that reports nothing else.

@@ -53,6 +53,7 @@ type modelUsage struct {
 func (c *conversation) Prompt(in agents.Input, out agents.Output) {
 	c.Turn.Open = true
 	c.Steer(in, out)
+	c.askForTitle(in.Text, out)
 }
 
 func (c *conversation) Steer(in agents.Input, out agents.Output) {

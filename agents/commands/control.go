@@ -93,3 +93,23 @@ func (s *Service) Wait(ctx context.Context, sessionID, id string) (ShellCommand,
 	c.Result = n.result
 	return c, err
 }
+
+// StopAll ends a session's commands, and waits for that.
+func (s *Service) StopAll(ctx context.Context, sessionID string) error {
+	for _, j := range s.all() {
+		if j.session.ID != sessionID {
+			continue
+		}
+		j.stop(nil)
+		if _, err := j.await(ctx, func(n news) bool { return n.result != nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tail is the end of a command's output, with no control characters.
+func (s *Service) Tail(ctx context.Context, sessionID, id string, size int64) (string, error) {
+	out, err := s.Read(ctx, sessionID, id, Reading{Limit: size, End: true})
+	return agents.PlainOutput(string(out.Data)), err
+}

@@ -14,6 +14,7 @@ import (
 	"perch/agents/claude"
 	"perch/agents/commands"
 	"perch/agents/session"
+	"perch/agents/shell"
 	"perch/node/nodetest/perchtest"
 	"perch/store"
 )
@@ -32,7 +33,7 @@ func TestAFeatureChoosesTheWrapperAndTheEnvironment(t *testing.T) {
 	var trees atomic.Int32
 	s := must(commands.New(t.Context(), commands.Config{
 		Store: db, Sessions: sessions, Dir: data, Launcher: []string{perchtest.Binary(t), "hold"}, HoldFor: time.Minute,
-		Environ: []string{"PATH=" + os.Getenv("PATH"), "SERVERS=own"}, Changed: func(string) {},
+		Login: &shell.Login{Own: []string{"PATH=" + os.Getenv("PATH"), "SERVERS=own"}}, Changed: func(string) {},
 		GuestEdits: func(context.Context, string) bool { return guest.Load() },
 		Tree:       func(context.Context, agents.Session) string { return strconv.Itoa(int(trees.Add(1))) },
 		Prepare: func(_ context.Context, _ agents.Session, launch *commands.Launch) error {

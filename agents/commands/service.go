@@ -15,6 +15,7 @@ import (
 	"perch/agents/folder"
 	"perch/agents/holder"
 	"perch/agents/session"
+	"perch/agents/shell"
 	"perch/store"
 )
 
@@ -24,7 +25,7 @@ type Config struct {
 	Sessions *session.Manager
 	Dir      string   // the data folder
 	Launcher []string // the command that runs holder.Main. Its program also runs relay.Main
-	Environ  []string // the server's, free of its secrets
+	Login    *shell.Login
 	HoldFor  time.Duration
 
 	// GuestEdits reports whether someone other than the owner may write a session's files, which a command would run.
@@ -43,7 +44,6 @@ type Config struct {
 type Service struct {
 	config    Config
 	deletions *store.Follower
-	shell     shellEnvironment
 	starting  folder.Locks // by command
 
 	life context.Context

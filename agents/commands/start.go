@@ -54,7 +54,7 @@ func (s *Service) Start(
 	if err := checkCommand(launch.Command); err != nil {
 		return ShellCommand{}, err
 	}
-	id := store.Hash([]byte(sessionID + " " + cmp.Or(caller.Key, rand.Text())))[:20]
+	id := IDFor(sessionID, cmp.Or(caller.Key, rand.Text()))
 	release, err := s.starting.Take(ctx, id[:2]) // A lock is never freed, so few names are used.
 	if err != nil {
 		return ShellCommand{}, err
@@ -100,6 +100,9 @@ func (s *Service) Start(
 	return j.ShellCommand, nil
 }
 
+// IDFor is the id of the command that is started with an idempotency key.
+func IDFor(sessionID, key string) string { return store.Hash([]byte(sessionID + " " + key))[:20] }
+
 func checkCommand(command string) error {
 	switch {
 	case command == "":
@@ -133,7 +136,7 @@ func (s *Service) prepare(ctx context.Context, sessionID, id string, launch *Lau
 		}
 	}
 	if launch.Environ == nil {
-		launch.Environ = s.shell.of(ctx, s.config.Environ)
+		launch.Environ = s.config.Login.Environ(ctx)
 	}
 	tree := s.tree(state)
 	if err := s.guestProblem(ctx, sessionID); err != nil {
@@ -191,11 +194,23 @@ func errClosing() error {
 func (s *Service) holderConfig(j *job, launch Launch) holder.Config {
 	argv := launch.Argv
 	if len(argv) == 0 {
-		argv = []string{cmp.Or(shellOf(s.config.Environ), "/bin/sh"), "-c", launch.Command}
+		argv = []string{cmp.Or(s.config.Login.Shell(), "/bin/sh"), "-c", launch.Command}
 	}
 	return holder.Config{
 		Dir: j.folder, Launcher: s.config.Launcher, HoldFor: s.config.HoldFor, WorkDir: launch.Dir,
 		Path: s.config.Launcher[0], Args: relay.Args(j.folder, !launch.Plain, slices.Concat(launch.Wrapper, argv)),
 		Env: agents.LayOver(launch.Environ, slices.Concat(withoutScreen(launch), launch.Env)),
+	}
+}
+
+// withoutScreen keeps programs from opening a pager or an editor, which a card cannot show.
+func withoutScreen(launch Launch) []string {
+	term := "xterm-256color"
+	if launch.Plain {
+		term = "dumb"
+	}
+	return []string{
+		"PWD=" + launch.Dir, "TERM=" + term, "COLUMNS", "LINES", "GIT_EDITOR=true", "EDITOR=false", "VISUAL=false",
+		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "SYSTEMD_PAGER=cat", "AWS_PAGER=",
 	}
 }

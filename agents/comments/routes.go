@@ -65,8 +65,12 @@ var ClearSent = feature.Endpoint[feature.InSession, CommentList]{
 // Feature plugs it into the server.
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{Routes: []feature.Route{
-		feature.Serve(List, func(ctx context.Context, in *feature.InSession) (CommentList, error) { return s.List(ctx, in.ID) }),
-		feature.Serve(Add, func(ctx context.Context, in *AddRequest) (CommentList, error) { return s.Add(ctx, in.ID, in.Body) }),
+		feature.Serve(List, func(ctx context.Context, in *feature.InSession) (CommentList, error) {
+			return s.List(ctx, in.ID)
+		}),
+		feature.Serve(Add, func(ctx context.Context, in *AddRequest) (CommentList, error) {
+			return s.Add(ctx, in.ID, in.Body)
+		}),
 		feature.Serve(Edit, func(ctx context.Context, in *EditRequest) (CommentList, error) {
 			return s.Edit(ctx, in.ID, in.Comment, in.Body.Text)
 		}),

@@ -54,11 +54,8 @@ func promptOf(comments []LineComment, note string) string {
 		parts[0] = fmt.Sprintf("I have %d comments on the code. Please address each one.", len(comments))
 	}
 	for i, c := range comments {
-		quote, fence := strings.Join(c.Quote, "\n"), "```"
-		for strings.Contains(quote, fence) {
-			fence += "`"
-		}
-		parts = append(parts, fmt.Sprintf("%d. %s\n%s\n%s\n%s\n%s", i+1, headingOf(c), fence, quote, fence, c.Text))
+		quote := agents.Fenced("", strings.Join(c.Quote, "\n"))
+		parts = append(parts, fmt.Sprintf("%d. %s\n%s\n%s", i+1, headingOf(c), quote, c.Text))
 	}
 	if note = strings.TrimSpace(note); note != "" {
 		parts = append(parts, note)

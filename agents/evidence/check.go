@@ -25,9 +25,9 @@ func (s *Service) Check(ctx context.Context, id string) (CheckStatus, error) {
 	if err != nil {
 		return CheckStatus{}, err
 	}
-	check, err := s.checkOf(ctx, state)
-	if err != nil || check == "" {
-		return CheckStatus{State: Unset, Summary: "No check is set"}, err
+	check := s.Projects.Of(state).Check
+	if check == "" {
+		return CheckStatus{State: Unset, Summary: "No check is set"}, nil
 	}
 	dir := snapshot.Resolved(state.Spec.Dir)
 	runs, err := s.runsOf(ctx, state, func(run CommandRun) bool {
@@ -77,13 +77,14 @@ func (s *Service) judge(ctx context.Context, status *CheckStatus, state agents.S
 		unknown("Not known", "The agent ran it, but may have been in another folder.")
 	case *run.Status != 0:
 		status.State, status.Summary = Failed, "Failed"
-		if unlisted == nil && run.Before != "" && run.Before == run.After && contentOf(run.Before) != contentOf(now.id) {
+		if unlisted == nil && run.Before != "" && run.Before == run.After &&
+			contentOf(run.Before) != contentOf(now.id) {
 			status.Summary += "; " + strings.ToLower(compare())
 		}
 	case errors.Is(unlisted, context.DeadlineExceeded):
 		unknown("Not known", "The files are still being read.")
 	case unlisted != nil:
-		unknown("Not known", fmt.Sprintf("The files cannot be compared: %s.", strings.TrimSuffix(unlisted.Error(), ".")))
+		unknown("Not known", "The files cannot be compared: "+strings.TrimSuffix(unlisted.Error(), ".")+".")
 	case run.Before == "" || run.After == "":
 		unknown("Not known", "It exited with 0, but perch could not tell which files it ran on. Run it again.")
 	case run.Before != run.After:

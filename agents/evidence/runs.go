@@ -44,7 +44,7 @@ func (w watcher) update(change func(calls []record, behind bool) []record) (done
 			calls = slices.Delete(calls, oldest, oldest+1)
 		}
 		err := w.write(w.life, id, func(tx *store.Tx) error { return tx.SetSetting(id, callsKey, calls) })
-		if check, _ := w.checkOf(w.life, w.state); check != "" {
+		if w.Projects.Of(w.state).Check != "" {
 			w.Changed()
 		}
 		return err

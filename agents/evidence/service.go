@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/agents/folder"
+	"perch/agents/project"
 	"perch/agents/session"
 	"perch/agents/snapshot"
 	"perch/store"
@@ -16,6 +17,7 @@ import (
 type Config struct {
 	Store    *store.Store
 	Sessions *session.Manager
+	Projects *project.Service
 	Dir      string // the data folder
 	Changed  func()
 }

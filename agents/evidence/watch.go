@@ -67,9 +67,8 @@ func (w watcher) personRuns(e store.Event) {
 }
 
 func (w watcher) isCheck(command string) bool {
-	check, err := w.checkOf(w.life, w.state)
-	same, _ := matches(command, check, w.state.Spec.Dir)
-	return err == nil && same
+	same, _ := matches(command, w.Projects.Of(w.state).Check, w.state.Spec.Dir)
+	return same
 }
 
 // treeFor is nil if the files cannot be listed, or are not worth it.
@@ -161,7 +160,7 @@ func (w watcher) finished(result *agents.ToolFinished) {
 func (w watcher) holding(which func(record) bool, change func(r *record, behind bool, held func() bool) (keep bool)) {
 	waiting, release := context.WithTimeout(w.life, patience)
 	defer release()
-	if check, _ := w.checkOf(w.life, w.state); check == "" {
+	if w.Projects.Of(w.state).Check == "" {
 		release()
 	}
 	done := w.update(func(calls []record, behind bool) []record {

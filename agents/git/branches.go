@@ -1,14 +1,50 @@
 package git
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"perch/agents"
 )
 
 // Heads is the prefix of a local branch's full name.
 const Heads = "refs/heads/"
+
+// FreeBranch is a name like the wanted one that no branch has, here or on a remote, and that is not one to avoid.
+func (g *Repo) FreeBranch(wanted string, avoid ...string) string {
+	refs := strings.Fields(g.Run("for-each-ref", "--format=%(refname)", Heads, "refs/remotes/"))
+	if group, _, nested := strings.Cut(wanted, "/"); nested && slices.Contains(refs, Heads+group) {
+		wanted = strings.ReplaceAll(wanted, "/", "-")
+	}
+	for n, name := 2, wanted; ; n, name = n+1, wanted+"-"+strconv.Itoa(n) {
+		taken := func(ref string) bool { return strings.Contains(strings.ToLower(ref)+"/", "/"+name+"/") }
+		if !slices.Contains(avoid, name) && !slices.ContainsFunc(refs, taken) {
+			return name
+		}
+	}
+}
+
+var word = regexp.MustCompile(`[\pL\d]+`)
+
+// BranchFor names a branch after a title's first words, or after an id if it has none.
+func BranchFor(title, id string) string {
+	const most = 40
+	name := ""
+	for _, next := range word.FindAllString(strings.ToLower(strings.ReplaceAll(title, "'", "")), -1) {
+		if slices.Contains([]string{"a", "an", "the"}, next) {
+			continue
+		} else if name != "" && len(name)+len(next) >= most {
+			break
+		}
+		name += "-" + agents.Head(next, most)
+	}
+	return "perch/" + cmp.Or(strings.TrimPrefix(name, "-"), id[:8])
+}
 
 // Tip is a local branch's commit, or empty.
 func (g *Repo) Tip(branch string) string {
@@ -46,7 +82,8 @@ func (g *Repo) Rebasing(branch string) bool {
 	})
 }
 
-// Commit makes a commit that no branch has yet. args are its tree and parents.
-func (g *Repo) Commit(message string, args ...string) string {
-	return strings.TrimSpace(g.Feed(message+"\n", append([]string{"commit-tree", "--no-gpg-sign"}, args...)...))
+// Trial makes a commit that no branch has, to try something with.
+func (g *Repo) Trial(tree, parent string) string {
+	return g.Run("-c", "user.name=perch", "-c", "user.email=perch@localhost", "commit-tree", "--no-gpg-sign",
+		"-m", "Trial", "-p", parent, tree)
 }

@@ -36,19 +36,16 @@ func At(ctx context.Context, dir string, settings ...[2]string) *Repo {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_") && !personal.MatchString(entry)
 	})
-	settings = append(settings, [][2]string{
-		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"submodule.recurse", "false"}, {"gc.auto", "0"},
-		{"maintenance.auto", "false"}, {"merge.verifySignatures", "false"}, {"log.showSignature", "false"},
-		{"core.quotePath", "false"}, {"core.alternateRefsCommand", "false"},
-	}...)
-	for i, setting := range settings {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]),
-			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
-	}
+	env = append(env, configEnv(0, slices.Concat(settings, noPrograms))...)
 	return &Repo{ctx: ctx, Dir: dir,
-		env: append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)), "GIT_WORK_TREE="+dir,
-			"GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0",
-			"GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+		env: append(env, "GIT_WORK_TREE="+dir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "GIT_ALLOW_PROTOCOL=",
+			"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+}
+
+var noPrograms = [][2]string{
+	{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"submodule.recurse", "false"}, {"gc.auto", "0"},
+	{"maintenance.auto", "false"}, {"merge.verifySignatures", "false"}, {"log.showSignature", "false"},
+	{"core.quotePath", "false"}, {"core.alternateRefsCommand", "false"},
 }
 
 var (
@@ -69,9 +66,9 @@ func Open(ctx context.Context, root string) *Repo {
 			WithRemedy("Install git 2.38 or later.")
 	}
 	var off [][2]string
-	for entry := range slices.Chunk(g.List("config", "--list", "--show-scope", "--name-only", "-z"), 2) {
-		switch key := entry[len(entry)-1]; {
-		case entry[0] == "global" || entry[0] == "system" || !programs.MatchString(key):
+	for _, key := range g.ownKeys() {
+		switch {
+		case !programs.MatchString(key):
 		case strings.HasPrefix(key, "hook."):
 			off = append(off, [2]string{strings.TrimSuffix(key, "command") + "enabled", "false"})
 		case strings.HasPrefix(key, "merge."):
@@ -82,6 +79,16 @@ func Open(ctx context.Context, root string) *Repo {
 	}
 	g.env = At(ctx, root, off...).env
 	return g
+}
+
+// ownKeys lists what the repository's own config sets.
+func (g *Repo) ownKeys() (keys []string) {
+	for entry := range slices.Chunk(g.List("config", "--list", "--show-scope", "--name-only", "-z"), 2) {
+		if entry[0] != "global" && entry[0] != "system" {
+			keys = append(keys, entry[len(entry)-1])
+		}
+	}
+	return keys
 }
 
 // Bare is git on a store of objects that perch made, with nobody's config.

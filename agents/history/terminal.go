@@ -2,11 +2,11 @@ package history
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"perch/agents"
+	"perch/agents/shell"
 )
 
 // ToTerminal parks a session's agent, and returns the command that goes on with its conversation.
@@ -68,16 +68,6 @@ func (s *Service) command(ctx context.Context, spec agents.Spec, id string) (c T
 	return c, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// Quote makes a text one word of a POSIX shell.
-func Quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
 func (c TerminalCommand) shellLine() string {
 	var words, settings []string
 	if len(c.Env) > 0 {
@@ -90,9 +80,9 @@ func (c TerminalCommand) shellLine() string {
 			words = append(words, "-u", change)
 		}
 	}
-	line := "cd " + Quote(c.Dir) + " &&"
+	line := "cd " + shell.Line(c.Dir) + " &&"
 	for _, word := range slices.Concat(words, settings, []string{c.Program}, c.Args) {
-		line += " " + Quote(word)
+		line += " " + shell.Line(word)
 	}
 	return line
 }

@@ -26,7 +26,7 @@ func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.
 	}
 	switch ask.Type {
 	case agents.AskTool:
-		answer.Always = given.Always
+		answer.Always, answer.Project = given.Always, given.Always && given.Project
 		if answer.Always && len(ask.Always) == 0 {
 			return answer, agents.Problemf(agents.CodeInvalid, "This call cannot be allowed for good.").
 				WithRemedy("Allow it once.")
@@ -59,6 +59,17 @@ func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.
 		}
 	}
 	return answer, nil
+}
+
+// AfterAnswer is the spec that a checked answer leaves, and what it allows beyond this session.
+func AfterAnswer(spec agents.Spec, ask agents.Ask, answer agents.Answer) (_ agents.Spec, shared []agents.Allowance) {
+	spec.Mode = cmp.Or(answer.Mode, spec.Mode)
+	if answer.Project {
+		return spec, ask.Always
+	} else if answer.Always {
+		spec.Allowlist = Add(spec.Allowlist, ask.Always)
+	}
+	return spec, nil
 }
 
 // JudgeAsk decides a tool ask, given the verdict on its call, and adds to one that a person must see why it asks and

@@ -41,16 +41,10 @@ func (m *Manager) Answer(
 			return nil
 		}
 		name := o.private.Run.Asks[ask.ID]
-		o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name})
+		spec, shared := policy.AfterAnswer(o.state.Spec, ask, answer)
+		o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name, Shared: shared})
 		o.run.Conversation.Answer(name, answer, (*sink)(o))
 		o.noteGrant(ask, answer)
-		spec := o.state.Spec
-		if answer.Always {
-			spec.Allowlist = policy.Add(spec.Allowlist, ask.Always)
-		}
-		if answer.Mode != "" {
-			spec.Mode = answer.Mode
-		}
 		o.setSpec(spec)
 		return nil
 	})

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"perch/agents"
@@ -58,7 +59,13 @@ func (o *owner) judge(call agents.ToolCall) agents.Verdict {
 	if o.private.Run.Launch.Confined {
 		return policy.JudgeConfined(policy.For(o.state.Spec, o.m.config.Drivers()), call, time.Now())
 	}
-	return policy.Judge(policy.For(o.state.Spec, o.m.config.Drivers()), call)
+	spec := o.state.Spec
+	for _, h := range o.m.hooks {
+		if h.Allowances != nil {
+			spec.Allowlist = slices.Concat(spec.Allowlist, h.Allowances(o.state))
+		}
+	}
+	return policy.Judge(policy.For(spec, o.m.config.Drivers()), call)
 }
 
 func errCannotConfine(info agents.Info) error {

@@ -28,6 +28,8 @@ type Hooks struct {
 	// Watch sees events before they are committed, and so before the agent gets an answer among them. It runs on the
 	// session's goroutine: it must bound its wait, and must give the session no command.
 	Watch func(agents.Session, []store.Event)
+	// Allowances count as the session's own for one call. It must not block.
+	Allowances func(agents.Session) []agents.Allowance
 	// InUse spares an agent the idle timeout, but not being parked to make room for another. It must not block.
 	InUse func(id string) bool
 }

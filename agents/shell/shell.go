@@ -4,8 +4,10 @@ package shell
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -19,8 +21,10 @@ const tethered = `(read -r _ <&3 || kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c
 type Command struct {
 	Script string
 	Dir    string
-	// Env is added to perch's own environment, as NAME=VALUE.
-	Env []string
+	// Environ is the environment, or nil for perch's own. Env is added to it, as NAME=VALUE.
+	Environ, Env []string
+	// Output, if not nil, gets both streams as they come.
+	Output io.Writer
 	// Tail is how many bytes are kept of the end of the output.
 	Tail int
 	// KeepBackground leaves running what the script started in the background, if it succeeds.
@@ -35,11 +39,15 @@ func (c Command) Run(ctx context.Context) (output string, err error) {
 	}
 	defer tether.Close()
 	defer held.Close()
-	last := &tail{size: c.Tail}
+	last := &Tail{Size: c.Tail}
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", tethered, "sh", c.Script)
-	cmd.Dir = c.Dir
+	cmd.Dir, cmd.Env = c.Dir, c.Environ
 	cmd.Env = append(cmd.Environ(), c.Env...)
-	cmd.Stdout, cmd.Stderr = last, last
+	cmd.Stdout = last
+	if c.Output != nil {
+		cmd.Stdout = io.MultiWriter(last, c.Output)
+	}
+	cmd.Stderr = cmd.Stdout
 	cmd.ExtraFiles = []*os.File{tether}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -51,17 +59,31 @@ func (c Command) Run(ctx context.Context) (output string, err error) {
 	if err == nil && c.KeepBackground {
 		_, err = held.WriteString("\n")
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(string(last.kept), "")), err
+	return strings.TrimSpace(strings.ToValidUTF8(string(last.Kept), "")), err
 }
 
-// tail keeps the end of what is written to it.
-type tail struct {
-	size int
-	kept []byte
+// Line is one command of a script, with every word quoted.
+func Line(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !bare.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }
 
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	t.kept = t.kept[max(0, len(t.kept)-t.size):]
+var bare = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Tail keeps the end of what is written to it.
+type Tail struct {
+	Size int
+	Kept []byte
+}
+
+func (t *Tail) Write(p []byte) (int, error) {
+	t.Kept = append(t.Kept, p...)
+	t.Kept = t.Kept[max(0, len(t.Kept)-t.Size):]
 	return len(p), nil
 }

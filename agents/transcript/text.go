@@ -3,13 +3,14 @@ package transcript
 import (
 	"regexp"
 	"strings"
+
+	"perch/agents"
 )
 
 var (
 	// terminalCodes matches colour sequences whole, and every other control character but the tab and the line feed.
 	terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]`)
 	markup        = regexp.MustCompile("[\\\\`*_\\[\\]<>&#~]")
-	backticks     = regexp.MustCompile("`+")
 	fenceLine     = regexp.MustCompile("(?m)^( {0,3})(```+|~~~+)(.*)$")
 )
 
@@ -24,13 +25,7 @@ func inline(text string) string {
 
 // fenced is text in a code block that nothing in it can end.
 func fenced(language, text string) string {
-	text, fence := plain(text), "```"
-	for _, run := range backticks.FindAllString(text, -1) {
-		if len(run) >= len(fence) {
-			fence = run + "`"
-		}
-	}
-	return fence + language + "\n" + text + "\n" + fence
+	return agents.Fenced(language, plain(text))
 }
 
 // prose is an agent's own Markdown. A code block that it leaves open is closed, or it would swallow the rest.

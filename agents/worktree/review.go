@@ -28,6 +28,8 @@ type inspection struct {
 	Review
 	*git.Repo
 	head, tree, fork, baseTip string // tree has the files as they are, and fork is where the branch left the base
+	// since is fork, or a later commit that only the remote's base has.
+	since string
 }
 
 func inspect(ctx context.Context, w Worktree) (inspection, error) {
@@ -71,8 +73,13 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 	r.baseTip = r.Tip(w.Base)
 	if r.baseTip != "" {
 		r.fork, _ = r.Ask("merge-base", r.baseTip, r.head)
-		commits = append(commits, "--not", r.baseTip)
+		commits = append(commits, "^"+r.baseTip)
 	}
+	if fetched := r.RemoteTip(r.RemoteOf(w.Base), w.Base); fetched != "" {
+		r.since, _ = r.Ask("merge-base", r.head, fetched, cmp.Or(r.baseTip, fetched))
+		commits = append(commits, "^"+fetched)
+	}
+	r.since = cmp.Or(r.since, r.fork, r.head)
 	r.fork, r.Commits = cmp.Or(r.fork, r.head), append(r.Commits, r.List(append(commits, "--")...)...)
 	r.Version = store.Hash(fmt.Append(nil, r.head, r.tree, r.Commits, r.Ignored, r.Nested))
 	return r, r.Err
@@ -88,7 +95,7 @@ func (s *Service) Review(ctx context.Context, id string) (Review, error) {
 	if err != nil || r.head == "" {
 		return r.Review, err
 	}
-	r.Diffs = r.Compare(r.fork, r.tree, r.Entries(r.fork, r.tree))
+	r.Diffs = r.Compare(r.since, r.tree, r.Entries(r.since, r.tree))
 	return r.Review, r.Err
 }
 
@@ -106,7 +113,7 @@ func (s *Service) withReviewed(
 	}
 	defer release()
 	ctx = context.WithoutCancel(ctx)
-	if err := s.atRest(ctx, w.Path); err != nil {
+	if err := s.AtRest(ctx, w.Path); err != nil {
 		return err
 	}
 	r, err := inspect(ctx, w)
@@ -118,89 +125,4 @@ func (s *Service) withReviewed(
 	}
 	defer s.Changed("worktrees")
 	return act(ctx, r)
-}
-
-// Merge commits what is uncommitted and brings the branch into its base. A refusal leaves both as they were.
-func (s *Service) Merge(ctx context.Context, id, version, message string) error {
-	return s.withReviewed(ctx, id, version, func(ctx context.Context, r inspection) error {
-		if r.Missing || r.baseTip == "" {
-			return agents.Problemf(agents.CodeNotFound, "The worktree's folder, or the branch %s, is gone.", r.Base).
-				WithRemedy("Merge the branch in a terminal.")
-		}
-		_, merging := r.Ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
-		if merging || len(r.List("ls-files", "-z", "--unmerged")) > 0 || r.Rebasing(r.Branch) {
-			return agents.Problemf(CodeConflict, "A merge or rebase is under way in the worktree.").
-				WithRemedy("Ask the agent to finish it.")
-		} else if r.Rebasing(r.Base) {
-			return agents.Problemf(CodeDirty, "Nothing was merged, since %s is being rebased.", r.Base).
-				WithRemedy("Finish or abort the rebase, then merge again.")
-		}
-		var target *git.Repo
-		if checkout := r.CheckoutOf(r.Base); checkout != "" {
-			target = git.Open(ctx, checkout)
-			if err := cmp.Or(s.atRest(ctx, checkout), clean(target)); err != nil {
-				return err
-			}
-		}
-		commit := r.head
-		if r.tree != r.Run("rev-parse", r.head+"^{tree}") {
-			state, _ := s.Sessions.Get(ctx, id)
-			commit = r.Commit(cmp.Or(strings.TrimSpace(message), state.Title, "Work on "+r.Branch), r.tree, "-p",
-				r.head)
-		}
-		merged, err := r.merged(commit)
-		if err != nil {
-			return err
-		}
-		if target == nil {
-			r.Run("update-ref", "-m", "merge "+r.Branch, git.Heads+r.Base, merged, r.baseTip)
-		} else if target.Run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore",
-			merged); target.Err != nil {
-			return target.Err
-		}
-		r.Run("reset", "--quiet", commit, "--")
-		return r.Err
-	})
-}
-
-// merged is a commit that holds both the base and this one. It moves no branch.
-func (r inspection) merged(commit string) (string, error) {
-	if r.Err == nil && commit == r.fork {
-		return "", agents.Problemf(agents.CodeInvalid, "%s already has all of this work.", r.Base).
-			WithRemedy("Discard the worktree if you are done with it.")
-	} else if r.fork == r.baseTip {
-		return commit, r.Err
-	}
-	output, clean := r.Ask("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", r.baseTip, commit)
-	result := git.Fields(output)
-	if r.Err != nil || len(result) == 0 {
-		return "", agents.Problemf(git.CodeFailed, "The merge could not be tried: %v", r.Err).
-			WithRemedy("Merging needs git 2.38 or later.")
-	} else if !clean {
-		return "", agents.Problemf(CodeConflict, "Nothing was merged, since it conflicts with %s in %s.", r.Base,
-			some(result[1:])).WithRemedy("Ask the agent to merge " + r.Base + " into its branch, then try again.")
-	}
-	merged := r.Commit("Merge branch '"+r.Branch+"'", result[0], "-p", r.baseTip, "-p", commit)
-	return merged, r.Err
-}
-
-func clean(g *git.Repo) error {
-	dirty := g.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal",
-		"--ignore-submodules=dirty")
-	if g.Err != nil || len(dirty) == 0 {
-		return g.Err
-	}
-	for i := range dirty {
-		dirty[i] = dirty[i][len("XY "):]
-	}
-	return agents.Problemf(CodeDirty, "Nothing was merged, since %s has uncommitted changes: %s.", g.Dir, some(dirty)).
-		WithRemedy("Commit or stash them, then merge again.")
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	if len(names) <= 8 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:8], ", "), len(names)-8)
 }

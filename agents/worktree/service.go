@@ -8,6 +8,9 @@ import (
 
 	"perch/agents"
 	"perch/agents/folder"
+	"perch/agents/forge"
+	"perch/agents/git"
+	"perch/agents/project"
 	"perch/agents/session"
 	"perch/store"
 )
@@ -15,8 +18,8 @@ import (
 // Codes of refusals.
 const (
 	CodeStale    = "stale_preview"
-	CodeDirty    = "dirty_checkout"
-	CodeConflict = "conflict"
+	CodeDirty    = git.CodeDirty
+	CodeConflict = git.CodeConflict
 	CodeSetup    = "setup_failed"
 )
 
@@ -24,7 +27,12 @@ const (
 type Config struct {
 	Store    *store.Store
 	Sessions *session.Manager
+	Projects *project.Service
+	Forges   *forge.Service
+	Git      *git.Personal
 	Dir      string // the data folder
+	// StopCommands ends a person's commands in a session whose folder is about to go.
+	StopCommands func(ctx context.Context, session string) error
 	// Changed announces that "worktrees" should be fetched again.
 	Changed func(topic string)
 	// Discarded frees what else is kept for a worktree's folder.
@@ -34,20 +42,24 @@ type Config struct {
 // Service is the worktrees of one machine.
 type Service struct {
 	Config
-	locks folder.Locks
+	locks  folder.Locks
+	titles *store.Follower
 }
 
-// New touches nothing.
-func New(config Config) *Service { return &Service{Config: config} }
+// New touches no worktree.
+func New(ctx context.Context, config Config) (*Service, error) {
+	titles, err := config.Store.Follower(ctx, "worktrees", &agents.TitleOffered{}, &agents.TurnEnded{})
+	return &Service{Config: config, titles: titles}, err
+}
 
 func warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
-		slog.Warn("removing a worktree failed", "err", err)
+		slog.Warn("tidying a worktree failed", "err", err)
 	}
 }
 
-// atRest refuses while an agent is at work in a checkout.
-func (s *Service) atRest(ctx context.Context, root string) error {
+// AtRest refuses while an agent is at work in a checkout.
+func (s *Service) AtRest(ctx context.Context, root string) error {
 	sessions, err := s.Sessions.Prominent(ctx)
 	for _, other := range sessions {
 		if !other.Running() && other.Status != agents.StatusWorking {

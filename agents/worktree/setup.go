@@ -16,16 +16,16 @@ const (
 )
 
 // setUp is the gate that runs a worktree's set-up command. One that is cut short runs again with the next prompt.
-func (s *Service) setUp(ctx context.Context, state agents.Session) error {
+func (s *Service) setUp(ctx context.Context, state agents.Session, id string) error {
 	var command, repository string
 	pending := func() error {
 		return s.Store.QueryRow(ctx, `SELECT setup, repository FROM worktrees WHERE id = ? AND setup != ''`,
-			state.ID).Scan(&command, &repository)
+			id).Scan(&command, &repository)
 	}
 	err := pending()
 	if err == nil {
 		var release func()
-		if release, err = s.locks.Take(ctx, state.ID); err == nil {
+		if release, err = s.locks.Take(ctx, id); err == nil {
 			defer release()
 			err = pending()
 		}
@@ -45,12 +45,12 @@ func (s *Service) setUp(ctx context.Context, state agents.Session) error {
 	defer cancel()
 	output, failure := shell.Command{
 		Script: command, Dir: state.Spec.Dir, Env: []string{"PERCH_REPOSITORY=" + repository},
-		Tail: setupOutput, KeepBackground: true,
+		Environ: s.Git.Login.Environ(ctx), Tail: setupOutput, KeepBackground: true,
 	}.Run(limited)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := s.Store.Exec(ctx, `UPDATE worktrees SET setup = '' WHERE id = ?`, state.ID); err != nil {
+	if err := s.Store.Exec(ctx, `UPDATE worktrees SET setup = '' WHERE id = ?`, id); err != nil {
 		return err
 	}
 	if failure == nil {

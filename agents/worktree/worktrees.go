@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"perch/agents"
 	"perch/agents/folder"
@@ -24,6 +23,7 @@ type Worktree struct {
 	Repository string `json:"repository"`
 	Branch     string `json:"branch"`
 	Base       string `json:"base" doc:"The branch that it started from, and merges into."`
+	Borrowed   bool   `json:"borrowed,omitempty" doc:"The branch was there before it, and a discard leaves that."`
 	Stray      bool   `json:"stray,omitempty" doc:"Found on disk but not in the database, as after a restore. Its base is the repository's branch."`
 }
 
@@ -32,10 +32,10 @@ func (s *Service) List(ctx context.Context) ([]Worktree, error) {
 	all := []Worktree{}
 	err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
 		var w Worktree
-		err := rows.Scan(&w.ID, &w.Path, &w.Repository, &w.Branch, &w.Base)
+		err := rows.Scan(&w.ID, &w.Path, &w.Repository, &w.Branch, &w.Base, &w.Borrowed)
 		all = append(all, w)
 		return true, err
-	}, `SELECT id, path, repository, branch, base FROM worktrees ORDER BY rowid DESC`)
+	}, `SELECT id, path, repository, branch, base, borrowed FROM worktrees ORDER BY rowid DESC`)
 	return append(all, s.strays(all)...), err
 }
 
@@ -71,81 +71,13 @@ func (s *Service) get(ctx context.Context, id string) (Worktree, error) {
 		WithRemedy("It may have been discarded."))
 }
 
-func (s *Service) create(ctx context.Context, id, dir string, request agents.NewWorktree) (string, error) {
-	root, checkout := folder.CheckoutTop(dir), folder.Checkout(dir)
-	if checkout.Repository == "" {
-		return "", agents.Problemf(agents.CodeBadFolder, "%s is not in a git repository.", dir).
-			WithRemedy("Choose a repository, or start without a worktree.")
+// Holding is the worktree that a folder is in, or nil.
+func (s *Service) Holding(ctx context.Context, dir string) (*Worktree, error) {
+	all, err := s.List(ctx)
+	if i := slices.IndexFunc(all, func(w Worktree) bool { return folder.Within(dir, w.Path) }); i >= 0 {
+		return &all[i], err
 	}
-	w := Worktree{
-		ID: id, Repository: checkout.Repository,
-		Path:   filepath.Join(s.Dir, "worktrees", id[:8], filepath.Base(checkout.Repository)),
-		Branch: cmp.Or(strings.Join(strings.Fields(request.Branch), "-"), "perch/"+id[:8]),
-		Base:   cmp.Or(strings.TrimSpace(request.Base), checkout.Branch),
-	}
-	release, err := s.locks.Take(ctx, w.Repository)
-	if err != nil {
-		return "", err
-	}
-	defer release()
-	g := git.Open(ctx, root)
-	_, valid := g.Ask("check-ref-format", git.Heads+w.Branch)
-	clash := clashingBranch(g, w.Branch)
-	switch taken, start := g.Tip(w.Branch) != "", g.Tip(w.Base); {
-	case g.Err != nil:
-		return "", g.Err
-	case !valid || strings.EqualFold(w.Branch, "HEAD") || w.Branch == "@" || strings.HasPrefix(w.Branch, "-"):
-		return "", agents.Problemf(agents.CodeInvalid, "%q cannot be the name of a branch.", w.Branch).
-			WithRemedy("Use letters, digits, dashes and slashes.")
-	case taken:
-		return "", agents.Problemf(agents.CodeInvalid, "The branch %s exists already.", w.Branch).
-			WithRemedy("Choose another name.")
-	case clash != "":
-		return "", agents.Problemf(agents.CodeInvalid, "A branch %s cannot stand beside the branch %s.", w.Branch,
-			clash).
-			WithRemedy("Choose another name.")
-	case w.Base == "":
-		return "", agents.Problemf(agents.CodeInvalid, "%s is not on a branch.", root).
-			WithRemedy("Name the base branch.")
-	case start == "":
-		return "", agents.Problemf(agents.CodeInvalid, "There is no branch %q to start from.", w.Base).
-			WithRemedy("Name a local branch that has a commit.")
-	}
-	// The row comes first, so that whatever a crash leaves can be discarded.
-	if err := s.Store.Exec(ctx, `INSERT INTO worktrees VALUES (?, ?, ?, ?, ?, ?)`, w.ID, w.Path,
-		w.Repository, w.Branch, w.Base,
-		strings.TrimSpace(strings.ReplaceAll(request.Setup, "\r\n", "\n"))); err != nil {
-		return "", err
-	}
-	defer s.Changed("worktrees")
-	// The files are written apart, since the config can differ by branch and folder.
-	g.Run("worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", w.Branch, w.Path, git.Heads+w.Base)
-	if err = g.Err; err == nil {
-		inside := git.Open(ctx, w.Path)
-		inside.Run("reset", "--quiet", "--hard")
-		if err = inside.Err; err == nil {
-			fillSubmodules(ctx, root, w.Path)
-		}
-	}
-	resolved, _ := filepath.EvalSymlinks(dir)
-	same := filepath.Join(w.Path, strings.TrimPrefix(cmp.Or(resolved, dir), root))
-	if err == nil {
-		err = os.MkdirAll(same, 0o777)
-	}
-	if err != nil {
-		warn(ctx, s.remove(context.WithoutCancel(ctx), w, g.Err == nil))
-	}
-	return same, err
-}
-
-// clashingBranch finds a branch whose name is a folder of this one, or the reverse, which git cannot store.
-func clashingBranch(g *git.Repo, name string) string {
-	for other := range strings.FieldsSeq(g.Run("for-each-ref", "--format=%(refname:lstrip=2)", git.Heads)) {
-		if strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
-			return other
-		}
-	}
-	return ""
+	return nil, err
 }
 
 // Discard removes a worktree and its branch, if they are as they were reviewed, and archives its sessions.
@@ -157,12 +89,13 @@ func (s *Service) Discard(ctx context.Context, id, version string) error {
 				continue
 			}
 			_, changeErr := s.Sessions.Change(ctx, agents.Caller{}, id, agents.Changes{Archived: new(true)})
-			err = errors.Join(err, changeErr, s.Sessions.Park(ctx, id))
+			err = errors.Join(err, changeErr, s.Sessions.Park(ctx, id), s.StopCommands(ctx, id),
+				s.Store.SetSetting(ctx, id, RemovedKey, r.Worktree))
 		}
 		if err != nil {
 			return err
 		}
-		if err := s.remove(ctx, r.Worktree, true); err != nil {
+		if err := s.remove(ctx, r.Worktree, !r.Borrowed); err != nil {
 			return err
 		}
 		return s.Discarded(ctx, r.Path)

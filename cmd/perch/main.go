@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/agents/commands/relay"
+	"perch/agents/forge"
 	"perch/agents/holder"
 	"perch/cmd/perch/cli"
 	"perch/cmd/perch/cli/machinecmd"
@@ -32,7 +33,11 @@ func main() {
 	if len(os.Args) > 1 && os.Args[1] == relay.Word {
 		os.Exit(relay.Main(os.Args[2:]))
 	}
-	err := newRoot().Execute()
+	run := func() error { return newRoot().Execute() }
+	if len(os.Args) > 1 && os.Args[1] == forge.HelperWord {
+		run = func() error { return forge.Helper(os.Args[2:], os.Stdin, os.Stdout) }
+	}
+	err := run()
 	if status, ok := errors.AsType[cli.ExitStatus](err); ok {
 		os.Exit(int(status))
 	} else if err != nil {

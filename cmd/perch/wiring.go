@@ -10,14 +10,20 @@ import (
 	"perch/agents/changes"
 	"perch/agents/commands"
 	"perch/agents/comments"
+	"perch/agents/digest"
 	"perch/agents/evidence"
 	"perch/agents/feature"
 	"perch/agents/files"
+	"perch/agents/forge"
+	"perch/agents/git"
 	"perch/agents/history"
 	"perch/agents/loop"
+	"perch/agents/project"
 	"perch/agents/provider"
 	"perch/agents/schedule"
 	"perch/agents/session"
+	"perch/agents/shell"
+	"perch/agents/ship"
 	"perch/agents/specs"
 	"perch/agents/tools"
 	"perch/agents/undo"
@@ -77,7 +83,6 @@ func (w *server) wire(ctx context.Context) {
 	// Sessions and their agents
 	use(w, api.Sessions(sessions, &w.topics, presence, version))
 	use(w, tools.New(sessions))
-	use(w, feature.Feature{Sessions: session.Hooks{Gate: specs.FolderExists}})
 	use(w, classic.Feature(sessions, db))
 	use(w, feature.Feature{Routes: roster.Routes(topic("agents"))})
 	accounts := use(w, must(account.New(ctx, account.Config{
@@ -94,30 +99,49 @@ func (w *server) wire(ctx context.Context) {
 		Path: w.file("history.db"), HoldWord: holdWord, Changed: topic("history"),
 	}))
 
-	// Checkouts
-	use(w, files.New(sessions, w.dir(), topic("files")))
-	undos := use(w,
-		must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed})))
-	worktrees := use(w, worktree.New(worktree.Config{
-		Store: db, Sessions: sessions, Dir: w.dir(), Discarded: undos.ForgetFolder, Changed: w.topics.Changed,
-	}))
-	use(w, changes.New(changes.Config{
-		Store: db, Sessions: sessions, Undo: undos, Worktrees: worktrees.List, Dir: w.dir(), Changed: topic("diff"),
-	}))
-	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Changed: topic("comments")}))
-	checks := use(w,
-		evidence.New(evidence.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: topic("check")}))
-
-	// Other ways in
 	shares := use(w, must(share.New(ctx, share.Config{
 		Store: db, Sessions: sessions, Origin: tailnet.FunnelOrigin, Listen: tailnet.ListenFunnel,
 		Page: ui.GuestHandler(), Home: os.Getenv("HOME"), Data: w.dir(), Accounts: accounts.Folders,
 		Programs: preview.Finder(sessions, w.Drivers), Changed: topic("shares"),
 	})))
+
+	// Checkouts, from a clone to a merge
+	login := &shell.Login{Own: environ}
+	ownGit := &git.Personal{Login: login, Dir: w.dir(), Helper: []string{launcher[0], forge.HelperWord, w.dir()}}
+	forges := use(w, forge.New(db.Secrets(), login, topic("forges")))
+	projects := use(w, must(project.New(ctx, project.Config{
+		Store: db, Sessions: sessions, Forges: forges, Git: ownGit, Changed: w.topics.Changed,
+	})))
+	use(w, files.New(sessions, w.dir(), topic("files")))
+	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Changed: topic("comments")}))
+	checks := use(w, evidence.New(evidence.Config{
+		Store: db, Sessions: sessions, Projects: projects, Dir: w.dir(), Changed: topic("check"),
+	}))
 	shellCommands := use(w, must(commands.New(ctx, commands.Config{
-		Store: db, Sessions: sessions, Dir: w.dir(), Launcher: launcher, Environ: environ, HoldFor: w.flags.HoldFor,
+		Store: db, Sessions: sessions, Dir: w.dir(), Launcher: launcher, Login: login, HoldFor: w.flags.HoldFor,
 		GuestEdits: shares.GuestEdits, Tree: checks.Tree, Ending: errInterrupt, Changed: w.topics.Changed,
 	})))
+	undos := must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed}))
+	// Gates run in this order: a folder is made, then required, then recorded.
+	worktrees := use(w, must(worktree.New(ctx, worktree.Config{
+		Store: db, Sessions: sessions, Projects: projects, Forges: forges, Git: ownGit, Dir: w.dir(),
+		StopCommands: shellCommands.StopAll, Discarded: undos.ForgetFolder, Changed: w.topics.Changed,
+	})))
+	use(w, feature.Feature{Sessions: session.Hooks{Gate: specs.FolderExists}})
+	use(w, undos)
+	diffs := use(w, changes.New(changes.Config{
+		Store: db, Sessions: sessions, Undo: undos, Worktrees: worktrees.List, Dir: w.dir(), Changed: topic("diff"),
+	}))
+	shipping := use(w, ship.New(ship.Config{
+		Store: db, Sessions: sessions, Projects: projects, Worktrees: worktrees, Commands: shellCommands, Checks: checks,
+		Forges: forges, Git: ownGit, Changed: topic("ship"),
+	}))
+	use(w, must(digest.New(ctx, digest.Config{
+		Store: db, Sessions: sessions, Worktrees: worktrees, Changes: diffs, Checks: checks, Ship: shipping,
+		Changed: topic("digests"),
+	})))
+
+	// Other ways in
 	use(w, must(preview.Open(ctx, w.Drivers, preview.Config{
 		Store: db, Sessions: sessions, Tailnet: tailnet, GuestEdits: shares.GuestEdits, Changed: topic("previews"),
 		Commands: shellCommands.Running,

@@ -174,7 +174,8 @@ func byEffort(a, b string) int {
 }
 
 var forwarded = []string{
-	"session.status", "session.error", "session.compacted", "message.updated", "message.part.updated",
+	"session.status", "session.error", "session.compacted", "session.updated", "message.updated",
+	"message.part.updated",
 	"permission.asked", "permission.replied", "question.asked", "question.replied", "question.rejected",
 }
 

@@ -19,12 +19,13 @@ func (g Commands) Approve() *cobra.Command {
 		Use: "approve ID [ASK]", Short: "Allow a tool call, accept a plan, trust a folder or answer a question",
 	}
 	always := cmd.Flags().Bool("always", false, "also allow such calls from now on, in this session")
+	everywhere := cmd.Flags().Bool("always-in-project", false, "as --always, for every session of the project")
 	typed := cmd.Flags().StringArray("answer", nil,
 		"a choice or your own `text`, once for each question; commas between several choices")
 	return answering(g, cmd, func(ask agents.Ask) (agents.Answer, error) {
-		answer := agents.Answer{Allow: true, Always: *always}
+		answer := agents.Answer{Allow: true, Always: *always || *everywhere, Project: *everywhere}
 		switch {
-		case *always && ask.Type != agents.AskTool:
+		case answer.Always && ask.Type != agents.AskTool:
 			return answer, errors.New("--always is only for a tool call")
 		case len(*typed) > 0 && len(ask.Questions) == 0:
 			return answer, errors.New("--answer is only for a question")

@@ -16,6 +16,7 @@ import (
 	"perch/agents"
 	"perch/agents/claude"
 	"perch/agents/history"
+	"perch/agents/shell"
 	"perch/cmd/perch/cli"
 	"perch/node/api"
 )
@@ -213,7 +214,7 @@ func installSlashCommand(cmd *cobra.Command, data string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, fmt.Appendf(nil, slashCommand, history.Quote(program), history.Quote(data)),
+	if err := os.WriteFile(path, fmt.Appendf(nil, slashCommand, shell.Line(program), shell.Line(data)),
 		0o600); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package sessioncmd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/agents"
+	"perch/agents/project"
 	"perch/cmd/perch/cli"
 	"perch/node/api"
 )
@@ -32,10 +34,14 @@ func (g Commands) New() *cobra.Command {
 	flags.StringVar(&request.Title, "title", "", "the session's `name`; taken from its first prompt if left out")
 	mode := flags.String("mode", "", "the `mode`: "+strings.Join(modes, ", ")+"; the machine's default if left out")
 	var worktree agents.NewWorktree
-	apart := flags.Bool("worktree", false, "work in a new git worktree, which the next three flags also ask for")
+	apart := flags.Bool("worktree", false, "work in a new git worktree, which --branch, --base, --setup, --from and --pull also ask for")
 	flags.StringVar(&worktree.Branch, "branch", "", "the `name` of the worktree's new branch")
-	flags.StringVar(&worktree.Base, "base", "", "the `branch` that the worktree starts from; the folder's if left out")
+	flags.StringVar(&worktree.Base, "base", "", "the `branch` that the worktree starts from; the project's or the folder's if left out")
 	flags.StringVar(&worktree.Setup, "setup", "", "a shell `command` to run in the worktree before the agent starts")
+	flags.StringVar(&worktree.From, "from", "", "an existing `branch` for the worktree to go on with")
+	flags.IntVar(&worktree.Pull, "pull", 0, "the `number` of a pull request for the worktree to go on with")
+	issue := flags.Int("issue", 0, "the `number` of an issue, which is quoted in a first prompt")
+	usual := flags.Bool("as-project", false, "take the agent, model, mode and worktree from the project's settings")
 	asJSON := cli.JSONFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("agent", g.CompleteAgents)
@@ -53,6 +59,15 @@ func (g Commands) New() *cobra.Command {
 			request.Worktree = &worktree
 		}
 		server, err := g.Client()
+		if err == nil && *usual {
+			err = asProject(cmd, server, &request)
+		}
+		if err == nil && *issue != 0 {
+			var quoted project.IssuePrompt
+			asked := project.IssueRequest{InProject: project.InProject{Dir: request.Dir}, Number: *issue}
+			err = project.QuoteIssue.Call(cmd.Context(), server, asked, &quoted)
+			request.Title, request.Prompt = cmp.Or(request.Title, quoted.Title), quoted.Prompt
+		}
 		if err != nil {
 			return err
 		}
@@ -67,4 +82,18 @@ func (g Commands) New() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// asProject fills in what the flags have left open.
+func asProject(cmd *cobra.Command, server cli.Client, request *agents.NewSession) error {
+	var p project.ProjectDetails
+	err := project.GetProject.Call(cmd.Context(), server, project.InProject{Dir: request.Dir}, &p)
+	if request.Agent == "" || request.Agent == p.Agent {
+		request.Agent, request.Model, request.Effort = p.Agent, cmp.Or(request.Model, p.Model), cmp.Or(request.Effort, p.Effort)
+	}
+	request.Mode = cmp.Or(request.Mode, p.Mode)
+	if p.Worktree && request.Worktree == nil && !cmd.Flags().Changed("worktree") {
+		request.Worktree = &agents.NewWorktree{}
+	}
+	return err
 }

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
 	"perch/agents/commands"
 	"perch/agents/feature"
+	"perch/agents/shell"
 	"perch/cmd/perch/cli"
 	"perch/node/access"
 	"perch/node/terminal"
@@ -74,14 +74,7 @@ func scriptOf(words []string) string {
 	if len(words) == 1 {
 		return words[0]
 	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		var err error
-		if quoted[i], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" // It holds a line end or the like.
-		}
-	}
-	return strings.Join(quoted, " ")
+	return shell.Line(words...)
 }
 
 // running is a command that has started.

@@ -1,4 +1,4 @@
-package commands
+package shell
 
 import (
 	"context"
@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"perch/agents"
-	"perch/agents/shell"
 )
 
 const (
@@ -22,46 +21,51 @@ const (
 	profileLife = time.Minute
 )
 
-// shellEnvironment is what a new terminal of the person's has. A service's own environment lacks what their start-up
-// files add, such as a version manager's PATH.
-type shellEnvironment struct {
+// Login is what a new terminal of the person's has. A service's own environment lacks what their start-up files add,
+// such as a version manager's PATH.
+type Login struct {
+	// Own is the server's environment, free of its secrets.
+	Own []string
+
 	mu      sync.Mutex
 	environ []string
 	read    time.Time
 }
 
-// shellOf is the person's shell, or empty.
-func shellOf(environ []string) string {
-	path, err := exec.LookPath(agents.Getenv(environ, "SHELL"))
+// Shell is the person's shell, or empty.
+func (l *Login) Shell() string {
+	path, err := exec.LookPath(agents.Getenv(l.Own, "SHELL"))
 	if name := filepath.Base(path); err != nil || name == "nologin" || name == "false" {
 		return ""
 	}
 	return path
 }
 
-func (e *shellEnvironment) of(ctx context.Context, own []string) []string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.environ == nil {
-		e.environ = own
+// Environ is the shell's environment. The caller must not change it.
+func (l *Login) Environ(ctx context.Context) []string {
+	own := l.Own
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.environ == nil {
+		l.environ = own
 	}
-	if program := shellOf(own); program != "" && time.Since(e.read) > profileLife {
+	if program := l.Shell(); program != "" && time.Since(l.read) > profileLife {
 		if theirs, err := askShell(ctx, program, own); theirs != nil {
-			e.environ = merge(own, theirs)
+			l.environ = merge(own, theirs)
 		} else {
 			slog.Warn("the shell did not give its environment, so commands get the last known one", "err", err)
 		}
-		e.read = time.Now()
+		l.read = time.Now()
 	}
-	return e.environ
+	return l.environ
 }
 
 // askShell runs the start-up files by themselves, so that what they print or ask stays out of every command.
 func askShell(ctx context.Context, program string, own []string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, profilePatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), profilePatience)
 	defer cancel()
 	mark := rand.Text()
-	said, err := shell.Command{
+	said, err := Command{
 		Script: `exec "$SHELL" -l -i -c 'printf ` + mark + `; /usr/bin/env -0; printf ` + mark + `' 2>/dev/null`,
 		Dir:    agents.Getenv(own, "HOME"), Env: append(slices.Clip(own), "SHELL="+program), Tail: 1 << 20,
 		KeepBackground: true, // as an ssh-agent that they start
@@ -85,16 +89,4 @@ func merge(own, theirs []string) []string {
 		}
 	}
 	return agents.LayOver(theirs, []string{"PATH=" + strings.Join(path, ":")})
-}
-
-// withoutScreen keeps programs from opening a pager or an editor, which a card cannot show.
-func withoutScreen(launch Launch) []string {
-	term := "xterm-256color"
-	if launch.Plain {
-		term = "dumb"
-	}
-	return []string{
-		"PWD=" + launch.Dir, "TERM=" + term, "COLUMNS", "LINES", "GIT_EDITOR=true", "EDITOR=false", "VISUAL=false",
-		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "SYSTEMD_PAGER=cat", "AWS_PAGER=",
-	}
 }

@@ -1,0 +1,86 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"perch/agents"
+	"perch/agents/folder"
+	"perch/agents/forge"
+	"perch/agents/git"
+)
+
+// Sources are what a session can start from.
+type Sources struct {
+	Branches []string        `json:"branches" doc:"Local ones and the remote's as last fetched: the 200 with the latest commits."`
+	Pulls    []forge.Pull    `json:"pulls" doc:"Those that are open."`
+	Issues   []forge.Issue   `json:"issues" doc:"Those that are open."`
+	Problem  *agents.Problem `json:"problem,omitempty" doc:"Why the forge's lists are missing."`
+}
+
+// IssuePrompt is a first prompt, for the person to read and send.
+type IssuePrompt struct {
+	Title  string `json:"title"`
+	Prompt string `json:"prompt"`
+}
+
+func (s *Service) open(ctx context.Context, typed string) (g *git.Repo, remote string, err error) {
+	dir, err := folder.Existing(typed)
+	if err != nil {
+		return nil, "", err
+	}
+	top := folder.CheckoutTop(dir)
+	if top == "" {
+		return nil, "", agents.Problemf(agents.CodeBadFolder, "%s is not in a git repository.", dir).
+			WithRemedy("Choose a repository.")
+	}
+	g = git.At(ctx, top)
+	return g, g.RemoteOf(cmp.Or(s.At(dir).Base, folder.Checkout(dir).Branch)), g.Err
+}
+
+func (s *Service) sources(ctx context.Context, dir string) (Sources, error) {
+	g, remote, err := s.open(ctx, dir)
+	if err != nil {
+		return Sources{}, err
+	}
+	found, tracking := Sources{Branches: []string{}, Pulls: []forge.Pull{}, Issues: []forge.Issue{}}, git.Tracking(remote, "")
+	for ref := range strings.FieldsSeq(g.Run("for-each-ref", "--count=200", "--sort=-committerdate",
+		"--format=%(refname)", git.Heads, tracking)) {
+		name := strings.TrimPrefix(strings.TrimPrefix(ref, git.Heads), tracking)
+		if name != "HEAD" && !slices.Contains(found.Branches, name) {
+			found.Branches = append(found.Branches, name)
+		}
+	}
+	if repo := s.Forges.Locate(g.Addresses(remote)...); repo != nil {
+		pulls, pullsErr := repo.Pulls(ctx, repo.Name)
+		issues, err := repo.Issues(ctx, repo.Name)
+		if agents.HasCode(err, agents.CodeNotFound) {
+			err = nil // Its issues are switched off.
+		}
+		found.Pulls, found.Issues = append(found.Pulls, pulls...), append(found.Issues, issues...)
+		found.Problem = forge.ProblemOf(cmp.Or(pullsErr, err))
+	} else if remote != "" {
+		found.Problem = forge.NotConnected()
+	}
+	return found, g.Err
+}
+
+func (s *Service) issuePrompt(ctx context.Context, dir string, number int) (IssuePrompt, error) {
+	g, remote, err := s.open(ctx, dir)
+	if err != nil {
+		return IssuePrompt{}, err
+	}
+	repo := s.Forges.Locate(g.Addresses(remote)...)
+	if repo == nil {
+		return IssuePrompt{}, forge.NotConnected()
+	}
+	issue, err := repo.Issue(ctx, repo.Name, number)
+	text := strings.TrimSpace(issue.Title + "\n\n" + agents.Head(issue.Body, 64<<10))
+	return IssuePrompt{
+		Title:  agents.Shorten(agents.OneLine(issue.Title), 100),
+		Prompt: fmt.Sprintf("Work on issue #%d.\n\n%s\n\n%s", number, forge.Caution, forge.Quoted(text)),
+	}, err
+}
