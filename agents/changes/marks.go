@@ -111,10 +111,10 @@ func (s *Service) noteLook(ctx context.Context, in *feature.InSession) (feature.
 // noteSeen adds an event only if a turn has changed files since the last.
 func (s *Service) noteSeen(ctx context.Context, id string) error {
 	last, err := s.Store.FirstEvent(ctx, store.EventQuery{
-		Session: id, Kinds: store.Kinds(&agents.FilesChanged{}, &Seen{}), Backwards: true, NoData: true,
+		Session: id, Kinds: store.Kinds(&agents.FilesChanged{}, &ChangesSeen{}), Backwards: true, NoData: true,
 	})
 	if err == nil && last.Kind == (*agents.FilesChanged)(nil).Kind() {
-		_, err = s.Sessions.Record(ctx, agents.Caller{Actor: "owner"}, id, &Seen{}, nil)
+		_, err = s.Sessions.Record(ctx, agents.Caller{Actor: "owner"}, id, &ChangesSeen{}, nil)
 	}
 	return err
 }

@@ -47,6 +47,6 @@ func (s *Service) Feature() feature.Feature {
 			feature.Serve(GetOrigin, s.origin), feature.Serve(MarkViewed, s.markViewed),
 			feature.Serve(NoteLook, s.noteLook), feature.Serve(Revert, s.revert),
 		},
-		Events: []agents.Payload{&Reverted{}, &Seen{}},
+		Events: []agents.Payload{&Reverted{}, &ChangesSeen{}},
 	}
 }

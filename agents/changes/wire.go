@@ -80,7 +80,7 @@ type Reverted struct {
 
 func (*Reverted) Kind() string { return "file_reverted" }
 
-// Seen says that a person has looked at what the turns so far have changed.
-type Seen struct{}
+// ChangesSeen says that a person has looked at what the turns so far have changed.
+type ChangesSeen struct{}
 
-func (*Seen) Kind() string { return "changes_seen" }
+func (*ChangesSeen) Kind() string { return "changes_seen" }

@@ -62,6 +62,25 @@ func TestOddOutputGivesANoticeAndTheTurnGoesOn(t *testing.T) {
 	}
 }
 
+func TestATitleIsAskedForOnceAndOnlyWhereItIsCheap(t *testing.T) {
+	for _, c := range []struct {
+		account, resume string
+		asks            int
+	}{{`{"subscriptionType":"max"}`, "", 1}, {`{"subscriptionType":"max"}`, "S", 0}, {`{"apiKeySource":"env"}`, "", 0}} {
+		r := &recorder{t: t, launch: agents.Launch{Run: "run", Resume: c.resume}}
+		r.do(func(c agents.Conversation) { c.Start(r) })
+		r.read(`{"type":"control_response","response":{"request_id":"perch-1","response":{"account":` + c.account + `}}}`)
+		for range 2 {
+			r.do(func(c agents.Conversation) { c.Prompt(agents.Input{ID: "P", Text: "hello"}, r) })
+		}
+		r.read(`{"type":"control_response","response":{"request_id":"perch-2","response":{"title":"A greeting"}}}`)
+		asks, offers := strings.Count(fmt.Sprintf("%s", r.frames), "generate_session_title"), emitted[*agents.TitleOffered](r)
+		if asks != c.asks || len(offers) != c.asks {
+			t.Errorf("%+v: asked %d times, and offered %v", c, asks, offers)
+		}
+	}
+}
+
 func TestRequestsAlwaysGetAReply(t *testing.T) {
 	for request, want := range map[string]string{
 		`{"subtype":"teleport"}`: `"subtype":"error"`,

@@ -43,7 +43,7 @@ type Service struct {
 // New looks at no file.
 func New(ctx context.Context, config Config) (*Service, error) {
 	events, err := config.Store.Follower(ctx, "digests", &agents.TurnEnded{}, &agents.FilesChanged{},
-		&agents.FilesRestored{}, &changes.Reverted{}, &changes.Seen{}, &commands.CommandStarted{},
+		&agents.FilesRestored{}, &changes.Reverted{}, &changes.ChangesSeen{}, &commands.CommandStarted{},
 		&commands.CommandFinished{})
 	return &Service{Config: config, events: events, wake: make(chan struct{}, 1)}, err
 }
@@ -81,7 +81,7 @@ func (d *stored) note(reply string, events []store.Event) {
 		var changed agents.FilesChanged
 		switch {
 		case e.Imported || e.Seq <= d.Seq:
-		case e.Kind == (*changes.Seen)(nil).Kind():
+		case e.Kind == (*changes.ChangesSeen)(nil).Kind():
 			d.Unseen = false
 		case e.Kind == changed.Kind() && json.Unmarshal(e.Data, &changed) == nil:
 			for _, diff := range changed.Diffs {
@@ -97,7 +97,7 @@ func (s *Service) markStale(events []store.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range events {
-		if !e.Imported && e.Kind != (*changes.Seen)(nil).Kind() && !slices.Contains(s.stale, e.Session) {
+		if !e.Imported && e.Kind != (*changes.ChangesSeen)(nil).Kind() && !slices.Contains(s.stale, e.Session) {
 			s.stale = append(s.stale, e.Session)
 		}
 	}

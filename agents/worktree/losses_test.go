@@ -75,6 +75,17 @@ func TestNothingIsMergedDuringARebase(t *testing.T) {
 	equal(t, "the base", repo.Sh("git log --format=%s main"), "Second\nFirst")
 }
 
+func TestABaseThatIsCheckedOutNowhereIsMergedToo(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t, "echo a > a")
+	c := newCheckout(repo)
+	repo.Sh("git commit -q --allow-empty -m Moved; git switch -qc other")
+	c.Sh("echo b > b")
+	equal(t, "the merge", c.act("merge").Body, "")
+	equal(t, "the base", repo.Sh("git log --first-parent --format=%s main; git show main:b"),
+		"Merge branch 'work'\nMoved\nFirst\nb")
+}
+
 func TestAWorktreeThatLostItsRepositoryTakesNoOther(t *testing.T) {
 	t.Parallel()
 	repo := gittest.New(t, "echo a > a")
@@ -119,7 +130,7 @@ func TestLookingRunsNoProgramOfARepositoryInside(t *testing.T) {
 		t.Fatal(out, err)
 	}
 	equal(t, "an undo inside", c.Sh("cat known/deeper/file"), "two")
-	equal(t, "the merge", c.act("merge").Body, "")
+	c.server.Call("GET", s.Path+"/ship", nil, nil)
 	equal(t, "the discard", c.act("discard").Body, "")
 }
 

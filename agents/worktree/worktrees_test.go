@@ -6,6 +6,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/agenttest/fake"
+	"perch/agents/git"
 	"perch/agents/git/gittest"
 	"perch/agents/worktree"
 	"perch/node/nodetest/perchtest"
@@ -52,10 +53,15 @@ func TestWorktreesShareARepository(t *testing.T) {
 	r := review(first)
 	equal(t, "the diff", gittest.Listed(r.Path, r.Diffs), "modify app/a +1 -0")
 
-	repo.Sh("echo note > note")
-	refused(t, act(first, "merge"), worktree.CodeDirty, "note")
-	repo.Sh("rm note")
+	// Up to here nothing of the repository's has run. A merge is asked for, and so is the person's own git.
+	repo.Sh("rm -r .git/programs .git/hooks; mkdir .git/hooks; touch .git/programs; echo note >> app/a")
+	refused(t, act(first, "merge"), worktree.CodeDirty, "app/a")
+	repo.Sh(`git checkout -q app/a; echo note > note
+		printf '#!/bin/sh\necho hooked >&2; exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	refused(t, act(first, "merge"), git.CodeFailed, "hooked")
+	repo.Sh("rm .git/hooks/pre-commit")
 	equal(t, "a fast-forward", act(first, "merge").Body, "")
+	repo.Sh("rm note")
 	refused(t, act(first, "merge"), agents.CodeInvalid, "already has")
 	const everything = "git for-each-ref; git status --porcelain; cat app/*"
 	before := repo.Quiet(everything)

@@ -49,7 +49,8 @@ test('a session meets its quota, and goes on with another account', async ({ pag
   await perch.until(session.id, ({ spec }) => spec.account === 'metered')
 
   await perch.open(page)
-  const quota = page.getByRole('region', { name: 'Quota' })
+  await page.getByRole('button', { name: 'Quota 100%' }).tap()
+  const quota = page.getByRole('dialog', { name: 'Quota' })
   await expect(quota.getByRole('group', { name: 'Claude Code · default' })).toContainText(/Spent until.*100%.*84%/s)
   await expect(quota.getByRole('group', { name: 'Claude Code · metered' })).toContainText('Billed by use')
   await expect(quota.getByRole('group', { name: 'Claude Code · work' })).toContainText('gave no figures')

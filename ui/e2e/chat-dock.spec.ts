@@ -64,7 +64,9 @@ test('an ask folds, gives way to typing, and holds in little room', async ({ pag
   await test.step('folded, it leaves the screen to the conversation', async () => {
     await line.tap()
     await expect(chat.button('Allow')).toBeHidden()
-    expect((await chat.conversation.boundingBox())!.height).toBeGreaterThan(520)
+    const { y, height } = (await chat.conversation.boundingBox())!
+    expect(height).toBeGreaterThan(500)
+    expect(664 - (y + height), 'the folded line').toBeLessThan(64)
     await checkScreen(page, 'dock-folded')
     await line.tap()
   })

@@ -16,8 +16,9 @@ function lastMatch(selector: string, pattern: string) {
   return matches.findLast((element) => drawn(element) && named(element))
 }
 
-/** The driver clicks where an element was a moment ago. */
+/** The driver scrolls only the window, and clicks where an element was a moment ago. */
 async function isStill(element: HTMLElement) {
+  element.scrollIntoView({ block: 'nearest' })
   const place = () => JSON.stringify(element.getBoundingClientRect())
   const before = place()
   for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame)

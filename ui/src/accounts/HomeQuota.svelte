@@ -1,15 +1,16 @@
-<!-- @component The quota of every account that has some to show, or that shares its agent with another. -->
+<!-- @component The fullest quota, which opens that of every account that has some, or that shares its agent. -->
 <script lang="ts">
-  import ChevronDown from '@lucide/svelte/icons/chevron-down'
-  import ChevronRight from '@lucide/svelte/icons/chevron-right'
+  import Gauge from '@lucide/svelte/icons/gauge'
   import { machines } from '$lib/machine/machines.svelte'
-  import { stored } from '$lib/storage/stored.svelte'
+  import { place } from '$lib/router.svelte'
+  import Button from '$lib/ui/Button.svelte'
   import Group from '$lib/ui/Group.svelte'
+  import Sheet from '$lib/ui/Sheet.svelte'
   import { accountsOf, agentTitle, choicesOf, keyOf } from './accounts'
+  import { current, percent } from './quota'
   import QuotaRow from './QuotaRow.svelte'
 
-  const open = stored('quota-open', true)
-  const Chevron = $derived(open.value ? ChevronDown : ChevronRight)
+  const sheet = place('quota')
   const rows = $derived(
     machines.all.flatMap((machine) =>
       (accountsOf(machine).value?.accounts ?? []).flatMap((account) => {
@@ -20,31 +21,18 @@
       }),
     ),
   )
+  const quotas = $derived(rows.flatMap(({ account }) => (account.quota ? current(account.quota, Date.now()) : [])))
+  const used = $derived(quotas.flatMap(({ windows = [] }) => windows.map(({ used }) => used)))
+  const fullest = $derived(used.length ? percent(Math.max(...used)) : '')
 </script>
 
 {#if rows.length > 0}
-  <section aria-label="Quota">
-    <button type="button" aria-expanded={open.value} onclick={() => (open.value = !open.value)}>
-      Quota <Chevron size={14} />
-    </button>
-    {#if open.value}
-      <Group>
-        {#each rows as { key, account, title } (key)}<QuotaRow {account} {title} />{/each}
-      </Group>
-    {/if}
-  </section>
+  <Button variant="ghost" icon={Gauge} aria-label="Quota {fullest}" aria-haspopup="dialog" onclick={() => sheet.show()}>
+    {fullest}
+  </Button>
+  <Sheet open={sheet.open} title="Quota" onclose={() => sheet.close()}>
+    <Group>
+      {#each rows as { key, account, title } (key)}<QuotaRow {account} {title} />{/each}
+    </Group>
+  </Sheet>
 {/if}
-
-<style>
-  button {
-    display: flex;
-    align-items: center;
-    gap: var(--s1);
-    min-height: var(--tap);
-    margin: calc(-1 * var(--s2)) 0 calc(-1 * var(--s1));
-    padding: 0 var(--s1);
-    color: var(--text-3);
-    font-size: 0.8125rem;
-    font-weight: 600;
-  }
-</style>

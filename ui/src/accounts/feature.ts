@@ -3,7 +3,7 @@ import type { Feature } from '$lib/features/feature'
 export default {
   screens: { '/app/m/:machine/accounts': () => import('./Accounts.svelte') },
   slots: {
-    home: [{ load: () => import('./HomeQuota.svelte'), order: 10 }],
+    homeBar: [{ load: () => import('./HomeQuota.svelte') }],
     machineSettings: [{ load: () => import('./SettingsLink.svelte'), order: -10 }],
     modelSheet: [{ load: () => import('./SessionChoice.svelte') }],
     trouble: [

@@ -111,13 +111,16 @@
   .bar {
     display: none;
     flex: none;
-    align-items: center;
-    justify-content: end;
+    grid-template-columns: minmax(0, 1fr);
     gap: var(--s2);
     padding: var(--s2) var(--s3) max(var(--s2), var(--safe-bottom));
     border-top: 1px solid var(--line);
   }
   .bar:has(:global(*)) {
-    display: flex;
+    display: grid;
+  }
+  /* A comment is being written. */
+  :global(:root.keyboard) .scroller:focus-within + .bar {
+    display: none;
   }
 </style>

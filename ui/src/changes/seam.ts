@@ -30,6 +30,8 @@ export interface Review {
   /** Set once the finger or the mouse is lifted. */
   readonly selection: Selection | undefined
   clearSelection(): void
+  /** Compares again soon. */
+  stale(): void
   /** Replaces the lines under which `owner` wants the `underLine` slot. They are shown even outside the hunks. */
   pin(owner: string, places: Place[]): void
   /** Unfolds a file and scrolls to it, or to a pinned line. It reports whether this scope has the file. */

@@ -9,7 +9,7 @@ import { Opened } from './opened.svelte'
 import { Remote, type Scope } from './remote'
 import type { DiffFile } from './rows'
 import type { Place, Review, Selection } from './seam'
-import { leave, visitTo } from './visit'
+import { leave, nameOf, visitTo } from './visit'
 
 /** Comparing again takes at most one part in SHARE of the time. */
 const SHARE = 10
@@ -33,6 +33,7 @@ export class View implements Review {
   #viewed = new SvelteMap<string, boolean>()
   #opened = new WeakMap<DiffFile, Opened>()
   #noted?: Promise<unknown>
+  #arrived = ''
   #caughtUp = false
   /** The session as it was at the last comparison. */
   #visited: Session
@@ -59,12 +60,17 @@ export class View implements Review {
   /** Begins a new look, unless this goes on with the last. */
   arrive() {
     const visit = visitTo(this.session)
+    this.#arrived = nameOf(this.session)
     this.#noted = visit && Promise.resolve()
     this.#caughtUp = !!visit?.caughtUp
   }
 
   leave() {
-    if (this.#noted) leave(this.#visited, this.#caughtUp)
+    if (!this.#noted) return
+    leave(this.#visited, this.#caughtUp)
+    // A turn that ended during the look has been seen too.
+    if (nameOf(this.#visited) !== this.#arrived) this.remote.noteLook().catch(() => {})
+    this.#arrived = nameOf(this.#visited)
   }
 
   close() {

@@ -11,7 +11,7 @@ interface Visit {
   caughtUp?: boolean
 }
 
-const nameOf = ({ id, turn }: Session) => `${id} ${turn?.number} ${turn?.outcome}`
+export const nameOf = ({ id, turn }: Session) => `${id} ${turn?.number} ${turn?.outcome}`
 
 /** The visit that a return to Changes goes on with. A short break with no new turn is not a new look. */
 export function visitTo(session: Session): Visit | undefined {

@@ -1,7 +1,7 @@
 import { call } from '$lib/api/client'
 import type { Schemas } from '$lib/api/types'
 import type { Machine } from '$lib/machine/machine.svelte'
-import { straighten } from './words'
+import { asTyped } from './words'
 
 export type Command = Schemas['ShellCommand']
 
@@ -20,8 +20,7 @@ export function runCommand(machine: Machine, id: string, command: string) {
 
 /** Runs what the composer holds, which begins with `!`. */
 export function runTyped(machine: Machine, id: string, text: string) {
-  const command = text.trim().slice(1)
-  return runCommand(machine, id, matchMedia('(pointer: coarse)').matches ? straighten(command) : command)
+  return runCommand(machine, id, asTyped(text.trim().slice(1)))
 }
 
 export function read({ machine, ...path }: Address, query: { from: number; limit: number; end: boolean }) {

@@ -9,6 +9,9 @@ export function straighten(command: string): string {
     .replace(/(^|\s)—/g, '$1--')
 }
 
+/** A command as it was meant on this device. */
+export const asTyped = (command: string) => (matchMedia('(pointer: coarse)').matches ? straighten(command) : command)
+
 export function outcome({ outcome, status }: Schemas['CommandResult']): string {
   return { exited: `Exit ${status}`, stopped: 'Stopped', lost: 'Lost' }[outcome]
 }

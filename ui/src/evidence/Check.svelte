@@ -8,10 +8,12 @@
   import { untrack } from 'svelte'
   import type { Slots } from '$lib/features/feature'
   import { place } from '$lib/router.svelte'
+  import { folderOf } from '$lib/session/labels'
   import Button from '$lib/ui/Button.svelte'
   import Spinner from '$lib/ui/Spinner.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
   import { runCommand } from '../commands/api'
+  import { projectAt } from '../projects/projects'
   import CheckSheet from './CheckSheet.svelte'
   import { Status } from './status.svelte'
 
@@ -62,7 +64,10 @@
   {/if}
 </div>
 
-{#if sheet.open && check}<CheckSheet {status} {check} {known} onclose={() => sheet.close()} />{/if}
+{#if sheet.open && check}
+  {const suggested = $derived(projectAt(machine, folderOf(session)).value?.suggested.check)}
+  <CheckSheet {status} {check} {known} {suggested} onclose={() => sheet.close()} />
+{/if}
 
 <style>
   .check {

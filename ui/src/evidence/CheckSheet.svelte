@@ -8,25 +8,27 @@
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import Sheet from '$lib/ui/Sheet.svelte'
   import { Task } from '$lib/ui/task.svelte'
-  import { straighten } from '../commands/words'
+  import { asTyped } from '../commands/words'
   import { fileHref } from '../files/open'
+  import Suggested from '../projects/Suggested.svelte'
   import type { Status } from './status.svelte'
 
   interface Props {
     status: Status
     check: Schemas['CheckStatus']
     known: boolean
+    suggested?: string
     onclose: () => void
   }
 
-  const { status, check, known, onclose }: Props = $props()
+  const { status, check, known, suggested, onclose }: Props = $props()
   const task = new Task()
   const problem = $derived(task.problem ?? status.problem)
   const more = $derived((check.changed ?? 0) - (check.paths?.length ?? 0))
   let command = $state(untrack(() => check.command))
 
   async function save() {
-    const typed = matchMedia('(pointer: coarse)').matches && command !== check.command ? straighten(command) : command
+    const typed = command === check.command ? command : asTyped(command)
     if (await task.run(() => status.set(typed))) onclose()
   }
 </script>
@@ -57,6 +59,7 @@
     bind:value={command}
     onkeydown={(event) => event.key === 'Enter' && !event.isComposing && save()}
   />
+  <Suggested value={suggested} bind:into={command} />
   {#if problem}<ProblemNote {problem} />{/if}
   {#snippet footer()}
     <Button variant="primary" busy={task.busy} disabled={command === check.command} onclick={save}>Save</Button>

@@ -46,7 +46,7 @@
   const losses = $derived(
     Object.entries({
       'changed file': names,
-      'unmerged commit': review?.commits ?? [],
+      'unmerged commit': review?.borrowed ? [] : (review?.commits ?? []),
       'ignored path': review?.ignored ?? [],
       submodule: review?.nested ?? [],
     }).filter(([, lost]) => lost.length > 0),
@@ -115,7 +115,7 @@
   onclose={() => (discarding = false)}
 >
   <p>
-    Its folder and branch are removed, and its sessions archived.
+    {review?.borrowed ? 'Its folder is' : 'Its folder and branch are'} removed, and its sessions archived.
     {losses.length ? 'These are lost for good:' : 'No work is lost.'}
   </p>
   {#each losses as [noun, lost] (noun)}

@@ -11,7 +11,7 @@ export default {
   },
   navigation: [{ label: 'Recent from terminals', href: '/app/recent', icon: History }],
   slots: {
-    home: [{ load: () => import('./Latest.svelte'), order: 10 }],
+    homeEnd: [{ load: () => import('./Latest.svelte'), order: 10 }],
     turnActions: [{ load: () => import('./ForkTurn.svelte'), when: handsOver }],
     aboveComposer: [{ load: () => import('./CatchUp.svelte'), when: handsOver }],
     trouble: [{ load: () => import('./InTerminal.svelte'), when: ({ pause }) => pause.owner === 'terminal' }],

@@ -1,9 +1,4 @@
 <!-- @component What needs you, then on a phone the sessions, and on a laptop the launcher. -->
-<script module lang="ts">
-  /** At the start, what needs you gets a frame to itself. The rest takes far longer to draw. */
-  let painted = $state(false)
-</script>
-
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off'
   import Plus from '@lucide/svelte/icons/plus'
@@ -33,7 +28,8 @@
   )
 
   $effect(() => {
-    if (overview.loaded || machines.self.offline) requestAnimationFrame(() => setTimeout(() => (painted = true), 1))
+    if (overview.loaded || machines.self.offline)
+      requestAnimationFrame(() => setTimeout(() => (overview.painted = true), 1))
   })
 </script>
 
@@ -52,7 +48,8 @@
       </ProblemNote>
     {/each}
     {#if unsent.length > 0}<Unsent {unsent} />{/if}
-    {#if painted}<Slot name="home" props={{}} />{/if}
+    {#if overview.painted}<Slot name="home" props={{}} />{/if}
+    {#if overview.painted && overview.empty}<Slot name="homeEnd" props={{}} />{/if}
     {#if overview.empty}
       <Welcome machine={overview.only ?? machines.self} />
     {:else if !overview.loaded && overview.machines.every((machine) => machine.offline)}
@@ -60,11 +57,12 @@
         Check that the machine is awake and that this device is connected to Tailscale.
       </Empty>
     {:else if !twoPanes.current}
-      {#if painted || overview.asks.length === 0}<SessionList />{/if}
+      {#if overview.painted || overview.asks.length === 0}<SessionList />{/if}
     {:else if overview.loaded && overview.asks.length === 0}
       <h2>Nothing needs you. What’s next?</h2>
     {/if}
     {#if twoPanes.current && overview.loaded}<Lazy load={loadLauncher} props={{}} />{/if}
+    {#if overview.painted && !overview.empty}<Slot name="homeEnd" props={{}} />{/if}
   </div>
 </div>
 {#if !twoPanes.current}
@@ -83,7 +81,7 @@
     position: relative;
     display: grid;
     grid-template-columns: minmax(0, 1fr);
-    gap: var(--s3);
+    gap: var(--s2);
     width: 100%;
     max-width: var(--column);
     margin: 0 auto;

@@ -1,6 +1,7 @@
 <!-- @component The top of Home and of the side pane: the name, the ways to other screens, and the machine filter. -->
 <script lang="ts">
   import { destinations } from '$lib/features/registry'
+  import Slot from '$lib/features/Slot.svelte'
   import { machines } from '$lib/machine/machines.svelte'
   import { router } from '$lib/router.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
@@ -22,6 +23,7 @@
     <b>perch</b>
     {#if !machines.several}<small class="truncate">{machines.self.info.value?.name}</small>{/if}
   </a>
+  {#if overview.loaded}<Slot name="homeBar" props={{}} />{/if}
   {#each destinations('bar') as { label, icon, href } (href)}<IconButton {label} {icon} {href} />{/each}
   <Menu label="More" {items} />
 </header>

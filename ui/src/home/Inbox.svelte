@@ -10,7 +10,7 @@
 
 {#if overview.asks.length > 0}
   <section aria-label="Inbox">
-    <h2>Needs you <span>{overview.asks.length}</span></h2>
+    <h2 class={{ 'sr-only': overview.asks.length === 1 }}>Needs you <span>{overview.asks.length}</span></h2>
     {#each overview.asks as { key, machine, session, ask } (key)}
       <article aria-label={titleOf(session)}>
         <a href={sessionPath(machine, session.id, ask.id)}>
@@ -32,7 +32,7 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
   }
-  h2 {
+  h2:not(.sr-only) {
     display: flex;
     align-items: center;
     gap: var(--s2);

@@ -1,7 +1,8 @@
 <!-- @component A heading over rows. A long project shows its latest sessions and its unread ones until it is expanded. -->
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus'
-  import { standingOf } from '$lib/session/labels'
+  import { projectPath } from '$lib/paths'
+  import { folderOf, standingOf } from '$lib/session/labels'
   import IconButton from '$lib/ui/IconButton.svelte'
   import { overview, type Listed } from './overview.svelte'
   import SessionRow from './SessionRow.svelte'
@@ -14,13 +15,17 @@
       : entries,
   )
   const launch = ({ machine, session }: Listed) =>
-    `/app/new?${new URLSearchParams({ machine: machine.key, dir: session.spec.dir, workspace: session.workspace ?? '' })}`
+    `/app/new?${new URLSearchParams({ machine: machine.key, dir: folderOf(session), workspace: session.workspace ?? '' })}`
 </script>
 
 {#if entries[0]}
   <section aria-label={title}>
     <div>
-      <h2 class="truncate">{title}</h2>
+      <h2 class="truncate">
+        {#if project}<a href={projectPath(entries[0].machine, folderOf(entries[0].session))}>
+            {title}
+          </a>{:else}{title}{/if}
+      </h2>
       {#if project}<IconButton icon={Plus} label="New session in {title}" href={launch(entries[0])} />{/if}
     </div>
     <ul>
@@ -39,13 +44,23 @@
     display: flex;
     align-items: center;
     justify-content: space-between;
-    height: var(--tap);
+    min-height: var(--s6);
     padding-left: var(--s3);
   }
   h2 {
     color: var(--text-3);
     font-size: 0.8125rem;
     font-weight: 650;
+  }
+  a {
+    display: block;
+    min-width: var(--tap);
+    outline-offset: -2px;
+    line-height: var(--tap);
+    text-decoration: none;
+  }
+  a::after {
+    content: ' ›' / '';
   }
   ul {
     padding: 0;

@@ -12,6 +12,7 @@
 <div>
   {#if twoPanes.current}<Section title="Needs you" entries={overview.asking} />{/if}
   <Section title="Working" entries={sections.working} />
+  <Section title="To review" entries={sections.review} />
   <Section title="Pinned" entries={sections.pinned} />
   {#each sections.projects as { key, name, entries } (key)}
     <Section title={name} {entries} project={key} />

@@ -26,20 +26,24 @@ export function entryOf<M extends { key: string }>(machine: M, session: Session)
 }
 
 /** Sorts sessions into Home's sections. New asks and new work go last, so that nothing moves under a thumb. */
-export function arrange<M extends { key: string }>(all: Entry<M>[]) {
+export function arrange<M extends { key: string }>(
+  all: Entry<M>[],
+  toReview: (entry: Entry<M>) => boolean = () => false,
+) {
   const asking: Entry<M>[] = []
   const working: Entry<M>[] = []
+  const review: Entry<M>[] = []
   const pinned: Entry<M>[] = []
   const rest: Entry<M>[] = []
   for (const entry of all.toSorted((a, b) => b.active - a.active)) {
     const { session } = entry
     if (session.asks?.length) asking.push(entry)
     else if (session.status === 'working') working.push(entry)
-    else if (!session.archived) (session.pinned ? pinned : rest).push(entry)
+    else if (!session.archived) (toReview(entry) ? review : session.pinned ? pinned : rest).push(entry)
   }
   const started = ({ session }: Entry<M>) => Date.parse(runningSince(session))
   working.sort((a, b) => started(a) - started(b))
-  return { asking: asking.reverse(), working, pinned, projects: group(rest) }
+  return { asking: asking.reverse(), working, review, pinned, projects: group(rest) }
 }
 
 export function runningSince({ turn, active_at }: Session) {

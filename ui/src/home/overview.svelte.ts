@@ -2,8 +2,11 @@ import type { Machine } from '$lib/machine/machine.svelte'
 import { machines } from '$lib/machine/machines.svelte'
 import { stored } from '$lib/storage/stored.svelte'
 import { arrange, entryOf, type Entry } from './arrange'
+import { digestOf } from './digests'
 
 export type Listed = Entry<Machine>
+
+const toReview = ({ machine, session }: Listed) => !!digestOf(machine, session)?.unseen
 
 /** The sessions of all machines, as Home shows them. */
 class Overview {
@@ -16,9 +19,14 @@ class Overview {
       Array.from(machine.sessions.byId.values(), (session) => entryOf(machine, session)),
     ),
   )
-  readonly #everywhere = $derived(arrange(this.#all))
+  readonly #everywhere = $derived(arrange(this.#all, toReview))
   readonly sections = $derived(
-    this.only ? arrange(this.#all.filter(({ machine }) => machine === this.only)) : this.#everywhere,
+    this.only
+      ? arrange(
+          this.#all.filter(({ machine }) => machine === this.only),
+          toReview,
+        )
+      : this.#everywhere,
   )
 
   /** The filter never hides an ask. */
@@ -32,6 +40,8 @@ class Overview {
   readonly loaded = $derived(this.machines.some((machine) => machine.sessions.loaded))
   readonly empty = $derived(this.loaded && Object.values(this.sections).every((section) => section.length === 0))
 
+  /** At the start, what needs you gets a frame to itself. The rest takes far longer to draw. */
+  painted = $state(false)
   /** Where the reader was, for when Back returns to Home. */
   scrolled = 0
   expanded = $state<Record<string, boolean>>({})

@@ -69,7 +69,13 @@
     {/snippet}
   </PromptBox>
 </section>
-<FolderPicker {machine} open={picker.open} onpick={(dir) => launch.choose({ dir })} onclose={() => picker.close()} />
+<FolderPicker
+  {machine}
+  cloneable
+  open={picker.open}
+  onpick={(dir) => launch.choose({ dir })}
+  onclose={() => picker.close()}
+/>
 
 <style>
   section {

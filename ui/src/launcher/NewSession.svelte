@@ -28,6 +28,8 @@
       launch.useMachine(query.get('machine') ?? 'local')
       launch.choose({ dir: query.get('dir')! })
       launch.workspace = query.get('workspace') ?? ''
+      launch.checkout = { from: query.get('from') ?? undefined, pull: Number(query.get('pull')) || undefined }
+      if (query.has('issue')) void launch.quoteIssue(Number(query.get('issue')))
       router.go(router.path, { replace: true })
     })
   })

@@ -1,10 +1,9 @@
-<!-- @component Where the session will work: its machine, its folder, and what features add to that. -->
+<!-- @component Where the session will work: its machine, its folder, its agent and its worktree. -->
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down'
   import Folder from '@lucide/svelte/icons/folder'
   import Monitor from '@lucide/svelte/icons/monitor'
   import X from '@lucide/svelte/icons/x'
-  import Slot from '$lib/features/Slot.svelte'
   import { machines } from '$lib/machine/machines.svelte'
   import { withTilde } from '$lib/session/folders'
   import { baseName } from '$lib/session/labels'
@@ -12,10 +11,10 @@
   import Menu from '$lib/ui/Menu.svelte'
   import { signedOut } from '../accounts/logins'
   import type { Launch } from './launch.svelte'
+  import Worktree from './Worktree.svelte'
 
   const { launch, onbrowse }: { launch: Launch; onbrowse: () => void } = $props()
   const { machine, dir } = $derived(launch)
-  const set: Launch['setExtra'] = (...extra) => launch.setExtra(...extra)
 
   const targets = $derived(
     machines.all.map(({ key, name, offline }) => ({
@@ -53,9 +52,7 @@
       {#snippet trigger()}<span class="truncate">{launch.agent?.title}</span><ChevronDown size={14} />{/snippet}
     </Menu>
   {/if}
-  {#key machine}
-    <Slot name="launcher" props={{ machine, dir, agent: launch.agent?.name ?? '', set }} />
-  {/key}
+  <Worktree {launch} />
   {#if launch.workspace}
     <Button
       variant="ghost"

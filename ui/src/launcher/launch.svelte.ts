@@ -1,6 +1,5 @@
 import { call, Failure, newKey } from '$lib/api/client'
 import type { Mode, Schemas } from '$lib/api/types'
-import type { LaunchOptions } from '$lib/features/feature'
 import { launcherDraft } from '$lib/machine/draft'
 import { machines } from '$lib/machine/machines.svelte'
 import { sessionPath } from '$lib/paths'
@@ -11,6 +10,7 @@ import { stored } from '$lib/storage/stored.svelte'
 import { Task } from '$lib/ui/task.svelte'
 import { toast } from '$lib/ui/toast.svelte'
 import { accountsOf, choicesOf, DEFAULT } from '../accounts/accounts'
+import { changeProject, projectAt } from '../projects/projects'
 
 interface Choice {
   dir?: string
@@ -18,24 +18,43 @@ interface Choice {
   model?: string
   effort?: string
   mode?: Mode
+  worktree?: boolean
   /** The machine's default when the mode was chosen. A new default wins over an older choice. */
   overDefault?: Mode
 }
 
-/** What the launcher is about to start. Choices are remembered for each machine, and fall back when they lapse. */
+const PROJECT_KEEPS = ['agent', 'model', 'effort', 'mode', 'worktree'] as const
+
+/**
+ * What the launcher is about to start. What was just chosen comes first, then the project's settings, then what was
+ * last chosen on this machine. Each falls back when it lapses.
+ */
 export class Launch {
   readonly draft = launcherDraft()
   readonly task = new Task()
   workspace = $state('')
-  #extras = $state<Record<string, LaunchOptions>>({})
+  /** For this one session. */
+  title = ''
+  checkout = $state<Schemas['NewWorktree']>({})
   #machineKey = stored('launch-machine', 'local')
 
   readonly machine = $derived(machines.get(this.#machineKey.value) ?? machines.self)
   readonly #remembered = $derived(stored<Choice>(`launch:${this.machine.key}`, {}))
-  readonly #choice = $derived(this.#remembered.value)
+  /** Chosen for this folder since its last session was started. The project gets it with the next. */
+  readonly #fresh = $derived(stored<Choice>(`launch-fresh:${this.machine.key}`, {}))
   readonly #defaultMode = $derived(this.machine.settings.value?.default_mode)
 
-  readonly dir = $derived(this.#choice.dir ?? recentFolders(this.machine)[0] ?? '')
+  readonly dir = $derived(this.#remembered.value.dir ?? recentFolders(this.machine)[0] ?? '')
+  readonly #settings = $derived(this.dir ? projectAt(this.machine, this.dir) : undefined)
+  readonly project = $derived(this.#settings?.value)
+  readonly #own = $derived(this.#fresh.value.dir === this.dir ? this.#fresh.value : {})
+  readonly #choice: Choice = $derived.by(() => {
+    const kept = picked(this.project ?? {})
+    const ofAgent = kept.agent ? { model: undefined, effort: undefined } : {}
+    const overDefault = kept.mode ? this.#defaultMode : this.#remembered.value.overDefault
+    return { ...this.#remembered.value, worktree: false, ...ofAgent, ...kept, overDefault, ...this.#own }
+  })
+  readonly worktree = $derived(!!(this.#choice.worktree || this.checkout.from || this.checkout.pull))
   readonly agents = $derived(this.machine.agents.value ?? [])
   readonly agent = $derived(
     this.agents.find(({ name }) => name === this.#choice.agent) ??
@@ -72,14 +91,15 @@ export class Launch {
   useMachine(key: string) {
     if (key === this.machine.key) return
     this.#machineKey.value = key
-    this.#extras = {}
-    this.workspace = ''
+    this.#forgetPlace()
     this.task.problem = undefined
   }
 
   choose(choice: Choice) {
-    if (choice.dir && choice.dir !== this.dir) this.workspace = ''
-    this.#remembered.value = { ...this.#choice, ...choice, ...(choice.mode && { overDefault: this.#defaultMode }) }
+    if (choice.dir && choice.dir !== this.dir) this.#forgetPlace()
+    const chosen = { ...choice, ...(choice.mode && { overDefault: this.#defaultMode }) }
+    this.#remembered.value = { ...this.#remembered.value, ...chosen }
+    this.#fresh.value = { ...this.#own, ...chosen, dir: this.dir }
     this.task.problem = undefined
   }
 
@@ -88,8 +108,19 @@ export class Launch {
     this.task.problem = undefined
   }
 
-  setExtra(field: string, options: LaunchOptions) {
-    this.#extras[field] = options
+  #forgetPlace() {
+    this.checkout = {}
+    this.workspace = this.title = ''
+  }
+
+  /** Adds an issue's text to the draft, where it can be read before it is sent. */
+  quoteIssue(number: number) {
+    const params = { path: { number }, query: { dir: this.dir } }
+    return this.task.run(async () => {
+      const { title, prompt } = await call(this.machine.api.GET('/api/v1/project/issues/{number}', { params }))
+      this.title = title
+      this.draft.change({ text: [this.draft.text.trim(), prompt].filter(Boolean).join('\n\n') })
+    })
   }
 
   /** The paths in the folder that match what was typed after an @. */
@@ -101,14 +132,25 @@ export class Launch {
 
   /** Opens the new session, or leaves it in the outbox if the machine is out of reach. A refusal keeps the draft. */
   start() {
-    const { machine, dir, mode, effort, account, workspace, draft } = this
-    const chosen = { dir, agent: this.agent?.name, model: this.model?.id, effort, mode, account, workspace }
-    const create: Schemas['NewSession'] = Object.assign(chosen, ...Object.values(this.#extras))
-    const { text, files } = draft.content
-    const entry = { key: newKey(), create, text, files }
     const from = router.path
-
     return this.task.run(async () => {
+      // Without its settings, work that belongs in a worktree would start in the main checkout.
+      if (!this.project && !this.machine.offline) await this.#settings?.refresh()
+      const { machine, dir, mode, effort, account, workspace, title, draft } = this
+      const worktree = this.worktree ? { ...this.checkout } : undefined
+      const create = {
+        dir,
+        agent: this.agent?.name,
+        model: this.model?.id,
+        effort,
+        mode,
+        account,
+        workspace,
+        title,
+        worktree,
+      }
+      const { text, files } = draft.content
+      const entry = { key: newKey(), create, text, files }
       const created = machine.offline ? undefined : await machine.courier.create(entry).catch(unlessPassing)
       if (!created) {
         machine.outbox.add(entry)
@@ -116,6 +158,8 @@ export class Launch {
       } else if (files.length > 0) {
         machine.outbox.send(created.session.id, entry, entry.key)
       }
+      if (created) void this.#remember(create)
+      this.#forgetPlace()
       // What was written or attached during the wait stays.
       draft.change({
         text: draft.text === text ? '' : draft.text,
@@ -125,6 +169,22 @@ export class Launch {
       router.go(created ? sessionPath(machine, created.session.id) : '/', { replace: from !== '/' })
     })
   }
+
+  /** A model belongs to its agent, so the three are kept together. */
+  async #remember({ dir, agent, model = '', effort = '' }: Schemas['NewSession']) {
+    const { machine } = this
+    const [fresh, own] = [this.#fresh, picked(this.#own)]
+    if (Object.keys(own).length === 0) return
+    const changes = { ...own, ...((own.agent ?? own.model ?? own.effort) !== undefined && { agent, model, effort }) }
+    const chosen = fresh.value
+    // If it fails, the choices stay fresh for the next session.
+    const saved = await changeProject(machine, dir, changes).catch(() => undefined)
+    if (saved && fresh.value === chosen) fresh.value = {}
+  }
+}
+
+function picked(from: Choice): Choice {
+  return Object.fromEntries(PROJECT_KEEPS.filter((key) => from[key] !== undefined).map((key) => [key, from[key]]))
 }
 
 function unlessPassing(error: unknown) {

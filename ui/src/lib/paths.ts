@@ -34,3 +34,6 @@ export function withQuery(path: string, search: string, name: string, value?: st
 }
 
 export const parseQuery = (search: string) => new URLSearchParams(search)
+
+export const projectPath = (machine: { key: string }, dir: string) =>
+  `/app/m/${encodeURIComponent(machine.key)}/project?${new URLSearchParams({ dir })}`

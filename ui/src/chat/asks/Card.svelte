@@ -1,5 +1,6 @@
 <!-- The frame of every ask: a line that folds it, a body that scrolls or opens full screen, and buttons that stay. -->
 <script lang="ts">
+  import { twoPanes } from '$lib/layout'
   import { place } from '$lib/router.svelte'
   import Button from '$lib/ui/Button.svelte'
   import FullScreen from '$lib/ui/FullScreen.svelte'
@@ -22,13 +23,17 @@
     children: Snippet
     /** More ways to answer, after what they would allow. */
     more?: Snippet
+    /** Its content says what it asks, so where room is short it needs no heading. */
+    evident?: boolean
   }
-  const { icon, title, children, more, ...actions }: Props = $props()
+  const { icon, title, children, more, evident, ...actions }: Props = $props()
 
   const frame = useFrame()
   const reading = place('read')
   const { answering } = $derived(actions)
   const full = $derived(reading.value === answering.key)
+  // On a phone's Home it shares the screen with the sessions. The chat has the other ways to answer.
+  const brief = $derived(!frame && !full && !twoPanes.current)
   let long = $state(false)
   const open = () => reading.show(answering.key)
 
@@ -43,7 +48,9 @@
   <div class="body" tabindex={long ? 0 : undefined} {@attach watchOverflow((overflows) => (long = overflows))}>
     <div class="content">
       {@render children()}
-      {#if more && !answering.noting}<div class="more" role="group" {@attach guardTaps}>{@render more()}</div>{/if}
+      {#if more && !answering.noting && !brief}<div class="more" role="group" {@attach guardTaps}>
+          {@render more()}
+        </div>{/if}
     </div>
   </div>
 {/snippet}
@@ -58,9 +65,13 @@
   </FullScreen>
 {:else}
   <div class={['card', { noting: answering.noting }]} role="group" aria-label={title} tabindex="-1" data-ask>
-    <Head {icon} {title} {frame}>
-      {#if long && cramped() && !frame?.folded}<IconButton icon={Maximize} label="Read all" onclick={open} />{/if}
-    </Head>
+    {#if brief && evident && !long}
+      <div class="headless"></div>
+    {:else}
+      <Head {icon} {title} {frame}>
+        {#if long && cramped() && !frame?.folded}<IconButton icon={Maximize} label="Read all" onclick={open} />{/if}
+      </Head>
+    {/if}
     {#if !frame?.folded}
       {@render body()}
       {#if long && !cramped()}
@@ -84,6 +95,9 @@
     outline: 0;
     background: var(--surface);
     box-shadow: var(--shadow);
+  }
+  .headless {
+    flex: 0 0 var(--s2);
   }
   .noting {
     --note: 5rem;

@@ -47,6 +47,7 @@
   {answering}
   icon={call ? iconOf(call) : Wrench}
   title={TITLES[call?.kind ?? ''] ?? `Use ${call?.name ?? 'a tool'}?`}
+  evident={!!call?.command}
   allow="Allow"
   deny="Deny"
   note="optional"
@@ -81,6 +82,14 @@
           <Revealed text={words.after} />
         {/each}
         in this session
+      </button>
+      <button
+        type="button"
+        disabled={!whole}
+        aria-busy={answering.pending === 'project'}
+        onclick={() => answering.send('project', { allow: true, always: true, project: true })}
+      >
+        <b>The same in this project</b>, for all its sessions
       </button>
     {/if}
     {#each extraOptions(ask) as { id, label, allows, lasts } (id)}

@@ -33,7 +33,7 @@
 {/snippet}
 
 <Sheet open title="Session details" {onclose} footer={session.asks?.length ? waiting : undefined}>
-  <Permissions {remote} {spec} />
+  <Permissions {remote} {session} />
   <Folders {remote} {session} />
   <Slot name="sessionDetails" props={{ machine: remote.machine, session }} />
   <Group title="About">

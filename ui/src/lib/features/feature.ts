@@ -8,9 +8,6 @@ import type { Step } from '../ui/NextStep.svelte'
 /** Loads a component on demand: `() => import('./Thing.svelte')`. */
 export type Loader<Props extends object> = () => Promise<{ default: Component<Props> }>
 
-/** What a launcher field may add to, or change in, the request for a new session. */
-export type LaunchOptions = Partial<Schemas['NewSession']>
-
 interface InSession {
   machine: Machine
   session: Session
@@ -18,19 +15,16 @@ interface InSession {
 
 /** The places where a feature can draw, each with the props that it gets there. */
 export interface Slots {
-  /** On Home, under the open asks. */
+  /** On Home, under the open asks. It pushes the sessions down, so it is for what needs doing. */
   home: Record<string, never>
+  /** On Home, after the sessions. */
+  homeEnd: Record<string, never>
+  /** At the top of Home, before its buttons. */
+  homeBar: Record<string, never>
   /** In Settings, about this device or all machines. */
   settings: Record<string, never>
   /** In Settings, about the chosen machine. */
   machineSettings: { machine: Machine }
-  /** In the launcher. `set` replaces this field's earlier options. */
-  launcher: {
-    machine: Machine
-    dir: string
-    agent: string
-    set: (field: string, options: LaunchOptions) => void
-  }
   sessionDetails: InSession
   /** A view of a session besides its chat. It fills a column, and scrolls by itself. */
   views: InSession
@@ -49,7 +43,7 @@ export interface Slots {
   turnActions: InSession & { turn: number }
   /** A strip above the diff in Changes. */
   changesTop: InSession & { review: Review }
-  /** In the bar at the bottom of Changes, which is hidden while it is empty. */
+  /** A line of the bar at the bottom of Changes, which is hidden while it is empty. */
   changesBar: InSession & { review: Review }
   /** Under each pinned line of the diff, and under the last of the selection, where `selection` is set. */
   underLine: InSession & { review: Review; place: Place; selection?: Selection }

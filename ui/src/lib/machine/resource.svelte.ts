@@ -30,9 +30,13 @@ export class Resource<T> {
     return this.#value
   }
 
-  /** Takes a value from a command's reply. */
+  /** Takes a value from a command's reply. A later change may have overtaken that, so it also asks again. */
   set(value: T) {
-    this.#latest++
+    this.#take(value)
+    void this.refresh()
+  }
+
+  #take(value: T) {
     this.#value = value
     this.problem = undefined
     if (this.storageKey) local.set(this.storageKey, value)
@@ -42,7 +46,7 @@ export class Resource<T> {
     const mine = ++this.#latest
     try {
       const value = await this.load()
-      if (mine === this.#latest) this.set(value)
+      if (mine === this.#latest) this.#take(value)
     } catch (error) {
       if (mine === this.#latest) this.problem = problemOf(error)
     }
@@ -66,4 +70,10 @@ export function perMachine<T>(make: (machine: Machine) => T) {
     }
     return made.get(machine)!
   }
+}
+
+/** As perMachine, for each key on each machine. */
+export function perKey<T>(make: (machine: Machine, key: string) => T) {
+  const tables = perMachine((): Record<string, T> => ({}))
+  return (machine: Machine, key: string) => (tables(machine)[`:${key}`] ??= detached(() => make(machine, key)))
 }

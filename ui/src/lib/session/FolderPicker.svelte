@@ -6,6 +6,8 @@
     machine: Machine
     open: boolean
     start?: string
+    /** Also offers to clone a repository. */
+    cloneable?: boolean
     onpick: (path: string) => unknown
     onclose: () => void
   }

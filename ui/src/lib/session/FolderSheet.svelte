@@ -1,6 +1,7 @@
 <!-- @component An open FolderPicker. The path field leads: the list shows what is in it, or what could complete it. -->
 <script lang="ts">
   import CornerLeftUp from '@lucide/svelte/icons/corner-left-up'
+  import Download from '@lucide/svelte/icons/download'
   import Folder from '@lucide/svelte/icons/folder'
   import FolderPlus from '@lucide/svelte/icons/folder-plus'
   import History from '@lucide/svelte/icons/history'
@@ -19,7 +20,13 @@
   import { baseName } from './labels'
   import { recentFolders } from './recent-folders'
 
-  const props: { machine: Machine; start?: string; onpick: (path: string) => unknown; onclose: () => void } = $props()
+  const props: {
+    machine: Machine
+    start?: string
+    cloneable?: boolean
+    onpick: (path: string) => unknown
+    onclose: () => void
+  } = $props()
   const machine = untrack(() => props.machine)
   const recent = $derived(recentFolders(machine))
   const task = new Task()
@@ -107,6 +114,10 @@
     <p class="muted">{machine.name} is offline. Choose a recent folder, or type a path.</p>
   {:else if task.problem ?? (problem && !missing)}
     <ProblemNote problem={task.problem ?? problem!} />
+  {/if}
+
+  {#if !browsing && props.cloneable}
+    <Group><Row icon={Download} title="Clone a repository" href="/app/m/{machine.key}/clone" /></Group>
   {/if}
 
   {#if (!browsing || machine.offline) && recent.length > 0}

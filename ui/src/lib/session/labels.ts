@@ -21,6 +21,12 @@ export function projectOf(session: Session) {
   return session.workspace || baseName(session.repository || session.spec.dir)
 }
 
+/** The folder of a session's project: for one in a worktree of perch's, the same folder in the main checkout. */
+export function folderOf({ repository, spec: { dir } }: Session) {
+  const below = /\/worktrees\/[0-9a-f]{8}\/[^/]+(.*)$/.exec(dir)?.[1]
+  return repository && below !== undefined ? repository + below : dir
+}
+
 export type Standing = 'asking' | 'working' | 'trouble' | 'waiting' | 'unread' | 'idle'
 
 /** The one thing to know about a session at a glance. */
