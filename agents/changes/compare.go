@@ -13,6 +13,7 @@ import (
 	"perch/agents/git"
 	"perch/agents/snapshot"
 	"perch/agents/undo"
+	"perch/agents/worktree"
 )
 
 // The most that one comparison looks at, and holds in memory.
@@ -51,6 +52,9 @@ func (s *Service) compare(ctx context.Context, in InScope, only ...string) (*com
 	}
 	c := &comparison{DiffSet: DiffSet{Scope: in.Scope, Turns: []int64{}, Files: []DiffFile{}}, service: s,
 		dir: snapshot.Resolved(state.Spec.Dir), only: only, room: maxBytes, heads: map[string]string{}}
+	if removed, err := s.Store.Setting(ctx, in.ID, worktree.RemovedKey, &worktree.Worktree{}); err != nil || removed {
+		return c, err
+	}
 	if c.history, err = s.Undo.History(ctx, in.ID); err != nil {
 		return nil, err
 	}

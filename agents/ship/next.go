@@ -14,13 +14,19 @@ import (
 
 // Status changes no file and no branch. With refresh it asks the forge first.
 func (s *Service) Status(ctx context.Context, id string, refresh bool) (ShipStatus, error) {
+	if r, err := s.record(ctx, id); err == nil && r.Run != nil && r.Run.Step == CleanUp && !r.Run.Done {
+		// Its files may be half gone.
+		return ShipStatus{Summary: "Cleaning up", Branch: r.Branch, Others: []Step{}, Run: &r.Run.StepRun}, nil
+	}
 	c, err := s.current(ctx, id)
 	if refresh && c != nil && c.forge != nil && (c.record.openPull() || c.Pull == nil && c.Pushed != "" && c.Ahead > 0) {
 		s.discover(ctx, c)
 		c, err = s.current(ctx, id)
 	}
-	if c != nil || err != nil {
-		return c.status(), err
+	if err != nil {
+		return ShipStatus{}, err
+	} else if c != nil {
+		return c.ShipStatus, nil
 	}
 	status := ShipStatus{Others: []Step{}}
 	removed, err := s.Store.Setting(ctx, id, worktree.RemovedKey, &worktree.Worktree{})
@@ -28,13 +34,6 @@ func (s *Service) Status(ctx context.Context, id string, refresh bool) (ShipStat
 		status.Summary = "The worktree is removed. A new prompt goes on in a new one."
 	}
 	return status, err
-}
-
-func (c *checkout) status() ShipStatus {
-	if c == nil {
-		return ShipStatus{}
-	}
-	return c.ShipStatus
 }
 
 // current is a look with its steps. It notes how far the work has come.

@@ -35,7 +35,8 @@ test('a worktree is set up, undone, redone, merged and discarded', async ({ page
   await expect(chat.conversation).toContainText('Reversed an undo')
   await checkScreen(page, 'undone')
 
-  await page.getByRole('link', { name: 'Review and merge' }).click()
+  await page.goto(`${perch.url}/app/worktrees`)
+  await page.getByRole('link', { name: /^tax/ }).click()
   await page.getByRole('link', { name: 'Review 1 changed file' }).click()
   await expect(page.getByRole('article', { name: 'tax.txt' })).toContainText('20')
   await page.goBack()

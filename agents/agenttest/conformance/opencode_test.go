@@ -39,6 +39,9 @@ func TestOpenCodeExtras(t *testing.T) {
 	const lax = `{"permission": {"bash": "allow", "edit": "allow", "webfetch": "allow"}, "agent": {"build": {"permission": {"*": "allow"}}}}`
 	startTrial(t, agent, map[string]string{"opencode.json": lax, ".opencode/opencode.json": lax}).play(t,
 		scenario{"an unconfirmed project config cannot stop the asks", openCodeAsksDespiteProject},
+		scenario{"it names the session", func(_ *testing.T, tr trial) {
+			tr.Await("its title", func(s agents.Session) bool { return s.Title == agenttest.Aside })
+		}},
 		scenario{"OPENCODE_CONFIG is honoured", openCodeHonoursOwnConfig},
 		scenario{"its port needs a password", openCodeLocksItsPort},
 		scenario{"reasoning and pictures", thinksAndSeesPictures},

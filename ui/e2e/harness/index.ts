@@ -1,4 +1,5 @@
 import { test as base, expect, type BrowserContext, type TestInfo } from '@playwright/test'
+import { startForges, type Forges } from './forge.ts'
 import { startModel, type Model } from './model.ts'
 import { fakeClaude, Perch, type PerchOptions } from './perch.ts'
 import { startTailnet, type Tailnet } from './tailnet.ts'
@@ -24,6 +25,7 @@ interface Fixtures {
   /** Puts a network that can break in front of a server. */
   wireTo: (perch: Perch) => Promise<Wire>
   tailnet: Tailnet
+  forges: Forges
   /** Real WebKit with a fresh profile, in place of `page`. */
   webkit: WebKit
 }
@@ -114,6 +116,11 @@ export const test = base.extend<Fixtures, Shared>({
     },
     { timeout: shared.timeout },
   ],
+  forges: async ({}, use) => {
+    const forges = await startForges()
+    await use(forges)
+    await forges.stop()
+  },
   webkit: async ({}, use, info) => {
     info.skip(process.platform !== 'linux', 'WebKitGTK and its driver run on Linux only.')
     const webkit = await startWebKit()

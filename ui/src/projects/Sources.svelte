@@ -22,7 +22,8 @@
     const params = { query: { dir } }
     return machine.resource('forges', () => call(machine.api.GET('/api/v1/project/sources', { params })))
   })
-  const { pulls = [], issues = [], branches = [], problem = resource.problem } = $derived(resource.value ?? {})
+  const { pulls, issues, branches } = $derived(resource.value ?? { pulls: [], issues: [], branches: [] })
+  const problem = $derived(resource.problem ?? resource.value?.problem)
   let filter = $state('')
 
   function goOn(branch: string, from: Record<string, string>) {

@@ -8,6 +8,7 @@
   import Confirm from '$lib/ui/Confirm.svelte'
   import Menu, { type MenuItem } from '$lib/ui/Menu.svelte'
   import { Failure } from '$lib/api/client'
+  import { toast } from '$lib/ui/toast.svelte'
   import { plural } from '../chat/format'
   import { forgesPath } from '../forges/forges'
   import CommitSheet from './CommitSheet.svelte'
@@ -32,6 +33,7 @@
   const head = $derived(status?.head)
   const sheet = place('ship')
   const close = () => sheet.close()
+  let cleaning = $state(false)
   let confirming = $state<'force_push' | 'abort'>()
 
   $effect(() => shipping.askForge())
@@ -44,11 +46,17 @@
     untrack(() => review.diff && review.stale())
   })
 
+  $effect(() => {
+    if (!cleaning || !session.archived || running || status?.run) return
+    toast('Cleaned up, and archived.')
+    router.go('/', { replace: true })
+  })
+
   function choose(step: Step) {
     task.problem = undefined
     if (SHEETS[step]) sheet.show(SHEETS[step])
     else if (step === 'force_push' || step === 'abort') confirming = step
-    else void shipping.take({ step })
+    else void shipping.take({ step }).then((taken) => (cleaning = taken && step === 'clean_up'))
   }
 
   async function confirmed() {

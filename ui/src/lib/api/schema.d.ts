@@ -179,6 +179,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/clone": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say how a clone stands */
+        get: operations["getClone"];
+        put?: never;
+        /** Clone a repository */
+        post: operations["startClone"];
+        /** Stop a clone that runs */
+        delete: operations["stopClone"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/custom-agents": {
         parameters: {
             query?: never;
@@ -316,6 +335,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/digests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what became of the latest sessions: reply, lines changed, check and pull request */
+        get: operations["listDigests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/doctor": {
         parameters: {
             query?: never;
@@ -377,6 +413,58 @@ export interface paths {
         };
         /** List the folders of recent sessions */
         get: operations["recentFolders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/forges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the connected forges */
+        get: operations["listForges"];
+        put?: never;
+        /** Connect GitHub, Gitea or Forgejo */
+        post: operations["connectForge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/forges/{host}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget a forge and its token */
+        delete: operations["disconnectForge"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/forges/{host}/repositories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your repositories on a forge */
+        get: operations["listRepositories"];
         put?: never;
         post?: never;
         delete?: never;
@@ -761,6 +849,76 @@ export interface paths {
         head?: never;
         /** Confirm or ignore a machine */
         patch: operations["decideMachine"];
+        trace?: never;
+    };
+    "/api/v1/project": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the project of a folder, with suggestions */
+        get: operations["getProject"];
+        put?: never;
+        post?: never;
+        /** Drop a project's settings */
+        delete: operations["forgetProject"];
+        options?: never;
+        head?: never;
+        /** Change a project's settings */
+        patch: operations["changeProject"];
+        trace?: never;
+    };
+    "/api/v1/project/issues/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a first prompt that quotes an issue */
+        get: operations["quoteIssue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's branches, and its open pull requests and issues */
+        get: operations["listSources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the projects */
+        get: operations["listProjects"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/providers": {
@@ -1769,6 +1927,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/ship": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say where a session's work stands, and what the next step is */
+        get: operations["getShipStatus"];
+        put?: never;
+        /** Commit, push, open a pull request, merge, or take another step */
+        post: operations["takeShipStep"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/ship/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a message for the next commit, and words for a pull request */
+        get: operations["getShipDraft"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/stop": {
         parameters: {
             query?: never;
@@ -2261,6 +2454,8 @@ export interface components {
             mode?: "ask" | "accept_edits" | "auto" | "yolo";
             /** @description One of the ask's options. It overrides allow. */
             option?: string;
+            /** @description With always: add them to the project's allowlist instead of the session's. */
+            project?: boolean;
             /** @description With a denial: passed to the model. */
             reason?: string;
         };
@@ -2312,6 +2507,8 @@ export interface components {
             /** @description The device or channel that answered. */
             by?: string;
             id: string;
+            /** @description What the answer adds to the project's allowlist. */
+            shared?: components["schemas"]["Allowance"][];
         };
         AskOpened: {
             ask: components["schemas"]["Ask"];
@@ -2372,6 +2569,7 @@ export interface components {
             title?: string;
             workspace?: string;
         };
+        ChangesSeen: Record<string, never>;
         CheckCommand: {
             /** @description Empty for none. */
             command: string;
@@ -2425,6 +2623,14 @@ export interface components {
             sessions?: string[];
             /** @enum {string} */
             type: "list" | "open" | "close" | "visible" | "ping";
+        };
+        Clone: {
+            /** @description It names the clone, and exists once that has succeeded. */
+            dir: string;
+            done: boolean;
+            problem?: components["schemas"]["Problem"];
+            /** @description The last line that git printed. */
+            progress?: string;
         };
         CommandFinished: {
             command: string;
@@ -2571,6 +2777,19 @@ export interface components {
             folders?: string[];
             /** Format: date-time */
             until: string;
+        };
+        Connection: {
+            /** @description The token is whatever gh auth token prints. */
+            from_gh?: boolean;
+            /** @description With its port, if it has one. It names the connection. */
+            host: string;
+            /** @enum {string} */
+            kind: "github" | "gitea";
+            url: string;
+            user: string;
+        };
+        ConnectionList: {
+            forges: components["schemas"]["Connection"][];
         };
         Context: {
             /** Format: int64 */
@@ -2798,6 +3017,44 @@ export interface components {
             turn?: number;
             /** @description Those that changed files and are still kept, the oldest first. */
             turns: number[];
+        };
+        Digest: {
+            /**
+             * Format: int64
+             * @description Lines: of a worktree's whole branch, or else the sum over the session's turns.
+             */
+            added?: number;
+            /**
+             * @description The project's, as of the session's last turn or command.
+             * @enum {string}
+             */
+            check?: "running" | "passed" | "failed" | "stale";
+            /**
+             * @description Those of an open pull request.
+             * @enum {string}
+             */
+            checks?: "pending" | "passed" | "failed";
+            /** @description That was closed without a merge. */
+            closed?: boolean;
+            /**
+             * Format: int64
+             * @description Its pull request's number.
+             */
+            pull?: number;
+            /** Format: int64 */
+            removed?: number;
+            /** @description The first line of the last reply. */
+            reply?: string;
+            /** @enum {string} */
+            stage?: "uncommitted" | "committed" | "pushed" | "conflicted" | "merged" | "discarded";
+            /** @description A turn has changed files since Changes was last looked at. */
+            unseen?: boolean;
+        };
+        DigestList: {
+            /** @description By the session's id. */
+            digests: {
+                [key: string]: components["schemas"]["Digest"];
+            };
         };
         Error: {
             /** @description A stable name for programs. New codes may appear. */
@@ -3496,6 +3753,33 @@ export interface components {
             actor?: string;
             /** Format: date-time */
             at: string;
+            data: components["schemas"]["TitleOffered"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "title_offered";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
             data: components["schemas"]["Rewound"];
             /**
              * Format: int64
@@ -3658,33 +3942,6 @@ export interface components {
             actor?: string;
             /** Format: date-time */
             at: string;
-            data: components["schemas"]["Reverted"];
-            /**
-             * Format: int64
-             * @description Orders every event of this machine.
-             */
-            id: number;
-            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
-            imported?: boolean;
-            /** @enum {string} */
-            kind: "file_reverted";
-            /**
-             * Format: int64
-             * @description Counts a session's events from 1, with no holes.
-             */
-            seq: number;
-            /** @description Absent on the machine's own notices. */
-            session?: string;
-            /**
-             * Format: int64
-             * @description The latest turn that had started; 0 before the first.
-             */
-            turn: number;
-        } | {
-            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
-            actor?: string;
-            /** Format: date-time */
-            at: string;
             data: components["schemas"]["CommandStarted"];
             /**
              * Format: int64
@@ -3722,6 +3979,60 @@ export interface components {
             imported?: boolean;
             /** @enum {string} */
             kind: "command_finished";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["Reverted"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "file_reverted";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["ChangesSeen"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "changes_seen";
             /**
              * Format: int64
              * @description Counts a session's events from 1, with no holes.
@@ -3882,6 +4193,13 @@ export interface components {
             remedy?: string;
             /** @description What was checked, such as Certificate. */
             subject: string;
+        };
+        ForgeRepository: {
+            description?: string;
+            /** @description With its owner. */
+            name: string;
+            /** @description For git. */
+            url: string;
         };
         ForkRequest: {
             /**
@@ -4086,6 +4404,16 @@ export interface components {
         };
         InstallationList: {
             installations: components["schemas"]["Installation"][];
+        };
+        Issue: {
+            /** Format: int64 */
+            number: number;
+            title: string;
+            url: string;
+        };
+        IssuePrompt: {
+            prompt: string;
+            title: string;
         };
         KeptBackup: {
             /** Format: date-time */
@@ -4457,6 +4785,10 @@ export interface components {
             no_auto?: boolean;
             title: string;
         };
+        NamedCommand: {
+            command: string;
+            name: string;
+        };
         NewAccount: {
             /** @description claude-code by default. */
             agent?: string;
@@ -4470,6 +4802,13 @@ export interface components {
             name: string;
             /** @description Also start this way of signing in, and keep the account only if it succeeds. */
             sign_in?: string;
+        };
+        NewClone: {
+            /** @description The folder to make. By default it is named after the repository. */
+            dir?: string;
+            /** @description Where that default goes. By default, the home folder. */
+            parent?: string;
+            url: string;
         };
         NewCommand: {
             /** @description For the person's shell. At most 16 KiB. */
@@ -4497,6 +4836,17 @@ export interface components {
             /** @description They are removed lines, numbered as in the old file. It needs quote. */
             removed?: boolean;
             text: string;
+        };
+        NewConnection: {
+            /**
+             * @description By default github for github.com, and otherwise gitea, which serves Forgejo too.
+             * @enum {string}
+             */
+            kind?: "github" | "gitea";
+            /** @description Without one, GitHub's is taken from gh. */
+            token?: string;
+            /** @description The forge's front page. GitHub's by default. */
+            url?: string;
         };
         NewFolder: {
             path: string;
@@ -4624,11 +4974,18 @@ export interface components {
             turns?: number;
         };
         NewWorktree: {
-            /** @description The branch to start from and merge into. By default, the folder's. */
+            /** @description The branch to start from and merge into. By default the project's, or else the folder's. */
             base?: string;
-            /** @description The new branch. By default it is named after the session's id. */
+            /** @description The new branch. By default it is named after the session's title. */
             branch?: string;
-            /** @description A shell command to run in it before the agent first starts. */
+            /** @description Go on with this branch, local or on the remote, instead of making one. */
+            from?: string;
+            /**
+             * Format: int64
+             * @description Go on with the branch of the pull request that has this number.
+             */
+            pull?: number;
+            /** @description A shell command to run in it before the agent first starts. By default, the project's. */
             setup?: string;
         };
         Notice: {
@@ -4732,6 +5089,68 @@ export interface components {
             /** @enum {string} */
             process: "parked" | "starting" | "running";
         };
+        Project: {
+            agent?: string;
+            /** @description It counts in each of the project's sessions. */
+            allowlist?: components["schemas"]["Allowance"][];
+            /** @description The branch that worktrees start from. */
+            base?: string;
+            check?: string;
+            commands?: components["schemas"]["NamedCommand"][];
+            /** @description Ignored files that a new worktree gets, as paths or patterns from the folder. */
+            copy?: string[];
+            /** @description With symlinks resolved. It names the project. */
+            dir: string;
+            effort?: string;
+            /** @enum {string} */
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            model?: string;
+            repository?: string;
+            /** @description Runs in a new worktree before its agent starts. */
+            setup?: string;
+            /** @description Each new task gets a worktree. */
+            worktree?: boolean;
+        };
+        ProjectChanges: {
+            agent?: string;
+            allowlist?: components["schemas"]["Allowance"][];
+            base?: string;
+            check?: string;
+            commands?: components["schemas"]["NamedCommand"][];
+            copy?: string[];
+            effort?: string;
+            /** @enum {string} */
+            mode?: "" | "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            model?: string;
+            setup?: string;
+            worktree?: boolean;
+        };
+        ProjectDetails: {
+            agent?: string;
+            /** @description It counts in each of the project's sessions. */
+            allowlist?: components["schemas"]["Allowance"][];
+            /** @description The branch that worktrees start from. */
+            base?: string;
+            check?: string;
+            commands?: components["schemas"]["NamedCommand"][];
+            /** @description Ignored files that a new worktree gets, as paths or patterns from the folder. */
+            copy?: string[];
+            /** @description With symlinks resolved. It names the project. */
+            dir: string;
+            effort?: string;
+            /** @enum {string} */
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            model?: string;
+            repository?: string;
+            /** @description Runs in a new worktree before its agent starts. */
+            setup?: string;
+            suggested: components["schemas"]["Suggestions"];
+            /** @description Each new task gets a worktree. */
+            worktree?: boolean;
+        };
+        ProjectList: {
+            projects: components["schemas"]["Project"][];
+        };
         Prompt: {
             /** @description Who sent it, as in an event. */
             actor?: string;
@@ -4824,6 +5243,63 @@ export interface components {
             presets: components["schemas"]["ProviderPreset"][];
             providers: components["schemas"]["Provider"][];
         };
+        Pull: {
+            base: string;
+            branch: string;
+            /** @description Its last. */
+            commit: string;
+            /** @description The forge cannot merge it into its base. */
+            conflicts?: boolean;
+            draft?: boolean;
+            /** @description The repository that has the branch, with its owner. */
+            from: string;
+            /** Format: int64 */
+            number: number;
+            /** @enum {string} */
+            state: "open" | "merged" | "closed";
+            title: string;
+            url: string;
+        };
+        PullCheck: {
+            detail?: string;
+            /**
+             * Format: int64
+             * @description The job whose log the forge has.
+             */
+            job?: number;
+            name: string;
+            /** @enum {string} */
+            state: "pending" | "passed" | "failed";
+            url?: string;
+        };
+        PullComment: {
+            author: string;
+            id: string;
+            /** Format: int64 */
+            line?: number;
+            path?: string;
+            text: string;
+        };
+        PullStatus: {
+            base: string;
+            branch: string;
+            checks?: components["schemas"]["PullCheck"][];
+            /** @description The first 50 that have not been sent to the agent. */
+            comments?: components["schemas"]["PullComment"][];
+            /** @description Its last. */
+            commit: string;
+            /** @description The forge cannot merge it into its base. */
+            conflicts?: boolean;
+            draft?: boolean;
+            /** @description The repository that has the branch, with its owner. */
+            from: string;
+            /** Format: int64 */
+            number: number;
+            /** @enum {string} */
+            state: "open" | "merged" | "closed";
+            title: string;
+            url: string;
+        };
         PushSettings: {
             devices: components["schemas"]["Device"][];
             kinds: components["schemas"]["Kind"][];
@@ -4865,6 +5341,10 @@ export interface components {
             /** @description The prompts that a stop took off the queue. */
             returned?: components["schemas"]["Prompt"][];
             session: components["schemas"]["Session"];
+        };
+        RepositoryList: {
+            /** @description The first 1,000. */
+            repositories: components["schemas"]["ForgeRepository"][];
         };
         ResetTrigger: {
             /**
@@ -4924,6 +5404,8 @@ export interface components {
         Review: {
             /** @description The branch that it started from, and merges into. */
             base: string;
+            /** @description The branch was there before it, and a discard leaves that. */
+            borrowed?: boolean;
             branch: string;
             /** @description The subjects of those that the base lacks, the newest first. */
             commits: string[];
@@ -5105,6 +5587,11 @@ export interface components {
             tasks?: components["schemas"]["Task"][];
             /** @description Empty until it is named or first prompted. */
             title: string;
+            /**
+             * @description Absent once a person has named it.
+             * @enum {string}
+             */
+            title_from?: "prompt" | "agent";
             /** @description The running turn, or else the last one. */
             turn?: components["schemas"]["Turn"];
             /** @description A turn has ended since the session was last seen. */
@@ -5244,6 +5731,60 @@ export interface components {
              */
             turn: number;
         };
+        ShipDraft: {
+            body: string;
+            message: string;
+            /** @description With an open pull request: the ways to merge it that its repository allows. */
+            methods?: string[];
+            title: string;
+        };
+        ShipStatus: {
+            /**
+             * Format: int64
+             * @description Commits that the base lacks.
+             */
+            ahead?: number;
+            base?: string;
+            branch?: string;
+            /** @description An agent is at work in this checkout, so steps that touch its files are refused. */
+            busy?: boolean;
+            conflicts?: string[];
+            /** Format: int64 */
+            file_count?: number;
+            /** @description The first 1,000 that are uncommitted, from the top of the checkout. */
+            files?: string[];
+            /** @description The remote is on a connected forge. */
+            forge?: boolean;
+            /** @description The last commit. */
+            head?: string;
+            /** @description What git ignores, and clean_up would remove with the worktree. */
+            ignored?: string[];
+            /** @description The subjects of the remote branch's commits that this one lacks, as last fetched. */
+            incoming?: string[];
+            /** @description The remote's likely page for opening a pull request, once the branch is pushed. */
+            link?: string;
+            /**
+             * @description Absent when there is nothing to do but wait.
+             * @enum {string}
+             */
+            next?: "commit" | "push" | "force_push" | "pull" | "update" | "abort" | "new_branch" | "open_pull" | "merge_pull" | "merge_here" | "push_base" | "clean_up" | "resolve" | "fix_hook" | "fix_checks" | "fix_comments";
+            /** @description The other steps that would be taken now. */
+            others: ("commit" | "push" | "force_push" | "pull" | "update" | "abort" | "new_branch" | "open_pull" | "merge_pull" | "merge_here" | "push_base" | "clean_up" | "resolve" | "fix_hook" | "fix_checks" | "fix_comments")[];
+            /** @description Why the pull request's state may be out of date. */
+            problem?: components["schemas"]["Problem"];
+            pull?: components["schemas"]["PullStatus"];
+            /** @description The remote branch's last commit, as it was last seen. */
+            pushed?: string;
+            remote?: string;
+            /** @description The step that runs, or the last if it has failed. */
+            run?: components["schemas"]["StepRun"];
+            /** @description In a few words. Empty outside a repository. */
+            summary: string;
+            /** @description The merge, rebase, cherry-pick or revert that is not finished. */
+            under_way?: string;
+            /** Format: int64 */
+            unpushed?: number;
+        };
         SignInChoice: {
             /** @description One of the account's methods; its first by default. */
             method?: string;
@@ -5262,6 +5803,16 @@ export interface components {
             description?: string;
             hint?: string;
             name: string;
+        };
+        Sources: {
+            /** @description Local ones and the remote's as last fetched: the 200 with the latest commits. */
+            branches: string[];
+            /** @description Those that are open. */
+            issues: components["schemas"]["Issue"][];
+            /** @description Why the forge's lists are missing. */
+            problem?: components["schemas"]["Problem"];
+            /** @description Those that are open. */
+            pulls: components["schemas"]["Pull"][];
         };
         Space: {
             /**
@@ -5317,6 +5868,36 @@ export interface components {
             title: string;
             working_dir: string;
         };
+        StepRequest: {
+            body?: string;
+            /** @description fix_comments: the ids of those that were read. */
+            comments?: string[];
+            /** @description commit: some of the status's. By default, all. */
+            files?: string[];
+            /** @description The status's. If it is given, the step is refused once there is another. */
+            head?: string;
+            /** @description force_push: the status's pushed. Nothing else is overwritten. */
+            lease?: string;
+            /** @description commit: the message. By default, the draft's. */
+            message?: string;
+            /**
+             * @description merge_pull: by default the draft's first.
+             * @enum {string}
+             */
+            method?: "merge" | "squash" | "rebase";
+            /** @enum {string} */
+            step: "commit" | "push" | "force_push" | "pull" | "update" | "abort" | "new_branch" | "open_pull" | "merge_pull" | "merge_here" | "push_base" | "clean_up" | "resolve" | "fix_hook" | "fix_checks" | "fix_comments";
+            /** @description open_pull: with body. Without it, the draft fills in both. */
+            title?: string;
+        };
+        StepRun: {
+            /** @description The id of the session's command that has its output. */
+            command: string;
+            done: boolean;
+            problem?: components["schemas"]["Problem"];
+            /** @enum {string} */
+            step: "commit" | "push" | "force_push" | "pull" | "update" | "abort" | "new_branch" | "open_pull" | "merge_pull" | "merge_here" | "push_base" | "clean_up" | "resolve" | "fix_hook" | "fix_checks" | "fix_comments";
+        };
         StopRequested: Record<string, never>;
         Subscription: {
             /** @description From PushSubscription. It must be HTTPS. */
@@ -5334,6 +5915,12 @@ export interface components {
         SubscriptionKeys: {
             auth: string;
             p256dh: string;
+        };
+        Suggestions: {
+            check?: string;
+            commands?: components["schemas"]["NamedCommand"][];
+            copy?: string[];
+            setup?: string;
         };
         Tailnet: {
             /**
@@ -5443,6 +6030,9 @@ export interface components {
             skipped?: number;
             /** @description The folders are being read again. Ask again for what that finds. */
             stale?: boolean;
+        };
+        TitleOffered: {
+            title: string;
         };
         Todo: {
             /** @enum {string} */
@@ -5716,6 +6306,8 @@ export interface components {
         Worktree: {
             /** @description The branch that it started from, and merges into. */
             base: string;
+            /** @description The branch was there before it, and a discard leaves that. */
+            borrowed?: boolean;
             branch: string;
             /** @description That of the session which it was made for. */
             id: string;
@@ -6214,6 +6806,101 @@ export interface operations {
             };
         };
     };
+    getClone: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clone"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startClone: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewClone"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clone"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopClone: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listCustomAgents: {
         parameters: {
             query?: never;
@@ -6479,6 +7166,37 @@ export interface operations {
             };
         };
     };
+    listDigests: {
+        parameters: {
+            query?: {
+                archived?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DigestList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     examine: {
         parameters: {
             query?: never;
@@ -6620,6 +7338,128 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Paths"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listForges: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connectForge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewConnection"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    disconnectForge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listRepositories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RepositoryList"];
                 };
             };
             /** @description Error */
@@ -7433,6 +8273,199 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MachineList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getProject: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectDetails"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forgetProject: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeProject: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectChanges"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    quoteIssue: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path: {
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuePrompt"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSources: {
+        parameters: {
+            query: {
+                /** @description Absolute, or starting with ~. */
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sources"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProjects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectList"];
                 };
             };
             /** @description Error */
@@ -10108,6 +11141,109 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getShipStatus: {
+        parameters: {
+            query?: {
+                /** @description Ask the forge first, and look for a pull request that somebody else has opened. */
+                refresh?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShipStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    takeShipStep: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StepRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShipStatus"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getShipDraft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShipDraft"];
+                };
             };
             /** @description Error */
             default: {
