@@ -15,7 +15,7 @@ import (
 
 // Sources are what a session can start from.
 type Sources struct {
-	Branches []string        `json:"branches" doc:"Local ones and the remote's as last fetched: the 200 with the latest commits."`
+	Branches []string        `json:"branches" doc:"The 200 latest that are here or were fetched, less the folder's own."`
 	Pulls    []forge.Pull    `json:"pulls" doc:"Those that are open."`
 	Issues   []forge.Issue   `json:"issues" doc:"Those that are open."`
 	Problem  *agents.Problem `json:"problem,omitempty" doc:"Why the forge's lists are missing."`
@@ -46,11 +46,12 @@ func (s *Service) sources(ctx context.Context, dir string) (Sources, error) {
 	if err != nil {
 		return Sources{}, err
 	}
-	found, tracking := Sources{Branches: []string{}, Pulls: []forge.Pull{}, Issues: []forge.Issue{}}, git.Tracking(remote, "")
+	found := Sources{Branches: []string{}, Pulls: []forge.Pull{}, Issues: []forge.Issue{}}
+	own, tracking := folder.Checkout(g.Dir).Branch, git.Tracking(remote, "")
 	for ref := range strings.FieldsSeq(g.Run("for-each-ref", "--count=200", "--sort=-committerdate",
 		"--format=%(refname)", git.Heads, tracking)) {
 		name := strings.TrimPrefix(strings.TrimPrefix(ref, git.Heads), tracking)
-		if name != "HEAD" && !slices.Contains(found.Branches, name) {
+		if name != "HEAD" && name != own && !slices.Contains(found.Branches, name) {
 			found.Branches = append(found.Branches, name)
 		}
 	}

@@ -81,7 +81,7 @@ func fromCloneToMerge(t *testing.T, f forgetest.Forge) {
 	w.step(ship.Push, "then ")
 	check(t, f.Check("shop", w.status().Head, "success", ""))
 	w.await("the next poll", func(s ship.ShipStatus) bool { return s.Next == ship.MergePull })
-	holds(t, m.cli("pr", w.ID, "--merge", "--method", " Squash"), "Merged into main", "Next: clean-up")
+	holds(t, m.cli("pr", w.ID, "--merge"), "Merged into main", "Next: clean-up")
 	w.step(ship.MergePull, "refused not_now")
 	m.cli("ship", w.ID, "clean-up")
 	equal(t, "the base", own.Sh("cat tax; git branch; git worktree list | grep -c ."), "20\n* main\n1")
@@ -126,7 +126,7 @@ func otherStarts(t *testing.T, f forgetest.Forge) {
 	var sources project.Sources
 	m.Call("GET", "/api/v1/project/sources?dir="+url.QueryEscape(own.Dir), nil, &sources)
 	equal(t, "the sources", fmt.Sprint(len(sources.Branches), len(sources.Pulls), len(sources.Issues), sources.Problem),
-		"2 1 3 <nil>")
+		"1 1 3 <nil>")
 	id := strings.TrimSpace(m.cli("new", own.Dir, "--worktree", "--issue", "3"))
 	third := work{Session: perchtest.Session{Client: m.Client, ID: id, Path: "/api/v1/sessions/" + id}, machine: m}
 	equal(t, "the issue's branch", third.AwaitRest().Branch, "perch/dark-mode")

@@ -171,7 +171,7 @@ func (s *Service) planCleanUp(ctx context.Context, c *checkout, r *run) (p plan,
 		if err != nil {
 			return p, err
 		}
-		r.Version, dir = review.Version, cmp.Or(holder, c.worktree.Repository)
+		r.Version, dir = review.Content, cmp.Or(holder, c.worktree.Repository)
 	} else if holder == "" {
 		lines, holder = []string{git.Line("switch", "--no-overwrite-ignore", c.Base)}, dir
 	}

@@ -22,6 +22,8 @@ type Review struct {
 	Nested  []string      `json:"nested,omitempty" doc:"Submodules and other repositories inside. No merge takes their files or commits, and no diff shows them."`
 	Missing bool          `json:"missing,omitempty" doc:"The folder is gone, so this describes the branch alone."`
 	Version string        `json:"version" doc:"Pass it to a merge or a discard, which is refused if the worktree has changed."`
+	// Content serves as a version too. It stays the same when the base takes the commits in.
+	Content string `json:"-"`
 }
 
 type inspection struct {
@@ -81,7 +83,8 @@ func inspect(ctx context.Context, w Worktree) (inspection, error) {
 	}
 	r.since = cmp.Or(r.since, r.fork, r.head)
 	r.fork, r.Commits = cmp.Or(r.fork, r.head), append(r.Commits, r.List(append(commits, "--")...)...)
-	r.Version = store.Hash(fmt.Append(nil, r.head, r.tree, r.Commits, r.Ignored, r.Nested))
+	r.Content = store.Hash(fmt.Append(nil, r.head, r.Tip(w.Branch), r.tree, r.Ignored, r.Nested))
+	r.Version = store.Hash(fmt.Append(nil, r.Content, r.Commits))
 	return r, r.Err
 }
 
@@ -119,7 +122,7 @@ func (s *Service) withReviewed(
 	r, err := inspect(ctx, w)
 	if err != nil {
 		return err
-	} else if r.Version != version {
+	} else if version != r.Version && version != cmp.Or(r.Content, r.Version) {
 		return agents.Problemf(CodeStale, "The worktree has changed since you reviewed it, so nothing was done.").
 			WithRemedy("Look at it again.")
 	}

@@ -14,6 +14,7 @@
   import Near from './Near.svelte'
   import { SCOPES } from './remote'
   import { BAR_HEIGHT, bodyHeight, chunks, type DiffFile } from './rows'
+  import { showScope } from './scope'
   import { scrollTo } from './scroll'
   import Toolbar from './Toolbar.svelte'
   import { View } from './view.svelte'
@@ -81,6 +82,9 @@
     {:else}
       <Empty icon={FileDiff} title="No changes">
         <p>{view.diff.repository || scope === 'unseen' ? NOTHING[scope] : NOTHING.turn}</p>
+        {#if view.diff.repository && scope === 'uncommitted'}
+          <Button onclick={() => showScope('branch')}>Show the whole branch</Button>
+        {/if}
       </Empty>
     {/each}
     {#if view.diff.more}

@@ -73,6 +73,9 @@
     border-radius: 2px;
     background: var(--word);
   }
+  .changed:is([data-scope='comment'], [data-scope='quote'], [data-scope='meta']) {
+    color: var(--text-2);
+  }
   .selected {
     box-shadow: inset 3px 0 var(--info);
   }

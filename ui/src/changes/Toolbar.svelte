@@ -1,7 +1,5 @@
 <!-- @component The choice of scope, the totals, and the list of files. -->
 <script lang="ts">
-  import { withQuery } from '$lib/paths'
-  import { router } from '$lib/router.svelte'
   import IconButton from '$lib/ui/IconButton.svelte'
   import Menu, { type MenuItem } from '$lib/ui/Menu.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
@@ -12,6 +10,7 @@
   import DiffStat from '../chat/tools/DiffStat.svelte'
   import FileList from './FileList.svelte'
   import type { Scope } from './remote'
+  import { showScope } from './scope'
   import type { View } from './view.svelte'
 
   const { view, scope, turn }: { view: View } & Scope = $props()
@@ -29,16 +28,11 @@
   })
   let listing = $state(false)
 
-  function choose(name: Scope['scope'], number?: number) {
-    const search = withQuery('', withQuery('', router.search, 'scope', name), 'turn', number?.toString())
-    router.go(router.path + search, { replace: true, place: history.state?.place })
-  }
-
   const item = (name: Scope['scope'], hint?: string): MenuItem => ({
     label: labels[name],
     hint,
     checked: name === scope || (plain && name === 'uncommitted' && scope === 'branch'),
-    onselect: () => choose(name),
+    onselect: () => showScope(name),
   })
   const items = $derived([
     item('uncommitted', plain ? 'This folder is in no repository' : undefined),
@@ -47,7 +41,7 @@
     ...(view.diff?.turns ?? []).toReversed().map((number) => ({
       label: `Turn ${number}`,
       checked: scope === 'turn' && number === shownTurn,
-      onselect: () => choose('turn', number),
+      onselect: () => showScope('turn', number),
     })),
   ])
 

@@ -49,7 +49,7 @@
     <span class="dot"><StatusDot {session} /></span>
     <span class="line">
       <span class="title truncate">{titleOf(session)}</span>
-      {#if where}<span class="where truncate">{where}</span>{/if}
+      {#if where}<span class="where truncate">{where} ·</span>{/if}
       <span class="time">{standing === 'working' ? duration(elapsed()) : ago(entry.active)}</span>
     </span>
     <span class="line second">

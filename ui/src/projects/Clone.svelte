@@ -78,7 +78,12 @@
       <Repositories {machine} {host} filter={url.value} onpick={(address) => ((url.value = address), start())} />
     {/each}
     <Group>
-      <Row title="Connect a forge" detail="For private repositories and pull requests" href={forgesPath(machine)} />
+      <Row
+        title="Connect a forge"
+        detail="For private repositories and pull requests"
+        href={forgesPath(machine)}
+        onclick={() => router.go(router.path, { replace: true })}
+      />
     </Group>
   {/if}
 </Screen>

@@ -5805,7 +5805,7 @@ export interface components {
             name: string;
         };
         Sources: {
-            /** @description Local ones and the remote's as last fetched: the 200 with the latest commits. */
+            /** @description The 200 latest that are here or were fetched, less the folder's own. */
             branches: string[];
             /** @description Those that are open. */
             issues: components["schemas"]["Issue"][];
