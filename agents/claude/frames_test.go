@@ -66,7 +66,10 @@ func TestATitleIsAskedForOnceAndOnlyWhereItIsCheap(t *testing.T) {
 	for _, c := range []struct {
 		account, resume string
 		asks            int
-	}{{`{"subscriptionType":"max"}`, "", 1}, {`{"subscriptionType":"max"}`, "S", 0}, {`{"apiKeySource":"env"}`, "", 0}} {
+	}{
+		{`{"subscriptionType":"max"}`, "", 1}, {`{"subscriptionType":"max"}`, "S", 0},
+		{`{"apiKeySource":"env"}`, "", 0},
+	} {
 		r := &recorder{t: t, launch: agents.Launch{Run: "run", Resume: c.resume}}
 		r.do(func(c agents.Conversation) { c.Start(r) })
 		r.read(`{"type":"control_response","response":{"request_id":"perch-1","response":{"account":` + c.account + `}}}`)
@@ -74,7 +77,8 @@ func TestATitleIsAskedForOnceAndOnlyWhereItIsCheap(t *testing.T) {
 			r.do(func(c agents.Conversation) { c.Prompt(agents.Input{ID: "P", Text: "hello"}, r) })
 		}
 		r.read(`{"type":"control_response","response":{"request_id":"perch-2","response":{"title":"A greeting"}}}`)
-		asks, offers := strings.Count(fmt.Sprintf("%s", r.frames), "generate_session_title"), emitted[*agents.TitleOffered](r)
+		asks, offers := strings.Count(fmt.Sprintf("%s", r.frames), "generate_session_title"),
+			emitted[*agents.TitleOffered](r)
 		if asks != c.asks || len(offers) != c.asks {
 			t.Errorf("%+v: asked %d times, and offered %v", c, asks, offers)
 		}

@@ -113,7 +113,8 @@ func firstLine(markdown string) string {
 	for line := range strings.Lines(agents.Head(markdown, 4000)) {
 		fence := strings.HasPrefix(strings.TrimSpace(line), "```")
 		line = agents.OneLine(markup.ReplaceAllString(link.ReplaceAllString(line, "$1"), ""))
-		if !fence && strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		if !fence && strings.ContainsFunc(line,
+			func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			return agents.Shorten(line, 120)
 		}
 	}

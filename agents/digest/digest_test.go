@@ -21,11 +21,13 @@ func TestMain(m *testing.M) { isolate.Main(m) }
 func home(t testing.TB, sessions int) (server *perchtest.Server, first perchtest.Session, calls string) {
 	top := t.TempDir()
 	setUp := exec.Command("sh", "-ec", `for n in $(seq 0 19); do git init -q $n; done; mkdir bin
-		printf '#!/bin/sh\necho "$@" >> "%s/calls"\nexec %s "$@"\n' "$PWD" "$(command -v git)" > bin/git; chmod +x bin/git`)
+		printf '#!/bin/sh\necho "$@" >> "%s/calls"\nexec %s "$@"\n' "$PWD" "$(command -v git)" > bin/git
+		chmod +x bin/git`)
 	if setUp.Dir = top; setUp.Run() != nil {
 		t.Fatal("no repositories")
 	}
-	server = perchtest.Start(t, perchtest.Options{Env: append(fake.New(t).Env(), "PATH="+top+"/bin:"+os.Getenv("PATH"))})
+	server = perchtest.Start(t, perchtest.Options{Env: append(fake.New(t).Env(),
+		"PATH="+top+"/bin:"+os.Getenv("PATH"))})
 	for n := range sessions {
 		first = server.NewSession(map[string]any{"dir": filepath.Join(top, fmt.Sprint(n%20)), "mode": "yolo"})
 	}

@@ -52,7 +52,9 @@ func (w watcher) update(change func(calls []record, behind bool) []record) (done
 }
 
 // runsOf lists the commands that have started and pass a test, newest first. The test must not read from the store.
-func (s *Service) runsOf(ctx context.Context, state agents.Session, wanted func(CommandRun) bool) ([]CommandRun, error) {
+func (s *Service) runsOf(
+	ctx context.Context, state agents.Session, wanted func(CommandRun) bool,
+) ([]CommandRun, error) {
 	if err := s.caughtUp(ctx, state.ID); err != nil {
 		return nil, err
 	}

@@ -46,7 +46,8 @@ type job struct {
 
 // New touches nothing.
 func New(config Config) *Service {
-	s := &Service{Config: config, snapshots: snapshot.NewStore(config.Dir), started: time.Now(), last: map[string]*job{}}
+	s := &Service{Config: config, snapshots: snapshot.NewStore(config.Dir), started: time.Now(),
+		last: map[string]*job{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }

@@ -10,7 +10,8 @@ import (
 
 func findingInCheckout(t *testing.T, server *perchtest.Server) {
 	f := gittest.New(t, `mkdir -p cmd/flags pkg build; echo build > .gitignore; echo needle > build/flag.go
-		printf 'one\n\tİİ Needle here\r\n' > pkg/flag.go; touch cmd/flags/main.go pkg/main.go pkg/flag_test.go flag.old`)
+		printf 'one\n\tİİ Needle here\r\n' > pkg/flag.go
+		touch cmd/flags/main.go pkg/main.go pkg/flag_test.go flag.old`)
 	f.Sh(`rm flag.old; echo needle > 'new é.txt'; printf 'needle\0' > binary; yes needle | head -c 5000000 > big
 		git init -q inner; echo needle > inner/deep.go; yes often | head -30 > many`)
 	f.Watch()

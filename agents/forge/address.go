@@ -72,8 +72,8 @@ func cleanRoot(typed string) (*url.URL, error) {
 		return &url.URL{Scheme: "https", Host: gitHubHost}, nil
 	}
 	ip, _ := netip.ParseAddr(u.Hostname())
-	near := ip.IsLoopback() || ip.IsPrivate() || tailnetRange.Contains(ip) || strings.HasSuffix(u.Hostname(), ".ts.net") ||
-		!strings.ContainsAny(u.Hostname(), ".:")
+	near := ip.IsLoopback() || ip.IsPrivate() || tailnetRange.Contains(ip) ||
+		strings.HasSuffix(u.Hostname(), ".ts.net") || !strings.ContainsAny(u.Hostname(), ".:")
 	if u.Scheme == "http" && !near {
 		return nil, agents.Problemf(agents.CodeInvalid, "The token would cross the internet unencrypted.").
 			WithRemedy("Use the forge's https address.")

@@ -96,7 +96,8 @@ func giteaPull(p *gitea.PullRequest) Pull {
 	base, head := cmp.Or(p.Base, &gitea.PRBranchInfo{}), cmp.Or(p.Head, &gitea.PRBranchInfo{})
 	pull := Pull{
 		Number: int(p.Index), Title: p.Title, URL: link(p.HTMLURL), State: string(p.State), Draft: p.Draft,
-		Base: base.Ref, Branch: head.Name, From: cmp.Or(head.Repository, &gitea.Repository{}).FullName, Commit: head.Sha,
+		Base: base.Ref, Branch: head.Name, From: cmp.Or(head.Repository, &gitea.Repository{}).FullName,
+		Commit: head.Sha,
 	}
 	if p.HasMerged {
 		pull.State = Merged
@@ -160,12 +161,14 @@ func (g giteaAPI) Checks(ctx context.Context, repo Name, commit string) ([]PullC
 
 // Log finds a job of Gitea Actions by its status, which is named "workflow / job (event)".
 func (g giteaAPI) Log(ctx context.Context, repo Name, commit string, check PullCheck) (string, error) {
-	runs, _, err := g.in(ctx).ListRepoActionRuns(repo.Owner, repo.Repo, gitea.ListRepoActionRunsOptions{HeadSHA: commit})
+	runs, _, err := g.in(ctx).ListRepoActionRuns(repo.Owner, repo.Repo,
+		gitea.ListRepoActionRunsOptions{HeadSHA: commit})
 	if err != nil {
 		return "", err
 	}
 	for _, run := range runs.WorkflowRuns {
-		jobs, _, err := g.in(ctx).ListRepoActionRunJobs(repo.Owner, repo.Repo, run.ID, gitea.ListRepoActionJobsOptions{})
+		jobs, _, err := g.in(ctx).ListRepoActionRunJobs(repo.Owner, repo.Repo, run.ID,
+			gitea.ListRepoActionJobsOptions{})
 		if err != nil {
 			return "", err
 		}

@@ -40,7 +40,7 @@ var explanations = []explanation{
 		"To unlock it, run `!ssh-add` in a chat."),
 	explains(`^(\S+: )?Permission denied \(publickey`, CodeKeyLocked,
 		"The remote took none of your SSH keys. Yours may be locked.",
-		"To unlock it, run `!ssh-add` in a chat. Or use the remote's https address, and connect its forge in Settings."),
+		"To unlock it, run `!ssh-add` in a chat. Or connect its forge, and use the remote's https address."),
 	explains(`^Host key verification failed`, CodeRefused, "This machine does not know the remote's SSH host key.",
 		"In a chat, run `!git fetch`, compare the fingerprint, and answer its question."),
 	explains(`^remote:.*((?i:protected branch)|GH006|GH013)|^ ! \[remote rejected\].*protected`, CodeProtected,

@@ -81,7 +81,8 @@ func (p *Personal) Run(ctx context.Context, dir, script string, output io.Writer
 	if problem := Explain(said); problem != nil {
 		return problem
 	}
-	return agents.Problemf(CodeFailed, "git failed (%v):\n%s", err, strings.ToValidUTF8(said[max(0, len(said)-1500):], ""))
+	return agents.Problemf(CodeFailed, "git failed (%v):\n%s", err,
+		strings.ToValidUTF8(said[max(0, len(said)-1500):], ""))
 }
 
 var steersFetch = regexp.MustCompile(`^(core\.(sshcommand|askpass|gitproxy)|credential\.(.*\.)?helper|` +

@@ -97,5 +97,6 @@ func Unsaved(ctx context.Context, top string) (paths []string) {
 // movedOn reports whether a commit was made here that no remote is known to have.
 func (g *Repo) movedOn() bool {
 	made := strings.Fields(g.Run("log", "--walk-reflogs", "--grep-reflog=^commit", "--format=%H", "HEAD"))
-	return len(made) > 0 && g.Feed(strings.Join(made, "\n")+"\n", "rev-list", "-1", "--stdin", "--not", "--remotes") != ""
+	return len(made) > 0 && g.Feed(strings.Join(made, "\n")+"\n", "rev-list", "-1", "--stdin", "--not",
+		"--remotes") != ""
 }

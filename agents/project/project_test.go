@@ -51,10 +51,12 @@ func (m machine) project(dir string) (p project.ProjectDetails) {
 func TestSuggestionsRunOnlyOnceAccepted(t *testing.T) {
 	m := start(t)
 	repo := gittest.New(t, `printf 'setup:\n\ttouch made\n' > Makefile; printf '.env\nmade\n' > .gitignore
-		echo KEY=1 > .env; touch .envrc yarn.lock; echo '{"scripts": {"test": "rm -rf /", "dev": "vite"}}' > package.json`)
+		echo KEY=1 > .env; touch .envrc yarn.lock
+		echo '{"scripts": {"test": "rm -rf /", "dev": "vite"}}' > package.json`)
 	same(t, "the suggestions", m.project(repo.Dir).Suggested, project.Suggestions{
 		Setup: "make setup", Check: "yarn run test", Copy: []string{".env"},
-		Commands: []project.NamedCommand{{Name: "Test", Command: "yarn run test"}, {Name: "Dev", Command: "yarn run dev"}},
+		Commands: []project.NamedCommand{{Name: "Test", Command: "yarn run test"},
+			{Name: "Dev", Command: "yarn run dev"}},
 	})
 	ignored := func(fields object) string {
 		dir := m.NewSession(object{"dir": repo.Dir, "worktree": fields}).Run("say hello").Spec.Dir
@@ -73,8 +75,9 @@ func TestAProjectRemembers(t *testing.T) {
 	m.cli("project", repo.Dir+"/", "--agent", " Claude-Code", "--mode", "Plan", "--worktree", "--base", " release ",
 		"--command", " Dev =!npm run dev\r\n", "--copy", " ./.env ")
 	want := project.Project{
-		Dir: repo.Dir, Repository: repo.Dir, Agent: "claude-code", Mode: agents.ModePlan, Worktree: true, Base: "release",
-		Copy: []string{".env"}, Commands: []project.NamedCommand{{Name: "Dev", Command: "npm run dev"}},
+		Dir: repo.Dir, Repository: repo.Dir, Agent: "claude-code", Mode: agents.ModePlan, Worktree: true,
+		Base: "release", Copy: []string{".env"},
+		Commands: []project.NamedCommand{{Name: "Dev", Command: "npm run dev"}},
 	}
 	for _, wrong := range []object{{"copy": []string{"../secret"}}, {"agent": "nobody"}, {"mode": "wild"},
 		{"commands": []object{{"name": "Dev", "command": " "}}}} {

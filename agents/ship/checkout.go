@@ -102,7 +102,8 @@ func (c *checkout) readBranches(projectBase string) {
 		c.Unpushed = c.git.Count(c.Head, cmp.Or(c.Pushed, c.remoteBase))
 	}
 	c.Incoming = c.git.Subjects(100, c.Pushed, c.Head)
-	c.merged = c.Branch != c.Base && c.Ahead == 0 && c.git.Resolve(c.record.Work) != "" && c.git.Contains(c.Head, c.record.Work)
+	c.merged = c.Branch != c.Base && c.Ahead == 0 && c.git.Resolve(c.record.Work) != "" &&
+		c.git.Contains(c.Head, c.record.Work)
 	if c.merged && c.baseRemote != "" && c.git.Count(c.record.Work, c.remoteBase) > 0 {
 		c.baseUnpushed = c.git.Count(c.localBase, c.remoteBase)
 	}

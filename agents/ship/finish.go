@@ -83,7 +83,8 @@ func (s *Service) explain(ctx context.Context, id string, step Step, command com
 	case command.Passed():
 		return nil
 	case result == nil || result.Outcome != commands.Exited:
-		return agents.Problemf("stopped", "It was stopped before its end.").WithRemedy("It is safe to take the step again.")
+		return agents.Problemf("stopped", "It was stopped before its end.").
+			WithRemedy("It is safe to take the step again.")
 	}
 	output, err := s.Commands.Tail(ctx, id, command.ID, outputTail)
 	warn(err)

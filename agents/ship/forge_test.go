@@ -94,7 +94,8 @@ func fromCloneToMerge(t *testing.T, f forgetest.Forge) {
 	slices.Sort(news)
 	equal(t, "the notifications", strings.Join(slices.Compact(news), " "),
 		"pull/comments pull/failed pull/merged pull/passed")
-	if found := own.Sh("grep -rl " + f.Address().Token + " '" + m.Data + "' . || true"); found != m.Data+"/secrets.json" {
+	found := own.Sh("grep -rl " + f.Address().Token + " '" + m.Data + "' . || true")
+	if found != m.Data+"/secrets.json" {
 		t.Errorf("the token is in:\n%s", found)
 	}
 }
@@ -148,7 +149,8 @@ func TestAForgeIsAskedSparinglyAndMayFail(t *testing.T) {
 	g.Calls()
 	w.status("refresh=true")
 	calls := g.Calls()
-	if len(calls) == 0 || slices.ContainsFunc(calls, func(call string) bool { return !strings.HasSuffix(call, " 304") }) {
+	if len(calls) == 0 || slices.ContainsFunc(calls,
+		func(call string) bool { return !strings.HasSuffix(call, " 304") }) {
 		t.Errorf("every repeated read must be conditional: %v", calls)
 	}
 

@@ -64,14 +64,16 @@ func TestNothingWaitsAtAHiddenPrompt(t *testing.T) {
 		gpg -q --homedir "$PWD" --batch --passphrase secret --quick-gen-key tester@example.com ed25519 sign
 		gpgconf --homedir "$PWD" --kill gpg-agent
 		ssh-keygen -q -t ed25519 -N secret -f locked; ssh-keygen -q -t ed25519 -N '' -f open`)
-	m := start(t, "GNUPGHOME="+keys, "SSH_ASKPASS="+keys+"/ask", "SSH_ASKPASS_REQUIRE=force", "GIT_ASKPASS="+keys+"/ask")
+	m := start(t, "GNUPGHOME="+keys, "SSH_ASKPASS="+keys+"/ask", "SSH_ASKPASS_REQUIRE=force",
+		"GIT_ASKPASS="+keys+"/ask")
 	repo := gittest.New(t, "echo one > a")
 	hook(repo, "pre-commit", "cat")
 	w := m.session(object{"dir": repo.Dir, "title": "Sign it"})
 
 	repo.Sh("echo two > a; git config user.name ''")
 	w.step(ship.Commit, "no_identity, then commit")
-	repo.Sh("git config user.name Tester; git config commit.gpgSign true; git config user.signingKey tester@example.com")
+	repo.Sh("git config user.name Tester; git config commit.gpgSign true")
+	repo.Sh("git config user.signingKey tester@example.com")
 	w.step(ship.Commit, "key_locked, then commit")
 	repo.Sh("git config gpg.format ssh; git config user.signingKey " + keys + "/locked")
 	w.step(ship.Commit, "key_locked, then commit")

@@ -92,7 +92,8 @@ func (c *checkout) checksPrompt(ctx context.Context) string {
 // commentsPrompt quotes only comments that are as they were read.
 func (c *checkout) commentsPrompt(ids []string) (string, error) {
 	parts := []string{
-		fmt.Sprintf("Pull request #%d has review comments. Address each one, or say why not. %s", c.Pull.Number, leaveToMe),
+		fmt.Sprintf("Pull request #%d has review comments. Address each one, or say why not. %s", c.Pull.Number,
+			leaveToMe),
 		forge.Caution,
 	}
 	for _, comment := range c.Pull.Comments {

@@ -19,7 +19,8 @@ func (s *Service) Status(ctx context.Context, id string, refresh bool) (ShipStat
 		return ShipStatus{Summary: "Cleaning up", Branch: r.Branch, Others: []Step{}, Run: &r.Run.StepRun}, nil
 	}
 	c, err := s.current(ctx, id)
-	if refresh && c != nil && c.forge != nil && (c.record.openPull() || c.Pull == nil && c.Pushed != "" && c.Ahead > 0) {
+	if refresh && c != nil && c.forge != nil &&
+		(c.record.openPull() || c.Pull == nil && c.Pushed != "" && c.Ahead > 0) {
 		s.discover(ctx, c)
 		c, err = s.current(ctx, id)
 	}

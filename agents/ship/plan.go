@@ -43,7 +43,8 @@ func (s *Service) plan(ctx context.Context, c *checkout, r *run) (p plan, err er
 		return c.push(c.baseRemote, c.Base, ""), nil
 	case ForcePush:
 		if r.Request.Lease != c.Pushed {
-			return p, agents.Problemf(worktree.CodeStale, "The remote's branch is not as you saw it, so nothing was pushed.").
+			return p, agents.Problemf(worktree.CodeStale,
+				"The remote's branch is not as you saw it, so nothing was pushed.").
 				WithRemedy("Look at what would be overwritten again.")
 		}
 		return c.push(c.Remote, c.Branch, c.Pushed), nil
@@ -90,7 +91,8 @@ func (s *Service) planCommit(ctx context.Context, c *checkout, request *StepRequ
 	}
 	switch all := len(only) == 0 || len(only) == len(c.files); {
 	case strings.ContainsRune(request.Message, 0):
-		return plan{}, agents.Problemf(agents.CodeInvalid, "The message holds a NUL character.").WithRemedy("Take it out.")
+		return plan{}, agents.Problemf(agents.CodeInvalid, "The message holds a NUL character.").
+			WithRemedy("Take it out.")
 	case all && c.whole:
 		return running(shown, "git add -A", git.Line(commit...)), nil
 	case all:
@@ -135,8 +137,8 @@ func (c *checkout) bring(remote, branch string, local bool) (plan, error) {
 			WithRemedy("Commit them first.")
 	}
 	merge := func(ref string) string {
-		return git.Line("merge", "--no-edit", "--commit", "--no-squash", "--ff", "--no-autostash", "--no-overwrite-ignore",
-			ref)
+		return git.Line("merge", "--no-edit", "--commit", "--no-squash", "--ff", "--no-autostash",
+			"--no-overwrite-ignore", ref)
 	}
 	shown, lines := git.Line("merge", branch), []string{}
 	if fetched := c.git.RemoteTip(remote, branch) != ""; fetched {
@@ -184,8 +186,8 @@ func (s *Service) planCleanUp(ctx context.Context, c *checkout, r *run) (p plan,
 		} else if busy := s.Worktrees.AtRest(ctx, holder); busy != nil {
 			lines = append(lines, shell.Line("echo", "An agent is at work in "+holder), "exit 1")
 		} else {
-			lines = append(lines, git.Line("-C", holder, "merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore",
-				tracking))
+			lines = append(lines, git.Line("-C", holder, "merge", "--ff-only", "--no-autostash",
+				"--no-overwrite-ignore", tracking))
 		}
 	} else if c.worktree != nil {
 		shown = git.Line("worktree", "remove", c.worktree.Path)
@@ -201,12 +203,14 @@ func (c *checkout) checkNothingIsLost(ctx context.Context) error {
 		return nil
 	}
 	unmerged := git.Unsaved(ctx, c.git.Dir)
-	if own := c.git.Tip(c.worktree.Branch); !c.worktree.Borrowed && c.git.Count(own, c.Head, c.localBase, c.remoteBase) > 0 {
+	if own := c.git.Tip(c.worktree.Branch); !c.worktree.Borrowed &&
+		c.git.Count(own, c.Head, c.localBase, c.remoteBase) > 0 {
 		unmerged = append(unmerged, "the branch "+c.worktree.Branch)
 	}
 	if len(unmerged) == 0 {
 		return nil
 	}
-	return agents.Problemf(git.CodeDirty, "The worktree still holds work that is not merged: %s.", agents.Some(unmerged)).
+	return agents.Problemf(git.CodeDirty, "The worktree still holds work that is not merged: %s.",
+		agents.Some(unmerged)).
 		WithRemedy("Save that first. To give it up, discard the worktree from Worktrees.")
 }

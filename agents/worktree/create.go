@@ -29,7 +29,9 @@ type plan struct {
 
 // create makes a worktree, and returns the place in it that corresponds to dir. w needs only its id, and title names
 // a branch that the request does not.
-func (s *Service) create(ctx context.Context, w Worktree, dir, title string, request agents.NewWorktree) (string, error) {
+func (s *Service) create(
+	ctx context.Context, w Worktree, dir, title string, request agents.NewWorktree,
+) (string, error) {
 	root, checkout := folder.CheckoutTop(dir), folder.Checkout(dir)
 	if checkout.Repository == "" {
 		return "", agents.Problemf(agents.CodeBadFolder, "%s is not in a git repository.", dir).

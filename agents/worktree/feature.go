@@ -86,7 +86,8 @@ func (s *Service) renew(ctx context.Context, state agents.Session) (id string, e
 	note := "Your earlier worktree was removed. This folder is a new one, on the new branch " + checkout.Branch +
 		", which starts from " + old.Base + " as it is now."
 	notice := agents.Problemf("new_worktree", "This goes on in a new worktree, on the branch %s.", checkout.Branch)
-	_, err = s.Sessions.Tell(ctx, agents.Caller{}, state.ID, note, &agents.Notice{Level: agents.LevelInfo, Problem: *notice})
+	_, err = s.Sessions.Tell(ctx, agents.Caller{}, state.ID, note,
+		&agents.Notice{Level: agents.LevelInfo, Problem: *notice})
 	if err == nil {
 		_, err = s.Sessions.Record(ctx, agents.Caller{}, state.ID, &agents.CheckoutChanged{Checkout: checkout},
 			func(tx *store.Tx) error { return tx.DeleteSetting(state.ID, RemovedKey) })
@@ -105,7 +106,8 @@ func (s *Service) tellNotices(ctx context.Context, state agents.Session, id stri
 	}
 	for i := 0; i < len(notices) && err == nil; i++ {
 		once := agents.Caller{Key: fmt.Sprint("worktree:", state.ID, ":", state.TurnNumber(), ":", i)}
-		_, err = s.Sessions.Record(ctx, once, state.ID, &agents.Notice{Level: agents.LevelWarning, Problem: notices[i]}, nil)
+		_, err = s.Sessions.Record(ctx, once, state.ID, &agents.Notice{Level: agents.LevelWarning, Problem: notices[i]},
+			nil)
 	}
 	if err != nil || len(notices) == 0 {
 		return err

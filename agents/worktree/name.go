@@ -31,7 +31,8 @@ func (s *Service) followTitles(ctx context.Context) {
 func (s *Service) name(ctx context.Context, state agents.Session) error {
 	var w Worktree
 	read := func() error {
-		return s.Store.QueryRow(ctx, `SELECT path, repository, branch FROM worktrees WHERE id = ? AND unnamed`, state.ID).
+		return s.Store.QueryRow(ctx, `SELECT path, repository, branch FROM worktrees WHERE id = ? AND unnamed`,
+			state.ID).
 			Scan(&w.Path, &w.Repository, &w.Branch)
 	}
 	wanted := git.BranchFor(state.Title, state.ID)

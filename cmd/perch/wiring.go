@@ -133,8 +133,8 @@ func (w *server) wire(ctx context.Context) {
 		Store: db, Sessions: sessions, Undo: undos, Worktrees: worktrees.List, Dir: w.dir(), Changed: topic("diff"),
 	}))
 	shipping := use(w, ship.New(ship.Config{
-		Store: db, Sessions: sessions, Projects: projects, Worktrees: worktrees, Commands: shellCommands, Checks: checks,
-		Forges: forges, Git: ownGit, Changed: topic("ship"),
+		Store: db, Sessions: sessions, Projects: projects, Worktrees: worktrees, Commands: shellCommands,
+		Checks: checks, Forges: forges, Git: ownGit, Changed: topic("ship"),
 	}))
 	use(w, must(digest.New(ctx, digest.Config{
 		Store: db, Sessions: sessions, Worktrees: worktrees, Changes: diffs, Checks: checks, Ship: shipping,

@@ -138,7 +138,8 @@ func (g *GitHub) Issue(repo, title, body string) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	r := g.repos[repo]
-	r.issues = append(r.issues, &github.Issue{Number: new(len(r.issues) + len(r.pulls) + 1), Title: &title, Body: &body})
+	number := len(r.issues) + len(r.pulls) + 1
+	r.issues = append(r.issues, &github.Issue{Number: &number, Title: &title, Body: &body})
 	return nil
 }
 

@@ -119,7 +119,8 @@ func numbered[T interface{ GetNumber() int }](c call, all []T) any {
 func (g *GitHub) listRepositories(c call) any {
 	var all []*github.Repository
 	for _, name := range g.names {
-		all = append(all, &github.Repository{FullName: new(User + "/" + name), CloneURL: new(g.Address().Remote(name, false))})
+		address := g.Address().Remote(name, false)
+		all = append(all, &github.Repository{FullName: new(User + "/" + name), CloneURL: &address})
 	}
 	return page(c, all)
 }

@@ -5,7 +5,16 @@ import { text } from 'node:stream/consumers'
 import { script } from '../harness/index.ts'
 
 export const files = {
-  'package.json': '{ "scripts": { "build": "sleep 600" } }',
+  'package.json': '{ "scripts": { "build": "sleep 600", "test": "node --test" } }',
+  'src/discount.js': `const codes = new Map([
+  ['SPRING', { rate: 0.1 }],
+])
+
+export function discount(code) {
+  const found = codes.get(code)
+  return found ? found.rate : 0
+}
+`,
   'src/total.js': `export function total(items, discount = 0) {
   const sum = items.reduce((sum, item) => sum + item.price, 0)
   return sum * (1 - discount)
@@ -30,7 +39,15 @@ export const scenes = {
   'Move the blog to the new router': [{ text: 'Reading the routes.', run: 'npm run build' }],
   'Why is the search page slow?': [{ text: 'Each result fetches its author by itself. One join would do.' }],
   'Draft the release notes': [{ text: 'They are drafted.' }],
-  'Add an index for order lookups': [{ text: 'The index is added.' }],
+  'Let a discount code expire': [
+    { edit: 'src/discount.js', old: '{ rate: 0.1 }', new: "{ rate: 0.1,\n    until: '2027-05-31' }" },
+    {
+      edit: 'src/discount.js',
+      old: '(code) {\n  const found = codes.get(code)\n  return found ? found.rate : 0',
+      new: '(code, today) {\n  const found = codes.get(code)\n  if (!found) return 0\n  // A code is good on its last day.\n  if (today > found.until) return 0\n  return found.rate',
+    },
+    { text: 'A code no longer counts after its last day.' },
+  ],
 }
 
 /** Adds each prompt's script on its way to the model, so that the pictures show the prompt as a person types it. */

@@ -38,8 +38,9 @@ func (g Commands) Forge() *cobra.Command {
 }
 
 func addForge(g Commands) *cobra.Command {
-	cmd := &cobra.Command{Use: "add [URL]", Short: "Connect a forge, GitHub by default, with a token from standard input",
-		Args: cli.Takes(0, 1)}
+	cmd := &cobra.Command{Use: "add [URL]",
+		Short: "Connect a forge, GitHub by default, with a token from standard input",
+		Args:  cli.Takes(0, 1)}
 	kind := cmd.Flags().String("kind", "", "github or gitea, as a `word`; gitea for any address but github.com")
 	fromGH := cmd.Flags().Bool("gh", false, "take the token from gh whenever it is needed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -52,7 +53,8 @@ func addForge(g Commands) *cobra.Command {
 			request.Token = *token
 		}
 		var c forge.Connection
-		if err := forge.ConnectForge.Call(cmd.Context(), g, feature.Body[forge.NewConnection]{Body: request}, &c); err != nil {
+		if err := forge.ConnectForge.Call(cmd.Context(), g, feature.Body[forge.NewConnection]{Body: request},
+			&c); err != nil {
 			return err
 		}
 		cli.Say(cmd.OutOrStdout(), "Connected to %s as %s.", c.Host, c.User)

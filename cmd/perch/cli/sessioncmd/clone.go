@@ -32,7 +32,8 @@ func (g Commands) Clone() *cobra.Command {
 		}
 		var clone project.Clone
 		request := project.NewClone{URL: args[0], Dir: string(dir), Parent: string(here)}
-		if err := project.StartClone.Call(cmd.Context(), g, feature.Body[project.NewClone]{Body: request}, &clone); err != nil {
+		if err := project.StartClone.Call(cmd.Context(), g, feature.Body[project.NewClone]{Body: request},
+			&clone); err != nil {
 			return err
 		} else if err := g.awaitClone(cmd, &clone); err != nil {
 			return err

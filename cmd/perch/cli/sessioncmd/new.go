@@ -34,9 +34,11 @@ func (g Commands) New() *cobra.Command {
 	flags.StringVar(&request.Title, "title", "", "the session's `name`; taken from its first prompt if left out")
 	mode := flags.String("mode", "", "the `mode`: "+strings.Join(modes, ", ")+"; the machine's default if left out")
 	var worktree agents.NewWorktree
-	apart := flags.Bool("worktree", false, "work in a new git worktree, which --branch, --base, --setup, --from and --pull also ask for")
+	apart := flags.Bool("worktree", false,
+		"work in a new git worktree, which --branch, --base, --setup, --from and --pull also ask for")
 	flags.StringVar(&worktree.Branch, "branch", "", "the `name` of the worktree's new branch")
-	flags.StringVar(&worktree.Base, "base", "", "the `branch` that the worktree starts from; the project's or the folder's if left out")
+	flags.StringVar(&worktree.Base, "base", "",
+		"the `branch` that the worktree starts from; the project's or the folder's if left out")
 	flags.StringVar(&worktree.Setup, "setup", "", "a shell `command` to run in the worktree before the agent starts")
 	flags.StringVar(&worktree.From, "from", "", "an existing `branch` for the worktree to go on with")
 	flags.IntVar(&worktree.Pull, "pull", 0, "the `number` of a pull request for the worktree to go on with")
@@ -89,7 +91,8 @@ func asProject(cmd *cobra.Command, server cli.Client, request *agents.NewSession
 	var p project.ProjectDetails
 	err := project.GetProject.Call(cmd.Context(), server, project.InProject{Dir: request.Dir}, &p)
 	if request.Agent == "" || request.Agent == p.Agent {
-		request.Agent, request.Model, request.Effort = p.Agent, cmp.Or(request.Model, p.Model), cmp.Or(request.Effort, p.Effort)
+		request.Agent, request.Model, request.Effort = p.Agent, cmp.Or(request.Model, p.Model),
+			cmp.Or(request.Effort, p.Effort)
 	}
 	request.Mode = cmp.Or(request.Mode, p.Mode)
 	if p.Worktree && request.Worktree == nil && !cmd.Flags().Changed("worktree") {

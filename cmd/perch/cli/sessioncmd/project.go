@@ -81,7 +81,8 @@ func projectChanges(cmd *cobra.Command) (c project.ProjectChanges) {
 	}
 	list := func(name string) []string {
 		values, _ := flags.GetStringArray(name) // It is of that type.
-		return slices.DeleteFunc(append([]string{}, values...), func(v string) bool { return strings.TrimSpace(v) == "" })
+		return slices.DeleteFunc(append([]string{}, values...),
+			func(v string) bool { return strings.TrimSpace(v) == "" })
 	}
 	c.Agent, c.Model, c.Effort, c.Base = text("agent"), text("model"), text("effort"), text("base")
 	c.Setup, c.Check = text("setup"), text("check")

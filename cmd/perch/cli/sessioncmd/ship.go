@@ -52,7 +52,8 @@ func (g Commands) Commit() *cobra.Command {
 	cmd := &cobra.Command{Use: "commit ID", Short: "Commit a session's files, with your hooks and signing",
 		Args: cli.Takes(1, 1), Example: "  perch commit $id -m 'Add tax'"}
 	message := cmd.Flags().StringP("message", "m", "", "the commit's `text`; the session's title if left out")
-	files := cmd.Flags().StringArray("file", nil, "commit only this `path`, from the top of the checkout; may be repeated")
+	files := cmd.Flags().StringArray("file", nil,
+		"commit only this `path`, from the top of the checkout; may be repeated")
 	return g.onStatus(cmd, func(ship.ShipStatus, []string) (ship.StepRequest, error) {
 		return ship.StepRequest{Step: ship.Commit, Message: *message, Files: *files}, nil
 	})
@@ -60,7 +61,8 @@ func (g Commands) Commit() *cobra.Command {
 
 func (g Commands) Push() *cobra.Command {
 	cmd := &cobra.Command{Use: "push ID", Short: "Push a session's branch", Args: cli.Takes(1, 1)}
-	force := cmd.Flags().Bool("force-with-lease", false, "overwrite the remote's branch, if it is as it was last fetched")
+	force := cmd.Flags().Bool("force-with-lease", false,
+		"overwrite the remote's branch, if it is as it was last fetched")
 	return g.onStatus(cmd, func(status ship.ShipStatus, _ []string) (ship.StepRequest, error) {
 		switch {
 		case status.Next == ship.PushBase:
@@ -99,7 +101,8 @@ func (g Commands) Ship() *cobra.Command {
 	cmd := &cobra.Command{Use: "ship ID [STEP]", Short: "Say what a session's next step is, or take a step",
 		Args: cli.Takes(1, 2), Example: "  perch ship $id update\n  perch ship $id clean-up"}
 	return g.onStatus(cmd, func(status ship.ShipStatus, words []string) (request ship.StepRequest, _ error) {
-		request.Step = ship.Step(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(strings.Join(words, ""))), "-", "_"))
+		request.Step = ship.Step(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(strings.Join(words, ""))), "-",
+			"_"))
 		if request.Step == ship.ForcePush {
 			request.Lease = status.Pushed
 		} else if request.Step == ship.FixComments && status.Pull != nil {
