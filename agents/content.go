@@ -38,6 +38,7 @@ type Prompt struct {
 	Actor       string       `json:"actor,omitempty" doc:"Who sent it, as in an event."`
 	Key         string       `json:"key,omitempty" doc:"The idempotency key that it was sent with, for matching an outbox."`
 	Confined    bool         `json:"confined,omitempty" doc:"It is not the owner's, and runs under the spec's confinement."`
+	Quotes      bool         `json:"quotes,omitempty" doc:"It quotes files or output."`
 }
 
 // Stated limits.

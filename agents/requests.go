@@ -50,6 +50,7 @@ type Changes struct {
 type NewPrompt struct {
 	Text        string       `json:"text" doc:"At most 1 MiB."`
 	Attachments []Attachment `json:"attachments,omitempty" maxItems:"20" doc:"As given by uploads to this session."`
+	Quotes      bool         `json:"quotes,omitempty" doc:"It quotes files or output, so a guest sees it only through a link with details."`
 
 	// IfIdle refuses the prompt with CodeBusy instead of letting it wait behind other work.
 	IfIdle bool `json:"if_idle,omitempty" doc:"Refuse with busy instead of waiting behind other work."`

@@ -25,7 +25,7 @@ func openCheckout(ctx context.Context, root string) *checkout {
 	if top == "" {
 		return nil
 	}
-	repo := &checkout{Repo: git.Open(ctx, top), root: root}
+	repo := &checkout{Repo: git.Look(ctx, top), root: root}
 	repo.below, _ = filepath.Rel(top, root)
 	if repo.below != "." && repo.Ignores(repo.below) {
 		return nil

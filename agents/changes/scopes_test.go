@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"perch/agents/agenttest/fake"
 	"perch/agents/changes"
 	"perch/agents/git/gittest"
 	"perch/node/nodetest/perchtest"
@@ -146,4 +147,14 @@ func TestTheCommandWritesAPatchThatGitApplies(t *testing.T) {
 	}
 	repo.Sh("git checkout -q .; git clean -fdq; git apply " + file)
 	equal(t, "the files", repo.Files(), want)
+}
+
+func TestARequiredFilterOfTheRepositoryNeitherRunsNorHidesTheDiff(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t, `echo a > sealed; echo 'sealed filter=crypt' > .gitattributes`)
+	repo.Sh(`git config filter.crypt.clean 'touch ran; cat'; git config filter.crypt.required true; echo b > sealed`)
+	server := perchtest.Start(t, perchtest.Options{Env: fake.New(t).Env()})
+	shown, _ := review{server.NewSession(object{"dir": repo.Dir}), server}.file("uncommitted", "sealed")
+	equal(t, "lines added", shown.Added, 1)
+	repo.Sh("test ! -e ran")
 }

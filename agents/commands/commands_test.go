@@ -14,6 +14,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/commands"
+	"perch/agents/files"
 	"perch/node/nodetest/perchtest"
 	"perch/node/preview"
 )
@@ -224,12 +225,16 @@ func TestUndoSetsACommandsChangesApart(t *testing.T) {
 	r.Send("put " + r.Dir +
 		"/edit text; say thinking; wait go; run touch begun && until test -e over\ndo sleep 0.05\ndone; say done")
 	perchtest.Await(t, "the edit", func() bool { return strings.Contains(r.Said(), "thinking") })
-	r.run("echo mine > between").end()
+	r.run("echo mine | tee between quiet").end()
 	r.agent.Open("go")
 	perchtest.Await(t, "the agent's command", func() bool {
 		_, err := os.Stat(r.Dir + "/begun")
 		return err == nil
 	})
+	var read files.FileView
+	r.Call("GET", r.Path+"/files/view?path=between", nil, &read)
+	r.Call("PUT", r.Path+"/files/text", files.FileEdit{Path: "between", Version: read.Version, Text: "edited"}, nil)
+	r.Call("POST", r.Path+"/files?name=photo", []byte("pixels"), nil)
 	r.run("echo mine > during; touch over").end()
 
 	var changed []agents.FilesChanged
@@ -244,6 +249,7 @@ func TestUndoSetsACommandsChangesApart(t *testing.T) {
 	for _, remark := range changed[0].Apart {
 		listed = append(listed, filepath.Base(remark.Path)+": "+remark.Reason)
 	}
-	equal(t, "changes", strings.Join(listed, "; "), "begun; edit; between: changed while a command of yours ran; "+
-		"during: changed while a command of yours ran too; over: changed while a command of yours ran too")
+	equal(t, "changes", strings.Join(listed, "; "), "begun; edit; between: saved by you in Files; "+
+		"during: changed while a command of yours ran too; over: changed while a command of yours ran too; "+
+		"photo: saved by you in Files; quiet: changed while a command of yours ran")
 }

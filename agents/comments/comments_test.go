@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -140,7 +141,7 @@ func TestASendingThatWasCutOffIsSettledByItsKey(t *testing.T) {
 func TestBadCommentsAreRefusedByName(t *testing.T) {
 	decoy := gittest.In(t, t.TempDir())
 	decoy.Sh("echo secret > key")
-	r := newScene(t, "seq 3 > a.txt; mkfifo pipe; ln -s '"+decoy.Dir+"/key' link")
+	r := newScene(t, "seq 3 > a.txt; seq 200001 > long; mkfifo pipe; ln -s '"+decoy.Dir+"/key' link")
 	for _, c := range []struct {
 		fields object
 		says   string
@@ -150,6 +151,7 @@ func TestBadCommentsAreRefusedByName(t *testing.T) {
 		{object{"line": 3, "end_line": 2}, "comes before"},
 		{object{"removed": true}, "needs their text"},
 		{object{"path": "b.txt"}, "no file b.txt"},
+		{object{"path": "long"}, "200,000 lines"},
 		{object{"path": "pipe"}, "not an ordinary file"},
 		{object{"path": "link"}, "not in this session's folders"},
 		{object{"path": decoy.Dir + "/key"}, "not in this session's folders"},
@@ -163,4 +165,11 @@ func TestBadCommentsAreRefusedByName(t *testing.T) {
 	r.add(object{"path": "a.txt", "line": 1, "text": "Why?"})
 	r.files.Sh("rm a.txt; mv link a.txt")
 	r.expect("a.txt:1 draft unknown")
+
+	above := r.server.NewSession(object{"dir": filepath.Dir(r.server.Data)})
+	gittest.In(t, r.server.Data).Sh("echo secret > decoy")
+	got := above.Do("POST", above.Path+"/comments", object{"path": r.server.Data + "/decoy", "line": 1, "text": "Why?"})
+	if got.Status != 404 {
+		t.Errorf("in perch's own folder: %d %s", got.Status, got.Body)
+	}
 }

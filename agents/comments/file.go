@@ -1,6 +1,7 @@
 package comments
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
@@ -28,8 +29,8 @@ type file struct {
 }
 
 // read takes a path that does not exist as an absent file.
-func read(spec agents.Spec, path string) (f file) {
-	content, err := contentOf(spec, path)
+func read(spec agents.Spec, data, path string) (f file) {
+	content, err := contentOf(spec, data, path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return file{}
 	} else if err != nil {
@@ -58,12 +59,12 @@ func splitMarks(joined string) (marks []string) {
 	return marks
 }
 
-func contentOf(spec agents.Spec, path string) ([]byte, error) {
+func contentOf(spec agents.Spec, data, path string) ([]byte, error) {
 	refuse := func(code, cause string) error {
 		return agents.Problemf(code, "%s %s.", path, cause).WithRemedy("Write about it in a prompt instead.")
 	}
 	dir, name, ok := folder.Locate(spec.Folders(), path)
-	if !ok {
+	if !ok || folder.IsOwnData(dir, name, data) {
 		return nil, refuse(agents.CodeNotFound, "is not in this session's folders")
 	}
 	root, err := os.OpenRoot(dir)
@@ -83,8 +84,8 @@ func contentOf(spec agents.Spec, path string) ([]byte, error) {
 		return nil, refuse(agents.CodeInvalid, "is not an ordinary file")
 	}
 	content, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
-	if len(content) > maxFileBytes {
-		return nil, refuse(agents.CodeTooLarge, "is over 10 MiB")
+	if len(content) > maxFileBytes || bytes.Count(content, []byte("\n")) > maxFileLines {
+		return nil, refuse(agents.CodeTooLarge, "is over 10 MiB or 200,000 lines")
 	}
 	return content, err
 }

@@ -22,6 +22,7 @@ const (
 // review is one session's comments, for the time of one request.
 type review struct {
 	store   *store.Store
+	data    string // perch's data folder
 	session agents.Session
 	records []record
 
@@ -46,7 +47,7 @@ func (s *Service) with(ctx context.Context, id string, use func(*review) error) 
 		return list, err
 	}
 	defer release()
-	r := &review{store: s.Store, files: map[string]file{}, comparisons: map[[2]string]comparison{}}
+	r := &review{store: s.Store, data: s.Dir, files: map[string]file{}, comparisons: map[[2]string]comparison{}}
 	if r.session, err = s.Sessions.Get(ctx, id); err != nil {
 		return list, err
 	}
@@ -129,7 +130,7 @@ func (r *review) save(ctx context.Context) error {
 
 func (r *review) file(path string) file {
 	if _, known := r.files[path]; !known {
-		r.files[path] = read(r.session.Spec, path)
+		r.files[path] = read(r.session.Spec, r.data, path)
 	}
 	return r.files[path]
 }

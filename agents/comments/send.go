@@ -39,7 +39,7 @@ func (s *Service) Send(ctx context.Context, caller agents.Caller, id string, bat
 		if err := r.save(ctx); err != nil {
 			return err
 		}
-		reply, err := s.Sessions.Send(ctx, caller, id, agents.NewPrompt{Text: text})
+		reply, err := s.Sessions.Send(ctx, caller, id, agents.NewPrompt{Text: text, Quotes: true})
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,7 @@ import (
 type Config struct {
 	Store    *store.Store
 	Sessions *session.Manager
+	Dir      string // perch's data folder
 	Changed  func()
 }
 
@@ -44,7 +45,11 @@ func (s *Service) Add(ctx context.Context, id string, n NewComment) (CommentList
 			return err
 		}
 		if len(r.records) >= maxComments {
-			i := slices.IndexFunc(r.records, func(c record) bool { return c.Prompt != "" })
+			list, err := r.list(ctx)
+			if err != nil {
+				return err
+			}
+			i := slices.IndexFunc(r.records, func(c record) bool { return list.isSent(c.ID) })
 			if i < 0 {
 				return agents.Problemf(agents.CodeTooLarge, "This session has %d unsent comments.", maxComments).
 					WithRemedy("Send or delete some first.")
@@ -154,11 +159,13 @@ func (s *Service) Delete(ctx context.Context, id, comment string) (CommentList, 
 func (s *Service) ClearSent(ctx context.Context, id string) (CommentList, error) {
 	return s.with(ctx, id, func(r *review) error {
 		list, err := r.list(ctx)
-		for _, listed := range list.Comments {
-			r.records = slices.DeleteFunc(r.records, func(c record) bool {
-				return c.ID == listed.ID && listed.State == Sent
-			})
+		if err == nil {
+			r.records = slices.DeleteFunc(r.records, func(c record) bool { return list.isSent(c.ID) })
 		}
 		return err
 	})
+}
+
+func (l CommentList) isSent(id string) bool {
+	return slices.ContainsFunc(l.Comments, func(c LineComment) bool { return c.ID == id && c.State == Sent })
 }

@@ -10,6 +10,7 @@ import "time"
 const (
 	maxComments  = 200 // in a session
 	maxFileBytes = 10 << 20
+	maxFileLines = 200_000
 	maxQuoted    = 60  // lines of one quote
 	maxLineRunes = 400 // of a quoted line
 )

@@ -32,7 +32,7 @@ type Digest struct {
 	Added   int    `json:"added,omitempty" doc:"Lines: of a worktree's whole branch, or else the sum over the session's turns."`
 	Removed int    `json:"removed,omitempty"`
 	Unseen  bool   `json:"unseen,omitempty" doc:"A turn has changed files since Changes was last looked at."`
-	Check   string `json:"check,omitempty" enum:"running,passed,failed,stale" doc:"The project's, as of the session's last turn or command."`
+	Check   string `json:"check,omitempty" enum:"running,passed,failed,stale" doc:"The project's, as of the last turn, command or edit in its folder."`
 
 	Stage  string `json:"stage,omitempty" enum:"uncommitted,committed,pushed,conflicted,merged,discarded"`
 	Pull   int    `json:"pull,omitempty" doc:"Its pull request's number."`

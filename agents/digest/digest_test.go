@@ -65,6 +65,24 @@ func TestHomeRunsNoGit(t *testing.T) {
 	}
 }
 
+func TestAPassedCheckGoesStaleWhoeverChangesTheFiles(t *testing.T) {
+	t.Parallel()
+	server, s, _ := home(t, 1)
+	other := server.NewSession(map[string]any{"dir": s.State().Spec.Dir, "mode": "yolo"})
+	if out, err := server.Run("check", s.ID, "--set", "true"); err != nil {
+		t.Fatal(out, err)
+	}
+	for _, change := range []func(){
+		func() { s.Call("POST", s.Path+"/files?name=photo", []byte("pixels"), nil) },
+		func() { other.Run("run touch theirs") },
+	} {
+		s.Call("POST", s.Path+"/commands", map[string]any{"command": "true"}, nil)
+		perchtest.Await(t, "a pass", func() bool { return list(server)[s.ID].Check == "passed" })
+		change()
+		perchtest.Await(t, "its end", func() bool { return list(server)[s.ID].Check == "stale" })
+	}
+}
+
 func BenchmarkDigests(b *testing.B) {
 	for _, sessions := range []int{200, 2000} {
 		b.Run(fmt.Sprint(sessions), func(b *testing.B) {

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"perch/agents/changes"
 	"perch/agents/commands"
 	"perch/agents/evidence"
+	"perch/agents/folder"
 	"perch/agents/session"
 	"perch/agents/ship"
 	"perch/agents/worktree"
@@ -94,12 +96,19 @@ func (d *stored) note(reply string, events []store.Event) {
 
 func (s *Service) markStale(events []store.Event) {
 	s.Changed()
+	for _, e := range events {
+		if !e.Imported && e.Kind != (*changes.ChangesSeen)(nil).Kind() {
+			s.Outdate(e.Session)
+		}
+	}
+}
+
+// Outdate says that a session's files may have changed.
+func (s *Service) Outdate(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, e := range events {
-		if !e.Imported && e.Kind != (*changes.ChangesSeen)(nil).Kind() && !slices.Contains(s.stale, e.Session) {
-			s.stale = append(s.stale, e.Session)
-		}
+	if !slices.Contains(s.stale, id) {
+		s.stale = append(s.stale, id)
 	}
 	select {
 	case s.wake <- struct{}{}:
@@ -119,12 +128,36 @@ func (s *Service) measure(ctx context.Context) {
 		ids := s.stale
 		s.stale = nil
 		s.mu.Unlock()
-		for _, id := range ids {
+		for _, id := range append(ids, s.passedBeside(ctx, ids)...) {
 			if err := s.measureOne(ctx, id); err != nil && ctx.Err() == nil {
 				slog.Debug("a session's digest is out of date", "session", id, "err", err)
 			}
 		}
 	}
+}
+
+// passedBeside lists the other sessions whose check has passed on files that they share with one of these.
+func (s *Service) passedBeside(ctx context.Context, ids []string) (others []string) {
+	foldersOf := func(id string) []string {
+		state, err := s.Sessions.Get(ctx, id)
+		if err != nil {
+			return nil
+		}
+		return append(state.Spec.Folders(), cmp.Or(folder.CheckoutTop(state.Spec.Dir), state.Spec.Dir))
+	}
+	var changed []string
+	for _, id := range ids {
+		changed = append(changed, foldersOf(id)...)
+	}
+	// measureOne reports a broken store.
+	all, _ := store.RecentSettings[Digest](ctx, s.Store, settingKey, false, listed)
+	for id, d := range all {
+		if d != nil && d.Check == evidence.Passed && !slices.Contains(ids, id) &&
+			folder.Overlap(foldersOf(id), changed) {
+			others = append(others, id)
+		}
+	}
+	return others
 }
 
 func (s *Service) measureOne(ctx context.Context, id string) error {

@@ -35,10 +35,10 @@ func (w watcher) update(change func(calls []record, behind bool) []record) (done
 			return nil
 		}
 		if len(calls) > maxRuns {
-			// The oldest goes, unless it is the only run of the check.
+			// The oldest goes, unless it is the latest run of the check.
 			oldest := 0
 			if w.isCheck(calls[0].Command) &&
-				!slices.ContainsFunc(calls[1:], func(r record) bool { return r.Command == calls[0].Command }) {
+				!slices.ContainsFunc(calls[1:], func(r record) bool { return w.isCheck(r.Command) }) {
 				oldest = 1
 			}
 			calls = slices.Delete(calls, oldest, oldest+1)

@@ -56,7 +56,7 @@ var (
 
 // Feature has the routes.
 func (s *Service) Feature() feature.Feature {
-	return feature.Feature{Routes: []feature.Route{
+	return feature.Feature{Events: []agents.Payload{&FileSaved{}}, Routes: []feature.Route{
 		feature.Serve(List, s.list), feature.Serve(View, s.view), feature.ServeStream(Content, s.download),
 		feature.Serve(Find, s.find), feature.Serve(Search, s.search), feature.Serve(Save, s.save),
 		withOptionalBody(feature.Serve(Upload, s.upload)),

@@ -21,7 +21,7 @@ import (
 type Service struct {
 	sessions *session.Manager
 	data     string
-	changed  func()
+	changed  func(session string)
 	saving   folder.Locks
 
 	mu      sync.Mutex
@@ -30,7 +30,7 @@ type Service struct {
 
 // New returns the service. data is perch's own folder, which stays closed to a session that merely contains it.
 // changed is called after each write.
-func New(sessions *session.Manager, data string, changed func()) *Service {
+func New(sessions *session.Manager, data string, changed func(session string)) *Service {
 	if resolved, err := filepath.EvalSymlinks(data); err == nil {
 		data = resolved
 	}
@@ -78,8 +78,7 @@ func (c scope) locate(path string) (place, error) {
 			WithRemedy("If it lies elsewhere, add its folder in the session's details.")
 	}
 	found := place{dir, rel, c.show(dir, rel)}
-	// A worktree lies in the data folder, and is open to its own sessions.
-	if folder.WithinOnDisk(found.full(), c.data) && !folder.WithinOnDisk(filepath.Dir(dir), c.data) {
+	if folder.IsOwnData(dir, rel, c.data) {
 		return place{}, agents.Problemf(agents.CodeNotFound, "%s is part of perch's own data, which holds its keys.",
 			path).
 			WithRemedy("Open it on the machine itself.")

@@ -48,6 +48,18 @@ type SavedFile struct {
 	Version string `json:"version"`
 }
 
+// FileSaved is committed just before a person's edit or upload is written, so that undo never takes it for the agent's.
+type FileSaved struct {
+	Path string `json:"path" doc:"Absolute, with symlinks resolved."`
+}
+
+func (*FileSaved) Kind() string { return "file_saved" }
+
+func (s *Service) announce(ctx context.Context, id, path string) error {
+	_, err := s.sessions.Record(ctx, feature.Keyed{}.Caller(ctx), id, &FileSaved{path}, nil)
+	return err
+}
+
 func (s *Service) save(ctx context.Context, in *SaveRequest) (SavedFile, error) {
 	_, at, err := s.locate(ctx, in.ID, in.Body.Path)
 	if err != nil {
@@ -77,7 +89,10 @@ func (s *Service) save(ctx context.Context, in *SaveRequest) (SavedFile, error) 
 		return SavedFile{}, agents.Problemf(agents.CodeTooLarge, "The new text is over 1 MiB.").
 			WithRemedy("Shorten it, or upload it as a file.")
 	}
-	defer s.changed()
+	if err := s.announce(ctx, in.ID, at.full()); err != nil {
+		return SavedFile{}, err
+	}
+	defer s.changed(in.ID)
 	return saved, at.replace(old, data, info)
 }
 
@@ -164,9 +179,15 @@ func (s *Service) upload(ctx context.Context, in *UploadRequest) (SavedFile, err
 		return SavedFile{}, at.explain(err)
 	}
 	defer root.Close()
-	defer s.changed()
+	defer s.changed(in.ID)
 	for n := 1; ; n++ {
 		rel := filepath.Join(at.rel, numbered(name, n))
+		if _, err := root.Lstat(rel); err == nil {
+			continue
+		}
+		if err := s.announce(ctx, in.ID, filepath.Join(at.dir, rel)); err != nil {
+			return SavedFile{}, err
+		}
 		if err := create(root, rel, in.RawBody, nil); !errors.Is(err, fs.ErrExist) {
 			return SavedFile{reach.show(at.dir, rel), versionOf(in.RawBody)}, at.explain(err)
 		}

@@ -3,6 +3,7 @@ package folder
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -41,4 +42,17 @@ func WithinOnDisk(path, dir string) bool {
 			return false
 		}
 	}
+}
+
+// IsOwnData reports whether a path that Locate gave is part of perch's data folder. A worktree lies in there too, and
+// is open to its own sessions.
+func IsOwnData(dir, rel, data string) bool {
+	return WithinOnDisk(filepath.Join(dir, rel), data) && !WithinOnDisk(filepath.Dir(dir), data)
+}
+
+// Overlap reports whether a folder of one list is, or lies in, a folder of the other.
+func Overlap(these, those []string) bool {
+	return slices.ContainsFunc(these, func(a string) bool {
+		return slices.ContainsFunc(those, func(b string) bool { return Within(a, b) || Within(b, a) })
+	})
 }

@@ -73,6 +73,7 @@ type Pull struct {
 	Base      string `json:"base"`
 	Branch    string `json:"branch"`
 	From      string `json:"from" doc:"The repository that has the branch, with its owner."`
+	Fork      bool   `json:"fork,omitempty" doc:"In a project's sources: that is another repository."`
 	Commit    string `json:"commit" doc:"Its last."`
 	Conflicts bool   `json:"conflicts,omitempty" doc:"The forge cannot merge it into its base."`
 }

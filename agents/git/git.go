@@ -56,7 +56,13 @@ var (
 
 // Open is git in a person's checkout, less the programs that the repository's own config names. Those of the
 // person's global config, such as Git LFS, still run.
-func Open(ctx context.Context, root string) *Repo {
+func Open(ctx context.Context, root string) *Repo { return open(ctx, root, false) }
+
+// Look is Open for commands that change nothing. Where a filter that may not run is required, as git-crypt's is, Open's
+// commands fail; these take the files as they are on disk.
+func Look(ctx context.Context, root string) *Repo { return open(ctx, root, true) }
+
+func open(ctx context.Context, root string, unfiltered bool) *Repo {
 	g := At(ctx, root)
 	// An older git would ignore the settings above.
 	var major, minor int
@@ -68,6 +74,8 @@ func Open(ctx context.Context, root string) *Repo {
 	var off [][2]string
 	for _, key := range g.ownKeys() {
 		switch {
+		case unfiltered && strings.HasPrefix(key, "filter.") && strings.HasSuffix(key, ".required"):
+			off = append(off, [2]string{key, "false"})
 		case !programs.MatchString(key):
 		case strings.HasPrefix(key, "hook."):
 			off = append(off, [2]string{strings.TrimSuffix(key, "command") + "enabled", "false"})

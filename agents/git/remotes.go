@@ -105,6 +105,15 @@ func Only(commit string, others ...string) []string {
 	return append(args, "--")
 }
 
+// AddsNothing reports whether merging a commit would leave another's files as they are, as after a squash merge.
+func (g *Repo) AddsNothing(commit, to string) bool {
+	if _, related := g.Ask("merge-base", commit, to); !related {
+		return false
+	}
+	tree, clean := g.Ask("merge-tree", "--write-tree", to, commit)
+	return clean && tree == g.Run("rev-parse", to+"^{tree}")
+}
+
 // Contains reports whether a commit is another, or comes from it.
 func (g *Repo) Contains(commit, other string) bool {
 	if commit == "" || other == "" {

@@ -45,14 +45,16 @@ func (g *Repo) Conflicts(files []Uncommitted) (paths []string) {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() < readable {
 			text, _ = os.ReadFile(path)
 		}
-		if file.Staged != file.Disk || bytes.IndexByte(text, 0) >= 0 || conflictMarker.Match(text) {
+		// git writes no markers into a file that it may not merge, and leaves our side there.
+		if file.Staged != file.Disk || bytes.IndexByte(text, 0) >= 0 || conflictMarker.Match(text) ||
+			g.Run("hash-object", "--", file.Path) == g.Run("rev-parse", ":2:"+file.Path) {
 			paths = append(paths, file.Path)
 		}
 	}
 	return paths
 }
 
-var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
+var conflictMarker = regexp.MustCompile(`(?m)^(<{7,}|>{7,}) `)
 
 // UnderWay names the merge, rebase, cherry-pick or revert that this checkout has not finished, or is empty.
 func (g *Repo) UnderWay() string {
@@ -96,7 +98,7 @@ func Unsaved(ctx context.Context, top string) (paths []string) {
 
 // movedOn reports whether a commit was made here that no remote is known to have.
 func (g *Repo) movedOn() bool {
-	made := strings.Fields(g.Run("log", "--walk-reflogs", "--grep-reflog=^commit", "--format=%H", "HEAD"))
-	return len(made) > 0 && g.Feed(strings.Join(made, "\n")+"\n", "rev-list", "-1", "--stdin", "--not",
-		"--remotes") != ""
+	const makes = `--grep-reflog=^\(commit\|revert\|cherry-pick\|merge\|pull\|rebase\|am\)`
+	made := g.Run("log", "--walk-reflogs", "--basic-regexp", makes, "--format=%H", "HEAD")
+	return made != "" && g.Feed(made+"\n", "rev-list", "-1", "--stdin", "--not", "--remotes") != ""
 }

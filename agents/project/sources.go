@@ -61,6 +61,9 @@ func (s *Service) sources(ctx context.Context, dir string) (Sources, error) {
 		if agents.HasCode(err, agents.CodeNotFound) {
 			err = nil // Its issues are switched off.
 		}
+		for i := range pulls {
+			pulls[i].Fork = !repo.Is(pulls[i].From)
+		}
 		found.Pulls, found.Issues = append(found.Pulls, pulls...), append(found.Issues, issues...)
 		found.Problem = forge.ProblemOf(cmp.Or(pullsErr, err))
 	} else if remote != "" {

@@ -114,7 +114,7 @@ func (o *owner) newPrompt(caller agents.Caller, request agents.NewPrompt) (agent
 	}
 	attachments, err := o.m.Attachments(o.m.life, o.id, request.Attachments)
 	return agents.Prompt{ID: uuid.NewString(), Text: agents.Text{Text: request.Text}, Attachments: attachments,
-		Author: caller.Author, Key: caller.Key, Confined: caller.Confined}, err
+		Author: caller.Author, Key: caller.Key, Confined: caller.Confined, Quotes: request.Quotes}, err
 }
 
 func (o *owner) enqueue(prompt agents.Prompt, first bool, reply *agents.Reply) {

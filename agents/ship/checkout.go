@@ -25,7 +25,7 @@ type checkout struct {
 	record   Record
 	worktree *worktree.Worktree
 
-	files []git.Uncommitted // in the session's folder, or everywhere during a merge
+	files []git.Uncommitted // in the session's folder, or during a merge all that are tracked
 	whole bool              // the checkout has no others
 	below string            // the session's folder, from the top
 
@@ -34,8 +34,14 @@ type checkout struct {
 	forge                 *forge.Repository
 	merged                bool
 	baseUnpushed          int
+	// inPull is the record's InPull, as it is now.
+	inPull string
 	// unfetched says that the pull request has a commit which is not here.
 	unfetched bool
+	// foreign is the number of the pull request from a fork whose commits this branch is.
+	foreign int
+	// away says that the session has an open pull request on another branch, whose record a look must not replace.
+	away bool
 }
 
 // look is nil for a session that is in no checkout.
@@ -45,7 +51,7 @@ func (s *Service) look(ctx context.Context, state agents.Session) (c *checkout, 
 	if _, gone := folder.Existing(dir); top == "" || gone != nil {
 		return nil, nil
 	}
-	c = &checkout{git: git.Open(ctx, top), state: state}
+	c = &checkout{git: git.Look(ctx, top), state: state}
 	if c.below, _ = folder.Relative(dir, top); c.below != "." && c.git.Ignores(c.below) {
 		return nil, nil
 	}
@@ -56,7 +62,10 @@ func (s *Service) look(ctx context.Context, state agents.Session) (c *checkout, 
 	}
 	c.Head, c.Branch, c.UnderWay = c.git.Resolve("HEAD"), folder.Checkout(top).Branch, c.git.UnderWay()
 	if c.Branch != "" && c.Branch != c.record.Branch {
-		c.record = Record{Branch: c.Branch, Run: c.record.Run}
+		c.away, c.record = c.record.openPull(), Record{Branch: c.Branch, Run: c.record.Run}
+	}
+	if c.worktree != nil && c.worktree.Branch == c.Branch {
+		c.foreign = c.worktree.Pull
 	}
 	c.Busy = agents.HasCode(s.Worktrees.AtRest(ctx, top), agents.CodeBusy)
 	c.readFiles()
@@ -67,6 +76,7 @@ func (s *Service) look(ctx context.Context, state agents.Session) (c *checkout, 
 	if page := forge.WebPage(cmp.Or(append(addresses, "")...)); page != "" && c.Pushed != "" && c.Ahead > 0 {
 		c.Link = compareLink(page, c.Base, c.Branch)
 	}
+	c.inPull = c.record.InPull
 	c.readPull()
 	return c, c.git.Err
 }
@@ -74,7 +84,10 @@ func (s *Service) look(ctx context.Context, state agents.Session) (c *checkout, 
 func (c *checkout) readFiles() {
 	all := c.git.Status()
 	c.files = slices.DeleteFunc(slices.Clone(all), func(file git.Uncommitted) bool {
-		return c.below != "." && c.UnderWay == "" && !strings.HasPrefix(file.Path, c.below+"/")
+		if c.UnderWay != "" {
+			return file.Untracked()
+		}
+		return c.below != "." && !strings.HasPrefix(file.Path, c.below+"/")
 	})
 	c.whole, c.FileCount, c.Conflicts = len(c.files) == len(all), len(c.files), c.git.Conflicts(all)
 	for _, file := range c.files[:min(len(c.files), maxFiles)] {
@@ -94,6 +107,9 @@ func (c *checkout) readBranches(projectBase string) {
 	}
 	c.baseRemote = c.git.RemoteOf(c.Base)
 	c.localBase, c.remoteBase = c.git.Tip(c.Base), c.git.RemoteTip(c.baseRemote, c.Base)
+	if c.record.Protected {
+		c.localBase = ""
+	}
 	c.Pushed = c.git.RemoteTip(c.Remote, c.Branch)
 	if c.Branch != c.Base {
 		c.Ahead = c.git.Count(c.Head, c.localBase, c.remoteBase)
@@ -107,6 +123,9 @@ func (c *checkout) readBranches(projectBase string) {
 	if c.merged && c.baseRemote != "" && c.git.Count(c.record.Work, c.remoteBase) > 0 {
 		c.baseUnpushed = c.git.Count(c.localBase, c.remoteBase)
 	}
+	if c.Ahead > 0 && c.Pushed != "" && c.remoteBase != "" && !c.record.openPull() {
+		c.merged = c.git.AddsNothing(c.Head, c.remoteBase)
+	}
 }
 
 // readPull leaves out a pull request that has ended, once the branch has gone on without it.
@@ -116,8 +135,10 @@ func (c *checkout) readPull() {
 		return
 	}
 	known := c.git.Resolve(pull.Commit) != ""
-	if pull.State != forge.Open && known && c.git.Count(c.Head, pull.Commit, c.remoteBase) > 0 ||
-		pull.State != forge.Open && !known && c.Unpushed > 0 {
+	if known {
+		c.inPull = pull.Commit
+	}
+	if pull.State != forge.Open && c.git.Count(c.Head, c.git.Resolve(c.inPull), c.remoteBase) > 0 {
 		return
 	}
 	c.Pull, c.Problem, c.unfetched = pull, c.record.Problem, pull.State == forge.Open && !known

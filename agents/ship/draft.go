@@ -74,8 +74,12 @@ func (s *Service) draftPull(ctx context.Context, c *checkout) (title, body strin
 		parts = append(parts, "- "+strings.Join(subjects, "\n- "))
 	}
 	if check, err := s.Checks.Check(ctx, c.state.ID); err == nil && check.State == evidence.Passed &&
-		c.FileCount == 0 && c.whole {
+		c.FileCount == 0 && c.whole && !slices.ContainsFunc(c.git.List("ls-files", "-v", "-z"), isUnwatched) {
 		parts = append(parts, "This passed on the files of "+c.Head[:10]+":\n\n"+agents.Fenced("sh", check.Command))
 	}
 	return agents.Shorten(cmp.Or(title, c.Branch), 200), strings.TrimSpace(strings.Join(parts, "\n\n"))
 }
+
+// isUnwatched reports whether `git ls-files -v` has a file as assume-unchanged or skip-worktree, so that it may differ
+// from the commit although git says that nothing does.
+func isUnwatched(entry string) bool { return !strings.HasPrefix(entry, "H ") }

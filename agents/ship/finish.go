@@ -45,7 +45,10 @@ func (s *Service) finish(id string, r run) {
 			return
 		}
 		if record.Run = &r; r.Problem == nil && r.Step == Commit {
-			record.Message = ""
+			record.Message, record.Stage = "", cmp.Or(record.Stage, Committed)
+		}
+		if r.Step == PushBase && r.Problem != nil && r.Problem.Code == git.CodeProtected {
+			record.Protected, r.Problem = true, r.Problem.WithRemedy("Push the branch, and open a pull request.")
 		}
 	})
 	warn(err)

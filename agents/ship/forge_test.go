@@ -219,3 +219,44 @@ func TestTheTokenComesFromGHAndGoesToItsOwnHost(t *testing.T) {
 		t.Errorf("a failed clone left %v", left)
 	}
 }
+
+func TestAMergeHereIntoAProtectedBaseBecomesAPullRequest(t *testing.T) {
+	t.Parallel()
+	m, g := start(t), standIn(t)
+	own, theirs := m.onForge(g, "shop")
+	check(t, g.Protect("shop", "main"))
+	w := m.session(object{"dir": own.Dir, "worktree": object{"branch": "tax"}})
+	w.files.Sh("echo two > a")
+	w.step(ship.Commit, "then push")
+	w.step(ship.MergeHere, "then push_base")
+	w.step(ship.PushBase, "protected_branch, then push")
+	w.step(ship.Push, "then open_pull")
+	w.step(ship.OpenPull, "then merge_pull")
+
+	// It gains a commit and is merged on the web, and the work here goes on.
+	theirs.Sh("git fetch -q; git switch -q tax; echo x > x; git add x; git commit -qm Suggested; git push -q")
+	check(t, g.MergeOnTheWeb("shop", 1))
+	equal(t, "once it is merged", w.status("refresh=true").Next, ship.CleanUp)
+	w.files.Sh("echo later > later")
+	w.step(ship.Commit, "then push")
+	w.step(ship.Push, "then open_pull")
+}
+
+func TestAForksPullRequestIsNeitherSetUpNorPushed(t *testing.T) {
+	t.Parallel()
+	m, g := start(t), standIn(t)
+	own, theirs := m.onForge(g, "shop")
+	own.Sh("echo KEY=1 > .env")
+	m.cli("project", own.Dir, "--copy", ".env", "--setup", "touch .env")
+	theirs.Sh("echo two > a; git commit -qam Theirs; git push -q origin HEAD:refs/pull/1/head")
+	g.FromFork("shop")
+	w := m.session(object{"dir": own.Dir, "worktree": object{"pull": 1}})
+	w.Run("say hello")
+	equal(t, "its files", w.files.Sh("git branch --show-current; cat a; ls -A"), "pull-1\ntwo\n.git\n.gitignore\na")
+	equal(t, "the next step", w.status("refresh=true").Next, ship.MergePull)
+	w.step(ship.Push, "refused not_now")
+	theirs.Sh("echo three > a; git commit -qam More; git push -q origin HEAD:refs/pull/1/head")
+	w.status("refresh=true")
+	w.step(ship.Pull, "then merge_pull")
+	w.step(ship.MergePull, "then clean_up")
+}

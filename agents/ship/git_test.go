@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -112,7 +113,11 @@ func TestAPushForcesOnlyOnRequestAndWithALease(t *testing.T) {
 	equal(t, "the remote", theirs.Sh("git pull -q; ls"), "a\nlater\nmine\ntheirs")
 
 	own.Sh("git commit -q --amend -m Reworded")
-	holds(t, w.machine.cli("push", w.ID, "--force-with-lease"), "All is committed and pushed")
+	for range 2 {
+		out, _ := w.machine.Run("push", w.ID, "--force-with-lease", seen.Pushed)
+		holds(t, out, "has commits that this branch lacks", "Merge remote-tracking")
+	}
+	holds(t, w.machine.cli("push", w.ID, "--force-with-lease", w.status().Pushed[:8]), "All is committed and pushed")
 	equal(t, "after a force", theirs.Sh("git fetch -q; git log -1 --format=%s origin/main"), "Reworded")
 
 	commit(own, "checked")
@@ -143,19 +148,26 @@ func TestAWorktreeIsUpdatedMergedPushedCleanedUpAndRenewed(t *testing.T) {
 	w.step(ship.MergeHere, "conflict, then update")
 	w.step(ship.Update, "conflict, then resolve")
 	w.step(ship.Commit, "refused not_now")
-	w.step(ship.Abort, "then push")
+	w.step(ship.Abort, "then merge_here")
 	w.step(ship.Update, "conflict, then resolve")
 	equal(t, "the conflicts", slices.Equal(w.status().Conflicts, []string{"a"}), true)
 	w.step(ship.Resolve, "then resolve")
 	holds(t, w.told(), "Resolve the conflicts", "\na\n")
-	w.files.Sh("echo both > a")
-	w.step(ship.Commit, "then push")
+	w.files.Sh("echo both > a; echo private > notes")
+	w.step(ship.Commit, "then commit")
+	w.files.Sh("git status --short | grep -x '?? notes'; rm notes")
 
 	hook(own, "post-merge", "echo ran > .git/hook-ran")
 	w.step(ship.CleanUp, "refused not_now")
 	w.step(ship.MergeHere, "then push_base")
 	equal(t, "the base", own.Sh("cat a untracked .git/hook-ran"), "both\nnote\nran")
+	theirs.Sh("git commit -q --allow-empty -m Meanwhile; git push -q")
+	w.step(ship.PushBase, "non_fast_forward, then update")
+	w.step(ship.Update, "then merge_here")
+	w.step(ship.MergeHere, "then push_base")
 	w.step(ship.PushBase, "then clean_up")
+	out, _ := m.Run("ship", w.ID, "clean-up")
+	holds(t, out, "also removes .env")
 	equal(t, "what goes with it", w.status().Ignored[0], ".env")
 	w.files.Sh("git init -q inside")
 	w.step(ship.CleanUp, "refused not_now")
@@ -219,4 +231,49 @@ func TestAStepSurvivesTheServerAndRunsOnce(t *testing.T) {
 	equal(t, "the step", w.ended(), "then merge_pull")
 	equal(t, "its title", w.status().Pull.Title, "Add tax")
 	equal(t, "the runs", own.Sh("cat "+gate+".runs"), "run")
+}
+
+func TestAFileThatIsBeingUntrackedIsNeverCommitted(t *testing.T) {
+	t.Parallel()
+	own, _ := withOrigin(t)
+	own.Sh("echo old > key; git add key; git commit -qm Key; git push -q")
+	w := start(t).session(object{"dir": own.Dir})
+	own.Sh("git rm -q --cached key; echo key >> .gitignore; echo secret > key; echo two > a; git add a; touch notes")
+	w.step(ship.Commit, "refused invalid", object{"files": []string{"key", ".gitignore"}})
+	w.step(ship.Commit, "then push", object{"files": []string{"key", ".gitignore", "a"}})
+	equal(t, "the commit", own.Sh("git ls-tree --name-only HEAD; git status --short"), ".gitignore\na\n?? notes")
+}
+
+func TestAConflictWithNoMarkersIsStillOne(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t, `printf 'lock -merge\nwide conflict-marker-size=32\n' > .gitattributes; touch lock wide`)
+	repo.Sh(`git switch -qc other; echo 1 | tee lock wide; git commit -qam Theirs; git switch -q main
+		echo 2 | tee lock wide; git commit -qam Ours; git merge other || true`)
+	w := start(t).session(object{"dir": repo.Dir})
+	equal(t, "the conflicts", strings.Join(w.status().Conflicts, " "), "lock wide")
+}
+
+func TestASquashMergeElsewhereIsNoticedAndASubmodulesWorkIsKept(t *testing.T) {
+	t.Parallel()
+	own, theirs := withOrigin(t)
+	library := gittest.New(t, "echo a > a")
+	own.Sh("git -c protocol.file.allow=always submodule -q add '" + library.Dir + "' lib")
+	own.Sh("git commit -qm Lib; git push -q")
+	w := start(t).session(object{"dir": own.Dir, "worktree": object{"branch": "work"}})
+	w.files.Sh("git -C lib -c user.name=T -c user.email=t@example.com revert --no-edit HEAD; echo two > a")
+	w.step(ship.Commit, "then push")
+	w.step(ship.Push, "then merge_here")
+	theirs.Sh("git pull -q; git merge --squash origin/work; git commit -qm Squashed; git push -q origin main :work")
+	equal(t, "the next step", w.status("refresh=true").Next, ship.CleanUp)
+	w.step(ship.CleanUp, "refused dirty_checkout")
+}
+
+func TestUndoneWorkIsNotCalledPushed(t *testing.T) {
+	t.Parallel()
+	own, _ := withOrigin(t)
+	w := start(t).session(object{"dir": own.Dir})
+	w.Run("run echo two > a")
+	w.awaitDigest(digest.Digest{Added: 1, Removed: 1, Unseen: true, Stage: ship.Uncommitted})
+	w.machine.cli("undo", w.ID, "--yes")
+	w.awaitDigest(digest.Digest{Added: 1, Removed: 1, Unseen: true})
 }

@@ -35,7 +35,7 @@ func (s *Service) handOver(ctx context.Context, caller agents.Caller, c *checkou
 		message = "Address the review's comments"
 	}
 	if err == nil {
-		_, err = s.Sessions.Send(ctx, caller, c.state.ID, agents.NewPrompt{Text: prompt})
+		_, err = s.Sessions.Send(ctx, caller, c.state.ID, agents.NewPrompt{Text: prompt, Quotes: true})
 	}
 	if err != nil {
 		return err

@@ -19,8 +19,7 @@ func (s *Service) Status(ctx context.Context, id string, refresh bool) (ShipStat
 		return ShipStatus{Summary: "Cleaning up", Branch: r.Branch, Others: []Step{}, Run: &r.Run.StepRun}, nil
 	}
 	c, err := s.current(ctx, id)
-	if refresh && c != nil && c.forge != nil &&
-		(c.record.openPull() || c.Pull == nil && c.Pushed != "" && c.Ahead > 0) {
+	if refresh && c != nil && !c.away && (c.record.openPull() || c.Ahead > 0 && (c.Pushed != "" || c.foreign != 0)) {
 		s.discover(ctx, c)
 		c, err = s.current(ctx, id)
 	}
@@ -60,11 +59,12 @@ func (s *Service) current(ctx context.Context, id string) (*checkout, error) {
 		work = c.Head
 	}
 	// Back on the base after a clean-up, the record still says what became of the work.
-	over := c.state.Archived || c.Run != nil && c.Run.Step == CleanUp
-	if c.git.Err == nil && c.Branch != "" && !over && (stage != c.record.Stage || work != c.record.Work) {
+	over := c.away || c.state.Archived || c.Run != nil && c.Run.Step == CleanUp
+	if c.git.Err == nil && c.Branch != "" && !over && (stage != c.record.Stage || work != c.record.Work ||
+		c.inPull != c.record.InPull) {
 		_, err = s.update(ctx, id, func(r *Record) {
 			r.onBranch(c.Branch)
-			r.Stage, r.Work = stage, work
+			r.Stage, r.Work, r.InPull = stage, work, c.inPull
 		})
 	}
 	return c, cmp.Or(c.git.Err, err)
@@ -80,18 +80,25 @@ func (c *checkout) stage() string {
 	switch {
 	case len(c.Conflicts) > 0 || c.failedWith(git.CodeConflict) && c.Run.Step == MergeHere:
 		return Conflicted
-	case c.FileCount > 0:
+	case c.toCommit():
 		return Uncommitted
 	case c.merged:
 		return Merged
 	case c.Unpushed > 0 || c.Ahead > 0 && c.Pushed == "":
 		return Committed
-	case c.Ahead > 0 || c.Remote != "" && c.record.Stage != "":
+	case c.Ahead > 0, c.record.Stage == Pushed, c.record.Stage == Committed && c.Remote != "":
 		return Pushed
-	case c.record.Stage != "":
+	case c.record.Stage == Committed:
 		return Committed
 	}
 	return ""
+}
+
+// toCommit passes over the files that were left out on purpose, until they would go with their worktree.
+func (c *checkout) toCommit() bool {
+	return slices.ContainsFunc(c.files, func(file git.Uncommitted) bool {
+		return !file.Untracked() || !slices.Contains(c.record.Left, file.Path) || c.merged && c.worktree != nil
+	})
 }
 
 func (c *checkout) failedWith(code string) bool {
@@ -117,18 +124,22 @@ func (c *checkout) next() (Step, string) {
 		return Commit, "The " + c.UnderWay + " is ready to commit"
 	case c.Branch == "":
 		return NewBranch, "Not on a branch"
-	case c.FileCount > 0:
+	case c.toCommit():
 		return Commit, count(c.FileCount, "file") + " to commit"
-	case c.baseUnpushed > 0 && !c.failedWith(git.CodeProtected):
-		return PushBase, "Merged into " + c.Base + " here, and not pushed"
+	case c.baseUnpushed > 0 && c.remoteBase != "" && !c.git.Contains(c.localBase, c.remoteBase):
+		return Update, c.Base + " has moved on at " + c.baseRemote
 	case c.baseUnpushed > 0:
-		return Push, c.Base + " is protected, so push the branch"
+		return PushBase, "Merged into " + c.Base + " here, and not pushed"
 	case c.merged:
 		return CleanUp, "Merged into " + c.Base
 	case c.failedWith(git.CodeConflict) && c.Run.Step == MergeHere:
 		return Update, "It conflicts with " + c.Base
-	case c.failedWith(git.CodeProtected):
+	case c.failedWith(git.CodeProtected) && c.Run.Step != PushBase:
 		return NewBranch, c.Branch + " is protected"
+	case c.foreign != 0:
+		return c.nextForFork()
+	case c.record.Here && c.Pull == nil && slices.Contains(c.possible(), MergeHere):
+		return MergeHere, count(c.Ahead, "commit") + " to merge"
 	case len(c.Incoming) > 0 || c.unfetched:
 		return Pull, c.Remote + " has newer commits"
 	case c.Unpushed > 0:
@@ -145,6 +156,19 @@ func (c *checkout) next() (Step, string) {
 		return "", "All is committed and pushed"
 	}
 	return "", "Nothing to commit"
+}
+
+// nextForFork never proposes a push, which would bring a stranger's code to the repository's own workflows.
+func (c *checkout) nextForFork() (Step, string) {
+	switch {
+	case c.unfetched:
+		return Pull, "The pull request has newer commits"
+	case c.Pull == nil || c.Pull.State == forge.Closed:
+		return "", "From a fork"
+	case c.Pull.Commit != c.Head:
+		return "", "Your commits cannot reach the fork"
+	}
+	return c.nextForPull()
 }
 
 func (c *checkout) nextForPull() (Step, string) {
@@ -189,18 +213,19 @@ func (c *checkout) possible() (steps []Step) {
 	add(Resolve, len(c.Conflicts) > 0 || c.UnderWay == "rebase")
 	add(FixHook, c.failedWith(CodeHookFailed))
 	add(Commit, len(c.Conflicts) == 0 && c.UnderWay != "rebase" && (c.FileCount > 0 || c.UnderWay != ""))
-	add(Push, pushes && !ended && (c.Unpushed > 0 || c.baseUnpushed > 0))
+	add(Push, pushes && !ended && c.Unpushed > 0 && c.foreign == 0)
 	add(Pull, pushes && !ended && c.Pushed != "")
-	add(OpenPull, pushes && !ended && c.Forge && !open && (c.Ahead > 0 || c.baseUnpushed > 0))
+	add(OpenPull, pushes && !ended && c.Forge && !open && c.Ahead > 0 && c.foreign == 0)
 	add(FixChecks, open && len(c.failedChecks()) > 0)
 	add(FixComments, open && len(c.Pull.Comments) > 0)
 	add(MergePull, open && c.Pull.Commit == c.Head)
 	add(Update, settled && !ended && c.Branch != c.Base && c.Head != "")
-	add(MergeHere, settled && !c.merged && !open && c.worktree != nil && c.Ahead > 0 && c.FileCount == 0)
+	add(MergeHere, settled && !c.merged && !open && c.worktree != nil && c.Ahead > 0 && c.FileCount == 0 &&
+		!c.record.Protected)
 	add(PushBase, c.baseUnpushed > 0)
-	add(CleanUp, settled && c.merged && c.FileCount == 0)
+	add(CleanUp, settled && c.merged && (c.FileCount == 0 || c.worktree == nil))
 	add(NewBranch, c.UnderWay == "" && c.Head != "" &&
-		(c.Branch == "" || c.Branch == c.Base || c.failedWith(git.CodeProtected)))
+		(c.Branch == "" || c.Branch == c.Base || c.foreign != 0))
 	add(Abort, c.UnderWay != "")
 	add(ForcePush, pushes && !ended && len(c.Incoming) > 0 && c.Unpushed > 0)
 	return steps

@@ -3,17 +3,14 @@ package ship
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
-	"strings"
 
 	"perch/agents"
 	"perch/agents/git"
 	"perch/agents/shell"
 	"perch/agents/worktree"
 )
-
-// maxScript is below what a system takes as one argument.
-const maxScript = 120 << 10
 
 // plan is what a step runs.
 type plan struct {
@@ -49,9 +46,16 @@ func (s *Service) plan(ctx context.Context, c *checkout, r *run) (p plan, err er
 		}
 		return c.push(c.Remote, c.Branch, c.Pushed), nil
 	case Pull:
+		if c.foreign != 0 {
+			fetch := git.Line("fetch", "--no-recurse-submodules", c.baseRemote,
+				fmt.Sprintf("refs/pull/%d/head", c.foreign))
+			// The repository may track its hooks, and these would be the stranger's.
+			return running(fetch, fetch, git.Line("-c", "core.hooksPath=/dev/null", "merge", "--ff-only",
+				"FETCH_HEAD")), nil
+		}
 		return c.bring(c.Remote, c.Branch, false)
 	case Update:
-		return c.bring(c.baseRemote, c.Base, !c.Forge)
+		return c.bring(c.baseRemote, c.Base, !c.record.Protected && (!c.Forge || c.record.Here))
 	case Abort:
 		abort := git.Line(c.UnderWay, "--abort")
 		return running(abort, abort), nil
@@ -63,54 +67,6 @@ func (s *Service) plan(ctx context.Context, c *checkout, r *run) (p plan, err er
 		return p, err
 	}
 	return s.planCleanUp(ctx, c, r)
-}
-
-func (s *Service) planCommit(ctx context.Context, c *checkout, request *StepRequest) (plan, error) {
-	request.Message = strings.TrimSpace(strings.ReplaceAll(request.Message, "\r\n", "\n"))
-	if request.Message == "" {
-		request.Message = s.draftMessage(ctx, c)
-	}
-	subject, _, _ := strings.Cut(request.Message, "\n")
-	shown, commit := git.Line("commit", "-m", agents.Shorten(subject, 200)), []string{"commit", "-m", request.Message}
-	ticked := map[string]bool{}
-	for _, path := range request.Files {
-		if ticked[path] = true; !slices.ContainsFunc(c.files, func(f git.Uncommitted) bool { return f.Path == path }) {
-			return plan{}, agents.Problemf(worktree.CodeStale, "%s has nothing to commit.", path).
-				WithRemedy("Choose from the uncommitted files, with their paths from the top of the checkout.")
-		}
-	}
-	request.Files = nil
-	var add, only []string
-	for _, file := range c.files {
-		if ticked[file.Path] {
-			only = append(only, ":(literal)"+file.Path)
-			if file.Disk != ' ' {
-				add = append(add, ":(literal)"+file.Path)
-			}
-		}
-	}
-	switch all := len(only) == 0 || len(only) == len(c.files); {
-	case strings.ContainsRune(request.Message, 0):
-		return plan{}, agents.Problemf(agents.CodeInvalid, "The message holds a NUL character.").
-			WithRemedy("Take it out.")
-	case all && c.whole:
-		return running(shown, "git add -A", git.Line(commit...)), nil
-	case all:
-		add, only = []string{":(literal)" + c.below}, []string{":(literal)" + c.below}
-	case c.UnderWay != "":
-		return plan{}, agents.Problemf(agents.CodeInvalid, "A %s is committed whole.", c.UnderWay).
-			WithRemedy("Tick every file.")
-	}
-	lines := []string{git.Line(slices.Concat(commit, []string{"--only", "--"}, only)...)}
-	if len(add) > 0 {
-		lines = slices.Insert(lines, 0, git.Line(append([]string{"add", "-A", "--"}, add...)...))
-	}
-	p := running(shown, lines...)
-	if len(p.script) > maxScript {
-		return p, agents.Problemf(agents.CodeTooLarge, "Too many files are ticked one by one.").
-			WithRemedy("Commit all of them, or fewer at a time.")
-	}
-	return p, nil
 }
 
 // push sends one branch under its own name, whatever the config would map it to. A refused push fetches, so that what
@@ -125,9 +81,11 @@ func (c *checkout) push(remote, branch, lease string) plan {
 		args = append(args, "--set-upstream")
 	}
 	fetch := git.Line("fetch", "--quiet", remote, git.Refspec(remote, branch))
-	return running(shown,
+	tracking := shell.Line(git.Tracking(remote, branch))
+	// git notes the push only for a branch that the remote is set to fetch.
+	return running(shown, "at=$("+git.Line("rev-parse", ref)+")",
 		git.Line(append(args, "--progress", remote, ref+":"+ref)...)+" || { "+fetch+" 2>/dev/null || :; exit 1; }",
-		git.Line("update-ref", git.Tracking(remote, branch), ref))
+		"git merge-base --is-ancestor $at "+tracking+" 2>/dev/null || git update-ref "+tracking+" $at")
 }
 
 // bring merges a branch as its remote has it now, and also the local one if that is asked for or is all there is.

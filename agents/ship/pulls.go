@@ -32,15 +32,30 @@ func (s *Service) findPull(ctx context.Context, c *checkout) (*forge.Pull, error
 	return nil, err
 }
 
-// discover also finds a pull request that somebody else has opened, such as the agent.
+// discover also finds what somebody else has done, such as the agent: a pull request that is open, or a merge.
 func (s *Service) discover(ctx context.Context, c *checkout) {
 	ctx, cancel := context.WithTimeout(ctx, refreshTime)
 	defer cancel()
-	if c.record.openPull() {
+	// A failure here is left to the step that needs the forge or the remote, which names it.
+	var pull *forge.Pull
+	switch {
+	case c.record.openPull():
 		s.poll(ctx, c.state.ID)
 		s.watch(c.state.ID)
-	} else if pull, _ := s.findPull(ctx, c); pull != nil { // Opening one would name a failure.
+		return
+	case c.forge == nil, c.merged:
+	case c.foreign == 0:
+		pull, _ = s.findPull(ctx, c)
+	default:
+		if found, err := c.forge.Pull(ctx, c.forge.Name, c.foreign); err == nil {
+			pull = &found
+		}
+	}
+	if pull != nil {
 		warn(s.adopt(ctx, c, *pull))
+	} else if !c.merged && c.remoteBase != "" && s.Git.Refresh(ctx, c.git.Dir, c.baseRemote, c.Base) == nil &&
+		c.git.RemoteTip(c.baseRemote, c.Base) != c.remoteBase {
+		s.Changed()
 	}
 }
 

@@ -66,14 +66,21 @@ type Record struct {
 	Work string `json:"work,omitempty"`
 	// Message is proposed for the next commit.
 	Message string `json:"message,omitempty"`
-	Run     *run   `json:"run,omitempty"`
+	// Left are the untracked files that the last commit was asked to leave out.
+	Left []string `json:"left,omitempty"`
+	Run  *run     `json:"run,omitempty"`
+	// Here is set once the person has chosen to merge on this machine, and Protected once the remote has refused that.
+	Here      bool `json:"here,omitempty"`
+	Protected bool `json:"protected,omitempty"`
 
 	Pull *PullStatus `json:"pull,omitempty"`
 	// Repository is the page of the pull request's.
-	Repository string          `json:"repository,omitempty"`
-	Moved      time.Time       `json:"moved,omitzero"` // when the pull request was first seen at its commit
-	Sent       []string        `json:"sent,omitempty"` // comments
-	Problem    *agents.Problem `json:"problem,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	// InPull is the last of its commits that was seen here.
+	InPull  string          `json:"in_pull,omitempty"`
+	Moved   time.Time       `json:"moved,omitzero"` // when the pull request was first seen at its commit
+	Sent    []string        `json:"sent,omitempty"` // comments
+	Problem *agents.Problem `json:"problem,omitempty"`
 }
 
 // run is stored before its command starts, so that any server can finish it.

@@ -72,7 +72,7 @@ func (s *Service) start(ctx context.Context, caller agents.Caller, c *checkout, 
 		// Home says so, and the next step becomes the way out.
 		r.Done, r.Command = true, ""
 		r.Problem, _ = errors.AsType[*agents.Problem](err)
-		_, err = s.update(ctx, id, func(record *Record) { record.Run = &r })
+		_, err = s.update(ctx, id, func(record *Record) { record.Run, record.Here = &r, true })
 		return err
 	} else if err = cmp.Or(c.git.Err, err); err != nil {
 		return err
@@ -80,6 +80,10 @@ func (s *Service) start(ctx context.Context, caller agents.Caller, c *checkout, 
 	if _, err := s.update(ctx, id, func(record *Record) {
 		record.onBranch(c.Branch)
 		record.Run, record.Message = &r, cmp.Or(r.Request.Message, record.Message)
+		record.Here = r.Step == MergeHere || record.Here && r.Step != Push && r.Step != OpenPull
+		if r.Step == Commit && c.UnderWay == "" {
+			record.Left = c.untrackedBesides(request.Files)
+		}
 	}); err != nil {
 		return err
 	}
@@ -94,4 +98,14 @@ func (s *Service) start(ctx context.Context, caller agents.Caller, c *checkout, 
 	}
 	s.spawn(func() { s.finish(id, r) })
 	return nil
+}
+
+// untrackedBesides is empty if no file is ticked, since all are then committed.
+func (c *checkout) untrackedBesides(ticked []string) (left []string) {
+	for _, file := range c.files[:min(len(c.files), maxFiles)] {
+		if len(ticked) > 0 && file.Untracked() && !slices.Contains(ticked, file.Path) {
+			left = append(left, file.Path)
+		}
+	}
+	return left
 }

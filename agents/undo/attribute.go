@@ -16,6 +16,7 @@ const (
 	apartLingering = "changed while a command ran in the background"
 	apartYours     = "changed while a command of yours ran"
 	apartBoth      = "changed while a command of yours ran too"
+	apartSaved     = "saved by you in Files"
 	apartMixed     = "changed by this turn and by something else"
 	apartMoved     = "moved or unpacked here, so this may be its only copy"
 	apartLater     = "changed again since"
@@ -28,7 +29,8 @@ const (
 type attributor struct {
 	own    activity
 	others []activity
-	yours  []span // when the person's own commands ran in these folders
+	yours  []span          // when the person's own commands ran in these folders
+	saved  map[string]bool // what the person wrote from Files
 	record snapshot.Record
 }
 
@@ -65,6 +67,8 @@ func (j attributor) apart(step snapshot.Step, in scanResult) string {
 	}
 	yours := slices.ContainsFunc(j.yours, func(ran span) bool { return ran.holds(step.At) })
 	switch edit, command, lingering := j.own.claims(step, in.Before); {
+	case j.saved[step.Path()] && (!edit || !j.isExactlyAnEdit(step.Change)):
+		return apartSaved
 	case edit && !otherEdit, command && !otherEdit && !otherCommand && !yours:
 		return ""
 	case yours && !otherEdit && (command || lingering):

@@ -8,6 +8,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/commands"
+	"perch/agents/files"
 	"perch/agents/folder"
 	"perch/agents/snapshot"
 	"perch/store"
@@ -80,8 +81,7 @@ func (s *Service) othersSince(ctx context.Context, id string, roots []string, si
 			return nil, err
 		}
 		theirs := Roots(state.Spec)
-		if state.ID == id || !slices.ContainsFunc(theirs, func(root string) bool { return inAny(root, roots) }) &&
-			!slices.ContainsFunc(roots, func(root string) bool { return inAny(root, theirs) }) {
+		if state.ID == id || !folder.Overlap(theirs, roots) {
 			continue
 		}
 		first, err := s.Store.FirstEvent(ctx,
@@ -104,9 +104,11 @@ func (s *Service) commandsSince(ctx context.Context, id string, roots []string, 
 	all, err := commands.Since(ctx, s.Store, eventID)
 	var spans []span
 	for _, c := range all {
-		dir := snapshot.Resolved(c.Dir)
-		if c.Session != id && !inAny(dir, roots) &&
-			!slices.ContainsFunc(roots, func(root string) bool { return folder.Within(root, dir) }) {
+		theirs := []string{snapshot.Resolved(c.Dir)}
+		if state, err := s.Sessions.Get(ctx, c.Session); err == nil { // It may have been deleted.
+			theirs = append(theirs, Roots(state.Spec)...)
+		}
+		if c.Session != id && !folder.Overlap(theirs, roots) {
 			continue
 		}
 		ran := span{from: c.Started}
@@ -116,6 +118,20 @@ func (s *Service) commandsSince(ctx context.Context, id string, roots []string, 
 		spans = append(spans, ran)
 	}
 	return spans, err
+}
+
+// savedSince is the files that the person has written from Files, in any session.
+func (s *Service) savedSince(ctx context.Context, eventID int64) (map[string]bool, error) {
+	paths := map[string]bool{}
+	events, err := s.Store.Events(ctx, store.EventQuery{AfterID: eventID, Kinds: store.Kinds(&files.FileSaved{})})
+	for _, e := range events {
+		var saved files.FileSaved
+		if err := json.Unmarshal(e.Data, &saved); err != nil {
+			return nil, err
+		}
+		paths[saved.Path] = true
+	}
+	return paths, err
 }
 
 // reader turns a log into activity.

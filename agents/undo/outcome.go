@@ -62,6 +62,9 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 	if err == nil && len(t.scanResults) > 0 {
 		j.yours, err = s.commandsSince(ctx, id, t.Roots, began.ID)
 	}
+	if err == nil && len(t.scanResults) > 0 {
+		j.saved, err = s.savedSince(ctx, began.ID)
+	}
 	if err != nil {
 		return err
 	}

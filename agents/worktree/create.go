@@ -68,9 +68,9 @@ func (s *Service) create(
 
 func (s *Service) add(ctx context.Context, p *plan, below string) error {
 	// The row comes first, so that whatever a crash leaves can be discarded.
-	if err := s.Store.Exec(ctx, `INSERT INTO worktrees (id, path, repository, branch, base, setup, unnamed, borrowed)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, p.ID, p.Path, p.Repository, p.Branch, p.Base, p.setup, p.unnamed,
-		p.Borrowed); err != nil {
+	if err := s.Store.Exec(ctx, `INSERT INTO worktrees (id, path, repository, branch, base, setup, unnamed, borrowed,
+		pull) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, p.ID, p.Path, p.Repository, p.Branch, p.Base, p.setup, p.unnamed,
+		p.Borrowed, p.Pull); err != nil {
 		return err
 	}
 	defer s.Changed("worktrees")

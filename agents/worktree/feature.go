@@ -58,17 +58,17 @@ func (s *Service) prepare(ctx context.Context, state agents.Session) error {
 // renew gives a session whose worktree was removed a new one in the same place, where its agent finds its
 // conversation. It returns the id that the session's worktree has, if it has one.
 func (s *Service) renew(ctx context.Context, state agents.Session) (id string, err error) {
+	release, err := s.holdPlace(ctx, state.Spec.Dir)
+	if err != nil {
+		return "", err
+	}
+	defer release()
 	var old Worktree
 	removed, err := s.Store.Setting(ctx, state.ID, RemovedKey, &old)
 	below, within := folder.Relative(state.Spec.Dir, old.Path)
 	if err != nil || !removed || !within || old.Stray || folder.CheckoutTop(old.Repository) == "" {
 		return state.ID, err
 	}
-	release, err := s.locks.Take(ctx, old.Path)
-	if err != nil {
-		return "", err
-	}
-	defer release()
 	// A gate is given up whenever the queue changes.
 	ctx = context.WithoutCancel(ctx)
 	if _, err := os.Stat(old.Path); err != nil {
@@ -79,8 +79,9 @@ func (s *Service) renew(ctx context.Context, state agents.Session) (id string, e
 			return "", err
 		}
 	}
-	if still, err := s.Store.Setting(ctx, state.ID, RemovedKey, &old); err != nil || !still {
-		return old.ID, err
+	if folder.CheckoutTop(old.Path) == "" {
+		return "", agents.Problemf(agents.CodeBadFolder, "This session's worktree was only partly removed.").
+			WithRemedy("Delete " + old.Path + ", and discard it again from Worktrees.")
 	}
 	checkout := folder.Checkout(state.Spec.Dir)
 	note := "Your earlier worktree was removed. This folder is a new one, on the new branch " + checkout.Branch +

@@ -110,6 +110,11 @@ func (s *Service) withReviewed(
 	if err != nil {
 		return err
 	}
+	leave, err := s.holdPlace(ctx, w.Path)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	release, err := s.locks.Take(ctx, w.Repository)
 	if err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"perch/agents"
 	"perch/agents/folder"
@@ -79,4 +81,15 @@ func samePlace(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// holdPlace keeps a prompt from starting in a worktree while that is made or removed. It comes before a repository's
+// lock.
+func (s *Service) holdPlace(ctx context.Context, dir string) (release func(), err error) {
+	below, within := folder.Relative(dir, filepath.Join(s.Dir, "worktrees"))
+	if !within {
+		return func() {}, nil
+	}
+	place, _, _ := strings.Cut(below, "/")
+	return s.locks.Take(ctx, "place "+place)
 }

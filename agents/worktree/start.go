@@ -115,7 +115,7 @@ func (s *Service) fromPull(ctx context.Context, p *plan, number int) error {
 		return err
 	}
 	p.Branch, p.start = p.FreeBranch(fmt.Sprint("pull-", number)), p.Resolve("FETCH_HEAD")
-	p.project.Setup, p.project.Copy = "", nil
+	p.Pull, p.project.Setup, p.project.Copy = number, "", nil
 	p.notices = append(p.notices, agents.Problemf("from_fork",
 		"This pull request comes from a fork, so the project's set-up did not run and no ignored file was copied.").
 		WithRemedy("Read its changes before you run any of its code."))

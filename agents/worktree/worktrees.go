@@ -24,6 +24,7 @@ type Worktree struct {
 	Branch     string `json:"branch"`
 	Base       string `json:"base" doc:"The branch that it started from, and merges into."`
 	Borrowed   bool   `json:"borrowed,omitempty" doc:"The branch was there before it, and a discard leaves that."`
+	Pull       int    `json:"pull,omitempty" doc:"The pull request from a fork that it was made for."`
 	Stray      bool   `json:"stray,omitempty" doc:"Found on disk but not in the database, as after a restore. Its base is the repository's branch."`
 }
 
@@ -32,10 +33,10 @@ func (s *Service) List(ctx context.Context) ([]Worktree, error) {
 	all := []Worktree{}
 	err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
 		var w Worktree
-		err := rows.Scan(&w.ID, &w.Path, &w.Repository, &w.Branch, &w.Base, &w.Borrowed)
+		err := rows.Scan(&w.ID, &w.Path, &w.Repository, &w.Branch, &w.Base, &w.Borrowed, &w.Pull)
 		all = append(all, w)
 		return true, err
-	}, `SELECT id, path, repository, branch, base, borrowed FROM worktrees ORDER BY rowid DESC`)
+	}, `SELECT id, path, repository, branch, base, borrowed, pull FROM worktrees ORDER BY rowid DESC`)
 	return append(all, s.strays(all)...), err
 }
 

@@ -112,8 +112,7 @@ func (w *server) wire(ctx context.Context) {
 	projects := use(w, must(project.New(ctx, project.Config{
 		Store: db, Sessions: sessions, Forges: forges, Git: ownGit, Changed: w.topics.Changed,
 	})))
-	use(w, files.New(sessions, w.dir(), topic("files")))
-	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Changed: topic("comments")}))
+	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: topic("comments")}))
 	checks := use(w, evidence.New(evidence.Config{
 		Store: db, Sessions: sessions, Projects: projects, Dir: w.dir(), Changed: topic("check"),
 	}))
@@ -136,10 +135,14 @@ func (w *server) wire(ctx context.Context) {
 		Store: db, Sessions: sessions, Projects: projects, Worktrees: worktrees, Commands: shellCommands,
 		Checks: checks, Forges: forges, Git: ownGit, Changed: topic("ship"),
 	}))
-	use(w, must(digest.New(ctx, digest.Config{
+	digests := use(w, must(digest.New(ctx, digest.Config{
 		Store: db, Sessions: sessions, Worktrees: worktrees, Changes: diffs, Checks: checks, Ship: shipping,
 		Changed: topic("digests"),
 	})))
+	use(w, files.New(sessions, w.dir(), func(id string) {
+		w.topics.Changed("files")
+		digests.Outdate(id)
+	}))
 
 	// Other ways in
 	use(w, must(preview.Open(ctx, w.Drivers, preview.Config{

@@ -95,7 +95,7 @@ func (v view) prompt(p agents.Prompt) agents.Prompt {
 				Blob: v.link.seal(sealedPicture, file.Blob), Name: "picture", MediaType: file.MediaType,
 			})
 		}
-	} else if p.Author != "" {
+	} else if p.Author != "" || p.Quotes {
 		// A feature's prompt may quote a command's output.
 		shown.Author = "perch"
 		if !v.link.Details {

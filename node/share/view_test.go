@@ -49,12 +49,15 @@ func TestWhatAGuestSees(t *testing.T) {
 		return p.state.Status == agents.StatusWorking && p.stream == "Saved chart.png beside old.png in ~."
 	})
 	w.model.Release("reply")
-	seen := tab.seen("All done.")
+	tab.seen("All done.")
+	w.Call("POST", "/api/v1/sessions/"+id+"/prompts",
+		object{"text": agenttest.Prompt("quoted-line", agenttest.Step{Text: "Addressed."}), "quotes": true}, nil)
+	seen := tab.seen("Addressed.")
 	for before := range s.State().Seq {
 		seen += visitor.Do("GET", "/guest/events?before="+strconv.FormatInt(before, 10), nil).Body
 	}
 	for _, private := range []string{
-		"earlier-words", "Noted", "private-thought", "job.sh", "tool-output", "owners-file", upload.Blob,
+		"quoted-line", "earlier-words", "Noted", "private-thought", "job.sh", "tool-output", "owners-file", upload.Blob,
 		w.Home, id, "cost", "usage", `"pictures"`,
 	} {
 		if strings.Contains(seen, private) {
@@ -63,7 +66,7 @@ func TestWhatAGuestSees(t *testing.T) {
 	}
 	var clipped string
 	for _, e := range tab.events {
-		if payload, _ := e.Payload(); e.Kind == "turn_started" {
+		if payload, _ := e.Payload(); e.Kind == "turn_started" && clipped == "" {
 			clipped = payload.(*agents.TurnStarted).Prompt.Blob
 		}
 		if !slices.Contains([]string{

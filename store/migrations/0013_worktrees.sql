@@ -6,3 +6,5 @@ ALTER TABLE worktrees ADD COLUMN unnamed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE worktrees ADD COLUMN borrowed INTEGER NOT NULL DEFAULT 0;
 -- A JSON list of problems that the session is told of before its next turn.
 ALTER TABLE worktrees ADD COLUMN notices TEXT NOT NULL DEFAULT 'null';
+-- The number of the pull request from a fork that it was made for, or 0.
+ALTER TABLE worktrees ADD COLUMN pull INTEGER NOT NULL DEFAULT 0;

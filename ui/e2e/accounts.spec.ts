@@ -55,6 +55,7 @@ test('a session meets its quota, and goes on with another account', async ({ pag
   await expect(quota.getByRole('group', { name: 'Claude Code · metered' })).toContainText('Billed by use')
   await expect(quota.getByRole('group', { name: 'Claude Code · work' })).toContainText('gave no figures')
   await checkScreen(page, 'accounts-home')
+  await page.getByRole('button', { name: 'Close' }).click()
 
   await page.getByRole('link', { name: 'New session', exact: true }).click()
   await page.getByRole('button', { name: /^Model:/ }).click()

@@ -37,6 +37,7 @@ test('changes are read, marked, traced and reverted', async ({ page, fake }) => 
   await expect(file('docs/notes.md')).toContainText('Renamed from notes.md')
   await expect(file('go.sum').getByRole('button', { name: 'generated' })).toHaveAttribute('aria-expanded', 'false')
   await checkScreen(page, 'changes')
+  await page.setViewportSize({ width: 390, height: 664 })
   await button(/^4 files/).click()
   await page.getByRole('dialog').getByRole('button', { name: 'logo.gif' }).click()
   await expect(file('logo.gif').getByRole('img', { name: 'logo.gif, after' })).toBeInViewport()

@@ -2,7 +2,7 @@ import type { Locator } from '@playwright/test'
 import { chatOn } from './chat.ts'
 import { checkScreen, expect, script, test, type Perch } from './harness/index.ts'
 
-const topOf = async (element: Locator) => (await element.boundingBox())!.y
+const topOf = async (element: Locator) => (await element.boundingBox())?.y ?? NaN
 const fromEnd = (conversation: Locator) =>
   conversation.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight)
 const ended = (perch: Perch, id: string, number: number) =>

@@ -41,7 +41,7 @@ test('Home orders sessions, and each can be pinned, renamed, grouped, archived a
 
   const section = (name: string) => page.getByRole('region', { name, exact: true })
   await expect(section('Inbox')).toContainText('npm test -- checkout')
-  await expect(section('Working').getByRole('listitem')).toHaveText([/Upgrade the router\s+\d+s/])
+  await expect(section('Working').getByRole('listitem')).toHaveText([/Upgrade the router\s+shop ·\s+\d+s/])
   await expect(section('shop').getByRole('listitem')).toHaveCount(2)
   await expect(section('shop')).toContainText('Say hello to the web folder')
   await expect(section('blog')).toContainText('draft/winter · Claude Code')

@@ -153,7 +153,7 @@ for (const kind of ['gitea', 'github'] as const) {
       expect(existsSync((await perch.state(id)).spec.dir)).toBe(false)
       expect(readFileSync(join(dir, 'tax.js'), 'utf8')).toBe('export const vat = 20\n')
       await page.goto(`${perch.url}/app/list/archived`)
-      await expect(link(/Add tax to prices/)).toContainText('#2 Merged')
+      await expect(page.getByRole('region', { name: 'Archived' })).toContainText(/Add tax to prices.*#2 Merged/s)
     })
   })
 }

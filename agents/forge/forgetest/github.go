@@ -149,3 +149,25 @@ func (g *GitHub) Protect(repo, branch string) error {
 	hooks := filepath.Join(g.dir, User, repo+".git", "hooks")
 	return errors.Join(os.MkdirAll(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "update"), []byte(hook), 0o700))
 }
+
+// MergeOnTheWeb squashes the repository's nth pull request, and deletes its branch.
+func (g *GitHub) MergeOnTheWeb(repo string, n int) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	r := g.repos[repo]
+	p := r.currentPulls()[n-1]
+	_, err := r.git("branch", "-D", p.Head.GetRef())
+	return errors.Join(err, r.squash(p))
+}
+
+// FromFork opens a stranger's pull request 1, whose commit the test has pushed to refs/pull/1/head.
+func (g *GitHub) FromFork(repo string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.repos[repo].pulls = []*github.PullRequest{{
+		Number: new(1), State: new("open"), Title: new("From a fork"),
+		Base: &github.PullRequestBranch{Ref: new("main")},
+		Head: &github.PullRequestBranch{Ref: new("main"), Label: new("refs/pull/1/head"),
+			Repo: &github.Repository{FullName: new("stranger/" + repo)}},
+	}}
+}

@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -137,7 +138,7 @@ func listRuns(c call) any {
 func (r *repository) currentPulls() []*github.PullRequest {
 	for _, p := range r.pulls {
 		if p.GetState() == "open" {
-			commit, _ := r.git("rev-parse", p.Head.GetRef())
+			commit, _ := r.git("rev-parse", cmp.Or(p.Head.GetLabel(), p.Head.GetRef()))
 			p.Head.SHA, p.MergeableState = &commit, new("clean")
 			if _, conflict := r.git("merge-tree", "--write-tree", p.Base.GetRef(), commit); conflict != nil {
 				p.MergeableState = new("dirty")
@@ -186,11 +187,18 @@ func (g *GitHub) merge(c call) any {
 	} else if asked.SHA != p.Head.GetSHA() {
 		return refusal{http.StatusConflict, "Head branch was modified. Review and try the merge again."}
 	}
-	tree, _ := c.repo.git("merge-tree", "--write-tree", p.Base.GetRef(), asked.SHA)
-	commit, _ := c.repo.git("commit-tree", "-m", p.GetTitle(), "-p", p.Base.GetRef(), tree)
-	if _, err := c.repo.git("update-ref", "refs/heads/"+p.Base.GetRef(), commit); err != nil {
+	if c.repo.squash(p) != nil {
 		return refusal{http.StatusMethodNotAllowed, "Pull Request is not mergeable"}
 	}
-	p.State, p.Merged = new("closed"), new(true)
-	return &github.PullRequestMergeResult{Merged: new(true), SHA: &commit}
+	return &github.PullRequestMergeResult{Merged: new(true)}
+}
+
+func (r *repository) squash(p *github.PullRequest) error {
+	tree, _ := r.git("merge-tree", "--write-tree", p.Base.GetRef(), p.Head.GetSHA())
+	commit, _ := r.git("commit-tree", "-m", p.GetTitle(), "-p", p.Base.GetRef(), tree)
+	_, err := r.git("update-ref", "refs/heads/"+p.Base.GetRef(), commit)
+	if err == nil {
+		p.State, p.Merged = new("closed"), new(true)
+	}
+	return err
 }

@@ -27,6 +27,8 @@ export interface Selection {
 export interface Review {
   /** Replaced whenever the view compares again. */
   readonly diff: Schemas['DiffSet'] | undefined
+  /** The diff is not of the files as they are now: it is a past turn's, or a newer one waits behind the selection. */
+  readonly behind: boolean
   /** Set once the finger or the mouse is lifted. */
   readonly selection: Selection | undefined
   clearSelection(): void

@@ -27,6 +27,7 @@ export class View implements Review {
   /** For the scope that is on screen. */
   remote: Remote
 
+  #held = $state(false)
   #scope: Scope = { scope: 'uncommitted' }
   #pins = new SvelteMap<string, Place[]>()
   #unfolded = new SvelteMap<string, boolean>()
@@ -55,6 +56,10 @@ export class View implements Review {
 
   get session() {
     return this.current()
+  }
+
+  get behind() {
+    return this.#held || !!this.diff?.files.some(({ current }) => !current)
   }
 
   /** Begins a new look, unless this goes on with the last. */
@@ -90,6 +95,7 @@ export class View implements Review {
   stale() {
     const compare = () => {
       this.#timer = undefined
+      this.#held ||= !!this.marked
       if (this.marked || this.#restUntil === Infinity) this.stale()
       else if (!document.hidden) void this.refresh()
     }
@@ -127,6 +133,7 @@ export class View implements Review {
       if (opened) this.#opened.set(file, opened)
     }
     this.diff = diff
+    this.#held = false
     this.#visited = this.session
     this.problem = undefined
   }

@@ -2,7 +2,7 @@
 <script lang="ts">
   import Button from '$lib/ui/Button.svelte'
   import { attempt, toast } from '$lib/ui/toast.svelte'
-  import { Failure } from '$lib/api/client'
+  import { Failure, newKey } from '$lib/api/client'
   import type { Snippet } from 'svelte'
   import { enter, runCommand, stop, type Address, type Command } from './api'
   import { Feed } from './feed.svelte'
@@ -15,7 +15,8 @@
     const all = new Feed(address, 'whole')
     await all.refresh()
     if (all.problem) throw new Failure(all.problem)
-    address.machine.outbox.send(address.id, { text: report(all.command ?? command, all.lines) })
+    const text = report(all.command ?? command, all.lines)
+    address.machine.outbox.add({ key: newKey(), session: address.id, text, quotes: true })
     toast('Sent to the agent.')
   }
 

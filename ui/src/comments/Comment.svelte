@@ -10,7 +10,7 @@
   import { cited, standing, type LineComment } from './places'
 
   const { comments, comment, onshow }: { comments: Comments; comment: LineComment; onshow?: () => void } = $props()
-  const editing = $derived(comments.editing?.id === comment.id ? comments.editing : undefined)
+  const rewritten = $derived(comments.rewriteOf(comment.id))
   const changed = $derived(comment.lines === 'changed' || comment.lines === 'gone')
 
   async function remove() {
@@ -29,23 +29,19 @@
   {#if onshow}<button type="button" class="place" onclick={onshow}>{cited(comment)}</button>{/if}
   {#if onshow || changed}<pre class={{ was: changed }}>{comment.quote?.join('\n')}</pre>{/if}
   {#if onshow && comment.now?.length}<pre class="now">{comment.now.join('\n')}</pre>{/if}
-  {#if editing}
+  {#if rewritten !== undefined}
     <Box
-      bind:text={() => editing?.text ?? '', (text) => (comments.editing = { id: comment.id, text })}
+      bind:text={() => rewritten ?? '', (text) => comments.rewrite(comment.id, text)}
       action="Save"
-      onsave={() => comments.edit(comment.id, editing.text)}
-      oncancel={() => (comments.editing = undefined)}
+      onsave={() => comments.edit(comment.id, rewritten)}
+      oncancel={() => comments.rewrite(comment.id)}
     />
   {:else}
     <p>{comment.text}</p>
     <div class="foot">
       <span class={{ done: comment.state === 'sent' && changed }}>{standing(comment)}</span>
       {#if comment.state === 'draft'}
-        <IconButton
-          icon={Pencil}
-          label="Edit comment"
-          onclick={() => (comments.editing = { id: comment.id, text: comment.text })}
-        />
+        <IconButton icon={Pencil} label="Edit comment" onclick={() => comments.rewrite(comment.id, comment.text)} />
       {:else if comment.state !== 'queued'}
         <IconButton
           icon={RotateCcw}

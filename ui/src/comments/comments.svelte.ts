@@ -13,7 +13,8 @@ export class Comments {
   /** The text of the next comment. It stays when other lines are selected. */
   readonly typed: Stored<string>
   readonly note: Stored<string>
-  editing = $state<{ id: string; text: string }>()
+  /** New texts of drafts that are being edited, by id. */
+  #rewrites: Stored<Record<string, string | undefined>>
   #api: Machine['api']
   #id: string
 
@@ -25,6 +26,16 @@ export class Comments {
     )
     this.typed = stored(`comment:${machine.key}:${id}`, '')
     this.note = stored(`comment-note:${machine.key}:${id}`, '')
+    this.#rewrites = stored(`comment-rewrites:${machine.key}:${id}`, {})
+  }
+
+  rewriteOf(comment: string) {
+    return this.#rewrites.value[comment]
+  }
+
+  /** With no text, it ends the editing. */
+  rewrite(comment: string, text?: string) {
+    this.#rewrites.value = { ...this.#rewrites.value, [comment]: text }
   }
 
   get all(): LineComment[] {
@@ -46,7 +57,7 @@ export class Comments {
   async edit(comment: string, text: string) {
     const request = { params: { path: { id: this.#id, comment } }, body: { text } }
     this.resource.set(await call(this.#api.PUT('/api/v1/sessions/{id}/comments/{comment}', request)))
-    if (this.editing?.id === comment) this.editing = undefined
+    this.rewrite(comment)
   }
 
   async remove(comment: string) {
@@ -54,9 +65,13 @@ export class Comments {
     this.resource.set(await call(this.#api.DELETE('/api/v1/sessions/{id}/comments/{comment}', { params })))
   }
 
-  /** Sends the drafts that are shown, and none that another device has added since. */
+  /** Sends the drafts as they are shown, and none that another device has added since. */
   async send() {
     const body = { ids: this.drafts.map(({ id }) => id), note: this.note.value }
+    for (const id of body.ids) {
+      const text = this.rewriteOf(id)
+      if (text !== undefined) await this.edit(id, text)
+    }
     this.resource.set(await call(this.#api.POST('/api/v1/sessions/{id}/comments/send', { params: this.#params, body })))
     this.note.value = ''
   }

@@ -22,7 +22,8 @@
   const status = $derived(new Status(machine, id))
   const check = $derived(status.value)
   const known = $derived(status.confirmed && machine.online)
-  const standing = $derived(known ? check?.state : 'unknown')
+  const elsewhere = $derived(check?.state === 'passed' && review.behind)
+  const standing = $derived(!known ? 'unknown' : elsewhere ? 'stale' : check?.state)
   const Icon = $derived({ passed: CircleCheck, failed: CircleX, stale: History }[standing as string] ?? CircleDashed)
   const sheet = place('check')
   let starting = $state(false)
@@ -52,7 +53,9 @@
     </span>
     {#if check?.command}
       <span class="words">
-        <strong aria-live="polite">{known ? check.summary : 'Not known'}</strong>
+        <strong aria-live="polite">
+          {!known ? 'Not known' : elsewhere ? 'Passed on newer files than these' : check.summary}
+        </strong>
         <code class="truncate">{check.command}</code>
       </span>
     {:else}

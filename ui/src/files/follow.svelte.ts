@@ -2,6 +2,8 @@ import { untrack } from 'svelte'
 import type { Folders } from './folders'
 
 const EVERY = 1500
+/** Nothing announces what a running command or an editor on the machine writes. */
+const UNANNOUNCED = 5000
 
 /** Calls `refresh`, for as long as the calling component lives, whenever the session's files may have changed. */
 export function followFiles({ machine, id }: Folders, refresh: () => unknown) {
@@ -22,7 +24,9 @@ export function followFiles({ machine, id }: Folders, refresh: () => unknown) {
     const stop = untrack(() => machine.onChanged('files', refresh))
     const returned = () => document.hidden || refresh()
     document.addEventListener('visibilitychange', returned)
+    const poll = setInterval(returned, UNANNOUNCED)
     return () => {
+      clearInterval(poll)
       stop()
       clearTimeout(timer)
       document.removeEventListener('visibilitychange', returned)

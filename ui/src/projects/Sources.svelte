@@ -35,9 +35,9 @@
     {
       name: 'Open pull requests',
       icon: GitPullRequest,
-      rows: pulls.map(({ number, title, branch }) => ({
+      rows: pulls.map(({ number, title, branch, fork }) => ({
         title: `#${number} ${title}`,
-        href: goOn(branch, { pull: `${number}` }),
+        href: goOn(fork ? `pull-${number}` : branch, { pull: `${number}` }),
       })),
     },
     {

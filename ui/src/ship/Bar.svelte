@@ -5,17 +5,16 @@
   import type { Slots } from '$lib/features/feature'
   import { place, router } from '$lib/router.svelte'
   import Button from '$lib/ui/Button.svelte'
-  import Confirm from '$lib/ui/Confirm.svelte'
   import Menu, { type MenuItem } from '$lib/ui/Menu.svelte'
   import { Failure } from '$lib/api/client'
   import { toast } from '$lib/ui/toast.svelte'
-  import { plural } from '../chat/format'
   import { forgesPath } from '../forges/forges'
   import CommitSheet from './CommitSheet.svelte'
+  import Loss from './Loss.svelte'
   import OpenSheet from './OpenSheet.svelte'
   import Progress from './Progress.svelte'
   import PullSheet from './PullSheet.svelte'
-  import { labelOf, Shipping, type Step } from './shipping.svelte'
+  import { labelOf, Shipping, type Request, type Status, type Step } from './shipping.svelte'
 
   const { machine, session, review }: Slots['changesBar'] = $props()
 
@@ -34,7 +33,8 @@
   const sheet = place('ship')
   const close = () => sheet.close()
   let cleaning = $state(false)
-  let confirming = $state<'force_push' | 'abort'>()
+  /** With the status as it was shown, which is all that the answer covers. */
+  let confirming = $state.raw<{ step: Step; shown: Status }>()
 
   $effect(() => shipping.askForge())
   $effect(() => {
@@ -54,14 +54,21 @@
 
   function choose(step: Step) {
     task.problem = undefined
+    const unnamed = step === 'clean_up' && status?.next !== step && status?.ignored
     if (SHEETS[step]) sheet.show(SHEETS[step])
-    else if (step === 'force_push' || step === 'abort') confirming = step
-    else void shipping.take({ step }).then((taken) => (cleaning = taken && step === 'clean_up'))
+    else if (step === 'force_push' || step === 'abort' || unnamed) confirming = { step, shown: status! }
+    else void take({ step })
+  }
+
+  async function take(request: Request) {
+    const taken = await shipping.take(request)
+    cleaning = taken && request.step === 'clean_up'
+    return taken
   }
 
   async function confirmed() {
-    if (await shipping.take({ step: confirming!, lease: status?.pushed })) return
-    throw new Failure(task.problem!)
+    const { step, shown } = confirming!
+    if (!(await take({ step, head: shown.head, lease: shown.pushed }))) throw new Failure(task.problem!)
   }
 
   const items: MenuItem[] = $derived([
@@ -118,25 +125,7 @@
   {:else if sheet.value === 'pull' && status.pull}
     <PullSheet {shipping} {status} pull={status.pull} onclose={close} />
   {/if}
-  <Confirm
-    open={!!confirming}
-    title={confirming === 'abort'
-      ? `Abort the ${status.under_way}?`
-      : `Overwrite ${status.branch} on ${status.remote}?`}
-    action={confirming === 'abort' ? 'Abort' : 'Force push'}
-    onconfirm={confirmed}
-    onclose={() => (confirming = undefined)}
-  >
-    {#if confirming === 'abort'}
-      <p>The files go back to how they were before it. What has been resolved so far is lost.</p>
-    {:else}
-      <p>
-        The remote loses {plural(status.incoming?.length ?? 0, 'commit')}. If it has gained any since, nothing is
-        pushed.
-      </p>
-      {#each status.incoming ?? [] as subject, at (at)}<p><b>{subject}</b></p>{/each}
-    {/if}
-  </Confirm>
+  {#if confirming}<Loss {...confirming} onconfirm={confirmed} onclose={() => (confirming = undefined)} />{/if}
 {/if}
 
 <style>

@@ -2,6 +2,8 @@ package sessioncmd
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -61,16 +63,20 @@ func (g Commands) Commit() *cobra.Command {
 
 func (g Commands) Push() *cobra.Command {
 	cmd := &cobra.Command{Use: "push ID", Short: "Push a session's branch", Args: cli.Takes(1, 1)}
-	force := cmd.Flags().Bool("force-with-lease", false,
-		"overwrite the remote's branch, if it is as it was last fetched")
+	lease := cmd.Flags().String("force-with-lease", "", "overwrite the remote's branch, if it is at this `commit`")
 	return g.onStatus(cmd, func(status ship.ShipStatus, _ []string) (ship.StepRequest, error) {
 		switch {
 		case status.Next == ship.PushBase:
 			return ship.StepRequest{Step: ship.PushBase}, nil
 		case status.Remote != "" && status.Unpushed == 0 && status.Branch != "":
 			return ship.StepRequest{}, nil
-		case *force && len(status.Incoming) > 0:
+		case len(status.Incoming) == 0:
+		case len(*lease) >= 7 && strings.HasPrefix(status.Pushed, strings.ToLower(*lease)):
 			return ship.StepRequest{Step: ship.ForcePush, Lease: status.Pushed}, nil
+		default:
+			return ship.StepRequest{}, fmt.Errorf("%s has commits that this branch lacks:\n  %s\n"+
+				"Take them with `perch ship ID pull`, or overwrite them with --force-with-lease %.12s",
+				status.Remote, strings.Join(status.Incoming, "\n  "), status.Pushed)
 		}
 		return ship.StepRequest{Step: ship.Push}, nil
 	})
@@ -100,11 +106,13 @@ func (g Commands) PR() *cobra.Command {
 func (g Commands) Ship() *cobra.Command {
 	cmd := &cobra.Command{Use: "ship ID [STEP]", Short: "Say what a session's next step is, or take a step",
 		Args: cli.Takes(1, 2), Example: "  perch ship $id update\n  perch ship $id clean-up"}
+	yes := cmd.Flags().Bool("yes", false, "clean up even if ignored files go with the worktree")
 	return g.onStatus(cmd, func(status ship.ShipStatus, words []string) (request ship.StepRequest, _ error) {
-		request.Step = ship.Step(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(strings.Join(words, ""))), "-",
-			"_"))
-		if request.Step == ship.ForcePush {
-			request.Lease = status.Pushed
+		typed := strings.ToLower(strings.TrimSpace(strings.Join(words, "")))
+		if request.Step = ship.Step(strings.ReplaceAll(typed, "-", "_")); request.Step == ship.ForcePush {
+			return request, errors.New("use `perch push`, which shows what would be overwritten")
+		} else if request.Step == ship.CleanUp && len(status.Ignored) > 0 && !*yes {
+			return request, fmt.Errorf("this also removes %s; add --yes to go on", agents.Some(status.Ignored))
 		} else if request.Step == ship.FixComments && status.Pull != nil {
 			for _, comment := range status.Pull.Comments {
 				request.Comments = append(request.Comments, comment.ID)

@@ -3025,7 +3025,7 @@ export interface components {
              */
             added?: number;
             /**
-             * @description The project's, as of the session's last turn or command.
+             * @description The project's, as of the last turn, command or edit in its folder.
              * @enum {string}
              */
             check?: "running" | "passed" | "failed" | "stale";
@@ -4045,6 +4045,33 @@ export interface components {
              * @description The latest turn that had started; 0 before the first.
              */
             turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["FileSaved"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "file_saved";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
         };
         EventsFrame: {
             events?: components["schemas"]["Event"][];
@@ -4123,6 +4150,10 @@ export interface components {
             /** @description Absolute. Empty in a last entry that counts those which are not listed. */
             path: string;
             reason: string;
+        };
+        FileSaved: {
+            /** @description Absolute, with symlinks resolved. */
+            path: string;
         };
         FileView: {
             /** @description The files that a guessed path may mean. */
@@ -4881,6 +4912,8 @@ export interface components {
             attachments?: components["schemas"]["Attachment"][];
             /** @description Refuse with busy instead of waiting behind other work. */
             if_idle?: boolean;
+            /** @description It quotes files or output, so a guest sees it only through a link with details. */
+            quotes?: boolean;
             /** @description At most 1 MiB. */
             text: string;
         };
@@ -5164,6 +5197,8 @@ export interface components {
             id: string;
             /** @description The idempotency key that it was sent with, for matching an outbox. */
             key?: string;
+            /** @description It quotes files or output. */
+            quotes?: boolean;
             /**
              * Format: int64
              * @description Bytes in the blob.
@@ -5251,6 +5286,8 @@ export interface components {
             /** @description The forge cannot merge it into its base. */
             conflicts?: boolean;
             draft?: boolean;
+            /** @description In a project's sources: that is another repository. */
+            fork?: boolean;
             /** @description The repository that has the branch, with its owner. */
             from: string;
             /** Format: int64 */
@@ -5291,6 +5328,8 @@ export interface components {
             /** @description The forge cannot merge it into its base. */
             conflicts?: boolean;
             draft?: boolean;
+            /** @description In a project's sources: that is another repository. */
+            fork?: boolean;
             /** @description The repository that has the branch, with its owner. */
             from: string;
             /** Format: int64 */
@@ -5420,6 +5459,11 @@ export interface components {
             /** @description Submodules and other repositories inside. No merge takes their files or commits, and no diff shows them. */
             nested?: string[];
             path: string;
+            /**
+             * Format: int64
+             * @description The pull request from a fork that it was made for.
+             */
+            pull?: number;
             repository: string;
             /** @description Found on disk but not in the database, as after a restore. Its base is the repository's branch. */
             stray?: boolean;
@@ -6312,6 +6356,11 @@ export interface components {
             /** @description That of the session which it was made for. */
             id: string;
             path: string;
+            /**
+             * Format: int64
+             * @description The pull request from a fork that it was made for.
+             */
+            pull?: number;
             repository: string;
             /** @description Found on disk but not in the database, as after a restore. Its base is the repository's branch. */
             stray?: boolean;

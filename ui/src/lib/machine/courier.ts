@@ -46,7 +46,7 @@ export class Courier {
   deliver(entry: Outgoing): Promise<unknown> {
     if (entry.create) return this.create(entry)
     const params = { path: { id: entry.session! }, header: { 'Idempotency-Key': entry.key } }
-    const body = { text: entry.text, attachments: attachmentsOf(entry) }
+    const body = { text: entry.text, attachments: attachmentsOf(entry), quotes: entry.quotes }
     return call(this.machine.api.POST('/api/v1/sessions/{id}/prompts', { params, body }))
   }
 }

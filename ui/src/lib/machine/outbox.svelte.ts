@@ -12,6 +12,8 @@ export interface Outgoing extends Content {
   /** Where it goes: an existing session, or one to create. */
   session?: string
   create?: Schemas['NewSession']
+  /** It quotes files or output, which not every guest may see. */
+  quotes?: boolean
   /** An attempt went unanswered, so the machine may have it. */
   tried?: boolean
   /** Why the machine refused it. It then waits for a retry or a discard. */
