@@ -15,6 +15,7 @@ import (
 	"perch/agents/forge"
 	"perch/agents/holder"
 	"perch/cmd/perch/cli"
+	"perch/cmd/perch/cli/checkoutcmd"
 	"perch/cmd/perch/cli/machinecmd"
 	"perch/cmd/perch/cli/sessioncmd"
 	"perch/node/update"
@@ -48,7 +49,8 @@ func main() {
 
 func newRoot() *cobra.Command {
 	env := &cli.Env{Build: thisBuild(), Drivers: builtInDrivers()}
-	return cli.Root(env, Commands{env}, sessioncmd.Commands{Env: env}, machinecmd.Commands{Env: env})
+	return cli.Root(env, Commands{env}, sessioncmd.Commands{Env: env}, checkoutcmd.Commands{Env: env},
+		machinecmd.Commands{Env: env})
 }
 
 // Commands are the server, and the helpers that agents run under.

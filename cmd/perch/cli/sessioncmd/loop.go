@@ -49,7 +49,7 @@ func (g Commands) Loop() *cobra.Command {
 			var request loop.NewLoop
 			if request.LoopLimits, err = limits.read(); err != nil {
 				return err
-			} else if request.Task, err = promptText(cmd, args[1:]); err != nil {
+			} else if request.Task, err = cli.PromptText(cmd, args[1:]); err != nil {
 				return err
 			}
 			err = loop.StartLoop.Call(ctx, s.Patient(), loop.StartLoopRequest{Command: s.Command(), Body: request}, &l)

@@ -21,7 +21,7 @@ func newScheduleAddCommand(g Commands) *cobra.Command {
 		request, err := flags.over(cmd, g, schedule.NewSchedule{})
 		if err != nil {
 			return err
-		} else if request.Prompt, err = promptText(cmd, args); err != nil {
+		} else if request.Prompt, err = cli.PromptText(cmd, args); err != nil {
 			return err
 		}
 		server, err := g.Client()
@@ -54,7 +54,7 @@ func newScheduleEditCommand(g Commands) *cobra.Command {
 		}
 		request, err := flags.over(cmd, g, found[0].NewSchedule)
 		if err == nil && len(args) > 1 {
-			request.Prompt, err = promptText(cmd, args[1:])
+			request.Prompt, err = cli.PromptText(cmd, args[1:])
 		}
 		if err != nil {
 			return err

@@ -1,4 +1,4 @@
-package sessioncmd
+package checkoutcmd
 
 import (
 	"fmt"
@@ -78,7 +78,7 @@ func addComment(cmd *cobra.Command, s cli.Session, args []string, list *comments
 	request := comments.AddRequest{InSession: s.In(), Body: comments.NewComment{Path: parts[1]}}
 	request.Body.Line, _ = strconv.Atoi(parts[2])
 	request.Body.EndLine, _ = strconv.Atoi(parts[3])
-	if request.Body.Text, err = promptText(cmd, args[1:]); err != nil {
+	if request.Body.Text, err = cli.PromptText(cmd, args[1:]); err != nil {
 		return err
 	}
 	return comments.Add.Call(cmd.Context(), s.Patient(), request, list)
@@ -87,7 +87,7 @@ func addComment(cmd *cobra.Command, s cli.Session, args []string, list *comments
 func sendComments(cmd *cobra.Command, s cli.Session, args []string, list *comments.CommentList) (err error) {
 	request := comments.SendRequest{InSession: s.In()}
 	if len(args) > 0 {
-		if request.Body.Note, err = promptText(cmd, args); err != nil {
+		if request.Body.Note, err = cli.PromptText(cmd, args); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package sessioncmd
+package checkoutcmd
 
 import (
 	"errors"
