@@ -45,7 +45,7 @@ func TestADamagedIndexIsBuiltAgainAndADamagedDatabaseIsNamed(t *testing.T) {
 	perchtest.Await(t, "the new index", found)
 
 	r.Stop(syscall.SIGTERM)
-	zeroPages(t, filepath.Join(r.Data, "perch.db"), "Turn 10 read")
+	zeroPages(t, filepath.Join(r.Data, "perch.db"), `"text":"Turn 10 read`)
 	r.Start()
 	if out, err := r.Run("tail", s.ID); err == nil || !strings.Contains(out, "perch restore") {
 		t.Errorf("tail: %v: %s", err, out)
