@@ -54,6 +54,7 @@ test('changes are read, marked, traced and reverted', async ({ page, fake }) => 
   await expect(page.getByText('Not written in a known turn')).toBeVisible()
   await line('new:4').click()
   await expect(page.getByRole('link', { name: 'Written in turn 1' })).toBeVisible()
+  await line('new:1').evaluate((first) => first.scrollIntoView({ block: 'end' }))
   await checkScreen(page, 'changes-selected')
   await page.getByRole('link', { name: 'Written in turn 1' }).click()
   await expect(page.getByText('run cp ../next/*').first()).toBeVisible()

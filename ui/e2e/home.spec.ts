@@ -44,7 +44,8 @@ test('Home orders sessions, and each can be pinned, renamed, grouped, archived a
   await expect(section('Working').getByRole('listitem')).toHaveText([/Upgrade the router\s+shop ·\s+\d+s/])
   await expect(section('shop').getByRole('listitem')).toHaveCount(2)
   await expect(section('shop')).toContainText('Say hello to the web folder')
-  await expect(section('blog')).toContainText('draft/winter · Claude Code')
+  await expect(section('blog')).toContainText('The model failed.')
+  await expect(section('shop')).toContainText('main · Claude Code')
   await expect(section('blog').getByRole('img', { name: 'Stopped by a problem' })).toBeVisible()
   await checkScreen(page, 'home')
 

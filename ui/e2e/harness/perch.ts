@@ -158,6 +158,7 @@ export class Perch {
         sessions.map(({ id }) => ok(this.api.DELETE('/api/v1/sessions/{id}', { params: { path: { id } } }))),
       )
     }
+    for (const name of fs.readdirSync(this.home)) if (name.startsWith('gate-')) fs.rmSync(join(this.home, name))
     await ok(this.api.PATCH('/api/v1/settings', { body: { default_mode: 'ask' } }))
   }
 }

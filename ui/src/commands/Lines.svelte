@@ -7,7 +7,9 @@
 
   let box: HTMLElement
   let scrolledUp: boolean | undefined
-  const onscroll = () => (scrolledUp = box.scrollHeight - box.scrollTop - box.clientHeight > 24)
+  // A scroll event can come after the box is gone.
+  const onscroll = ({ currentTarget: it }: { currentTarget: HTMLElement }) =>
+    (scrolledUp = it.scrollHeight - it.scrollTop - it.clientHeight > 24)
 
   $effect(() => {
     if (lines.length && !(scrolledUp ?? whole)) box.scrollTop = box.scrollHeight
