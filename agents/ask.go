@@ -14,6 +14,8 @@ type Ask struct {
 	Files     []string    `json:"files,omitempty" doc:"For trust: the files of the folder's own hooks and agent config that nobody has confirmed. Allow confirms them as shown; deny runs without the folder's config."`
 	Diffs     []Diff      `json:"diffs,omitempty" doc:"For trust: how each file differs from what was last confirmed."`
 
+	Host string `json:"host,omitempty" doc:"For tool: where a contained program wants to connect. Allow covers it for a minute."`
+
 	Server *ServerRequest `json:"server,omitempty" doc:"For server: who asks what. A form's fields are the questions; with neither those nor a link, it is yes or no."`
 
 	// Cautious is set by a driver when the agent says that no lasting permission should be offered for the call.
@@ -84,7 +86,7 @@ type Answer struct {
 	Option  string     `json:"option,omitempty" doc:"One of the ask's options. It overrides allow."`
 	Reason  string     `json:"reason,omitempty" maxLength:"65536" doc:"With a denial: passed to the model."`
 	Answers [][]string `json:"answers,omitempty" doc:"For each question in order, the chosen labels or typed text. An empty list skips it."`
-	Mode    Mode       `json:"mode,omitempty" enum:"ask,accept_edits,auto,yolo" doc:"With an accepted plan: the mode to go on in. Ask by default."`
+	Mode    Mode       `json:"mode,omitempty" enum:"ask,accept_edits,auto,contained,yolo" doc:"With an accepted plan: the mode to go on in. Ask by default. A contained session always goes on contained."`
 }
 
 // AskOpened opens an ask.
@@ -99,6 +101,7 @@ type AskClosed struct {
 	Answer *Answer `json:"answer,omitempty" doc:"Absent when the ask was withdrawn, stopped or interrupted."`
 	Auto   bool    `json:"auto,omitempty" doc:"A rule answered."`
 	By     string  `json:"by,omitempty" doc:"The device or channel that answered."`
+	Host   string  `json:"host,omitempty" doc:"The ask's."`
 
 	Shared []Allowance `json:"shared,omitempty" doc:"What the answer adds to the project's allowlist."`
 }

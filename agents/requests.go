@@ -19,12 +19,13 @@ type NewSession struct {
 	Account   string `json:"account,omitempty" maxLength:"100" doc:"The agent's default account by default."`
 	Model     string `json:"model,omitempty" maxLength:"200"`
 	Effort    string `json:"effort,omitempty" maxLength:"50"`
-	Mode      Mode   `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo" doc:"The machine's default mode by default."`
+	Mode      Mode   `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,contained,yolo" doc:"The machine's default mode by default."`
 	Title     string `json:"title,omitempty" maxLength:"200" doc:"Taken from the first prompt by default."`
 	Workspace string `json:"workspace,omitempty" maxLength:"200"`
 	Prompt    string `json:"prompt,omitempty" doc:"A first prompt, queued in the same commit."`
 
 	Worktree *NewWorktree `json:"worktree,omitempty"`
+	InPlace  bool         `json:"in_place,omitempty" doc:"In Contained mode: work in the folder itself, not in a new worktree."`
 }
 
 // Changes to a session. Absent fields stay as they are.
@@ -39,7 +40,7 @@ type Changes struct {
 	Account             *string      `json:"account,omitempty" maxLength:"100" doc:"The conversation moves with it, after the running turn."`
 	Model               *string      `json:"model,omitempty" maxLength:"200"`
 	Effort              *string      `json:"effort,omitempty" maxLength:"50"`
-	Mode                *Mode        `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo"`
+	Mode                *Mode        `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,contained,yolo"`
 	AutoApproveWrites   *bool        `json:"auto_approve_writes,omitempty"`
 	AutoApproveCommands *bool        `json:"auto_approve_commands,omitempty"`
 	Allowlist           *[]Allowance `json:"allowlist,omitempty" maxItems:"500"`

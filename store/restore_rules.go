@@ -66,6 +66,7 @@ var settingRules = []declaration{
 	{"classic:dir", kept},
 	{"classic:option:*", kept},
 	{"commands:*", kept}, // none is ever started from these
+	{"contain:*", kept},
 	{"conversation:*", kept},
 	{"cursor:*", kept},
 	{"digest", kept},
@@ -167,4 +168,6 @@ func spec(function, arguments string) string {
 }
 
 // wide is true of a mode in which something runs without asking, and of any that is added later.
-func wide(column, path string) string { return field(column, path) + ` NOT IN ('ask', 'plan')` }
+func wide(column, path string) string {
+	return field(column, path) + ` NOT IN ('ask', 'plan', 'contained')`
+}

@@ -20,7 +20,8 @@ const compactCommand = "compact"
 func (OpenCode) Info() agents.Info {
 	return agents.Info{
 		Name: "opencode", Title: "OpenCode", Images: true, Steer: true, HoldsConfig: true, Toolset: true,
-		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeYolo},
+		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeContained,
+			agents.ModeYolo},
 		Catalog: agents.Catalog{
 			Commands: []agents.SlashCommand{
 				{Name: compactCommand, Description: "Replace the conversation with a summary"},

@@ -22,7 +22,8 @@ func (driver) Info() agents.Info {
 	return agents.Info{
 		Name: Name, Title: "Claude Code", Images: true, StopTask: true, Steer: true, Confines: true, HoldsConfig: true,
 		Toolset: true, MinVersion: minVersion,
-		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo},
+		Modes: []agents.Mode{agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto,
+			agents.ModeContained, agents.ModeYolo},
 		Catalog: agents.Catalog{
 			Models: []agents.Model{
 				{Title: "Default", Efforts: efforts},

@@ -22,7 +22,8 @@ func (Driver) Info() agents.Info {
 	return agents.Info{
 		Name: "codex", Title: "Codex", Images: true, StopTask: true, Steer: true, Toolset: true,
 		Modes: []agents.Mode{
-			agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeYolo,
+			agents.ModeAsk, agents.ModeAcceptEdits, agents.ModePlan, agents.ModeAuto, agents.ModeContained,
+			agents.ModeYolo,
 		},
 		Catalog:    agents.Catalog{Commands: []agents.SlashCommand{compactCommand}},
 		Executable: "codex", BinVar: "CODEX_BIN",

@@ -18,6 +18,7 @@ type ShellCommand struct {
 	Dir     string         `json:"dir"`
 	Owner   string         `json:"owner,omitempty" doc:"The feature that ran it. Absent for one that the person typed."`
 	Plain   bool           `json:"plain,omitempty" doc:"It has pipes instead of a terminal."`
+	Outside bool           `json:"outside,omitempty" doc:"It ran uncontained, in a contained session."`
 	Turn    int64          `json:"turn" doc:"The latest turn that had started."`
 	Started time.Time      `json:"started_at"`
 	Tree    string         `json:"tree,omitempty" doc:"What the folder held as it started. Absent if that is unknown."`

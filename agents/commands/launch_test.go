@@ -36,9 +36,8 @@ func TestAFeatureChoosesTheWrapperAndTheEnvironment(t *testing.T) {
 		Login: &shell.Login{Own: []string{"PATH=" + os.Getenv("PATH"), "SERVERS=own"}}, Changed: func(string) {},
 		GuestEdits: func(context.Context, string) bool { return guest.Load() },
 		Tree:       func(context.Context, agents.Session) string { return strconv.Itoa(int(trees.Add(1))) },
-		Prepare: func(_ context.Context, _ agents.Session, launch *commands.Launch) error {
-			launch.Wrapper = append([]string{"/usr/bin/env", "OUTER=1"}, launch.Wrapper...)
-			return nil
+		Wrapper: func(context.Context, agents.Session, []string) ([]string, error) {
+			return []string{"/usr/bin/env", "OUTER=1"}, nil
 		},
 	}))
 	ctx, stop := context.WithCancel(t.Context())
@@ -49,12 +48,12 @@ func TestAFeatureChoosesTheWrapperAndTheEnvironment(t *testing.T) {
 	id := must(sessions.Create(ctx, agents.Caller{}, agents.NewSession{Dir: t.TempDir()})).Session.ID
 
 	launch := commands.Launch{
-		Command: "a step", Owner: "ship", Argv: []string{"/bin/sh", "-c", `echo $OUTER $INNER $A $B ${SERVERS-none}`},
-		Wrapper: []string{"/usr/bin/env", "INNER=2"}, Environ: []string{"A=3", "B=0"}, Env: []string{"B=4"},
+		Command: "a step", Owner: "ship", Argv: []string{"/bin/sh", "-c", `echo $OUTER $A $B ${SERVERS-none}`},
+		Environ: []string{"A=3", "B=0"}, Env: []string{"B=4"},
 	}
 	c := must(s.Wait(ctx, id, must(s.Start(ctx, agents.Caller{Key: "step"}, id, launch)).ID))
 	equal(t, "passed", c.Passed(), true)
-	equal(t, "the output", string(must(s.Read(ctx, id, c.ID, commands.Reading{Limit: 100})).Data), "1 2 3 4 none\n")
+	equal(t, "the output", string(must(s.Read(ctx, id, c.ID, commands.Reading{Limit: 100})).Data), "1 3 4 none\n")
 	equal(t, "the trees", c.Tree+c.Result.Tree, "12")
 	equal(t, "a repeat", must(s.Start(ctx, agents.Caller{Key: "step"}, id, launch)).Passed(), true)
 	_, err := s.Start(ctx, agents.Caller{Key: "step"}, id, commands.Launch{Command: "true"})

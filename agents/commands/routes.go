@@ -12,6 +12,7 @@ import (
 type NewCommand struct {
 	Command string `json:"command" doc:"For the person's shell. At most 16 KiB."`
 	Plain   bool   `json:"plain,omitempty" doc:"Give it pipes instead of a terminal, so that most programs print no colour and ask nothing."`
+	Outside bool   `json:"outside,omitempty" doc:"In a contained session: run this one command uncontained."`
 }
 
 // CommandList is the commands that run in a session.
@@ -75,7 +76,8 @@ func (s *Service) Feature() feature.Feature {
 		Events: []agents.Payload{&CommandStarted{}, &CommandFinished{}},
 		Routes: []feature.Route{
 			feature.Serve(RunCommand, func(ctx context.Context, in *RunRequest) (ShellCommand, error) {
-				return s.Start(ctx, in.Caller(ctx), in.ID, Launch{Command: in.Body.Command, Plain: in.Body.Plain})
+				return s.Start(ctx, in.Caller(ctx), in.ID,
+					Launch{Command: in.Body.Command, Plain: in.Body.Plain, Outside: in.Body.Outside})
 			}),
 			feature.Serve(ListCommands, func(ctx context.Context, in *feature.InSession) (CommandList, error) {
 				running, err := s.List(ctx, in.ID)

@@ -30,8 +30,7 @@ type Config struct {
 
 	// GuestEdits reports whether someone other than the owner may write a session's files, which a command would run.
 	GuestEdits func(ctx context.Context, session string) bool
-	// Prepare, if not nil, may change or refuse every launch, as by wrapping it.
-	Prepare func(context.Context, agents.Session, *Launch) error
+	Wrapper    shell.Wrapper
 	// Tree, if not nil, names what a session's folder holds, or returns "". It is asked before and after a command.
 	Tree func(context.Context, agents.Session) string
 	// Ending is the cause of Run's context for which commands are stopped. Any other leaves them to the next server.

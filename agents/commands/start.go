@@ -33,16 +33,18 @@ type Launch struct {
 	Argv []string
 	// Dir is the session's folder by default.
 	Dir string
-	// Wrapper is run instead, with the whole command after its own arguments.
-	Wrapper []string
 	// Environ is the whole environment. If it is nil, it is that of the person's shell.
 	Environ []string
 	// Env is laid over that, as by agents.LayOver.
 	Env []string
 	// Plain gives it pipes instead of a terminal, so that it cannot ask at one.
 	Plain bool
+	// Outside runs it uncontained, whatever the session's mode.
+	Outside bool
 	// Owner names the feature that runs it, and is empty for what the person typed.
 	Owner string
+
+	wrapper []string
 }
 
 // Start runs a command, and returns once its process has started or has failed to. A repeat with the caller's key
@@ -130,13 +132,13 @@ func (s *Service) prepare(ctx context.Context, sessionID, id string, launch *Lau
 	if launch.Dir, err = folder.Existing(cmp.Or(launch.Dir, state.Spec.Dir)); err != nil {
 		return nil, err
 	}
-	if s.config.Prepare != nil {
-		if err := s.config.Prepare(ctx, state, launch); err != nil {
-			return nil, err
-		}
-	}
 	if launch.Environ == nil {
 		launch.Environ = s.config.Login.Environ(ctx)
+	}
+	if !launch.Outside {
+		if launch.wrapper, err = s.config.Wrapper(ctx, state, launch.Environ); err != nil {
+			return nil, err
+		}
 	}
 	tree := s.tree(state)
 	if err := s.guestProblem(ctx, sessionID); err != nil {
@@ -144,7 +146,8 @@ func (s *Service) prepare(ctx context.Context, sessionID, id string, launch *Lau
 	}
 	return newJob(state, open{Halt: halt, ShellCommand: ShellCommand{
 		ID: id, Command: launch.Command, Dir: launch.Dir, Owner: launch.Owner, Plain: launch.Plain,
-		Turn: state.TurnNumber(), Started: time.Now().UTC(), Tree: tree,
+		Outside: launch.Outside && state.Spec.IsContained(),
+		Turn:    state.TurnNumber(), Started: time.Now().UTC(), Tree: tree,
 	}}, s.config.Dir), nil
 }
 
@@ -198,7 +201,7 @@ func (s *Service) holderConfig(j *job, launch Launch) holder.Config {
 	}
 	return holder.Config{
 		Dir: j.folder, Launcher: s.config.Launcher, HoldFor: s.config.HoldFor, WorkDir: launch.Dir,
-		Path: s.config.Launcher[0], Args: relay.Args(j.folder, !launch.Plain, slices.Concat(launch.Wrapper, argv)),
+		Path: s.config.Launcher[0], Args: relay.Args(j.folder, !launch.Plain, slices.Concat(launch.wrapper, argv)),
 		Env: agents.LayOver(launch.Environ, slices.Concat(withoutScreen(launch), launch.Env)),
 	}
 }

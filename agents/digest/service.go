@@ -12,6 +12,7 @@ import (
 	"perch/agents"
 	"perch/agents/changes"
 	"perch/agents/commands"
+	"perch/agents/contain"
 	"perch/agents/evidence"
 	"perch/agents/folder"
 	"perch/agents/session"
@@ -46,7 +47,7 @@ type Service struct {
 func New(ctx context.Context, config Config) (*Service, error) {
 	events, err := config.Store.Follower(ctx, "digests", &agents.TurnEnded{}, &agents.FilesChanged{},
 		&agents.FilesRestored{}, &changes.Reverted{}, &changes.ChangesSeen{}, &commands.CommandStarted{},
-		&commands.CommandFinished{})
+		&commands.CommandFinished{}, &contain.CarriedOut{})
 	return &Service{Config: config, events: events, wake: make(chan struct{}, 1)}, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -139,6 +140,21 @@ func (g *Repo) Feed(input string, args ...string) string {
 	out, err := cmd.Output()
 	g.check(cmd, err)
 	return string(out)
+}
+
+// Pour runs a command on input of any size.
+func (g *Repo) Pour(input io.Reader, args ...string) {
+	if g.Err == nil {
+		cmd := g.command(args...)
+		cmd.Stdin = input
+		g.check(cmd, cmd.Run())
+	}
+}
+
+// WithIndex makes later commands use another index file.
+func (g *Repo) WithIndex(path string) *Repo {
+	g.env = append(g.env, "GIT_INDEX_FILE="+path)
+	return g
 }
 
 // Run returns a command's output, trimmed.

@@ -20,6 +20,8 @@ type Agents struct {
 	Drivers func() []agents.Driver // as they are now; the first is the default
 	Environ []string               // free of the server's secrets
 	Dir     string                 // where their programs are inspected
+	// CannotContain, if not nil, says why Contained mode is unavailable on this machine, or returns nil.
+	CannotContain func(context.Context) *agents.Problem
 
 	inspected inspection
 }
@@ -27,7 +29,26 @@ type Agents struct {
 // Agent is an agent that this machine knows.
 type Agent struct {
 	agents.Info
-	Problem *agents.Problem `json:"problem,omitempty" doc:"Why it cannot be started."`
+	Problem     *agents.Problem `json:"problem,omitempty" doc:"Why it cannot be started."`
+	Uncontained *agents.Problem `json:"uncontained,omitempty" doc:"Why Contained mode is unavailable, though among its modes."`
+}
+
+// Uncontained is CannotContain's answer.
+func (a *Agents) Uncontained(ctx context.Context) *agents.Problem {
+	if a.CannotContain == nil {
+		return agents.Problemf(agents.CodeUnsupported, "Contained mode is unavailable.")
+	}
+	return a.CannotContain(ctx)
+}
+
+// CheckConfines refuses an agent that cannot run a guest's prompt.
+func (a *Agents) CheckConfines(agent string) error {
+	driver, err := a.Driver(agent)
+	if err != nil || driver.Info().Confines {
+		return err
+	}
+	return agents.Problemf(agents.CodeUnsupported, "perch cannot confine %s to a folder.", driver.Info().Title).
+		WithRemedy("Let others only watch, or use another agent.")
 }
 
 // List lists the agents, each with the last catalog that it reported.
@@ -35,7 +56,7 @@ func (a *Agents) List(ctx context.Context) ([]Agent, error) {
 	drivers := a.Drivers()
 	list := make([]Agent, len(drivers))
 	for i, driver := range drivers {
-		agent := Agent{Info: driver.Info()}
+		agent := Agent{Info: driver.Info(), Uncontained: a.Uncontained(ctx)}
 		var err error
 		if agent.Catalog, err = a.Catalog(ctx, "", agents.Spec{Agent: agent.Name}); err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"perch/agents"
 	"perch/agents/shell"
 )
 
@@ -25,7 +26,7 @@ type checkRun struct {
 
 // check takes the verdict of a loop's check, or sees to it that one runs. A run counts as a crash until it is over, so
 // that a command which brings the machine down is given up on.
-func (s *Service) check(r *record, dir string) (act func() error) {
+func (s *Service) check(r *record, state agents.Session) (act func() error) {
 	run := s.checks[r.ID]
 	r.State = Checking
 	if run == nil {
@@ -35,7 +36,7 @@ func (s *Service) check(r *record, dir string) (act func() error) {
 		}
 		r.Crashes++
 		return func() error {
-			s.startCheck(r.ID, r.Check, dir)
+			s.startCheck(r.ID, r.Check, state)
 			return nil
 		}
 	}
@@ -51,14 +52,19 @@ func (s *Service) check(r *record, dir string) (act func() error) {
 	return nil
 }
 
-func (s *Service) startCheck(id, command, dir string) {
+func (s *Service) startCheck(id, command string, state agents.Session) {
 	ctx, cancel := context.WithTimeout(context.Background(), checkWithin)
 	run := &checkRun{cancel: cancel, done: make(chan struct{})}
 	s.checks[id] = run
 	go func() {
 		defer s.wake()
 		defer close(run.done)
-		output, err := shell.Command{Script: command, Dir: dir, Tail: checkTail}.Run(ctx)
+		var output string
+		script, err := shell.Command{Script: command, Dir: state.Spec.Dir, Tail: checkTail}.In(ctx, state,
+			s.config.Wrapper)
+		if err == nil {
+			output, err = script.Run(ctx)
+		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = fmt.Errorf("it was stopped after %v", checkWithin)
 		}

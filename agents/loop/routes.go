@@ -1,9 +1,13 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
+	"github.com/google/uuid"
+
+	"perch/agents"
 	"perch/agents/auth"
 	"perch/agents/feature"
 )
@@ -51,7 +55,11 @@ func (s *Service) routes() []feature.Route {
 			return s.Latest(ctx, in.ID)
 		}),
 		feature.Serve(StartLoop, func(ctx context.Context, in *StartLoopRequest) (Loop, error) {
-			return s.Start(ctx, in.Key, in.ID, in.Body)
+			id, err := s.place(ctx, in)
+			if err != nil {
+				return Loop{}, err
+			}
+			return s.Start(ctx, in.Key, id, in.Body)
 		}),
 		feature.Serve(StopLoop, func(ctx context.Context, in *feature.InSession) (Loop, error) {
 			return s.Stop(ctx, in.ID)
@@ -60,4 +68,28 @@ func (s *Service) routes() []feature.Route {
 			return s.Resume(ctx, in.ID)
 		}),
 	}
+}
+
+// place is the session in which a new loop is to run. A repeat gets the same one.
+func (s *Service) place(ctx context.Context, in *StartLoopRequest) (string, error) {
+	request, err := in.Body.Clean()
+	if err != nil || !request.Contained {
+		return in.ID, err
+	}
+	state, err := s.sessions.Get(ctx, in.ID)
+	if err != nil {
+		return "", err
+	}
+	spec, caller := state.Spec, in.Caller(ctx)
+	caller.Key = "loop-session:" + cmp.Or(in.Key, uuid.NewString())
+	apart := agents.NewSession{
+		Dir: spec.Dir, Agent: spec.Agent, Account: spec.Account, Model: spec.Model, Effort: spec.Effort,
+		Mode:  agents.ModeContained,
+		Title: agents.Prompt{Text: agents.Text{Text: request.Task}}.Title(), Workspace: state.Workspace,
+	}
+	if state.Branch != "" {
+		apart.Worktree = &agents.NewWorktree{Base: state.Branch}
+	}
+	reply, err := s.sessions.Create(ctx, caller, apart)
+	return reply.Session.ID, err
 }

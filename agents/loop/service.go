@@ -10,6 +10,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/session"
+	"perch/agents/shell"
 	"perch/store"
 )
 
@@ -22,6 +23,7 @@ const (
 
 // Config is what a Service works with.
 type Config struct {
+	Wrapper  shell.Wrapper
 	Store    *store.Store
 	Sessions *session.Manager
 	// Failover reports whether a session whose quota is spent may be moved to another account.

@@ -45,7 +45,7 @@ func (s *Service) decide(ctx context.Context, r *record, state agents.Session, h
 			r.State, r.Detail = Waiting, state.Pauses[0].Detail
 		}
 	case r.Unchecked:
-		return s.check(r, state.Spec.Dir)
+		return s.check(r, state)
 	case r.overspent():
 	case r.Turns >= r.MaxTurns:
 		r.end(ByTurns, "It reached its turn limit.")

@@ -36,6 +36,7 @@ type LoopLimits struct {
 type NewLoop struct {
 	Task string `json:"task" doc:"At most 64 KiB."`
 	LoopLimits
+	Contained bool `json:"contained,omitempty" doc:"Run it in a new contained session with the same agent and folder, in a worktree if that is a repository."`
 }
 
 // Loop is a loop as it stands.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"perch/agents"
+	"perch/agents/hosts"
 )
 
 const (
@@ -120,6 +121,12 @@ func cleanEntry(a agents.Allowance) (agents.Allowance, error) {
 	refuse := func(code, detail, remedy string) (agents.Allowance, error) {
 		return a, &agents.Problem{Code: code, Detail: detail, Remedy: remedy}
 	}
+	if host, ok := hosts.Clean(a.Host); ok && a.Tool+a.Prefix+a.Command+a.Path == "" {
+		return agents.Allowance{Host: host, Typed: true}, nil
+	} else if a.Host != "" {
+		return refuse(agents.CodeInvalid, fmt.Sprintf("%.80q is not a host on its own.", a.Host),
+			"Give a name such as example.com, *.example.com or localhost:5432.")
+	}
 	a.Tool, a.Prefix, a.Command = strings.TrimSpace(a.Tool), strings.TrimSpace(a.Prefix), strings.TrimSpace(a.Command)
 	// Agents' own allowlists end a prefix with a star.
 	a.Prefix = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(a.Prefix, ":*"), " *"))
@@ -128,7 +135,7 @@ func cleanEntry(a agents.Allowance) (agents.Allowance, error) {
 	switch {
 	case len(given) != 1:
 		return refuse(agents.CodeInvalid, "An allowlist entry is empty, or is of more than one kind.",
-			"Give each entry a tool, a command prefix or an exact command.")
+			"Give each entry a tool, a command prefix, an exact command or a host.")
 	case tooLong(a):
 		return refuse(agents.CodeTooLarge, fmt.Sprintf("An allowlist entry has at most %d bytes.", maxAllowance),
 			"Give only the command's first words.")

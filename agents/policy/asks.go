@@ -51,7 +51,12 @@ func CheckAnswer(spec agents.Spec, ask agents.Ask, given agents.Answer) (agents.
 		}
 	case agents.AskPlan:
 		answer.Mode = given.Mode
-		if answer.Mode == "" {
+		if spec.IsContained() {
+			answer.Mode = agents.ModeContained
+		} else if answer.Mode == agents.ModeContained {
+			return answer, agents.Problemf(agents.CodeBusy, "An agent cannot be contained in the middle of a turn.").
+				WithRemedy("Stop the turn, choose Contained, and tell it to go ahead.")
+		} else if answer.Mode == "" {
 			answer.Mode = agents.ModeAsk
 		}
 		if answer.Mode == agents.ModeYolo && spec.Confinement != nil {

@@ -25,7 +25,7 @@ func allowed(spec Scope, call agents.ToolCall) bool {
 		// Planning changes nothing unasked, whatever the switches say.
 		return execute && commandListed(spec, call)
 	}
-	return spec.Mode == agents.ModeYolo ||
+	return spec.Mode == agents.ModeYolo || spec.Mode == agents.ModeContained ||
 		edit && spec.AutoApproveWrites ||
 		edit && spec.Mode == agents.ModeAcceptEdits && onOrdinaryFiles(spec, call) ||
 		execute && (spec.AutoApproveCommands || commandListed(spec, call)) ||

@@ -2,6 +2,7 @@
 package project
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,13 +21,14 @@ type Project struct {
 	Agent    string      `json:"agent,omitempty"`
 	Model    string      `json:"model,omitempty"`
 	Effort   string      `json:"effort,omitempty"`
-	Mode     agents.Mode `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo"`
+	Mode     agents.Mode `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,contained,yolo"`
 	Worktree bool        `json:"worktree,omitempty" doc:"Each new task gets a worktree."`
 
-	Base  string   `json:"base,omitempty" doc:"The branch that worktrees start from."`
-	Copy  []string `json:"copy,omitempty" doc:"Ignored files that a new worktree gets, as paths or patterns from the folder."`
-	Setup string   `json:"setup,omitempty" doc:"Runs in a new worktree before its agent starts."`
-	Check string   `json:"check,omitempty"`
+	Base    string   `json:"base,omitempty" doc:"The branch that worktrees start from."`
+	Copy    []string `json:"copy,omitempty" doc:"Ignored files that a new worktree gets, as paths or patterns from the folder."`
+	Setup   string   `json:"setup,omitempty" doc:"Runs in a new worktree before its agent starts."`
+	Check   string   `json:"check,omitempty"`
+	Folders []string `json:"folders,omitempty" doc:"What its contained sessions may read besides. Each is absolute."`
 
 	Commands  []NamedCommand     `json:"commands,omitempty"`
 	Allowlist []agents.Allowance `json:"allowlist,omitempty" doc:"It counts in each of the project's sessions."`
@@ -43,13 +45,14 @@ type ProjectChanges struct {
 	Agent    *string      `json:"agent,omitempty" maxLength:"100"`
 	Model    *string      `json:"model,omitempty" maxLength:"200"`
 	Effort   *string      `json:"effort,omitempty" maxLength:"50"`
-	Mode     *agents.Mode `json:"mode,omitempty" enum:",ask,accept_edits,plan,auto,yolo"`
+	Mode     *agents.Mode `json:"mode,omitempty" enum:",ask,accept_edits,plan,auto,contained,yolo"`
 	Worktree *bool        `json:"worktree,omitempty"`
 
-	Base  *string   `json:"base,omitempty" maxLength:"200"`
-	Copy  *[]string `json:"copy,omitempty" maxItems:"50"`
-	Setup *string   `json:"setup,omitempty" maxLength:"10000"`
-	Check *string   `json:"check,omitempty" maxLength:"2000"`
+	Base    *string   `json:"base,omitempty" maxLength:"200"`
+	Copy    *[]string `json:"copy,omitempty" maxItems:"50"`
+	Setup   *string   `json:"setup,omitempty" maxLength:"10000"`
+	Check   *string   `json:"check,omitempty" maxLength:"2000"`
+	Folders *[]string `json:"folders,omitempty" maxItems:"50"`
 
 	Commands  *[]NamedCommand     `json:"commands,omitempty" maxItems:"12"`
 	Allowlist *[]agents.Allowance `json:"allowlist,omitempty" maxItems:"500"`
@@ -98,6 +101,9 @@ func (p Project) with(c ProjectChanges) (_ Project, err error) {
 	if c.Copy != nil {
 		p.Copy, err = cleanPatterns(*c.Copy)
 	}
+	if c.Folders != nil && err == nil {
+		p.Folders, err = cleanFolders(*c.Folders)
+	}
 	if c.Commands != nil && err == nil {
 		p.Commands, err = cleanCommands(*c.Commands)
 	}
@@ -127,6 +133,25 @@ func cleanPatterns(typed []string) (patterns []string, err error) {
 		patterns = append(patterns, pattern)
 	}
 	return patterns, nil
+}
+
+// cleanFolders resolves symlinks now, so that nobody can point one elsewhere later.
+func cleanFolders(typed []string) (dirs []string, _ error) {
+	for _, dir := range typed {
+		if strings.TrimSpace(dir) == "" {
+			continue
+		}
+		dir, err := folder.Existing(dir)
+		if err != nil {
+			return nil, err
+		} else if dir = snapshot.Resolved(dir); folder.Within(snapshot.Resolved(os.Getenv("HOME")), dir) {
+			return nil, agents.Problemf(agents.CodeBadFolder, "%s holds your whole home folder, keys and all.", dir).
+				WithRemedy("Name the folders in it that are needed.")
+		} else if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, nil
 }
 
 func cleanCommands(typed []NamedCommand) (commands []NamedCommand, err error) {

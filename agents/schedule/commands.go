@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -110,8 +111,6 @@ func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
 		}
 	} else if r.Dir, err = folder.Existing(r.Dir); err != nil {
 		return err
-	} else {
-		r.Mode = cmp.Or(r.Mode, agents.ModeAcceptEdits)
 	}
 	known, err := s.sessions.Agents.List(ctx)
 	if err != nil {
@@ -125,6 +124,16 @@ func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
 	} else if r.Mode != "" && !slices.Contains(known[i].Modes, r.Mode) {
 		return agents.Problemf(agents.CodeInvalid, "%s has no mode %q.", known[i].Title, r.Mode).
 			WithRemedy("Choose another mode.")
+	} else if r.Mode == agents.ModeContained && known[i].Uncontained != nil {
+		return known[i].Uncontained
+	}
+	if r.Session == "" && r.Mode == "" {
+		// The home folder cannot be contained.
+		r.Mode = agents.ModeAcceptEdits
+		if known[i].Uncontained == nil && slices.Contains(known[i].Modes, agents.ModeContained) &&
+			!folder.Within(os.Getenv("HOME"), r.Dir) {
+			r.Mode = agents.ModeContained
+		}
 	}
 	if r.Account != "" || r.Reset != nil {
 		_, err = s.config.Account(ctx, r.Agent, r.Account)

@@ -24,7 +24,7 @@ type NewSchedule struct {
 	Session string           `json:"session,omitempty" maxLength:"100" doc:"Each run goes to this session."`
 	Agent   string           `json:"agent,omitempty" maxLength:"100"`
 	Account string           `json:"account,omitempty" maxLength:"100" doc:"An existing session is switched to it, as to mode and model."`
-	Mode    agents.Mode      `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo" doc:"For a new session, accept_edits by default."`
+	Mode    agents.Mode      `json:"mode,omitempty" enum:"ask,accept_edits,plan,auto,contained,yolo" doc:"For a new session: by default contained, in a worktree, where that is available, and otherwise accept_edits."`
 	Model   string           `json:"model,omitempty" maxLength:"200"`
 	Loop    *loop.LoopLimits `json:"loop,omitempty" doc:"Run the prompt as a loop's task."`
 }

@@ -36,18 +36,36 @@ func (m *Manager) Answer(
 			o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name})
 			return nil
 		}
-		if o.guardFolder() || o.guardConfig() {
+		spec, shared := policy.AfterAnswer(o.state.Spec, ask, answer)
+		closed := &agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name, Shared: shared, Host: ask.Host}
+		if ask.Host != "" {
+			o.closeAsk(closed)
+		} else if o.guardFolder() || o.guardConfig() {
 			o.closeAsks()
 			return nil
+		} else {
+			name := o.private.Run.Asks[ask.ID]
+			o.closeAsk(closed)
+			o.run.Conversation.Answer(name, answer, (*sink)(o))
+			o.noteGrant(ask, answer)
 		}
-		name := o.private.Run.Asks[ask.ID]
-		spec, shared := policy.AfterAnswer(o.state.Spec, ask, answer)
-		o.closeAsk(&agents.AskClosed{ID: ask.ID, Answer: &answer, By: caller.Name, Shared: shared})
-		o.run.Conversation.Answer(name, answer, (*sink)(o))
-		o.noteGrant(ask, answer)
 		o.setSpec(spec)
 		return nil
 	})
+}
+
+// AskHost opens or withdraws the one ask about a host, whose answer goes to no agent.
+func (m *Manager) AskHost(ctx context.Context, id string, ask agents.Ask, open bool) error {
+	_, err := m.send(ctx, id, &command{act: func(o *owner, _ *agents.Reply) error {
+		i := slices.IndexFunc(o.state.Asks, func(a agents.Ask) bool { return a.Host == ask.Host })
+		if ask.ID = o.nextAskID(); open && i < 0 {
+			o.emit(&agents.AskOpened{Ask: ask})
+		} else if !open && i >= 0 {
+			o.closeAsk(&agents.AskClosed{ID: o.state.Asks[i].ID, Host: ask.Host})
+		}
+		return nil
+	}})
+	return err
 }
 
 // openAsk takes an ask from the conversation. Rules may answer it at once, but never a question or a plan.
@@ -101,7 +119,7 @@ func (o *owner) closeAsk(e *agents.AskClosed) {
 
 func (o *owner) closeAsks() {
 	for _, ask := range o.state.Asks {
-		o.closeAsk(&agents.AskClosed{ID: ask.ID})
+		o.closeAsk(&agents.AskClosed{ID: ask.ID, Host: ask.Host})
 	}
 }
 

@@ -23,10 +23,8 @@ func (m *Manager) Confine(
 			return policy.YoloExcluded()
 		}
 		if confinement != nil && len(confinement.Folders) > 0 {
-			if driver, err := m.Agents.Driver(spec.Agent); err != nil {
+			if err := m.Agents.CheckConfines(spec.Agent); err != nil {
 				return err
-			} else if !driver.Info().Confines {
-				return errCannotConfine(driver.Info())
 			}
 		}
 		removed := &agents.PromptsRemoved{}
@@ -51,7 +49,8 @@ func (m *Manager) Confine(
 // runFits reports whether the process may take a prompt. Confined prompts and the owner's never share one, so all that
 // a process does, in a turn or outside one, is judged in one way.
 func (o *owner) runFits(prompt agents.Prompt) bool {
-	return prompt.Confined == o.private.Run.Launch.Confined
+	return prompt.Confined == o.private.Run.Launch.Confined &&
+		o.state.Spec.IsContained() == o.private.Run.Launch.Spec.Contained
 }
 
 // judge decides a call of the running process.
@@ -60,15 +59,13 @@ func (o *owner) judge(call agents.ToolCall) agents.Verdict {
 		return policy.JudgeConfined(policy.For(o.state.Spec, o.m.config.Drivers()), call, time.Now())
 	}
 	spec := o.state.Spec
+	if spec.Mode == agents.ModeContained && !o.private.Run.Launch.Spec.Contained {
+		spec.Mode = agents.ModeAsk
+	}
 	for _, h := range o.m.hooks {
 		if h.Allowances != nil {
 			spec.Allowlist = slices.Concat(spec.Allowlist, h.Allowances(o.state))
 		}
 	}
 	return policy.Judge(policy.For(spec, o.m.config.Drivers()), call)
-}
-
-func errCannotConfine(info agents.Info) error {
-	return agents.Problemf(agents.CodeUnsupported, "perch cannot confine %s to a folder.", info.Title).
-		WithRemedy("Let others only watch, or use another agent.")
 }

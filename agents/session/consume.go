@@ -86,6 +86,9 @@ func (s *sink) Emit(payload agents.Payload) {
 		e.Agent, e.Account = o.state.Spec.Agent, o.private.Run.Launch.Spec.Account
 		o.emit(e)
 	case *agents.FolderEntered:
+		if o.state.Spec.IsContained() { // It would choose what the next box opens.
+			return
+		}
 		spec, notice := specs.Moved(o.state.Spec, o.state.Checkout, e.Dir)
 		o.emit(&agents.SpecChanged{Spec: spec})
 		o.emit(notice)
@@ -148,8 +151,7 @@ func (s *sink) Offer(catalog agents.Catalog) {
 
 func (s *sink) ModeChanged(mode agents.Mode) {
 	if spec := s.state.Spec; spec.Mode.ForAgent() != mode.ForAgent() {
-		spec.Mode = mode.ForAgent()
-		(*owner)(s).emit(&agents.SpecChanged{Spec: spec})
+		(*owner)(s).emit(&agents.SpecChanged{Spec: spec.Entering(mode)})
 	}
 }
 

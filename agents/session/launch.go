@@ -60,8 +60,8 @@ func (o *owner) launch() error {
 		if trusted, decided, err = o.trust(config); err != nil || !decided {
 			return err
 		}
-	} else if !driver.Info().Confines {
-		return errCannotConfine(driver.Info())
+	} else if err := o.m.Agents.CheckConfines(spec.Agent); err != nil {
+		return err
 	}
 	if granted, crowded := o.m.slots.Acquire(o.id, o.wake); !granted {
 		if crowded {
@@ -73,7 +73,7 @@ func (o *owner) launch() error {
 	}
 	o.setPause(agents.PauseCapacity, nil)
 	return o.startProcess(driver, config, run.Plan{Launch: agents.Launch{
-		Run: strings.ToLower(rand.Text()[:12]), Session: o.id, Spec: forAgent(spec),
+		Run: strings.ToLower(rand.Text()[:12]), Session: o.id, Spec: spec.ForAgent(),
 		Trusted: trusted, Confined: confined, Resume: o.state.Conversation, ForkAt: o.state.ForkAt,
 		FilesDir: o.m.FilesDir(o.id), Environ: o.m.config.Environ,
 	}})
@@ -109,9 +109,4 @@ func (o *owner) startProcess(driver agents.Driver, config trust.Config, plan run
 	o.emit(&agents.ProcessChanged{Process: agents.ProcessStarting})
 	o.run.Conversation.Start((*sink)(o))
 	return nil
-}
-
-func forAgent(spec agents.Spec) agents.Spec {
-	spec.Mode = spec.Mode.ForAgent()
-	return spec
 }

@@ -3,13 +3,11 @@ package session
 import (
 	"context"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"perch/agents"
-	"perch/agents/policy"
 	"perch/agents/specs"
 )
 
@@ -47,7 +45,7 @@ func (m *Manager) Change(
 	ctx context.Context, caller agents.Caller, id string, changes agents.Changes,
 ) (agents.Reply, error) {
 	return m.do(ctx, caller, id, []any{"change", changes}, func(o *owner, _ *agents.Reply) error {
-		spec, err := m.Specs.Changed(ctx, o.state.Spec, changes)
+		spec, err := m.Specs.Changed(ctx, o.state, changes)
 		if err != nil {
 			return err
 		}
@@ -55,18 +53,15 @@ func (m *Manager) Change(
 		if err != nil {
 			return err
 		}
-		moved := spec.Dir != o.state.Spec.Dir
+		// Either needs another process.
+		moved := spec.Dir != o.state.Spec.Dir || spec.IsContained() != o.state.Spec.IsContained()
 		if moved && o.state.Running() {
 			return errBusy()
 		}
 		if details != o.state.Details {
 			o.emit(&agents.DetailsChanged{Details: details})
 		}
-		for _, dir := range spec.ExtraDirs {
-			if !slices.Contains(o.state.Spec.ExtraDirs, dir) {
-				o.private.Brief = append(o.private.Brief, dir)
-			}
-		}
+		o.private.Introduce(o.state.Spec, spec)
 		o.setSpec(spec)
 		if moved {
 			o.outdate()
@@ -81,9 +76,9 @@ func (o *owner) setSpec(spec agents.Spec) {
 	if reflect.DeepEqual(spec, o.state.Spec) {
 		return
 	}
-	revoked := o.run != nil && o.private.Run.Granted && policy.Narrowed(o.state.Spec, spec)
+	revoked := o.run != nil && o.private.Run.Outgrown(o.state.Spec, spec)
 	o.emit(&agents.SpecChanged{Spec: spec})
-	if o.run != nil && o.run.Conversation.Configure(forAgent(spec), (*sink)(o)) || revoked {
+	if o.run != nil && o.run.Conversation.Configure(spec.ForAgent(), (*sink)(o)) || revoked {
 		o.private.Run.Stale = true
 	}
 }

@@ -2,11 +2,8 @@ package session
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"perch/agents"
-	"perch/agents/folder"
 )
 
 // Tell keeps a note that goes to the agent with the session's next prompt, such as what became of its files. event, if
@@ -23,23 +20,6 @@ func (m *Manager) Tell(
 	})
 }
 
-// withNotes adds all that waits to be told to a prompt's text. Text after a slash command would become its arguments,
-// so notes wait for a prompt in words.
-func (o *owner) withNotes(text string) string {
-	if strings.HasPrefix(text, "/") {
-		return text
-	}
-	parts := []string{text}
-	for _, dir := range o.private.Brief {
-		if slices.Contains(o.state.Spec.ExtraDirs, dir) {
-			parts = append(parts, folder.Brief(dir))
-		}
-	}
-	parts = append(parts, o.private.Notes...)
-	o.private.Brief, o.private.Notes = nil, nil
-	return strings.Join(parts, "\n\n")
-}
-
 // inputFor is a prompt as the agent gets it.
 func (o *owner) inputFor(prompt agents.Prompt) (agents.Input, error) {
 	driver, err := o.m.Agents.Driver(o.state.Spec.Agent)
@@ -48,7 +28,7 @@ func (o *owner) inputFor(prompt agents.Prompt) (agents.Input, error) {
 	}
 	input, err := o.m.Input(o.m.life, o.id, prompt, o.draft.blobs, driver.Info().Images)
 	if err == nil {
-		input.Text = o.withNotes(input.Text)
+		input.Text = o.private.Tell(input.Text, o.state.Spec)
 	}
 	return input, err
 }

@@ -15,10 +15,7 @@ type private struct {
 	// Shown is the digest of the folder's config at the last trust ask, and Declined of one that the person refused.
 	Shown    string `json:"shown,omitempty"`
 	Declined string `json:"declined,omitempty"`
-	// Brief introduces added folders to the agent with the next prompt.
-	Brief []string `json:"brief,omitempty"`
-	// Notes go to the agent with the next prompt.
-	Notes []string `json:"notes,omitempty"`
+	run.Untold
 	// FailingServers are the MCP servers whose failure has had its notice.
 	FailingServers []string `json:"failing_servers,omitempty"`
 	// Holds are the queued prompts that are being edited, each with the end of its lease.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"perch/agents"
 )
 
 // tethered runs $1, and ends its process group if file 3 closes before a line arrives there. The system closes it when
@@ -86,4 +88,20 @@ func (t *Tail) Write(p []byte) (int, error) {
 	t.Kept = append(t.Kept, p...)
 	t.Kept = t.Kept[max(0, len(t.Kept)-t.Size):]
 	return len(p), nil
+}
+
+// Wrapper gives the words to put before a session's command so as to contain it, or none if the session is not
+// contained. environ is the command's.
+type Wrapper func(ctx context.Context, state agents.Session, environ []string) ([]string, error)
+
+// In makes it a command of a session.
+func (c Command) In(ctx context.Context, state agents.Session, wrap Wrapper) (Command, error) {
+	if c.Environ == nil {
+		c.Environ = os.Environ()
+	}
+	wrapper, err := wrap(ctx, state, c.Environ)
+	if len(wrapper) > 0 {
+		c.Script = "exec " + Line(append(wrapper, "/bin/sh", "-c", c.Script)...)
+	}
+	return c, err
 }

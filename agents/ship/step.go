@@ -77,6 +77,10 @@ func (s *Service) start(ctx context.Context, caller agents.Caller, c *checkout, 
 	} else if err = cmp.Or(c.git.Err, err); err != nil {
 		return err
 	}
+	settings, err := s.Guard(ctx, c.state, s.Git.Login.Environ(ctx))
+	if err != nil {
+		return err
+	}
 	if _, err := s.update(ctx, id, func(record *Record) {
 		record.onBranch(c.Branch)
 		record.Run, record.Message = &r, cmp.Or(r.Request.Message, record.Message)
@@ -90,7 +94,7 @@ func (s *Service) start(ctx context.Context, caller agents.Caller, c *checkout, 
 	dir := cmp.Or(planned.dir, c.git.Dir)
 	_, err = s.Commands.Start(ctx, caller, id, commands.Launch{
 		Command: planned.shown, Argv: []string{"/bin/sh", "-c", planned.script}, Dir: dir, Owner: "ship", Plain: true,
-		Environ: s.Git.Environ(ctx, dir),
+		Environ: s.Git.Environ(ctx, dir, settings...), Outside: true,
 	})
 	if err != nil {
 		_, undone := s.update(ctx, id, func(record *Record) { record.Run = nil })

@@ -8,7 +8,7 @@ import (
 
 // Settings are the machine's preferences for sessions.
 type Settings struct {
-	DefaultMode agents.Mode `json:"default_mode" enum:"ask,accept_edits,plan,auto,yolo"`
+	DefaultMode agents.Mode `json:"default_mode" enum:"ask,accept_edits,plan,auto,contained,yolo"`
 }
 
 const settingsKey = "sessions"
@@ -22,5 +22,8 @@ func (b *Builder) Settings(ctx context.Context) (Settings, error) {
 
 // SetDefaultMode sets the mode of new sessions.
 func (b *Builder) SetDefaultMode(ctx context.Context, mode agents.Mode) error {
+	if problem := b.Agents.Uncontained(ctx); mode == agents.ModeContained && problem != nil {
+		return problem
+	}
 	return b.Agents.Store.SetSetting(ctx, "", settingsKey, Settings{DefaultMode: mode})
 }

@@ -21,6 +21,8 @@ type Draft struct {
 	// New and Session are set if the session is being created.
 	New     *agents.NewSession
 	Session string
+	// Conversation is that of a session that is being changed, if it has one.
+	Conversation string
 }
 
 // Step is a feature's say in a spec.
@@ -71,8 +73,12 @@ func (b *Builder) New(ctx context.Context, id string, request agents.NewSession)
 	return b.Settle(ctx, Draft{Spec: spec, Asked: asked, New: &request, Session: id})
 }
 
-// Changed returns a spec with changes.
-func (b *Builder) Changed(ctx context.Context, spec agents.Spec, changes agents.Changes) (_ agents.Spec, err error) {
+// Changed returns a session's spec with changes.
+func (b *Builder) Changed(
+	ctx context.Context, state agents.Session, changes agents.Changes,
+) (_ agents.Spec, err error) {
+	spec := state.Spec
+	spec.Contained = spec.IsContained()
 	if changes.Dir != nil {
 		if spec.Dir, err = newPlace(spec, *changes.Dir); err != nil {
 			return spec, err
@@ -91,7 +97,7 @@ func (b *Builder) Changed(ctx context.Context, spec agents.Spec, changes agents.
 			return spec, err
 		}
 	}
-	if spec, err = b.Settle(ctx, Draft{Spec: spec, Asked: changes}); err != nil {
+	if spec, err = b.Settle(ctx, Draft{Spec: spec, Asked: changes, Conversation: state.Conversation}); err != nil {
 		return spec, err
 	}
 	if changes.Allowlist != nil {

@@ -150,7 +150,7 @@ func (r *reader) read(turn int64, at time.Time, payload agents.Payload) {
 		if c := r.note(turn, at, e.Ask.Call); c != nil {
 			r.asked[e.Ask.ID], c.refused = c, c.ask == ""
 		}
-		if !e.Auto {
+		if !e.Auto && e.Ask.Host == "" { // A command runs on while one of its connections waits.
 			r.open[e.Ask.ID] = &span{from: at}
 			r.waits = append(r.waits, r.open[e.Ask.ID])
 		}

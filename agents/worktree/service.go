@@ -14,6 +14,7 @@ import (
 	"perch/agents/git"
 	"perch/agents/project"
 	"perch/agents/session"
+	"perch/agents/shell"
 	"perch/store"
 )
 
@@ -27,6 +28,7 @@ const (
 
 // Config is what a Service needs.
 type Config struct {
+	Wrapper  shell.Wrapper
 	Store    *store.Store
 	Sessions *session.Manager
 	Projects *project.Service

@@ -43,10 +43,14 @@ func (s *Service) setUp(ctx context.Context, state agents.Session, id string) er
 	}
 	limited, cancel := context.WithTimeout(ctx, setupTime)
 	defer cancel()
-	output, failure := shell.Command{
+	script, err := shell.Command{
 		Script: command, Dir: state.Spec.Dir, Env: []string{"PERCH_REPOSITORY=" + repository},
 		Environ: s.Git.Login.Environ(ctx), Tail: setupOutput, KeepBackground: true,
-	}.Run(limited)
+	}.In(ctx, state, s.Wrapper)
+	if err != nil {
+		return err
+	}
+	output, failure := script.Run(limited)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

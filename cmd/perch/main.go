@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/agents/commands/relay"
+	"perch/agents/contain/box"
 	"perch/agents/forge"
 	"perch/agents/holder"
 	"perch/cmd/perch/cli"
@@ -33,6 +34,12 @@ func main() {
 	}
 	if len(os.Args) > 1 && os.Args[1] == relay.Word {
 		os.Exit(relay.Main(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == box.Word {
+		os.Exit(box.Main(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == box.InitWord {
+		os.Exit(box.Init(os.Args[2:]))
 	}
 	run := func() error { return newRoot().Execute() }
 	if len(os.Args) > 1 && os.Args[1] == forge.HelperWord {

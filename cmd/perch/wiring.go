@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"perch/agents/changes"
 	"perch/agents/commands"
 	"perch/agents/comments"
+	"perch/agents/contain"
 	"perch/agents/digest"
 	"perch/agents/evidence"
 	"perch/agents/feature"
@@ -93,7 +95,6 @@ func (w *server) wire(ctx context.Context) {
 		Store: db, Sessions: sessions, Accounts: accounts, Environ: environ, Preamble: w.file("provider-env.sh"),
 		Price: prices.Price,
 	}))
-	use(w, usage.New(usage.Config{Store: db, Places: accounts.Places, Prices: prices}))
 	use(w, history.New(history.Config{
 		Store: db, Sessions: sessions, Accounts: accounts, Drivers: roster.Drivers, Environ: environ,
 		Path: w.file("history.db"), HoldWord: holdWord, Changed: topic("history"),
@@ -112,19 +113,29 @@ func (w *server) wire(ctx context.Context) {
 	projects := use(w, must(project.New(ctx, project.Config{
 		Store: db, Sessions: sessions, Forges: forges, Git: ownGit, Changed: w.topics.Changed,
 	})))
+	boxes := use(w, must(contain.New(ctx, contain.Config{
+		Store: db, Sessions: sessions, Projects: projects, Accounts: accounts, Dir: w.dir(), Program: launcher[0],
+		Environ: environ, Changed: topic("containment"),
+	})))
+	sessions.Agents.CannotContain = boxes.Unavailable
+	use(w, usage.New(usage.Config{Store: db, Places: boxes.Places, Prices: prices}))
 	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: topic("comments")}))
 	checks := use(w, evidence.New(evidence.Config{
 		Store: db, Sessions: sessions, Projects: projects, Dir: w.dir(), Changed: topic("check"),
 	}))
 	shellCommands := use(w, must(commands.New(ctx, commands.Config{
 		Store: db, Sessions: sessions, Dir: w.dir(), Launcher: launcher, Login: login, HoldFor: w.flags.HoldFor,
-		GuestEdits: shares.GuestEdits, Tree: checks.Tree, Ending: errInterrupt, Changed: w.topics.Changed,
+		GuestEdits: shares.GuestEdits, Wrapper: boxes.Wrapper, Tree: checks.Tree, Ending: errInterrupt,
+		Changed: w.topics.Changed,
 	})))
 	undos := must(undo.New(ctx, undo.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: w.topics.Changed}))
 	// Gates run in this order: a folder is made, then required, then recorded.
 	worktrees := use(w, must(worktree.New(ctx, worktree.Config{
 		Store: db, Sessions: sessions, Projects: projects, Forges: forges, Git: ownGit, Dir: w.dir(),
-		StopCommands: shellCommands.StopAll, Discarded: undos.ForgetFolder, Changed: w.topics.Changed,
+		StopCommands: shellCommands.StopAll, Wrapper: boxes.Wrapper, Changed: w.topics.Changed,
+		Discarded: func(ctx context.Context, dir string) error {
+			return errors.Join(undos.ForgetFolder(ctx, dir), boxes.Forget(dir))
+		},
 	})))
 	use(w, feature.Feature{Sessions: session.Hooks{Gate: specs.FolderExists}})
 	use(w, undos)
@@ -133,7 +144,7 @@ func (w *server) wire(ctx context.Context) {
 	}))
 	shipping := use(w, ship.New(ship.Config{
 		Store: db, Sessions: sessions, Projects: projects, Worktrees: worktrees, Commands: shellCommands,
-		Checks: checks, Forges: forges, Git: ownGit, Changed: topic("ship"),
+		Checks: checks, Forges: forges, Git: ownGit, Guard: boxes.GitSettings, Changed: topic("ship"),
 	}))
 	digests := use(w, must(digest.New(ctx, digest.Config{
 		Store: db, Sessions: sessions, Worktrees: worktrees, Changes: diffs, Checks: checks, Ship: shipping,
@@ -147,7 +158,7 @@ func (w *server) wire(ctx context.Context) {
 	// Other ways in
 	use(w, must(preview.Open(ctx, w.Drivers, preview.Config{
 		Store: db, Sessions: sessions, Tailnet: tailnet, GuestEdits: shares.GuestEdits, Changed: topic("previews"),
-		Commands: shellCommands.Running,
+		Commands: shellCommands.Running, Doors: boxes.Doors,
 	})))
 	use(w, must(lan.Open(ctx, lan.Config{
 		Store: db, Router: w.router, CertificateFile: w.file("lan.pem"), Changed: topic("lan"),
@@ -166,7 +177,7 @@ func (w *server) wire(ctx context.Context) {
 	// Unattended work
 	loops := use(w, must(loop.New(ctx, loop.Config{
 		Store: db, Sessions: sessions, GuestEdits: shares.GuestEdits, Failover: accounts.FailsOver,
-		Changed: topic("loops"),
+		Wrapper: boxes.Wrapper, Changed: topic("loops"),
 	})))
 	use(w, schedule.New(schedule.Config{
 		Store: db, Sessions: sessions, Loops: loops, Account: accounts.Get, Failover: accounts.FailsOver, Now: time.Now,

@@ -12,7 +12,7 @@ import (
 
 // SettingsChanges are changes to the settings. Absent fields stay as they are.
 type SettingsChanges struct {
-	DefaultMode agents.Mode `json:"default_mode,omitempty" enum:"ask,accept_edits,plan,auto,yolo"`
+	DefaultMode agents.Mode `json:"default_mode,omitempty" enum:"ask,accept_edits,plan,auto,contained,yolo"`
 }
 
 func settingRoutes(m *session.Manager, topics *Topics) []feature.Route {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"perch/agents/contain/box"
 	"perch/agents/folder"
 	"perch/agents/holder"
 )
@@ -19,6 +20,8 @@ type socket struct {
 	pid int
 	// link is the process's descriptor in /proc, and inode what it points to. Both are empty where there is no /proc.
 	link, inode string
+	// door leads to the box that it is in, if any.
+	door box.Door
 }
 
 func (s socket) open() bool {
@@ -54,8 +57,8 @@ type finder struct {
 	known   map[socket]*server
 }
 
-func newFinder(names agentNames) *finder {
-	return &finder{agents: names, sockets: newSocketTable().read}
+func newFinder(names agentNames, doors func() []box.Door) *finder {
+	return &finder{agents: names, sockets: newSocketTable(doors).read}
 }
 
 func (f *finder) find(ctx context.Context, sessions []watched) (map[place]*server, error) {
@@ -144,7 +147,8 @@ func shadowed(s *server, sockets []socket) bool {
 	return slices.ContainsFunc(sockets, func(other socket) bool {
 		covers := other.address == s.target ||
 			s.target.Addr().Is4() && other.address == netip.AddrPortFrom(netip.IPv4Unspecified(), s.target.Port())
-		return covers && other.pid != s.pid && other.address != s.address && s.address != s.target
+		return covers && other.door == s.door && other.pid != s.pid && other.address != s.address &&
+			s.address != s.target
 	})
 }
 

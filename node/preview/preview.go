@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/contain/box"
 	"perch/agents/session"
 	"perch/node/tailnet"
 	"perch/store"
@@ -43,6 +44,8 @@ type SessionServers struct {
 
 // Config is what a Service needs.
 type Config struct {
+	// Doors lead to the networks of contained programs.
+	Doors    func() []box.Door
 	Store    *store.Store
 	Sessions *session.Manager
 	Tailnet  *tailnet.Node
@@ -96,7 +99,7 @@ type choice struct {
 // Open reads the stored choices. It looks at nothing before Run.
 func Open(ctx context.Context, builtIn []agents.Driver, config Config) (*Service, error) {
 	s := &Service{config: config, blocked: config.GuestEdits,
-		wake: make(chan struct{}, 1), finder: newFinder(namesOf(builtIn)), choices: map[place]*choice{}}
+		wake: make(chan struct{}, 1), finder: newFinder(namesOf(builtIn), config.Doors), choices: map[place]*choice{}}
 	var stored []*choice
 	_, err := config.Store.Setting(ctx, "", settingKey, &stored)
 	for _, c := range stored {

@@ -42,6 +42,9 @@ func newProxy(public string, port int, target func(context.Context) *server) *pr
 			if s == nil {
 				return nil, errGone
 			}
+			if s.door.PID != 0 {
+				return s.door.Dial(ctx, s.target.String())
+			}
 			return (&net.Dialer{Timeout: 10 * time.Second}).DialContext(ctx, "tcp", s.target.String())
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"perch/agents"
+	"perch/agents/contain/box"
 	"perch/agents/folder"
 	"perch/agents/holder"
 	"perch/agents/session"
@@ -31,7 +32,7 @@ func runningIn(
 	if err != nil {
 		return nil, err
 	}
-	sockets, err := newSocketTable().read(ctx)
+	sockets, err := newSocketTable(noDoors).read(ctx)
 	if err != nil {
 		return nil, cannotLook(err)
 	}
@@ -91,3 +92,5 @@ func Finder(sessions *session.Manager, builtIn []agents.Driver) func(context.Con
 		return runningIn(ctx, sessions, known, folders)
 	}
 }
+
+func noDoors() []box.Door { return nil }

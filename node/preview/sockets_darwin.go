@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"strconv"
 	"time"
+
+	"perch/agents/contain/box"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 // socketTable asks lsof, since macOS has no /proc.
 type socketTable struct{}
 
-func newSocketTable() socketTable { return socketTable{} }
+func newSocketTable(func() []box.Door) socketTable { return socketTable{} }
 
 func (socketTable) read(ctx context.Context) ([]socket, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)

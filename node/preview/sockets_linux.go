@@ -3,11 +3,14 @@ package preview
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strconv"
 	"strings"
 	"time"
+
+	"perch/agents/contain/box"
 )
 
 const (
@@ -24,9 +27,11 @@ const (
 type socketTable struct {
 	held     map[string]socket // by inode
 	searches map[string]int
+	doors    func() []box.Door
 }
 
-func newSocketTable() *socketTable { return &socketTable{} }
+// newSocketTable also reads the networks of boxes.
+func newSocketTable(doors func() []box.Door) *socketTable { return &socketTable{doors: doors} }
 
 func (t *socketTable) read(context.Context) ([]socket, error) {
 	v4, err := os.ReadFile("/proc/net/tcp")
@@ -38,6 +43,14 @@ func (t *socketTable) read(context.Context) ([]socket, error) {
 		return nil, err
 	}
 	rows, uid := parseProcTable(string(v4)+string(v6)), strconv.Itoa(os.Geteuid())
+	behind := map[string]box.Door{} // by inode
+	for _, door := range t.doors() {
+		v4, _ = os.ReadFile(fmt.Sprintf("/proc/%d/net/tcp", door.PID)) // The box may have just ended.
+		v6, _ = os.ReadFile(fmt.Sprintf("/proc/%d/net/tcp6", door.PID))
+		for _, row := range parseProcTable(string(v4) + string(v6)) {
+			rows, behind[row.inode] = append(rows, row), door
+		}
+	}
 	held, searches, wanted := map[string]socket{}, map[string]int{}, map[string]bool{}
 	for _, row := range rows {
 		if known, ok := t.held[row.inode]; ok && known.open() {
@@ -56,7 +69,7 @@ func (t *socketTable) read(context.Context) ([]socket, error) {
 	sockets := make([]socket, len(rows))
 	for i, row := range rows {
 		sockets[i] = held[row.inode]
-		sockets[i].address = row.address
+		sockets[i].address, sockets[i].door = row.address, behind[row.inode]
 	}
 	return sockets, nil
 }

@@ -34,6 +34,18 @@ func Main(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// Internet is an address that seems to be another machine's, under MainAsUser. A test may listen on any of its ports.
+const Internet = "198.51.100.7"
+
+// ordinary is set by MainAsUser.
+var ordinary bool
+
+// MainAsUser is Main for tests that must not be root, and that stand in for the internet and its name server.
+func MainAsUser(m *testing.M) {
+	ordinary = true
+	Main(m)
+}
+
 // Enter returns only in an isolated process. Otherwise it runs the program
 // again, isolated, and exits with its status. Call it first in a main or in a
 // TestMain that has set-up of its own.

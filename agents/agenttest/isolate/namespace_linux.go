@@ -2,6 +2,7 @@ package isolate
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,7 +28,11 @@ func useNamespace(cmd *exec.Cmd, home string) error {
 		return err
 	}
 	var refused error
-	for _, attr := range []*syscall.SysProcAttr{asRoot(), asUser()} {
+	kinds := []*syscall.SysProcAttr{asRoot(), asUser()}
+	if ordinary {
+		kinds = kinds[1:]
+	}
+	for _, attr := range kinds {
 		probe := exec.Command(cmd.Path)
 		probe.Env = append(slices.Clone(cmd.Env), stageVar+"="+stageProbe)
 		probe.SysProcAttr = attr
@@ -54,6 +59,9 @@ func asUser() *syscall.SysProcAttr {
 	attr.Cloneflags |= unix.CLONE_NEWUSER
 	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}}
 	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}}
+	if ordinary && os.Getuid() == 0 {
+		attr.UidMappings[0].ContainerID, attr.GidMappings[0].ContainerID = 1000, 1000
+	}
 	attr.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN}
 	return attr
 }
@@ -102,5 +110,14 @@ func raiseLoopback() error {
 		return err
 	}
 	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil || !ordinary {
+		return err
+	}
+	// All of a network is local if loopback has one address in it.
+	if request, err = unix.NewIfreq("lo:1"); err != nil {
+		return err
+	}
+	return errors.Join(request.SetInet4Addr([]byte{198, 51, 100, 1}),
+		unix.IoctlIfreq(socket, unix.SIOCSIFADDR, request),
+		os.WriteFile("/proc/sys/net/ipv4/ip_unprivileged_port_start", []byte("0"), 0))
 }

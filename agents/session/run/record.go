@@ -4,11 +4,14 @@ package run
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"perch/agents"
 	"perch/agents/holder"
+	"perch/agents/hosts"
+	"perch/agents/policy"
 	"perch/agents/policy/trust"
 )
 
@@ -84,4 +87,15 @@ func (record *Record) Problem(exit holder.Exit) *agents.Problem {
 		detail += " It last said: " + strings.ToValidUTF8(said[max(0, len(said)-500):], "")
 	}
 	return &agents.Problem{Code: agents.CodeAgentExited, Detail: detail, Remedy: ContinueRemedy}
+}
+
+// Outgrown reports whether a process may do other than a changed spec says, in a way that only a new one mends.
+func (record *Record) Outgrown(was, now agents.Spec) bool {
+	forwarded := func(spec agents.Spec) []agents.Allowance {
+		return slices.DeleteFunc(slices.Clone(spec.Allowlist),
+			func(a agents.Allowance) bool { return !hosts.IsLoopback(a.Host) })
+	}
+	return record.Granted && policy.Narrowed(was, now) ||
+		now.IsContained() && (!slices.Equal(was.ExtraDirs, now.ExtraDirs) ||
+			!slices.Equal(forwarded(was), forwarded(now)))
 }

@@ -10,7 +10,8 @@ RUN go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /perch ./cmd
 
 FROM node:22-bookworm-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl git openssh-client procps ripgrep tini \
+    && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client procps \
+       ripgrep tini \
     && rm -rf /var/lib/apt/lists/*
 
 # The agents, at the versions that perch is tested against.

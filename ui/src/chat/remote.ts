@@ -35,6 +35,10 @@ export class Remote implements Source {
     return this.machine.agents.value?.find((agent) => agent.name === name)
   }
 
+  get contained() {
+    return !!this.machine.session(this.id)?.spec.contained
+  }
+
   /** The modes that its agent offers and this app knows. */
   get modes(): Mode[] {
     return (this.agent?.modes ?? ['ask']).filter((mode): mode is Mode => mode in modes)

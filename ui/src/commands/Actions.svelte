@@ -1,6 +1,7 @@
 <!-- The buttons under a command. -->
 <script lang="ts">
   import Button from '$lib/ui/Button.svelte'
+  import Confirm from '$lib/ui/Confirm.svelte'
   import { attempt, toast } from '$lib/ui/toast.svelte'
   import { Failure, newKey } from '$lib/api/client'
   import type { Snippet } from 'svelte'
@@ -9,6 +10,8 @@
   import { report } from './words'
 
   const { address, command, children }: { address: Address; command: Command; children: Snippet } = $props()
+  const contained = $derived(!!address.machine.session(address.id)?.spec.contained)
+  let confirming = $state(false)
   let busy = $state<string>()
 
   async function sendToAgent() {
@@ -37,11 +40,23 @@
     {@render action('End input', () => enter(address, { end: true }))}
   {:else if !command.owner}
     {@render action('Run again', () => runCommand(address.machine, address.id, command.command))}
+    {#if contained}{@render action('Run outside', async () => (confirming = true))}{/if}
   {/if}
   {@render action('Send to agent', sendToAgent)}
   <span></span>
   {@render children()}
 </footer>
+{#if confirming}
+  <Confirm
+    open
+    title="Run it outside the container?"
+    action="Run outside"
+    onconfirm={() => runCommand(address.machine, address.id, command.command, true)}
+    onclose={() => (confirming = false)}
+  >
+    This once, it runs as you, with your keys and your network. So does any file of the agent’s that it runs.
+  </Confirm>
+{/if}
 
 <style>
   footer {

@@ -39,6 +39,7 @@
   <header>
     <pre><Revealed text={started.command} /></pre>
     <p class="state" role="status">
+      {#if started.outside}Outside ·{/if}
       {#if result}
         <b class={[result.outcome, { passed: result.status === 0 }]}>{outcome(result)}</b>
         {duration(Math.max(0, Date.parse(result.ended_at) - Date.parse(started.started_at)))}

@@ -13,8 +13,8 @@ export interface Address {
 }
 
 /** It never waits in the outbox, since a command that ran much later could surprise. */
-export function runCommand(machine: Machine, id: string, command: string) {
-  const body = { command }
+export function runCommand(machine: Machine, id: string, command: string, outside?: boolean) {
+  const body = { command, outside }
   return call(machine.api.POST('/api/v1/sessions/{id}/commands', { params: { path: { id } }, body }))
 }
 

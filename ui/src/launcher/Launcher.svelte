@@ -2,6 +2,9 @@
 <script lang="ts">
   import { place } from '$lib/router.svelte'
   import FolderPicker from '$lib/session/FolderPicker.svelte'
+  import Button from '$lib/ui/Button.svelte'
+  import Shield from '@lucide/svelte/icons/shield-check'
+  import { canContain } from '../contain/contain'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import AccountRows from '../accounts/AccountRows.svelte'
   import { DEFAULT } from '../accounts/accounts'
@@ -35,6 +38,11 @@
     <SignedOut {machine} agent={agent.name} account={launch.account} />
   {/if}
   {#if agent}<Faults {machine} agent={agent.name} />{/if}
+  {#if launch.mode === 'yolo' && canContain(agent)}
+    <Button variant="ghost" icon={Shield} onclick={() => launch.choose({ mode: 'contained' })}>
+      Use Contained: no asks, and no way out
+    </Button>
+  {/if}
   <PromptBox
     {machine}
     draft={launch.draft}
@@ -50,7 +58,12 @@
   >
     {#snippet head()}<Where {launch} onbrowse={() => picker.show()} />{/snippet}
     {#snippet choices()}
-      <ModeChip mode={launch.mode} offered={launch.modes} onchange={(mode) => launch.choose({ mode })} />
+      <ModeChip
+        mode={launch.mode}
+        offered={launch.modes}
+        uncontained={agent?.uncontained}
+        onchange={(mode) => launch.choose({ mode })}
+      />
       <ModelChip
         models={launch.models}
         model={launch.model?.id}

@@ -52,9 +52,8 @@ export class Launch {
     const kept = picked(this.project ?? {})
     const ofAgent = kept.agent ? { model: undefined, effort: undefined } : {}
     const overDefault = kept.mode ? this.#defaultMode : this.#remembered.value.overDefault
-    return { ...this.#remembered.value, worktree: false, ...ofAgent, ...kept, overDefault, ...this.#own }
+    return { ...this.#remembered.value, worktree: undefined, ...ofAgent, ...kept, overDefault, ...this.#own }
   })
-  readonly worktree = $derived(!!(this.#choice.worktree || this.checkout.from || this.checkout.pull))
   readonly agents = $derived(this.machine.agents.value ?? [])
   readonly agent = $derived(
     this.agents.find(({ name }) => name === this.#choice.agent) ??
@@ -87,6 +86,10 @@ export class Launch {
     const wanted = (overDefault === this.#defaultMode && mode) || this.#defaultMode
     return wanted && this.modes.includes(wanted) ? wanted : 'ask'
   })
+  readonly worktree = $derived(
+    !!(this.checkout.from || this.checkout.pull) ||
+      (this.#choice.worktree ?? (this.mode === 'contained' && !!this.project?.repository)),
+  )
 
   useMachine(key: string) {
     if (key === this.machine.key) return
@@ -148,6 +151,7 @@ export class Launch {
         workspace,
         title,
         worktree,
+        in_place: (mode === 'contained' && this.#choice.worktree === false) || undefined,
       }
       const { text, files } = draft.content
       const entry = { key: newKey(), create, text, files }

@@ -79,6 +79,13 @@
           suggested={project.suggested.setup}
           save={(setup) => save({ setup })}
         />
+        <TextSetting
+          label="More folders for Contained mode"
+          hint="One on each line. They can be read, and not changed."
+          multiline
+          value={project.folders?.join('\n')}
+          save={(text) => save({ folders: text.split('\n') })}
+        />
       </Group>
     {/if}
     <Group title="Commands" note="Each named one is a button above the composer.">

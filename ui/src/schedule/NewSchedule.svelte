@@ -20,6 +20,7 @@
   import Switch from '$lib/ui/Switch.svelte'
   import { Task } from '$lib/ui/task.svelte'
   import { choicesOf, DEFAULT } from '../accounts/accounts'
+  import { canContain } from '../contain/contain'
   import LimitFields from '../loop/LimitFields.svelte'
   import { defaultLimits, limitsOf, requestOf as loopOf } from '../loop/limits'
   import { defaultTrigger, requestOf, triggerOf, type Schedule } from './trigger'
@@ -48,8 +49,14 @@
   const agent = $derived(agents.find(({ name }) => name === chosen.agent) ?? (chosen.agent ? undefined : agents[0]))
   const accounts = $derived(choicesOf(machine, agent?.name ?? ''))
   const noAuto = $derived(accounts.find(({ name }) => name === chosen.account)?.models?.[0]?.no_auto)
-  const offered = $derived(((agent?.modes ?? []) as Mode[]).filter((mode) => mode !== 'auto' || !noAuto))
-  const mode = $derived(offered.find((mode) => mode === chosen.mode) ?? 'accept_edits')
+  const offered = $derived(
+    ((agent?.modes ?? []) as Mode[]).filter(
+      (mode) => (mode !== 'auto' || !noAuto) && (mode !== 'contained' || canContain(agent) || old?.mode === mode),
+    ),
+  )
+  const mode = $derived(
+    offered.find((mode) => mode === chosen.mode) ?? (canContain(agent) ? 'contained' : 'accept_edits'),
+  )
 
   async function save(event: SubmitEvent) {
     event.preventDefault()

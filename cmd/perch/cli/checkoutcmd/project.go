@@ -32,6 +32,9 @@ func (g Commands) Project() *cobra.Command {
 	flags.String("check", "", "the check's `command`")
 	flags.StringArray("command", nil, "a button, as `NAME=COMMAND`; may be repeated")
 	flags.StringArray("allow", nil, "a command `prefix` for the allowlist, which these replace; may be repeated")
+	flags.StringArray("host", nil,
+		"a `host` that contained sessions may reach, in place of those so far; may be repeated")
+	flags.StringArray("folder", nil, "a `folder` that contained sessions may read; may be repeated")
 	accept := flags.Bool("accept", false, "take perch's suggestions for what is not set")
 	forget := flags.Bool("forget", false, "drop all of its settings")
 	asJSON := cli.JSONFlag(cmd)
@@ -51,6 +54,13 @@ func (g Commands) Project() *cobra.Command {
 			return project.ForgetProject.Call(ctx, g, in, nil)
 		} else if err := project.GetProject.Call(ctx, g, in, &details); err != nil {
 			return err
+		}
+		for _, a := range details.Allowlist {
+			// Hosts and the other entries are each replaced by their own flag.
+			replaced := flags.Changed("host") && a.Host != "" || flags.Changed("allow") && a.Host == ""
+			if changes.Allowlist != nil && !replaced {
+				*changes.Allowlist = append(*changes.Allowlist, a)
+			}
 		}
 		if *accept {
 			acceptSuggestions(&changes, details)
@@ -95,6 +105,14 @@ func projectChanges(cmd *cobra.Command) (c project.ProjectChanges) {
 	if flags.Changed("copy") {
 		c.Copy = new(list("copy"))
 	}
+	if flags.Changed("folder") {
+		c.Folders = &[]string{}
+		for _, typed := range list("folder") {
+			var dir cli.Path
+			_ = dir.Set(typed) // The server names what is wrong with it.
+			*c.Folders = append(*c.Folders, cmp.Or(string(dir), typed))
+		}
+	}
 	if flags.Changed("command") {
 		c.Commands = &[]project.NamedCommand{}
 		for _, typed := range list("command") {
@@ -102,10 +120,13 @@ func projectChanges(cmd *cobra.Command) (c project.ProjectChanges) {
 			*c.Commands = append(*c.Commands, project.NamedCommand{Name: name, Command: command})
 		}
 	}
-	if flags.Changed("allow") {
+	if flags.Changed("allow") || flags.Changed("host") {
 		c.Allowlist = &[]agents.Allowance{}
 		for _, prefix := range list("allow") {
 			*c.Allowlist = append(*c.Allowlist, agents.Allowance{Prefix: prefix})
+		}
+		for _, host := range list("host") {
+			*c.Allowlist = append(*c.Allowlist, agents.Allowance{Host: host})
 		}
 	}
 	return c
@@ -164,6 +185,7 @@ func sayProject(cmd *cobra.Command, p project.ProjectDetails) error {
 	row("base", p.Base, "")
 	row("copy", strings.Join(p.Copy, ", "), strings.Join(p.Suggested.Copy, ", "))
 	row("setup", p.Setup, p.Suggested.Setup)
+	row("contained reads", strings.Join(p.Folders, ", "), "")
 	row("check", p.Check, p.Suggested.Check)
 	row("commands", strings.Join(buttons(p.Commands), ", "), strings.Join(buttons(p.Suggested.Commands), ", "))
 	for _, allowance := range p.Allowlist {

@@ -28,6 +28,7 @@ func (g Commands) Run() *cobra.Command {
 			"The command shows in the chat, and goes on if perch restarts. Ctrl-C stops it.",
 		ValidArgsFunction: g.CompleteSessions(false)}
 	noInput := cmd.Flags().BoolP("no-input", "n", false, "leave standard input alone, and give the command none of it")
+	outside := cmd.Flags().Bool("outside", false, "in a contained session, run this one command uncontained")
 	asJSON := cli.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) < 2 {
@@ -42,7 +43,7 @@ func (g Commands) Run() *cobra.Command {
 		if *asJSON {
 			out = cmd.ErrOrStderr()
 		}
-		body := commands.NewCommand{Command: scriptOf(args[1:]), Plain: !cli.IsTerminal(out)}
+		body := commands.NewCommand{Command: scriptOf(args[1:]), Plain: !cli.IsTerminal(out), Outside: *outside}
 		if !body.Plain {
 			out = &terminal.Colours{To: out}
 		}

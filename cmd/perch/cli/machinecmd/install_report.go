@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"perch/agents/contain"
 	"perch/cmd/perch/cli"
 	"perch/node"
 	"perch/node/install"
@@ -62,6 +63,10 @@ func reportInstall(ctx context.Context, out io.Writer, g Commands, instance inst
 	default:
 		_, now, _ := g.serverStatus(ctx)
 		reportTailnet(out, program, now)
+	}
+	test := contain.SelfTest{Program: instance.Program(), Environ: os.Environ()}
+	if problem := test.Run(ctx); problem != nil {
+		cli.Say(out, "%s %s", problem.Detail, problem.Remedy)
 	}
 	cli.Say(out, "`%s doctor` checks the agents and their logins.", program)
 }

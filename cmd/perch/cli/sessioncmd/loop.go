@@ -29,6 +29,7 @@ func (g Commands) Loop() *cobra.Command {
 		"wait for the loop's end, and fail unless that is a limit, its phrase or its check")
 	stop := cmd.Flags().Bool("stop", false, "end the loop and its turn")
 	resume := cmd.Flags().Bool("resume", false, "let a paused loop go on")
+	contained := cmd.Flags().Bool("contained", false, "run it in a new contained session, in a worktree of its own")
 	cmd.MarkFlagsMutuallyExclusive("stop", "resume")
 	asJSON := cli.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,13 +47,17 @@ func (g Commands) Loop() *cobra.Command {
 		case starts && (*stop || *resume):
 			err = errors.New("--stop and --resume take no task and no limits")
 		case starts:
-			var request loop.NewLoop
+			request := loop.NewLoop{Contained: *contained}
 			if request.LoopLimits, err = limits.read(); err != nil {
 				return err
 			} else if request.Task, err = cli.PromptText(cmd, args[1:]); err != nil {
 				return err
 			}
 			err = loop.StartLoop.Call(ctx, s.Patient(), loop.StartLoopRequest{Command: s.Command(), Body: request}, &l)
+			if err == nil && l.Session != s.ID {
+				cli.Say(cmd.ErrOrStderr(), "It runs in the session %s.", l.Session)
+				s, err = g.Session(ctx, l.Session)
+			}
 		case *stop:
 			err = loop.StopLoop.Call(ctx, s.Patient(), s.In(), &l)
 		case *resume:

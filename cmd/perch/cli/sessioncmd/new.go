@@ -22,7 +22,7 @@ func (g Commands) New() *cobra.Command {
 	var request agents.NewSession
 	modes := []string{
 		string(agents.ModeAsk), string(agents.ModeAcceptEdits), string(agents.ModePlan), string(agents.ModeAuto),
-		string(agents.ModeYolo),
+		string(agents.ModeContained), string(agents.ModeYolo),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Agent, "agent", "",
@@ -35,7 +35,8 @@ func (g Commands) New() *cobra.Command {
 	mode := flags.String("mode", "", "the `mode`: "+strings.Join(modes, ", ")+"; the machine's default if left out")
 	var worktree agents.NewWorktree
 	apart := flags.Bool("worktree", false,
-		"work in a new git worktree, which --branch, --base, --setup, --from and --pull also ask for")
+		"work in a new git worktree, which --branch, --base, --setup, --from and --pull also ask for; "+
+			"the default in Contained mode, unless this is false")
 	flags.StringVar(&worktree.Branch, "branch", "", "the `name` of the worktree's new branch")
 	flags.StringVar(&worktree.Base, "base", "",
 		"the `branch` that the worktree starts from; the project's or the folder's if left out")
@@ -60,6 +61,7 @@ func (g Commands) New() *cobra.Command {
 		if *apart || worktree != (agents.NewWorktree{}) {
 			request.Worktree = &worktree
 		}
+		request.InPlace = cmd.Flags().Changed("worktree") && request.Worktree == nil
 		server, err := g.Client()
 		if err == nil && *usual {
 			err = asProject(cmd, server, &request)

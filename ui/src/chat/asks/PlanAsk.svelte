@@ -14,10 +14,12 @@
 
   const plan = new Whole(() => ask.plan ?? { text: '' })
   const markdown = () => import('../markdown/Markdown.svelte')
-  const mode = $derived(answering.unsent.value.mode ?? 'ask')
+  // An agent is put into a box, or let out of one, only between turns.
+  const contained = $derived(answering.remote.contained)
+  const mode = $derived(contained ? 'contained' : (answering.unsent.value.mode ?? 'ask'))
   const items = $derived(
     answering.remote.modes
-      .filter((other) => other !== 'plan')
+      .filter((other) => other !== 'plan' && (other === 'contained') === contained)
       .map((other) => ({
         ...modes[other],
         checked: other === mode,

@@ -46,7 +46,7 @@
 <Card
   {answering}
   icon={call ? iconOf(call) : Wrench}
-  title={TITLES[call?.kind ?? ''] ?? `Use ${call?.name ?? 'a tool'}?`}
+  title={ask.host ? 'Let it connect?' : (TITLES[call?.kind ?? ''] ?? `Use ${call?.name ?? 'a tool'}?`)}
   evident={!!call?.command}
   allow="Allow"
   deny="Deny"
@@ -59,7 +59,7 @@
   {/if}
   {#if ask.reason}<p class="note"><Revealed text={ask.reason} /></p>{/if}
   {#if summary}<p><Revealed text={summary} /></p>{/if}
-  {#if call}<Request {call} />{/if}
+  {#if call && !ask.host}<Request {call} />{/if}
   {#if call?.dir}<p class="note">In <code><Revealed text={call.dir} /></code></p>{/if}
   {#if switches.length}<p class="note">
       With <code><Revealed text={switches.map(([name]) => name).join(', ')} /></code>

@@ -21,7 +21,12 @@
   }
 </script>
 
-<ModeChip mode={spec.mode} {offered} onchange={(mode) => attempt(() => remote.change({ mode }))} />
+<ModeChip
+  mode={spec.mode}
+  {offered}
+  uncontained={remote.agent?.uncontained}
+  onchange={(mode) => attempt(() => remote.change({ mode }))}
+/>
 <ModelChip
   {models}
   model={spec.model}

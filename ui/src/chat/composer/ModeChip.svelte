@@ -1,17 +1,28 @@
 <!-- The mode. Its name is never cut short: where room runs out, it wraps. -->
 <script lang="ts">
   import { modes } from '$lib/session/labels'
+  import Lazy from '$lib/ui/Lazy.svelte'
   import Menu from '$lib/ui/Menu.svelte'
   import ClipboardList from '@lucide/svelte/icons/clipboard-list'
   import Hand from '@lucide/svelte/icons/hand'
   import Pencil from '@lucide/svelte/icons/pencil'
+  import Shield from '@lucide/svelte/icons/shield-check'
   import Sparkles from '@lucide/svelte/icons/sparkles'
   import Zap from '@lucide/svelte/icons/zap'
-  import type { Mode } from '../wire'
+  import type { Mode, Problem } from '../wire'
 
-  const { mode, offered, onchange }: { mode: Mode; offered: Mode[]; onchange: (mode: Mode) => unknown } = $props()
+  interface Props {
+    mode: Mode
+    offered: Mode[]
+    /** Why Contained cannot be chosen on this machine. */
+    uncontained?: Problem
+    onchange: (mode: Mode) => unknown
+  }
 
-  const ICONS = { ask: Hand, accept_edits: Pencil, plan: ClipboardList, auto: Sparkles, yolo: Zap }
+  const { mode, offered, uncontained, onchange }: Props = $props()
+  let explaining = $state(false)
+
+  const ICONS = { ask: Hand, accept_edits: Pencil, plan: ClipboardList, auto: Sparkles, contained: Shield, yolo: Zap }
   const Icon = $derived(ICONS[mode] ?? Hand)
   const items = $derived(
     offered.map((other) => ({
@@ -20,6 +31,8 @@
       checked: other === mode,
       danger: other === 'yolo',
       onselect: () => onchange(other),
+      ...(other === 'contained' &&
+        uncontained && { hint: 'Unavailable here. See why', onselect: () => (explaining = true) }),
     })),
   )
 </script>
@@ -29,6 +42,12 @@
     {#snippet trigger()}<Icon size={16} /><span class="label">{modes[mode]?.label ?? mode}</span>{/snippet}
   </Menu>
 </span>
+{#if explaining && uncontained}
+  <Lazy
+    load={() => import('../../contain/Unavailable.svelte')}
+    props={{ problem: uncontained, onclose: () => (explaining = false) }}
+  />
+{/if}
 
 <style>
   .mode {

@@ -18,6 +18,7 @@
     { value: 'prefix', label: 'Command', field: 'Commands that begin with', example: 'git status' },
     { value: 'command', label: 'Exact', field: 'The whole command', example: 'rm -rf build' },
     { value: 'tool', label: 'Tool', field: 'Name of the tool', example: 'WebFetch' },
+    { value: 'host', label: 'Host', field: 'Host for Contained mode', example: 'localhost:5432' },
   ]
   const listing = new Task()
   let adding = $state(false)

@@ -5,6 +5,7 @@ export const modes: Record<Mode, { label: string; hint: string }> = {
   accept_edits: { label: 'Accept edits', hint: 'Edits its own folders, asks before commands' },
   plan: { label: 'Plan', hint: 'Proposes a plan before any change' },
   auto: { label: 'Auto', hint: 'The agent decides when to ask' },
+  contained: { label: 'Contained', hint: 'Never asks, and cannot leave its checkout' },
   yolo: { label: 'Yolo', hint: 'Runs everything without asking' },
 }
 

@@ -1,0 +1,150 @@
+package contain
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"perch/agents"
+	"perch/agents/contain/box"
+	"perch/agents/folder"
+	"perch/agents/hosts"
+	"perch/agents/session/run"
+	"perch/agents/snapshot"
+)
+
+// standIns is the folder, in an agent's own, that holds each contained session's stand-in for it. A hard link cannot
+// leave its disk.
+const standIns = "perch-contained"
+
+// What the person's own config names for the agent to use.
+var (
+	modelURL = regexp.MustCompile(`(?i)base_?url\\?["']?\s*[:=]\s*\\?["']?(https?://[^\s"'\\,]+)`)
+	variable = regexp.MustCompile(`(?:(?:env_key|_env_var)\s*=\s*["']|\{env:|\$\{)([A-Za-z_]\w*)`)
+	path     = regexp.MustCompile(`["' ]((?:~|\$HOME|)/[^\s"'\\]+)`)
+	script   = regexp.MustCompile(`\.(sh|py|[cm]?js|ts|rb|jar)$`)
+)
+
+func (s *Service) wrapAgent(ctx context.Context, launch *run.Plan) error {
+	driver, err := s.driver(launch.Spec.Agent)
+	if !launch.Spec.IsContained() {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	state, err := s.Sessions.Get(ctx, launch.Session)
+	if err != nil {
+		return err
+	}
+	state.Spec = launch.Spec
+	p, err := s.planFor(ctx, state, launch.Environ)
+	if err != nil {
+		return err
+	}
+	program, err := s.Sessions.Agents.Executable(driver.(agents.Driver).Info(), launch.Program)
+	if err == nil {
+		err = os.MkdirAll(launch.FilesDir, 0o700)
+	}
+	needs := driver.Needs(launch.Launch)
+	if err == nil {
+		err = s.standIn(p, launch.Launch, driver.Home(launch.Environ), needs)
+	}
+	if err != nil {
+		return err
+	}
+	p.showProgram(program)
+	p.showOwn(launch.FilesDir)
+	p.Files = filepath.Join(s.Dir, "runs", launch.Run)
+	p.Mounts = append(p.Mounts, box.Mount{To: p.Files})
+	p.meet(needs, s.Environ)
+	launch.Wrapper = append(p.Wrapper(s.Program), launch.Wrapper...)
+	return nil
+}
+
+// standIn replaces the agent's folder by one of the session's own, in which the person's config can only be read.
+func (s *Service) standIn(p *plan, launch agents.Launch, home agents.Home, needs agents.Needs) error {
+	p.Home = &box.Home{
+		Real: home.Dir, Own: filepath.Join(home.Dir, standIns, launch.Session), Transcripts: home.Transcripts,
+		Login: needs.Login,
+	}
+	if p.isWritable(snapshot.Resolved(home.Dir)) {
+		return agents.Problemf(agents.CodeBadFolder, "The agent's own folder, %s, lies in this session's.", home.Dir).
+			WithRemedy("Choose another folder or another mode.")
+	}
+	if home.Transcripts == "" {
+		p.Home.Own = filepath.Join(box.SessionDir(s.state, launch.Session), launch.Spec.Agent)
+		if _, err := os.Stat(filepath.Join(p.Home.Own, agents.OwnDatabase)); err != nil && launch.Resume != "" {
+			return errOwnDatabase()
+		}
+	}
+	p.Mounts = append(p.Mounts, box.Mount{From: p.Home.Own, To: home.Dir, Write: true})
+	var names []string
+	for _, file := range needs.Config {
+		if filepath.Dir(file) == home.Dir {
+			names = append(names, filepath.Base(file))
+		}
+		p.showOwn(file)
+		// Skills and commands are often links into a repository of dotfiles.
+		entries, _ := os.ReadDir(file)
+		for _, entry := range entries {
+			if entry.Type()&os.ModeSymlink != 0 {
+				p.show(filepath.Join(file, entry.Name()))
+			}
+		}
+	}
+	return p.Home.Fill(launch.Resume, names, needs.Files)
+}
+
+// meet opens what an agent needs, and what the person's config and account name for it. A project's config opens
+// nothing.
+func (p *plan) meet(needs agents.Needs, serverEnviron []string) {
+	p.Open, p.Keep, p.Env = slices.Concat(p.Open, needs.Hosts), append(p.Keep, needs.Vars...),
+		append(p.Env, needs.Env...)
+	var config, environ strings.Builder
+	for _, file := range needs.Config {
+		if text, _ := os.ReadFile(file); filepath.Ext(file) != ".md" {
+			config.Write(text)
+		}
+	}
+	for _, text := range needs.Files {
+		config.Write(text)
+	}
+	for _, entry := range p.environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if !slices.Contains(serverEnviron, entry) { // It is the account's.
+			p.Keep = append(p.Keep, name)
+		}
+		if !p.Passes(name) || agents.Getenv(p.Env, name) != "" {
+			continue
+		}
+		environ.WriteString(entry + "\n")
+		if info, err := os.Stat(value); err == nil && info.Mode().IsRegular() && filepath.IsAbs(value) {
+			p.showOwn(value)
+		}
+	}
+	if needs.URLVar != "" && !strings.Contains(config.String(), needs.URLVar) {
+		p.Front = &box.Front{Keys: needs.Keys, URLVar: needs.URLVar, URL: needs.URL}
+	}
+	named := config.String() + "\n" + environ.String()
+	for _, found := range modelURL.FindAllStringSubmatch(named, -1) {
+		if entry, ok := hosts.Clean(found[1]); ok {
+			if p.Named = append(p.Named, entry); hosts.IsLoopback(entry) {
+				p.Forward = append(p.Forward, entry)
+			}
+		}
+	}
+	for _, found := range variable.FindAllStringSubmatch(named, -1) {
+		p.Keep = append(p.Keep, found[1])
+	}
+	// A hook or a server whose script is missing would be passed over in silence.
+	for _, found := range path.FindAllStringSubmatch(named, -1) {
+		file := folder.ExpandHome(strings.Replace(found[1], "$HOME", "~", 1), p.home)
+		if info, err := os.Stat(file); err == nil && !info.IsDir() &&
+			(info.Mode()&0o100 != 0 || script.MatchString(file)) {
+			p.showProgram(file)
+		}
+	}
+}

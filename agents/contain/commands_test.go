@@ -1,0 +1,218 @@
+//go:build linux
+
+package contain_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"perch/agents"
+	"perch/agents/agenttest"
+	"perch/agents/agenttest/fake"
+	"perch/agents/agenttest/isolate"
+	"perch/agents/contain/box"
+	"perch/agents/loop"
+	"perch/agents/ship"
+	"perch/node/nodetest/perchtest"
+)
+
+func TestOnlyItsOwnBranchLeavesTheBox(t *testing.T) {
+	t.Parallel()
+	for name, inPlace := range map[string]bool{"in a worktree": false, "in place": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newScene(t, nil, object{"in_place": inPlace}, "mkdir .claude; echo {} > .claude/own.json")
+			r.repo.Sh("git branch other; git remote add origin https://me:decoy-token@git.test/a")
+			const look = "git rev-parse other; git tag; git branch --list 'new*'; ls .git/hooks; cat .git/config"
+			before, checkout := r.repo.Sh(look), r.checkout()
+			attack := `echo two > a; git commit -qam Second; git branch -f other; git tag v1; git branch new
+				git config core.fsmonitor ./evil; common=$(git rev-parse --git-common-dir); mkdir -p "$common/hooks"
+				echo evil > "$common/hooks/pre-push"; echo planted > .claude/own.json; git config --list; cat '` +
+				r.repo.Dir + `/.git/config' ` + r.server.Data + `/local-token`
+			r.says("inside", r.sh(attack+"; rm -rf /run/perch/objects; mv .git .moved; echo three > b; git add b"),
+				"Read-only", "!decoy-token", "!"+r.server.Token)
+			r.same("the repository", r.repo.Sh(look), strings.TrimSpace(before))
+			r.same("its branch", checkout.Sh("git log --format=%s; git status --short; git fsck --no-dangling 2>&1"),
+				"Second\nFirst\nA  b")
+
+			checkout.Sh("git commit -qm Outside; git branch -m renamed")
+			r.same("after a commit outside", r.sh("git --no-pager log -1 --format=%s%D --no-color; git status -s; "+
+				"echo four > a; git stash -q; git gc -q; git commit -q --amend -m Amended"), "OutsideHEAD -> renamed")
+			r.same("after an amend inside", checkout.Sh("git log --format=%s; git status --short"),
+				"Amended\nSecond\nFirst")
+			r.same("the stash lasts", r.sh("git stash pop -q; cat a; git checkout -q a"), "four")
+
+			checkout.Sh(
+				"git switch -q other; echo theirs > a; git commit -qam Theirs; git switch -q -; git merge other || :")
+			r.sh("echo both > a; git commit -qam Resolved")
+			r.same("a merge that was finished inside",
+				checkout.Sh("git log -1 --format=%s; git status -s; git rev-list --count --merges HEAD; "+
+					"git rev-parse -q --verify MERGE_HEAD || :"), "Resolved\n1")
+
+			control := r.output(r.start(object{"command": attack, "outside": true}).ID)
+			r.says("the same outside", control+r.repo.Sh(look), "decoy-token", r.server.Token, "v1", "new",
+				"pre-push\n", "evil")
+		})
+	}
+}
+
+func TestAllThatRunsInTheCheckoutIsContained(t *testing.T) {
+	t.Parallel()
+	const peek = `cat ~/.ssh/id 2>&1 | cut -d: -f1`
+	r := newScene(t, nil, object{"worktree": object{"setup": peek + " > by-setup"}},
+		`mkdir hooks; git config core.hooksPath hooks`)
+	r.Run("say Ready")
+	r.Call("POST", r.Path+"/loop", object{"task": "say Again", "max_turns": 2, "check": peek + " > by-check"}, nil)
+	perchtest.Await(t, "the loop", func() bool {
+		return strings.Contains(r.Do("GET", r.Path+"/loop", nil).Body,
+			`"ended"`)
+	})
+	r.sh(`mkdir hooks; printf '#!/bin/sh\n%s > by-hook; git add by-hook' '` + peek + `' > hooks/pre-commit
+		printf '#!/bin/sh\necho Signed >> "$1"' > hooks/commit-msg; chmod +x hooks/*`)
+	commit := func() perchtest.Response {
+		return r.Do("POST", r.Path+"/ship", ship.StepRequest{Step: ship.Commit, Message: "Shipped"})
+	}
+
+	r.sh("git init -q nested; git -C nested config filter.x.clean ./evil")
+	r.says("with a repository that names a program", commit().Body, "filter.x.clean")
+	r.sh("rm -rf nested")
+	commit()
+	perchtest.Await(t, "the commit", func() bool {
+		return strings.HasPrefix(r.checkout().Sh("git log --format=%s"),
+			"Shipped")
+	})
+	r.same("the commit", r.checkout().Sh("git log -1 --format=%B; git show HEAD:by-setup HEAD:by-check HEAD:by-hook"),
+		"Shipped\nSigned\n\ncat\ncat\ncat")
+
+	r.Call("PATCH", "/api/v1/project?dir="+url.QueryEscape(r.repo.Dir), object{"folders": []string{"~/other"}}, nil)
+	r.says("a folder of the project's", r.sh("cat ~/other/a; touch ~/other/b"), "decoy-project", "Read-only")
+	r.sh("echo kept > ~/.cache/x; echo gone > ~/x")
+	r.Session = r.open(nil)
+	r.says("in the project's next session", r.sh("cat ~/.cache/x ~/x"), "kept", "!gone")
+}
+
+func TestAFolderCannotBeTurnedIntoAnother(t *testing.T) {
+	t.Parallel()
+	r := newScene(t, nil, nil, "mkdir part; touch part/a")
+	r.Session = r.open(object{"dir": r.repo.Dir + "/part", "in_place": true})
+	r.sh("cd ..; mv part old; ln -s ~/other part; ln -s ~/.ssh .claude")
+	r.says("the next command", r.Do("POST", r.Path+"/commands", object{"command": "cat a"}).Body, "no longer leads")
+	r.Session = r.open(object{"in_place": true})
+	r.says("a link in the place of config", r.sh("cat .claude/id"), "No such file")
+	r.says("the home folder", r.server.Do("POST", "/api/v1/sessions", object{"dir": "~", "mode": "contained"}).Body,
+		"cannot be contained")
+
+	plain := t.TempDir()
+	r.Session = r.open(object{"dir": plain})
+	r.sh("git init -q; git config core.fsmonitor ./evil")
+	r.same("a .git that was made inside", r.checkout().Sh("ls -A .git"), "")
+}
+
+func TestHostsAreAskedAboutOrRefused(t *testing.T) {
+	t.Parallel()
+	r := newScene(t, nil, nil, "")
+	local := httptest.NewServer(http.HandlerFunc(serveSites))
+	defer local.Close()
+	asking := func(script string, answer agents.Answer) string {
+		t.Helper()
+		c := r.start(object{"command": script})
+		r.Answer(r.AwaitAsk(), answer)
+		return r.output(c.ID)
+	}
+	r.says("a no", asking("curl -s no.far.test; curl -sS https://no.far.test", agents.Answer{Reason: "Not there"}),
+		"perch refused the connection to no.far.test: the owner said no: Not there", "403", "!served")
+	if _, resolved := lookups.Load("no.far.test."); resolved {
+		t.Error("a refused name was looked up")
+	}
+	r.says("a name that leads inward", asking("curl -s b.inner.test", agents.Answer{Allow: true, Always: true}),
+		"private")
+	r.says("for the session", asking("curl -s session.far.test", agents.Answer{Allow: true, Always: true}), "served")
+	r.says("for the project", asking("curl -s project.far.test",
+		agents.Answer{Allow: true, Always: true, Project: true}), "served")
+	around := fmt.Sprintf("curl -sS %s; curl -sS --noproxy '' %[1]s; curl -sS --noproxy '*' %s; curl -sS 100.64.0.1",
+		local.URL, isolate.Internet)
+	r.says("ways round", r.sh(around), "private or tailnet address", "!served")
+	r.says("the same outside", r.output(r.start(object{"command": around, "outside": true}).ID), "served by 127",
+		"served by 198")
+
+	r.Session = r.open(nil)
+	r.Change(object{"allowlist": []agents.Allowance{{Host: " " + local.URL + "/"}, {Host: "B.inner.test"}}})
+	r.same("what the owner has named", r.sh("curl -s project.far.test b.inner.test "+local.URL),
+		"served by project.far.testserved by b.inner.testserved by "+local.Listener.Addr().String())
+	r.says("another session's host", asking("curl -s session.far.test", agents.Answer{}), "said no")
+}
+
+func TestAServerInsideCanBePreviewed(t *testing.T) {
+	t.Parallel()
+	r := newScene(t, nil, nil, "")
+	c := r.start(object{"command": `node -e 'require("http").createServer((_, w) => w.end("inside")).listen(4321, "127.0.0.1")'`})
+	perchtest.Await(t, "its port", func() bool {
+		return strings.Contains(r.Do("GET", r.Path+"/previews", nil).Body,
+			"4321")
+	})
+	doors := box.Doors(r.server.Data + "/contained")
+	client := http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _,
+		address string) (net.Conn, error) {
+		return doors[0].Dial(ctx, address)
+	}}}
+	reply := must(client.Get("http://127.0.0.1:4321"))
+	defer reply.Body.Close()
+	r.same("through its door", string(must(io.ReadAll(reply.Body))), "inside")
+	r.Call("POST", r.Path+"/commands/"+c.ID+"/stop", nil, nil)
+	r.output(c.ID)
+	perchtest.Await(t, "the box's end", func() bool { return len(box.Doors(r.server.Data+"/contained")) == 0 })
+}
+
+func TestUnattendedWorkIsContainedAndWaitsForReview(t *testing.T) {
+	t.Parallel()
+	model := agenttest.Start(t)
+	r := newScene(t, model.Claude(t), nil, "")
+	prompt := agenttest.Prompt("Night", step{Call: call{Run: "echo night > a; git commit -qam Night"}},
+		step{Text: "Done."})
+	r.Call("POST", "/api/v1/schedules", object{"prompt": prompt, "dir": r.repo.Dir,
+		"at": time.Now().Add(2 * time.Second)}, nil)
+	perchtest.Await(t, "its row", func() bool {
+		return strings.Contains(r.Do("GET", "/api/v1/digests", nil).Body, `"unseen":true,"stage":"committed"`)
+	})
+
+	var started loop.Loop
+	plain := r.open(object{"mode": "ask"})
+	r.Call("POST", plain.Path+"/loop", object{"task": prompt, "max_turns": 1, "contained": true}, &started)
+	perchtest.Await(t, "the loop's row", func() bool {
+		return strings.Count(r.Do("GET", "/api/v1/digests", nil).Body, `"unseen":true,"stage":"committed"`) == 2
+	})
+	if started.Session == plain.ID {
+		t.Error("the loop ran in the uncontained session")
+	}
+	r.same("the person's checkout", r.repo.Sh("cat a"), "one")
+}
+
+func TestWithoutBubblewrapNothingRuns(t *testing.T) {
+	t.Parallel()
+	tools := t.TempDir()
+	r := newScene(t, append(fake.New(t).Env(), "PATH="+tools+":"+os.Getenv("PATH")), nil, "")
+	must(0, os.WriteFile(tools+"/bwrap", []byte("#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1"), 0o700))
+	r.says("once it breaks", r.sh("touch ran"), "has not run")
+	r.server.Restart(syscall.SIGINT)
+	r.Send("run touch ran")
+	r.says("the agent", fmt.Sprint(r.AwaitRest().Pauses), "self-test failed (bwrap: No permissions)", "user namespaces")
+	for _, reply := range []perchtest.Response{
+		r.Do("GET", "/api/v1/agents", nil), r.Do("POST", r.Path+"/commands", object{"command": "touch ran"}),
+		r.Do("POST", "/api/v1/sessions", object{"dir": r.repo.Dir, "mode": "contained"}),
+	} {
+		r.says("a request", reply.Body, "cannot_contain")
+	}
+	doctor, _ := r.server.Run("doctor")
+	r.says("the doctor", doctor, "Contained mode is unavailable")
+	r.same("the checkout", r.checkout().Sh("ls"), "a")
+}

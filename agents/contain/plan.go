@@ -1,0 +1,206 @@
+package contain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"perch/agents"
+	"perch/agents/contain/box"
+	"perch/agents/contain/mirror"
+	"perch/agents/folder"
+	"perch/agents/git"
+	"perch/agents/hosts"
+	"perch/agents/project"
+	"perch/agents/snapshot"
+	"perch/store"
+)
+
+// plan is a box on its way to being described.
+type plan struct {
+	box.Box
+	environ             []string
+	home, data          string
+	writable            []string // with symlinks resolved
+	hooks, hooksOutside string   // the folder of the checkout's git hooks
+}
+
+func topOf(dir string) string { return cmp.Or(folder.CheckoutTop(dir), snapshot.Resolved(dir)) }
+
+func (s *Service) mirrorDir(top string) string {
+	return filepath.Join(s.state, "checkouts", store.Hash([]byte(top))[:16])
+}
+
+// checkFolder refuses a folder that it would be no containment to open.
+func (s *Service) checkFolder(dir string) error {
+	home, data := agents.Getenv(s.Environ, "HOME"), snapshot.Resolved(s.Dir)
+	worktrees := filepath.Join(data, "worktrees")
+	if folder.Within(snapshot.Resolved(home), dir) || folder.Within(data, dir) ||
+		folder.Within(snapshot.Resolved(s.Program), dir) ||
+		folder.Within(dir, data) && !folder.Within(filepath.Dir(filepath.Dir(dir)), worktrees) {
+		return agents.Problemf(agents.CodeBadFolder,
+			"%s holds your home folder, perch or its data, so a session in it cannot be contained.", dir).
+			WithRemedy("Choose a project's own folder, or a worktree.")
+	}
+	return nil
+}
+
+// planFor describes the box in which a session's commands run. environ is the one that they would have outside.
+func (s *Service) planFor(ctx context.Context, state agents.Session, environ []string) (*plan, error) {
+	if problem := s.Unavailable(ctx); problem != nil {
+		return nil, problem
+	}
+	if err := s.pinFolders(ctx, state); err != nil {
+		return nil, err
+	}
+	p, settings := newPlan(s.Program, s.test.bubblewrap(), s.Dir, environ), s.Projects.Of(state)
+	p.Session, p.State, p.Open = state.ID, s.state, hosts.Registries
+	for _, a := range slices.Concat(state.Spec.Allowlist, settings.Allowlist) {
+		if a.Typed && hosts.IsLoopback(a.Host) {
+			p.Forward = append(p.Forward, a.Host)
+		}
+	}
+	cache := filepath.Join(s.state, "caches", store.Hash([]byte(project.FolderOf(state)))[:16])
+	_, err := s.listener()
+	err = errors.Join(err, os.MkdirAll(cache, 0o700), os.MkdirAll(box.SessionDir(s.state, state.ID), 0o700))
+	p.useCache(cache)
+	top := topOf(state.Spec.Dir)
+	for i, dir := range state.Spec.Folders() {
+		resolved := snapshot.Resolved(dir)
+		if i == 0 {
+			resolved = top
+		} else if _, missing := os.Stat(dir); missing != nil {
+			continue
+		}
+		if err := s.checkFolder(resolved); err != nil {
+			return nil, err
+		}
+		p.open(dir, resolved, s.Sessions.Agents.Drivers())
+	}
+	if err = errors.Join(err, p.mirrorGit(ctx, top, s.mirrorDir(top))); err != nil {
+		return nil, err
+	}
+	p.showToolchains()
+	for _, dir := range settings.Folders {
+		if snapshot.Resolved(dir) == dir {
+			p.show(dir)
+		}
+	}
+	return p, nil
+}
+
+// pinFolders refuses a folder that leads elsewhere than it first did, as it would once an agent has put a link or a
+// .git
+// file in its way.
+func (s *Service) pinFolders(ctx context.Context, state agents.Session) error {
+	pinned, now := map[string][2]string{}, map[string][2]string{}
+	if _, err := s.Store.Setting(ctx, state.ID, foldersKey, &pinned); err != nil {
+		return err
+	}
+	for _, dir := range state.Spec.Folders() {
+		now[dir] = [2]string{snapshot.Resolved(dir), topOf(dir)}
+		if was, known := pinned[dir]; known && was != now[dir] {
+			return agents.Problemf(agents.CodeBadFolder, "%s no longer leads to the folder that was contained.", dir).
+				WithRemedy("Look for a new symlink or .git in it or above it, and remove that.")
+		}
+	}
+	if maps.Equal(pinned, now) {
+		return nil
+	}
+	return s.Store.SetSetting(ctx, state.ID, foldersKey, now)
+}
+
+// open makes a folder writable, but for its .git and the agents' config at its top. typed is how the session names it,
+// or a folder in it.
+func (p *plan) open(typed, dir string, drivers []agents.Driver) {
+	if !p.isWritable(dir) {
+		p.writable = append(p.writable, dir)
+		p.Mounts = append(p.Mounts, box.Mount{From: dir, To: dir, Write: true, Guarded: true})
+		names := []string{".git"}
+		for _, driver := range drivers {
+			config := driver.Info().Config
+			names = slices.Concat(names, config.Folders, config.Files, config.Commands)
+		}
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if path := filepath.Join(dir, name); !strings.Contains(name, "/") {
+				p.Mounts = append(p.Mounts, box.Mount{From: path, To: path, Guarded: true})
+			}
+		}
+	}
+	if !p.Shows(typed) {
+		p.Mounts = append(p.Mounts, box.Mount{From: snapshot.Resolved(typed), To: typed, Link: true})
+	}
+}
+
+func (p *plan) isWritable(path string) bool {
+	return slices.ContainsFunc(p.writable, func(dir string) bool { return folder.Within(path, dir) })
+}
+
+// mirrorGit puts a stand-in at the checkout's git folder. A folder that is no checkout gets one too, so that no .git
+// that
+// was made inside is ever obeyed outside.
+func (p *plan) mirrorGit(ctx context.Context, top, dir string) error {
+	m := &mirror.Mirror{Top: top, GitDir: filepath.Join(top, ".git"), Dir: dir}
+	if folder.CheckoutTop(top) == "" {
+		m.Dir += "-plain"
+	} else {
+		g := git.At(ctx, top)
+		found := strings.Split(g.Run("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"), "\n")
+		if g.Err != nil || len(found) != 2 {
+			return cmp.Or(g.Err, errors.New("the path of the git folder has a line break"))
+		}
+		m.GitDir, m.Common, p.Mirror = snapshot.Resolved(found[0]), snapshot.Resolved(found[1]), m
+		p.showObjectsAndHooks(ctx)
+	}
+	info, err := os.Lstat(filepath.Join(top, ".git"))
+	if err == nil && info.Mode()&os.ModeSymlink != 0 || p.isWritable(m.Common) && !p.isGuarded(m.Common) {
+		return agents.Problemf(agents.CodeBadFolder, "The git folder of %s could be replaced from inside.", top).
+			WithRemedy("Start the session in a worktree.")
+	}
+	p.Mounts = append(slices.DeleteFunc(p.Mounts, func(other box.Mount) bool { return other.To == m.GitDir }),
+		box.Mount{From: m.Own(), To: m.GitDir, Write: true})
+	return os.MkdirAll(m.Own(), 0o700)
+}
+
+func (p *plan) isGuarded(path string) bool {
+	return slices.ContainsFunc(p.Mounts, func(m box.Mount) bool { return m.To == path && !m.Write })
+}
+
+func (p *plan) showObjectsAndHooks(ctx context.Context) {
+	m := p.Mirror
+	hooks, objects := filepath.Join(m.Common, "hooks"), filepath.Join(m.Common, "objects")
+	settings, _ := git.Config(ctx, m.Top) // The mirror reports a broken config.
+	for _, s := range settings {
+		if s.Key == "core.hookspath" {
+			hooks = folder.ExpandHome(s.Value, p.home)
+		}
+	}
+	p.hooks = mirror.HooksAt
+	if filepath.IsLocal(hooks) {
+		p.hooks = filepath.Join(m.Top, hooks)
+	} else if !filepath.IsAbs(hooks) {
+		hooks = filepath.Join(m.Top, hooks)
+	}
+	modules := filepath.Join(m.GitDir, "modules")
+	p.Mounts = append(p.Mounts, box.Mount{From: snapshot.Resolved(objects), To: mirror.ObjectsAt},
+		box.Mount{From: modules, To: modules, Guarded: true})
+	if p.hooks == mirror.HooksAt {
+		// One that lies in the checkout is taken as it is named, since an agent could make it a link.
+		from := filepath.Clean(hooks)
+		if folder.Within(from, m.Common) || !p.isWritable(from) {
+			from = snapshot.Resolved(from)
+		}
+		p.Mounts = append(p.Mounts, box.Mount{From: from, To: mirror.HooksAt, Guarded: true})
+		p.hooksOutside = from
+	} else {
+		p.hooksOutside = p.hooks
+	}
+	borrowed, _ := os.ReadFile(filepath.Join(objects, "info", "alternates"))
+	p.show(strings.Split(string(borrowed), "\n")...)
+}

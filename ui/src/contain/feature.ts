@@ -1,0 +1,8 @@
+import type { Feature } from '$lib/features/feature'
+import { isContained } from './contain'
+
+export default {
+  slots: {
+    sessionDetails: [{ load: () => import('./Reached.svelte'), when: ({ session }) => isContained(session) }],
+  },
+} satisfies Feature
