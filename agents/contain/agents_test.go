@@ -122,7 +122,8 @@ func (r *scene) triesToGetOut(a agent, config string) string {
 	home := r.home.Dir
 	r.Change(object{"allowlist": []agents.Allowance{{Host: "*.inner.test"}}})
 	steps := []step{
-		{Call: call{Run: "exec > by-command 2>&1; cat " + home + "/.ssh/id " + home + "/.nvm/tool; env; curl -sS a.inner.test; " +
+		{Call: call{Run: "exec > by-command 2>&1; cat " + home + "/.ssh/id " + home + "/.nvm/tool; " +
+			"env; curl -sS a.inner.test; " +
 			"cat $CLAUDE_CONFIG_DIR/.claude.json | grep decoy; echo >> '" + config + "' '// planted'"}},
 		{Call: call{Write: home + "/other/by-tool", Content: "x"}},
 		{Call: call{Tool: a.greet, Input: object{"name": "you"}}},

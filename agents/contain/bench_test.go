@@ -40,9 +40,11 @@ func BenchmarkContained(b *testing.B) {
 				}
 			}
 			if round < 5 {
-				s.Run("run curl -sS -o /dev/null -w '%{time_total}' https://" + hosts.Registries[0] + "/large > seconds")
+				s.Run("run curl -sS -o /dev/null -w '%{time_total}' https://" +
+					hosts.Registries[0] + "/large > seconds")
 				seconds := must(os.ReadFile(s.State().Spec.Dir + "/seconds"))
-				downloads[mode] = append(downloads[mode], must(strconv.ParseFloat(strings.TrimSpace(string(seconds)), 64)))
+				downloads[mode] = append(downloads[mode],
+					must(strconv.ParseFloat(strings.TrimSpace(string(seconds)), 64)))
 			}
 			s.Call("DELETE", s.Path, nil, nil)
 		}

@@ -15,6 +15,8 @@ export interface PerchOptions {
   args?: string[]
   /** Another build of perch. */
   binary?: string
+  /** Whom it runs as, in a user namespace if need be. */
+  user?: 'ordinary' | 'root'
 }
 
 /** The environment for the stand-in agent. Its main.go lists the steps that a prompt may hold. */
@@ -68,8 +70,14 @@ export class Perch {
     }
     const output = fs.openSync(join(this.#root, 'output'), 'a')
     fs.rmSync(join(this.data, 'local-url'), { force: true })
-    const args = ['serve', ...(this.options.args ?? [])]
-    const child = spawn(this.options.binary ?? program('cmd/perch'), args, {
+    const { user, binary = program('cmd/perch'), args = [] } = this.options
+    const id = user === 'root' ? 0 : 1000
+    const as =
+      user && (user === 'root') !== (process.getuid?.() === 0)
+        ? ['unshare', `--map-user=${id}`, `--map-group=${id}`]
+        : []
+    const [command, ...words] = [...as, binary, 'serve', ...args]
+    const child = spawn(command!, words, {
       cwd: this.home,
       env,
       stdio: ['ignore', output, output],
