@@ -1393,6 +1393,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/containment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the hosts that a contained session has reached or was refused */
+        get: operations["getContainment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/diff": {
         parameters: {
             query?: never;
@@ -2424,6 +2441,8 @@ export interface components {
             title: string;
             /** @description It reports its MCP servers, and they can be reconnected and switched off. */
             toolset?: boolean;
+            /** @description Why Contained mode is unavailable, though among its modes. */
+            uncontained?: components["schemas"]["Problem"];
         };
         AgentList: {
             agents: components["schemas"]["Agent"][];
@@ -2431,13 +2450,15 @@ export interface components {
         Allowance: {
             /** @description Exactly this command. */
             command?: string;
+            /** @description Contained programs may connect to it: a name, *.name or an address, with a port unless that is 80 or 443. */
+            host?: string;
             /** @description With command: where it runs, if not in the working folder. With tool: the one path that it may read or search. */
             path?: string;
             /** @description Harmless forms of the commands that begin with these words. */
             prefix?: string;
             /** @description Calls of the tool with this name. Any files that they name must be ordinary ones in the session's folders. */
             tool?: string;
-            /** @description Set by perch on a prefix that a person wrote. It also covers programs and flags that perch does not know. */
+            /** @description Set by perch on a prefix or a host that a person wrote. It also covers programs and flags that perch does not know, or a private address. */
             typed?: boolean;
         };
         Answer: {
@@ -2448,10 +2469,10 @@ export interface components {
             /** @description For each question in order, the chosen labels or typed text. An empty list skips it. */
             answers?: string[][];
             /**
-             * @description With an accepted plan: the mode to go on in. Ask by default.
+             * @description With an accepted plan: the mode to go on in. Ask by default. A contained session always goes on contained.
              * @enum {string}
              */
-            mode?: "ask" | "accept_edits" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "auto" | "contained" | "yolo";
             /** @description One of the ask's options. It overrides allow. */
             option?: string;
             /** @description With always: add them to the project's allowlist instead of the session's. */
@@ -2486,6 +2507,8 @@ export interface components {
             diffs?: components["schemas"]["Diff"][];
             /** @description For trust: the files of the folder's own hooks and agent config that nobody has confirmed. Allow confirms them as shown; deny runs without the folder's config. */
             files?: string[];
+            /** @description For tool: where a contained program wants to connect. Allow covers it for a minute. */
+            host?: string;
             id: string;
             /** @description For tool: the agent's own choices, if it has any. */
             options?: components["schemas"]["AskOption"][];
@@ -2506,6 +2529,8 @@ export interface components {
             auto?: boolean;
             /** @description The device or channel that answered. */
             by?: string;
+            /** @description The ask's. */
+            host?: string;
             id: string;
             /** @description What the answer adds to the project's allowlist. */
             shared?: components["schemas"]["Allowance"][];
@@ -2529,6 +2554,7 @@ export interface components {
             /** Format: int64 */
             size: number;
         };
+        CarriedOut: Record<string, never>;
         Catalog: {
             commands?: components["schemas"]["SlashCommand"][];
             models?: components["schemas"]["Model"][];
@@ -2562,7 +2588,7 @@ export interface components {
             effort?: string;
             extra_dirs?: string[];
             /** @enum {string} */
-            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             muted?: boolean;
             pinned?: boolean;
@@ -2636,6 +2662,8 @@ export interface components {
             command: string;
             dir: string;
             id: string;
+            /** @description It ran uncontained, in a contained session. */
+            outside?: boolean;
             /** @description The feature that ran it. Absent for one that the person typed. */
             owner?: string;
             /** @description It has pipes instead of a terminal. */
@@ -2729,6 +2757,8 @@ export interface components {
             command: string;
             dir: string;
             id: string;
+            /** @description It ran uncontained, in a contained session. */
+            outside?: boolean;
             /** @description The feature that ran it. Absent for one that the person typed. */
             owner?: string;
             /** @description It has pipes instead of a terminal. */
@@ -2790,6 +2820,12 @@ export interface components {
         };
         ConnectionList: {
             forges: components["schemas"]["Connection"][];
+        };
+        Containment: {
+            /** @description Each host once, as it last fared, the latest first. */
+            reached: components["schemas"]["Reach"][];
+            /** @description They are always open, as the model's own hosts are. */
+            registries: string[];
         };
         Context: {
             /** Format: int64 */
@@ -3942,6 +3978,33 @@ export interface components {
             actor?: string;
             /** Format: date-time */
             at: string;
+            data: components["schemas"]["CarriedOut"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "git_carried_out";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
             data: components["schemas"]["CommandStarted"];
             /**
              * Format: int64
@@ -4641,6 +4704,8 @@ export interface components {
         Loop: {
             /** @description A shell command, run in the session's folder after each turn. The loop ends when it succeeds. */
             check?: string;
+            /** @description Run it in a new contained session with the same agent and folder, in a worktree if that is a repository. */
+            contained?: boolean;
             /** @description Why it waits, is paused or has ended. */
             detail?: string;
             /** Format: date-time */
@@ -4844,6 +4909,8 @@ export interface components {
         NewCommand: {
             /** @description For the person's shell. At most 16 KiB. */
             command: string;
+            /** @description In a contained session: run this one command uncontained. */
+            outside?: boolean;
             /** @description Give it pipes instead of a terminal, so that most programs print no colour and ask nothing. */
             plain?: boolean;
         };
@@ -4885,6 +4952,8 @@ export interface components {
         NewLoop: {
             /** @description A shell command, run in the session's folder after each turn. The loop ends when it succeeds. */
             check?: string;
+            /** @description Run it in a new contained session with the same agent and folder, in a worktree if that is a repository. */
+            contained?: boolean;
             /**
              * Format: int64
              * @description No limit by default. It also stops a running turn.
@@ -4949,10 +5018,10 @@ export interface components {
             /** @description Run the prompt as a loop's task. */
             loop?: components["schemas"]["LoopLimits"];
             /**
-             * @description For a new session, accept_edits by default.
+             * @description For a new session: by default contained, in a worktree, where that is available, and otherwise accept_edits.
              * @enum {string}
              */
-            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             /** @description At most 64 KiB. */
             prompt: string;
@@ -4970,11 +5039,13 @@ export interface components {
             /** @description An existing folder: absolute, or starting with ~. */
             dir: string;
             effort?: string;
+            /** @description In Contained mode: work in the folder itself, not in a new worktree. */
+            in_place?: boolean;
             /**
              * @description The machine's default mode by default.
              * @enum {string}
              */
-            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             /** @description A first prompt, queued in the same commit. */
             prompt?: string;
@@ -5135,8 +5206,10 @@ export interface components {
             /** @description With symlinks resolved. It names the project. */
             dir: string;
             effort?: string;
+            /** @description What its contained sessions may read besides. Each is absolute. */
+            folders?: string[];
             /** @enum {string} */
-            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             repository?: string;
             /** @description Runs in a new worktree before its agent starts. */
@@ -5152,8 +5225,9 @@ export interface components {
             commands?: components["schemas"]["NamedCommand"][];
             copy?: string[];
             effort?: string;
+            folders?: string[];
             /** @enum {string} */
-            mode?: "" | "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "" | "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             setup?: string;
             worktree?: boolean;
@@ -5171,8 +5245,10 @@ export interface components {
             /** @description With symlinks resolved. It names the project. */
             dir: string;
             effort?: string;
+            /** @description What its contained sessions may read besides. Each is absolute. */
+            folders?: string[];
             /** @enum {string} */
-            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             repository?: string;
             /** @description Runs in a new worktree before its agent starts. */
@@ -5367,6 +5443,13 @@ export interface components {
              */
             used: number;
         };
+        Reach: {
+            /** Format: date-time */
+            at: string;
+            host: string;
+            /** @description Why, if it was. */
+            refused?: string;
+        };
         Recent: {
             conversations: components["schemas"]["Conversation"][];
             /** @description The agents' folders are being looked through. */
@@ -5530,10 +5613,10 @@ export interface components {
             /** @description Run the prompt as a loop's task. */
             loop?: components["schemas"]["LoopLimits"];
             /**
-             * @description For a new session, accept_edits by default.
+             * @description For a new session: by default contained, in a worktree, where that is available, and otherwise accept_edits.
              * @enum {string}
              */
-            mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             model?: string;
             /** Format: date-time */
             next_at?: string;
@@ -5707,11 +5790,11 @@ export interface components {
         };
         Settings: {
             /** @enum {string} */
-            default_mode: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            default_mode: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
         };
         SettingsChanges: {
             /** @enum {string} */
-            default_mode?: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            default_mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
         };
         Share: {
             details: boolean;
@@ -5759,6 +5842,8 @@ export interface components {
             command: string;
             dir: string;
             id: string;
+            /** @description It ran uncontained, in a contained session. */
+            outside?: boolean;
             /** @description The feature that ran it. Absent for one that the person typed. */
             owner?: string;
             /** @description It has pipes instead of a terminal. */
@@ -5878,6 +5963,8 @@ export interface components {
             auto_approve_writes: boolean;
             /** @description Set while someone other than the owner is let in. It excludes Yolo. */
             confinement?: components["schemas"]["Confinement"];
+            /** @description Set by perch. It stays set while a contained session plans. */
+            contained?: boolean;
             /** @description The working folder, absolute. */
             dir: string;
             /** @description Absent for the model's default. */
@@ -5885,7 +5972,7 @@ export interface components {
             /** @description More project folders. */
             extra_dirs?: string[];
             /** @enum {string} */
-            mode: "ask" | "accept_edits" | "plan" | "auto" | "yolo";
+            mode: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
             /** @description Absent for the agent's default. */
             model?: string;
             /** @description Set by features, never by hand. */
@@ -9839,6 +9926,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getContainment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Containment"];
                 };
             };
             /** @description Error */
