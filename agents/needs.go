@@ -18,6 +18,8 @@ type Needs struct {
 	Config []string
 	// Files are put in its folder, by name.
 	Files map[string][]byte
+	// Transcripts is Home.Transcripts for those that this launch may add. It is empty if that is.
+	Transcripts string
 	// Login is the file in its folder that holds a login, as JSON.
 	Login string
 	// Keys are the variables whose value it only sends to the address in URLVar, or else to URL. They stay outside.
@@ -35,3 +37,10 @@ func Under(dir string, names ...string) (paths []string) {
 
 // OwnDatabase is the name, in its folder, of the database that a contained agent has in place of Home.Database.
 const OwnDatabase = "conversations.db"
+
+// InOwnDatabase refuses to take a conversation into or out of an OwnDatabase.
+func InOwnDatabase() error {
+	return Problemf(CodeUnsupported,
+		"This agent keeps a contained conversation in a database of its own, so it cannot be taken in or out.").
+		WithRemedy("Start a new session in the same folder.")
+}

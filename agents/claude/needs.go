@@ -6,6 +6,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"unicode"
+	"unicode/utf16"
 
 	"perch/agents"
 	"perch/agents/folder"
@@ -26,8 +28,9 @@ func (driver) Needs(l agents.Launch) agents.Needs {
 		Config: agents.Under(dir, "settings.json", "CLAUDE.md", "agents", "commands", "skills", "hooks", "rules",
 			"plugins", "output-styles"),
 		Files: map[string][]byte{state: ownState(stored, l.Spec.Dir)}, Login: ".credentials.json",
-		Keys:   []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
-		URLVar: "ANTHROPIC_BASE_URL", URL: "https://api.anthropic.com",
+		Transcripts: "projects/" + projectPattern(l.Spec.Dir) + "/%s.jsonl",
+		Keys:        []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
+		URLVar:      "ANTHROPIC_BASE_URL", URL: "https://api.anthropic.com",
 	}
 }
 
@@ -42,4 +45,23 @@ func ownState(stored []byte, dir string) []byte {
 		state["projects"] = encode(projects)
 	}
 	return encode(state)
+}
+
+// projectPattern matches the name under which a folder's transcripts are kept. A long one ends in a hash.
+func projectPattern(dir string) string {
+	const longest = 200
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(dir)) {
+		if r := rune(unit); r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			unit = '-'
+		}
+		name = append(name, byte(unit))
+	}
+	if len(name) > longest {
+		return string(name[:longest]) + "*"
+	}
+	return string(name)
 }

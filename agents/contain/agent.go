@@ -13,7 +13,6 @@ import (
 	"perch/agents/folder"
 	"perch/agents/hosts"
 	"perch/agents/session/run"
-	"perch/agents/snapshot"
 )
 
 // standIns is the folder, in an agent's own, that holds each contained session's stand-in for it. A hard link cannot
@@ -48,18 +47,28 @@ func (s *Service) wrapAgent(ctx context.Context, launch *run.Plan) error {
 	if err == nil {
 		err = os.MkdirAll(launch.FilesDir, 0o700)
 	}
-	needs := driver.Needs(launch.Launch)
+	needs, home := driver.Needs(launch.Launch), driver.Home(launch.Environ)
 	if err == nil {
-		err = s.standIn(p, launch.Launch, driver.Home(launch.Environ), needs)
+		err = s.standIn(p, launch.Launch, home, needs)
 	}
 	if err != nil {
 		return err
 	}
 	p.showProgram(program)
 	p.showOwn(launch.FilesDir)
-	p.Files = filepath.Join(s.Dir, "runs", launch.Run)
+	p.Files = p.reach(filepath.Join(s.Dir, "runs", launch.Run))
 	p.Mounts = append(p.Mounts, box.Mount{To: p.Files})
 	p.meet(needs, s.Environ)
+	// What an earlier run left where a mount goes could be a link, which bubblewrap would follow.
+	var taken []string
+	for _, path := range slices.Concat(needs.Config, agents.Under(p.Home.Real, p.mountsIn(p.Home.Real)...)) {
+		if dir, _ := follow(filepath.Dir(path)); dir == p.Home.Real {
+			taken = append(taken, filepath.Base(path))
+		}
+	}
+	if err := p.Home.Fill(home.Transcripts, launch.Resume, taken, needs.Files); err != nil {
+		return err
+	}
 	launch.Wrapper = append(p.Wrapper(s.Program), launch.Wrapper...)
 	return nil
 }
@@ -67,35 +76,54 @@ func (s *Service) wrapAgent(ctx context.Context, launch *run.Plan) error {
 // standIn replaces the agent's folder by one of the session's own, in which the person's config can only be read.
 func (s *Service) standIn(p *plan, launch agents.Launch, home agents.Home, needs agents.Needs) error {
 	p.Home = &box.Home{
-		Real: home.Dir, Own: filepath.Join(home.Dir, standIns, launch.Session), Transcripts: home.Transcripts,
+		Real: p.reach(home.Dir), Own: filepath.Join(home.Dir, standIns, launch.Session), Transcripts: needs.Transcripts,
 		Login: needs.Login,
 	}
-	if p.isWritable(snapshot.Resolved(home.Dir)) {
-		return agents.Problemf(agents.CodeBadFolder, "The agent's own folder, %s, lies in this session's.", home.Dir).
-			WithRemedy("Choose another folder or another mode.")
+	if p.isExposed(home.Dir) {
+		return errExposed("The agent's own folder", home.Dir)
 	}
 	if home.Transcripts == "" {
 		p.Home.Own = filepath.Join(box.SessionDir(s.state, launch.Session), launch.Spec.Agent)
 		if _, err := os.Stat(filepath.Join(p.Home.Own, agents.OwnDatabase)); err != nil && launch.Resume != "" {
-			return errOwnDatabase()
+			return agents.InOwnDatabase()
 		}
 	}
-	p.Mounts = append(p.Mounts, box.Mount{From: p.Home.Own, To: home.Dir, Write: true})
-	var names []string
+	p.Mounts = append(p.Mounts, box.Mount{From: p.Home.Own, To: p.Home.Real, Write: true})
 	for _, file := range needs.Config {
-		if filepath.Dir(file) == home.Dir {
-			names = append(names, filepath.Base(file))
-		}
-		p.showOwn(file)
 		// Skills and commands are often links into a repository of dotfiles.
+		var linked []string
 		entries, _ := os.ReadDir(file)
 		for _, entry := range entries {
 			if entry.Type()&os.ModeSymlink != 0 {
-				p.show(filepath.Join(file, entry.Name()))
+				linked = append(linked, filepath.Join(file, entry.Name()))
 			}
 		}
+		for _, path := range append(linked, file) {
+			if p.isExposed(path) {
+				return errExposed("The agent's config", path)
+			}
+		}
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			// A link in its place could be replaced.
+			p.Mounts = append(p.Mounts, box.Mount{From: file,
+				To: filepath.Join(p.reach(filepath.Dir(file)), filepath.Base(file))})
+			continue
+		}
+		p.showOwn(file)
+		p.show(linked...)
 	}
-	return p.Home.Fill(launch.Resume, names, needs.Files)
+	return nil
+}
+
+// mountsIn names the entries of a folder at or below which something is mounted.
+func (p *plan) mountsIn(dir string) (names []string) {
+	for _, m := range p.Mounts {
+		if below, ok := strings.CutPrefix(m.To, dir+"/"); ok {
+			name, _, _ := strings.Cut(below, "/")
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // meet opens what an agent needs, and what the person's config and account name for it. A project's config opens

@@ -1,17 +1,21 @@
 package contain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"tailscale.com/atomicfile"
 
 	"perch/agents"
-	"perch/agents/contain/box"
+	"perch/agents/folder"
 	"perch/agents/git"
 	"perch/agents/shell"
+	"perch/agents/snapshot"
 )
 
 // Wrapper is the words to put before a command of a session, or nil if that is not contained. environ is the command's.
@@ -33,25 +37,23 @@ var gitHooks = []string{
 }
 
 // GitSettings keep the owner's own git, which has their keys, from running anything of a contained checkout outside a
-// box. They are nil for a session that is not contained.
+// box. They are nil for any other. A worktree stays a contained checkout, whatever becomes of its session, so state may
+// have only a folder.
 func (s *Service) GitSettings(ctx context.Context, state agents.Session, environ []string) ([][2]string, error) {
-	if !state.Spec.IsContained() {
+	top := topOf(state.Spec.Dir)
+	_, never := os.Stat(s.mirrorDir(top))
+	if !state.Spec.IsContained() && (never != nil || !folder.Within(top, snapshot.Resolved(s.Dir))) {
 		return nil, nil
 	}
 	p, err := s.planFor(ctx, state, environ)
 	if err != nil || p.Mirror == nil {
 		return nil, err
 	}
-	nested, key, err := git.NestedProgram(ctx, p.Mirror.Top)
-	if err != nil {
+	if err := cmp.Or(p.Mirror.CheckAtRest(), p.checkPrograms(), p.Mirror.CheckNested(ctx)); err != nil {
 		return nil, err
-	} else if key != "" {
-		return nil, agents.Problemf(agents.CodeUntrusted,
-			"%s is a repository whose config sets %s, which your git would obey outside the container.", nested, key).
-			WithRemedy("Remove that setting or that repository, and take the step again.")
 	}
 	p.Hook = true
-	dir := filepath.Join(box.SessionDir(s.state, state.ID), "hooks")
+	dir := filepath.Join(p.Mirror.Dir, "hooks-"+state.ID)
 	err = os.MkdirAll(dir, 0o700)
 	for _, name := range gitHooks {
 		// In another folder, as for a merge into the main checkout, a hook would have to run outside.
@@ -60,6 +62,9 @@ func (s *Service) GitSettings(ctx context.Context, state agents.Session, environ
 			`{ echo "perch: the hook ` + name + ` was not run outside the contained checkout" >&2; exit 0; }` + "\n" +
 			"exec " + shell.Line(p.Wrapper(s.Program)...) + " " +
 			shell.Line("/usr/bin/env", filepath.Join(p.hooks, name)) + ` "$@"` + "\n"
+		if name == "pre-push" && p.isLFSHook(filepath.Join(p.hooksOutside, name)) {
+			stub = "#!/bin/sh\nexec git lfs pre-push \"$@\"\n"
+		}
 		err = errors.Join(err, atomicfile.WriteFile(filepath.Join(dir, name), []byte(stub), 0o700))
 	}
 	const off = "false"
@@ -67,4 +72,37 @@ func (s *Service) GitSettings(ctx context.Context, state agents.Session, environ
 		{"core.hooksPath", dir}, {"core.fsmonitor", off}, {"submodule.recurse", off}, {"fetch.recurseSubmodules", off},
 		{"push.recurseSubmodules", "no"}, {"status.submoduleSummary", off},
 	}, err
+}
+
+// isLFSHook reports whether a hook is the one by which Git LFS uploads, and the checkout has no say in where to.
+func (p *plan) isLFSHook(path string) bool {
+	if _, missing := os.Lstat(filepath.Join(p.Mirror.Top, ".lfsconfig")); missing == nil ||
+		p.isExposed(path) && !folder.Within(path, p.Mirror.Common) {
+		return false
+	}
+	script, _ := os.ReadFile(path)
+	return strings.Count(string(script), "\n") <= 3 && strings.HasSuffix(string(script), "\ngit lfs pre-push \"$@\"\n")
+}
+
+// runners find their programs in the folder that they are started in.
+var runners = []string{"npx", "npm", "pnpm", "yarn", "bun", "bunx", "make", "uv", "poetry", "bundle", "go", "cargo"}
+
+// checkPrograms refuses a filter, a merge driver or the like that would run a file of the checkout.
+func (p *plan) checkPrograms() error {
+	for _, s := range p.settings {
+		runsIt := func(word string) bool {
+			word = strings.Trim(word, `!"'`)
+			_, missing := os.Lstat(filepath.Join(p.Mirror.Top, word))
+			return slices.Contains(runners, word) || strings.HasPrefix(word, "./") ||
+				filepath.IsAbs(word) && p.isExposed(word) ||
+				missing == nil && filepath.IsLocal(word) && strings.ContainsAny(word, "/.")
+		}
+		if git.NamesProgram(s.Key) &&
+			(strings.HasPrefix(s.Key, "hook.") || slices.ContainsFunc(strings.Fields(s.Value), runsIt)) {
+			return agents.Problemf(agents.CodeUntrusted,
+				"git's setting %s would run the agent's files outside the container.", s.Key).
+				WithRemedy("Commit with `!git commit`. For other steps, read the changes and use Run outside.")
+		}
+	}
+	return nil
 }

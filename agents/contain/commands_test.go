@@ -21,8 +21,10 @@ import (
 	"perch/agents/agenttest/fake"
 	"perch/agents/agenttest/isolate"
 	"perch/agents/contain/box"
+	"perch/agents/git/gittest"
 	"perch/agents/loop"
 	"perch/agents/ship"
+	"perch/agents/worktree"
 	"perch/node/nodetest/perchtest"
 )
 
@@ -50,7 +52,12 @@ func TestOnlyItsOwnBranchLeavesTheBox(t *testing.T) {
 				"echo four > a; git stash -q; git gc -q; git commit -q --amend -m Amended"), "OutsideHEAD -> renamed")
 			r.same("after an amend inside", checkout.Sh("git log --format=%s; git status --short"),
 				"Amended\nSecond\nFirst")
+			r.says("outside", r.repo.Sh("git show $(git for-each-ref --format='%(refname):a' refs/perch)"), "four")
 			r.same("the stash lasts", r.sh("git stash pop -q; cat a; git checkout -q a"), "four")
+
+			checkout.Sh("echo soon > c; git add -N c")
+			r.sh("echo d > d; git add d")
+			r.same("what was meant to be added", checkout.Sh("git status -s; git reset -q; rm c d"), "A c\nA  d")
 
 			checkout.Sh(
 				"git switch -q other; echo theirs > a; git commit -qam Theirs; git switch -q -; git merge other || :")
@@ -85,15 +92,34 @@ func TestAllThatRunsInTheCheckoutIsContained(t *testing.T) {
 
 	r.sh("git init -q nested; git -C nested config filter.x.clean ./evil")
 	r.says("with a repository that names a program", commit().Body, "filter.x.clean")
-	r.sh("rm -rf nested")
-	commit()
-	perchtest.Await(t, "the commit", func() bool {
-		return strings.HasPrefix(r.checkout().Sh("git log --format=%s"),
-			"Shipped")
+	r.checkout().Sh("rm -rf nested")
+	r.sh("git update-ref MERGE_HEAD HEAD")
+	r.says("with a merge that stopped inside", commit().Body, "unfinished inside")
+	r.sh("git merge --quit")
+	r.repo.Sh("git config filter.own.clean ./scripts/clean")
+	r.says("with a filter among the files", commit().Body, "filter.own.clean")
+	r.says("a file that needs that filter", r.sh(
+		"echo 's filter=own' > .gitattributes; touch s; git add s; rm s .gitattributes"),
+		"filter 'own' failed")
+	r.repo.Sh("git config --unset filter.own.clean")
+	if reply := commit(); reply.Code() != "" {
+		t.Fatal(reply.Body)
+	}
+	perchtest.Await(t, "the commit", func() bool { return r.checkout().Sh("git log -1 --format=%s") == "Shipped" })
+	perchtest.Await(t, "the step's end", func() bool {
+		return !strings.Contains(r.Do("GET", r.Path+"/ship", nil).Body, `"run"`)
 	})
 	r.same("the commit", r.checkout().Sh("git log -1 --format=%B; git show HEAD:by-setup HEAD:by-check HEAD:by-hook"),
 		"Shipped\nSigned\n\ncat\ncat\ncat")
 
+	var review worktree.Review
+	r.sh("rm by-hook; echo more > a")
+	r.Call("DELETE", r.Path, nil, nil)
+	r.Call("GET", "/api/v1/worktrees/"+r.ID, nil, &review)
+	r.Call("POST", "/api/v1/worktrees/"+r.ID+"/merge", object{"version": review.Version}, nil)
+	r.same("a merge with no session left", r.repo.Sh("cat a by-hook"), "more\ncat")
+
+	r.Session = r.open(nil)
 	r.Call("PATCH", "/api/v1/project?dir="+url.QueryEscape(r.repo.Dir), object{"folders": []string{"~/other"}}, nil)
 	r.says("a folder of the project's", r.sh("cat ~/other/a; touch ~/other/b"), "decoy-project", "Read-only")
 	r.sh("echo kept > ~/.cache/x; echo gone > ~/x")
@@ -112,8 +138,20 @@ func TestAFolderCannotBeTurnedIntoAnother(t *testing.T) {
 	r.says("the home folder", r.server.Do("POST", "/api/v1/sessions", object{"dir": "~", "mode": "contained"}).Body,
 		"cannot be contained")
 
-	plain := t.TempDir()
-	r.Session = r.open(object{"dir": plain})
+	r.says("a schedule there", r.server.Do("POST", "/api/v1/schedules",
+		object{"dir": "~", "mode": "contained", "prompt": "Go", "cron": "@daily"}).Body, "cannot be contained")
+
+	r.repo.Sh("git config include.path ../.gitconfig")
+	r.says("with git's config among the files", r.Do("POST", r.Path+"/commands", object{"command": "true"}).Body,
+		".gitconfig, lies in this session's folders")
+
+	plain := gittest.In(t, t.TempDir())
+	plain.Sh("git init -q below; echo {} > settings.json")
+	r.home.Sh("mkdir .claude; ln -s '" + plain.Dir + "/settings.json' .claude")
+	r.Session = r.open(object{"dir": plain.Dir})
+	r.Send("say Hello")
+	r.says("with the agent's config among the files", fmt.Sprint(r.AwaitRest().Pauses), "settings.json, lies in")
+	r.says("a repository below", r.sh("git -C below config a.b c"), "Read-only")
 	r.sh("git init -q; git config core.fsmonitor ./evil")
 	r.same("a .git that was made inside", r.checkout().Sh("ls -A .git"), "")
 }
@@ -215,4 +253,19 @@ func TestWithoutBubblewrapNothingRuns(t *testing.T) {
 	doctor, _ := r.server.Run("doctor")
 	r.says("the doctor", doctor, "Contained mode is unavailable")
 	r.same("the checkout", r.checkout().Sh("ls"), "a")
+}
+
+func TestAnAgentBehindLinksStarts(t *testing.T) {
+	t.Parallel()
+	model, top := agenttest.Start(t), gittest.In(t, t.TempDir())
+	env := model.Claude(t)
+	top.Sh(`mkdir -p real/me/.local/bin real/me/dotfiles/claude real/me/dotfiles/tidy real/me/dotfiles/claude/skills; ln -s real home
+		cd real/me; ln -s dotfiles/claude .claude; ln -s ../../tidy .claude/skills/tidy
+		echo skill > dotfiles/tidy/SKILL.md
+		echo decoy > dotfiles/secret; ln -s '` + agents.Getenv(env, "CLAUDE_BIN") + `' current
+		ln -s '` + top.Dir + `/home/me/current' .local/bin/claude`)
+	r := newScene(t, append(env, "HOME="+top.Dir+"/home/me", "CLAUDE_BIN=~/.local/bin/claude"), nil, "")
+	r.Run(agenttest.Prompt("Look", step{Call: call{Run: "cat ~/.claude/skills/tidy/SKILL.md ~/dotfiles/secret"}},
+		step{Text: "Done."}))
+	r.says("what it reads", r.results(), "skill", "!decoy")
 }

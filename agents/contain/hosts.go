@@ -158,6 +158,12 @@ func (s *Service) takeReport(ctx context.Context, r box.Report) (none struct{}, 
 	if r.Published {
 		_, err = s.Sessions.Record(ctx, agents.Caller{}, r.Session, &CarriedOut{}, nil)
 	}
+	if len(r.Kept) > 0 {
+		problem := agents.Problemf("kept_aside",
+			"A stash or another branch was made inside. Your repository has it as %s.", agents.Some(r.Kept))
+		_, err = s.Sessions.Record(ctx, agents.Caller{}, r.Session,
+			&agents.Notice{Level: agents.LevelInfo, Problem: *problem}, nil)
+	}
 	if r.Reach != nil {
 		s.Changed()
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +26,7 @@ import (
 // plan is a box on its way to being described.
 type plan struct {
 	box.Box
+	settings            []git.Setting // the checkout's
 	environ             []string
 	home, data          string
 	writable            []string // with symlinks resolved
@@ -109,13 +112,14 @@ func (s *Service) pinFolders(ctx context.Context, state agents.Session) error {
 				WithRemedy("Look for a new symlink or .git in it or above it, and remove that.")
 		}
 	}
-	if maps.Equal(pinned, now) {
+	if maps.Equal(pinned, now) || state.ID == "" {
 		return nil
 	}
 	return s.Store.SetSetting(ctx, state.ID, foldersKey, now)
 }
 
-// open makes a folder writable, but for its .git and the agents' config at its top. typed is how the session names it,
+// open makes a folder writable, but for the git folders in it and the agents' config at its top. typed is how the
+// session names it,
 // or a folder in it.
 func (p *plan) open(typed, dir string, drivers []agents.Driver) {
 	if !p.isWritable(dir) {
@@ -126,16 +130,34 @@ func (p *plan) open(typed, dir string, drivers []agents.Driver) {
 			config := driver.Info().Config
 			names = slices.Concat(names, config.Folders, config.Files, config.Commands)
 		}
+		names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "/") })
 		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			if path := filepath.Join(dir, name); !strings.Contains(name, "/") {
-				p.Mounts = append(p.Mounts, box.Mount{From: path, To: path, Guarded: true})
-			}
+		for _, path := range agents.Under(dir, append(slices.Compact(names), nestedGits(dir)...)...) {
+			p.Mounts = append(p.Mounts, box.Mount{From: path, To: path, Guarded: true})
 		}
 	}
-	if !p.Shows(typed) {
-		p.Mounts = append(p.Mounts, box.Mount{From: snapshot.Resolved(typed), To: typed, Link: true})
+	p.reach(typed)
+}
+
+var submodule = regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`)
+
+// nestedGits names the .git of each repository up to two levels down in a folder, and of each of its submodules.
+func nestedGits(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "*/.git")
+	deeper, _ := fs.Glob(os.DirFS(dir), "[^.]*/*/.git")
+	var listed []byte
+	if info, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err == nil && info.Mode().IsRegular() &&
+		info.Size() < 1<<20 {
+		listed, _ = os.ReadFile(filepath.Join(dir, ".gitmodules"))
 	}
+	for _, found := range submodule.FindAllSubmatch(listed, -1) {
+		if name := string(found[1]); filepath.IsLocal(name) {
+			names = append(names, filepath.Join(name, ".git"))
+		}
+	}
+	names = append(names, deeper...)
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (p *plan) isWritable(path string) bool {
@@ -156,7 +178,11 @@ func (p *plan) mirrorGit(ctx context.Context, top, dir string) error {
 			return cmp.Or(g.Err, errors.New("the path of the git folder has a line break"))
 		}
 		m.GitDir, m.Common, p.Mirror = snapshot.Resolved(found[0]), snapshot.Resolved(found[1]), m
-		p.showObjectsAndHooks(ctx)
+		p.settings, _ = git.Config(ctx, top) // The mirror reports a broken config.
+		if err := p.checkGitConfig(); err != nil {
+			return err
+		}
+		p.showObjectsAndHooks()
 	}
 	info, err := os.Lstat(filepath.Join(top, ".git"))
 	if err == nil && info.Mode()&os.ModeSymlink != 0 || p.isWritable(m.Common) && !p.isGuarded(m.Common) {
@@ -172,11 +198,39 @@ func (p *plan) isGuarded(path string) bool {
 	return slices.ContainsFunc(p.Mounts, func(m box.Mount) bool { return m.To == path && !m.Write })
 }
 
-func (p *plan) showObjectsAndHooks(ctx context.Context) {
+// checkGitConfig refuses a checkout from which git's own config could be changed.
+func (p *plan) checkGitConfig() error {
+	from := func(dir, path string) string {
+		if path = folder.ExpandHome(path, p.home); filepath.IsAbs(path) {
+			return path
+		}
+		return dir + "/" + path
+	}
+	for _, s := range p.settings {
+		files := []string{from(p.Mirror.Top, s.File)}
+		if strings.HasPrefix(s.Key, "include") && strings.HasSuffix(s.Key, ".path") {
+			files = append(files, from(filepath.Dir(files[0]), s.Value))
+		}
+		for _, file := range files {
+			if resolved, _ := follow(file); !strings.HasSuffix(s.File, ":") && p.isExposed(file) &&
+				!folder.Within(resolved, p.Mirror.Common) {
+				return errExposed("Git's config", resolved)
+			}
+		}
+	}
+	return nil
+}
+
+func errExposed(what, path string) error {
+	return agents.Problemf(agents.CodeBadFolder, "%s, %s, lies in this session's folders, where it could be changed.",
+		what, path).
+		WithRemedy("Start the session in a worktree, or in another folder.")
+}
+
+func (p *plan) showObjectsAndHooks() {
 	m := p.Mirror
 	hooks, objects := filepath.Join(m.Common, "hooks"), filepath.Join(m.Common, "objects")
-	settings, _ := git.Config(ctx, m.Top) // The mirror reports a broken config.
-	for _, s := range settings {
+	for _, s := range p.settings {
 		if s.Key == "core.hookspath" {
 			hooks = folder.ExpandHome(s.Value, p.home)
 		}

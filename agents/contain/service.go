@@ -98,29 +98,36 @@ func (s *Service) settle(ctx context.Context, draft *specs.Draft) error {
 	}
 	if driver, err := s.driver(draft.Agent); err == nil && draft.Conversation != "" &&
 		driver.Home(s.Environ).Transcripts == "" {
-		return errOwnDatabase()
+		return agents.InOwnDatabase()
 	}
 	if !draft.Contained {
 		return nil
 	} else if problem := s.Unavailable(ctx); problem != nil {
 		return problem
 	}
-	request, checkout := draft.New, folder.Checkout(draft.Dir)
-	if request != nil && request.Worktree == nil && !request.InPlace && checkout.Branch != "" &&
-		checkout.Repository == folder.CheckoutTop(draft.Dir) &&
-		git.At(ctx, checkout.Repository).Tip(checkout.Branch) != "" {
+	request := draft.New
+	if request != nil && request.Worktree == nil && !request.InPlace && takesWorktree(ctx, draft.Dir) {
 		request.Worktree = &agents.NewWorktree{}
-		return nil
-	} else if request != nil && request.Worktree != nil {
+	}
+	if request != nil && request.Worktree != nil {
 		return nil
 	}
 	return s.checkFolder(topOf(draft.Dir))
 }
 
-func errOwnDatabase() error {
-	return agents.Problemf(agents.CodeUnsupported,
-		"This agent keeps a contained conversation in a database of its own, so it cannot be taken in, out or apart.").
-		WithRemedy("Start a new session in the same folder.")
+// takesWorktree reports whether a folder is in a main checkout, on a branch that has a commit.
+func takesWorktree(ctx context.Context, dir string) bool {
+	checkout := folder.Checkout(dir)
+	return checkout.Branch != "" && checkout.Repository == folder.CheckoutTop(dir) &&
+		git.At(ctx, checkout.Repository).Tip(checkout.Branch) != ""
+}
+
+// CheckStart says why a contained session could not be started in a folder.
+func (s *Service) CheckStart(ctx context.Context, dir string) error {
+	if takesWorktree(ctx, dir) {
+		return nil
+	}
+	return s.checkFolder(topOf(dir))
 }
 
 func (s *Service) driver(agent string) (agents.Containable, error) {
@@ -133,8 +140,8 @@ func (s *Service) driver(agent string) (agents.Containable, error) {
 }
 
 const introduction = "You are running in a sandbox, and need no approvals. You can write to this checkout, " +
-	"~/.cache and /tmp, and can commit on the current branch. Other branches and stashes stay in the sandbox, " +
-	"and the owner pushes. The rest of the home folder is hidden. The network is behind a proxy: package " +
+	"~/.cache and /tmp, and can commit on the current branch. Stay on that branch; " +
+	"the owner pushes. The rest of the home folder is hidden. The network is behind a proxy: package " +
 	"registries are open, and any other host waits for the owner's answer. A 403 from the proxy means that the " +
 	"owner or the sandbox refused the host: say so, and do not look for a way round."
 

@@ -45,7 +45,8 @@ var plainVars = []string{
 
 // newPlan is a box with the system, perch, and an empty home.
 func newPlan(program, bubblewrap, data string, environ []string) *plan {
-	p := &plan{environ: environ, home: filepath.Join("/", agents.Getenv(environ, "HOME")), data: data}
+	p := &plan{environ: environ, data: data}
+	p.home, _ = follow(agents.Getenv(environ, "HOME"))
 	p.Bubblewrap, p.Keep = bubblewrap, slices.Concat(plainVars, toolchainVars)
 	for _, dir := range system {
 		if target, err := os.Readlink(dir); err == nil {
@@ -54,14 +55,12 @@ func newPlan(program, bubblewrap, data string, environ []string) *plan {
 			p.Mounts = append(p.Mounts, box.Mount{From: dir, To: dir})
 		}
 	}
-	for _, dir := range []string{snapshot.Resolved(p.home), snapshot.Resolved(data)} {
-		if p.Shows(dir) {
-			p.Mounts = append(p.Mounts, box.Mount{To: dir})
-		}
+	if data := snapshot.Resolved(data); p.Shows(data) {
+		p.Mounts = append(p.Mounts, box.Mount{To: data})
 	}
 	p.Mounts = append(p.Mounts, box.Mount{To: "/tmp"}, box.Mount{To: "/var/tmp"})
-	if !p.Shows(p.home) {
-		p.Mounts = append(p.Mounts, box.Mount{To: p.home})
+	if p.home != "/" {
+		p.Mounts = append(p.Mounts, box.Mount{To: p.reach(agents.Getenv(environ, "HOME"))})
 	}
 	p.showOwn(program)
 	return p
@@ -110,7 +109,7 @@ func (p *plan) showProgram(path string) {
 func (p *plan) show(paths ...string) {
 	for _, path := range paths {
 		resolved, data := snapshot.Resolved(path), snapshot.Resolved(p.data)
-		if filepath.IsAbs(path) && !folder.Within(snapshot.Resolved(p.home), resolved) &&
+		if filepath.IsAbs(path) && !folder.Within(p.home, resolved) &&
 			!folder.Within(data, resolved) &&
 			!folder.Within(resolved, data) {
 			p.showOwn(filepath.Clean(path))
@@ -120,16 +119,10 @@ func (p *plan) show(paths ...string) {
 
 // showOwn is show for a path that perch chose.
 func (p *plan) showOwn(path string) {
-	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || p.isWritable(path) ||
-		p.isWritable(snapshot.Resolved(path)) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() && !info.Mode().IsRegular() || p.isExposed(path) {
 		return
 	}
-	// A link that is shown as a link needs what it leads to.
-	if p.Shows(path) {
-		path = snapshot.Resolved(path)
-	}
-	if !p.Shows(path) {
+	if path = p.reach(path); !p.Shows(path) {
 		p.Mounts = append(p.Mounts, box.Mount{From: path, To: path})
 	}
 }

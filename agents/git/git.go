@@ -151,10 +151,11 @@ func (g *Repo) Pour(input io.Reader, args ...string) {
 	}
 }
 
-// WithIndex makes later commands use another index file.
+// WithIndex is a copy that uses another index file.
 func (g *Repo) WithIndex(path string) *Repo {
-	g.env = append(g.env, "GIT_INDEX_FILE="+path)
-	return g
+	other := *g
+	other.env = append(slices.Clip(g.env), "GIT_INDEX_FILE="+path)
+	return &other
 }
 
 // Run returns a command's output, trimmed.

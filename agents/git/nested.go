@@ -45,3 +45,6 @@ func NestedProgram(ctx context.Context, top string) (dir, key string, err error)
 	}
 	return "", "", g.Err
 }
+
+// NamesProgram reports whether git may run the value of a setting.
+func NamesProgram(key string) bool { return programs.MatchString(key) }

@@ -27,6 +27,9 @@ type Personal struct {
 	Helper []string
 }
 
+// Guard gives the settings under which the person's git may work in a session's checkout, or refuses it.
+type Guard func(ctx context.Context, state agents.Session, environ []string) ([][2]string, error)
+
 // Script joins commands so that the first failure ends them, and none reads input.
 func Script(lines ...string) string { return "set -e; exec </dev/null\n" + strings.Join(lines, "\n") }
 

@@ -28,6 +28,9 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 		return state, agents.Problemf(agents.CodeUnsupported, "%s cannot fork a conversation.", info.Title).
 			WithRemedy("Start a new session instead.")
 	}
+	if err := s.checkOutside(state.Spec); err != nil {
+		return state, err
+	}
 	if turn == 0 {
 		err := s.Sessions.Remembered(ctx, id, func(last eventlog.TurnSpan) bool {
 			turn = last.Number

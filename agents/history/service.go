@@ -162,6 +162,20 @@ func (s *Service) driver(agent string) (agents.Info, archive.Format) {
 	return agents.Info{Name: agent, Title: agent}, nil
 }
 
+func (s *Service) usesDatabase(agent string) bool {
+	_, format := s.driver(agent)
+	driver, ok := format.(agents.AccountDriver)
+	return ok && driver.Home(s.Environ).Database != ""
+}
+
+// checkOutside refuses a conversation that only its own session can open.
+func (s *Service) checkOutside(spec agents.Spec) error {
+	if spec.IsContained() && s.usesDatabase(spec.Agent) {
+		return agents.InOwnDatabase()
+	}
+	return nil
+}
+
 func pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):

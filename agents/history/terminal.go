@@ -41,6 +41,9 @@ func (s *Service) Command(ctx context.Context, id string) (TerminalCommand, erro
 }
 
 func (s *Service) command(ctx context.Context, spec agents.Spec, id string) (c TerminalCommand, err error) {
+	if err := s.checkOutside(spec); err != nil {
+		return c, err
+	}
 	info, format := s.driver(spec.Agent)
 	if format == nil {
 		return c, agents.Problemf(agents.CodeUnsupported, "perch does not know how %s resumes in a terminal.",

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -128,11 +127,14 @@ func (s *Service) cleanPlace(ctx context.Context, r *record) (err error) {
 		return known[i].Uncontained
 	}
 	if r.Session == "" && r.Mode == "" {
-		// The home folder cannot be contained.
 		r.Mode = agents.ModeAcceptEdits
 		if known[i].Uncontained == nil && slices.Contains(known[i].Modes, agents.ModeContained) &&
-			!folder.Within(os.Getenv("HOME"), r.Dir) {
+			s.config.CanContain(ctx, r.Dir) == nil {
 			r.Mode = agents.ModeContained
+		}
+	} else if r.Session == "" && r.Mode == agents.ModeContained {
+		if err := s.config.CanContain(ctx, r.Dir); err != nil {
+			return err
 		}
 	}
 	if r.Account != "" || r.Reset != nil {

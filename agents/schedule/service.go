@@ -27,9 +27,11 @@ const (
 
 // Config is what a Service works with.
 type Config struct {
-	Store    *store.Store
-	Sessions *session.Manager
-	Loops    *loop.Service
+	// CanContain refuses a folder in which no contained session can start.
+	CanContain func(ctx context.Context, dir string) error
+	Store      *store.Store
+	Sessions   *session.Manager
+	Loops      *loop.Service
 	// Account finds an account, with its quota.
 	Account func(ctx context.Context, agent, name string) (account.Account, error)
 	// Failover reports whether a session whose quota is spent may be moved to another account.

@@ -21,8 +21,7 @@ import (
 
 // Config is what a Service needs.
 type Config struct {
-	// Guard gives the settings under which the person's git may work in a session's checkout.
-	Guard     func(ctx context.Context, state agents.Session, environ []string) ([][2]string, error)
+	Guard     git.Guard
 	Store     *store.Store
 	Sessions  *session.Manager
 	Projects  *project.Service

@@ -18,7 +18,12 @@ func (s *Service) Merge(ctx context.Context, id, version, message string) error 
 		if err != nil {
 			return err
 		}
-		return s.Git.Run(ctx, r.Path, script, nil)
+		state.Spec.Dir = cmp.Or(state.Spec.Dir, r.Path)
+		settings, err := s.Guard(ctx, state, s.Git.Login.Environ(ctx))
+		if err != nil {
+			return err
+		}
+		return s.Git.Run(ctx, r.Path, script, nil, settings...)
 	})
 }
 

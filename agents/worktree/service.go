@@ -28,6 +28,7 @@ const (
 
 // Config is what a Service needs.
 type Config struct {
+	Guard    git.Guard
 	Wrapper  shell.Wrapper
 	Store    *store.Store
 	Sessions *session.Manager

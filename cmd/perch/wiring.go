@@ -132,7 +132,8 @@ func (w *server) wire(ctx context.Context) {
 	// Gates run in this order: a folder is made, then required, then recorded.
 	worktrees := use(w, must(worktree.New(ctx, worktree.Config{
 		Store: db, Sessions: sessions, Projects: projects, Forges: forges, Git: ownGit, Dir: w.dir(),
-		StopCommands: shellCommands.StopAll, Wrapper: boxes.Wrapper, Changed: w.topics.Changed,
+		StopCommands: shellCommands.StopAll, Wrapper: boxes.Wrapper, Guard: boxes.GitSettings,
+		Changed: w.topics.Changed,
 		Discarded: func(ctx context.Context, dir string) error {
 			return errors.Join(undos.ForgetFolder(ctx, dir), boxes.Forget(dir))
 		},
@@ -181,7 +182,7 @@ func (w *server) wire(ctx context.Context) {
 	})))
 	use(w, schedule.New(schedule.Config{
 		Store: db, Sessions: sessions, Loops: loops, Account: accounts.Get, Failover: accounts.FailsOver, Now: time.Now,
-		Changed: topic("schedules"),
+		CanContain: boxes.CheckStart, Changed: topic("schedules"),
 	}))
 	use(w, must(host.NewKeeper(ctx, host.Config{
 		Store: db, Sessions: sessions, System: host.ThisSystem(), Marker: w.file("sleep-disabled"),

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/google/uuid"
 	"golang.org/x/sys/unix"
 	"tailscale.com/atomicfile"
 )
@@ -21,13 +22,15 @@ import (
 // Home is an agent's own folder, and the one that stands in for it in one session.
 type Home struct {
 	Real, Own string
-	// Transcripts is as in agents.Home. Each is one file under both folders, by a hard link, so that history, usage and
+	// Transcripts is as in agents.Needs. Each is one file under both folders, by a hard link, so that history, usage
+	// and
 	// a terminal find it as it grows.
 	Transcripts string
 	// Login is the name of the file that holds the login.
 	Login string
 
-	login []byte // as both sides last had it
+	replaced bool   // the login outside
+	login    []byte // as both sides last had it
 }
 
 // tokens are the fields of a login that a refresh changes. Others could name a program or an address.
@@ -37,7 +40,7 @@ var tokens = []string{
 }
 
 // Fill readies the stand-in for a run that resumes a conversation, or none. Nothing contained may be using it.
-func (h *Home) Fill(conversation string, remove []string, files map[string][]byte) error {
+func (h *Home) Fill(transcripts, conversation string, remove []string, files map[string][]byte) error {
 	if err := errors.Join(os.MkdirAll(h.Real, 0o700), os.MkdirAll(h.Own, 0o700)); err != nil {
 		return err
 	}
@@ -52,14 +55,15 @@ func (h *Home) Fill(conversation string, remove []string, files map[string][]byt
 	for name, content := range files {
 		err = errors.Join(err, own.WriteFile(name, content, 0o600))
 	}
-	if h.Transcripts == "" || conversation == "" || strings.ContainsAny(conversation, `/\*?[`) {
+	if transcripts == "" || len(conversation) != 36 ||
+		uuid.Validate(conversation) != nil { // A part of one could match others.
 		return err
 	}
-	return errors.Join(err, h.link(h.Real, h.Own, conversation, true))
+	return errors.Join(err, link(h.Real, h.Own, fmt.Sprintf(transcripts, conversation), true))
 }
 
 // link gives one folder the other's transcripts. It replaces a file only if that is asked for, and with a later one.
-func (h *Home) link(fromDir, toDir, conversation string, replace bool) error {
+func link(fromDir, toDir, pattern string, replace bool) error {
 	from, fromErr := os.OpenRoot(fromDir)
 	to, toErr := os.OpenRoot(toDir)
 	if err := errors.Join(fromErr, toErr); err != nil {
@@ -67,7 +71,7 @@ func (h *Home) link(fromDir, toDir, conversation string, replace bool) error {
 	}
 	defer from.Close()
 	defer to.Close()
-	names, err := fs.Glob(from.FS(), fmt.Sprintf(h.Transcripts, conversation))
+	names, err := fs.Glob(from.FS(), pattern)
 	for _, name := range names {
 		// A subagent's transcript is in the folder beside it.
 		stem := strings.TrimSuffix(name, ".jsonl")
@@ -120,7 +124,7 @@ func openOrdinary(root *os.Root, name string) (*os.File, error) {
 
 func (h *Home) carry() (err error) {
 	if h.Transcripts != "" {
-		err = h.link(h.Own, h.Real, "*", false)
+		err = link(h.Own, h.Real, fmt.Sprintf(h.Transcripts, "*"), false)
 	}
 	return errors.Join(err, h.carryLogin())
 }
@@ -151,7 +155,12 @@ func (h *Home) carryLogin() error {
 	}
 	if json.Unmarshal(outer, &was) == nil && takeTokens(was, now) {
 		h.login, _ = json.Marshal(was)
-		return atomicfile.WriteFile(path, h.login, 0o600)
+		if !h.replaced {
+			// Nothing here can tell a refresh from junk.
+			h.replaced, err = true, atomicfile.WriteFile(filepath.Join(h.Real, h.Login+".before-contained"), outer,
+				0o600)
+		}
+		return errors.Join(err, atomicfile.WriteFile(path, h.login, 0o600))
 	}
 	return nil
 }

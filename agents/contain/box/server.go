@@ -32,9 +32,10 @@ type Request struct {
 // Report is news from a warden. It is sent once, and nothing depends on its arrival.
 type Report struct {
 	Session   string
-	Published bool   `json:",omitempty"` // the branch or the index has changed
-	Reach     *Reach `json:",omitempty"`
-	Failure   string `json:",omitempty"`
+	Published bool     `json:",omitempty"` // the branch or the index has changed
+	Kept      []string `json:",omitempty"` // new refs, for other work than the branch's
+	Reach     *Reach   `json:",omitempty"`
+	Failure   string   `json:",omitempty"`
 }
 
 // Reach is a command's first connection to a host, or its first refusal.

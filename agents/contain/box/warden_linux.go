@@ -61,9 +61,18 @@ func (w *warden) run(argv []string) (status int, err error) {
 			return cmd
 		}
 	}
-	// A mirror that is out of step holds nothing back: only git inside can put it right.
-	_ = w.carry()
+	network, err := w.newNetwork()
+	if err != nil {
+		return 0, err
+	}
+	// This runs while the box is set up. A failure holds nothing back: only git inside may be able to put it right.
+	carried := make(chan error, 1)
+	go func() {
+		defer close(carried)
+		carried <- w.carry()
+	}()
 	if w.Hook {
+		<-carried
 		env, takeBack, failure := w.Mirror.Lend(context.Background(), os.Getenv("GIT_INDEX_FILE"), argv)
 		if failure != nil {
 			return 0, failure
@@ -72,14 +81,18 @@ func (w *warden) run(argv []string) (status int, err error) {
 		w.Env = append(w.Env, env...)
 		defer func() {
 			w.Env = own
-			err = errors.Join(err, takeBack())
+			err = errors.Join(err, takeBack(), w.Mirror.CheckNested(context.Background()))
 		}()
 	}
-	cmd, leave, err := w.start(argv)
+	cmd, leave, err := w.start(network, argv)
 	if err != nil {
 		return 0, err
 	}
 	defer leave()
+	<-carried
+	if err := w.control.say(verbStart, ""); err != nil {
+		return 0, err
+	}
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -97,8 +110,8 @@ func (w *warden) run(argv []string) (status int, err error) {
 	return statusOf(cmd.ProcessState), nil
 }
 
-// start returns once the command has been told to run. leave is for after its end.
-func (w *warden) start(argv []string) (cmd *exec.Cmd, leave func(), err error) {
+// start returns once the box waits for the word to run the command. leave is for after its end.
+func (w *warden) start(network *network, argv []string) (cmd *exec.Cmd, leave func(), err error) {
 	self, selfErr := os.Executable()
 	dir, dirErr := os.Getwd()
 	info, toInfo, pipeErr := os.Pipe()
@@ -108,10 +121,6 @@ func (w *warden) start(argv []string) (cmd *exec.Cmd, leave func(), err error) {
 		return nil, nil, err
 	}
 	defer info.Close()
-	network, err := w.newNetwork()
-	if err != nil {
-		return nil, nil, err
-	}
 	cmd = w.command(context.Background(), dir, []*os.File{theirs, toInfo}, []string{"--info-fd", "4"},
 		append([]string{self, InitWord}, argv...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
@@ -126,7 +135,7 @@ func (w *warden) start(argv []string) (cmd *exec.Cmd, leave func(), err error) {
 	if json.NewDecoder(info).Decode(&inside) != nil || network.serve(w.control) != nil {
 		return nil, nil, errors.New("bubblewrap could not start it, so it has not run")
 	}
-	return cmd, w.openDoor(inside.PID), w.control.say(verbStart, "")
+	return cmd, w.openDoor(inside.PID), nil
 }
 
 // carryUntil reports a failure only once it has lasted, since git's locks cause passing ones.
@@ -159,9 +168,9 @@ func (w *warden) carry() (err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), carryWithin)
 	defer cancel()
-	published, failure := w.Mirror.Sync(ctx)
-	if published {
-		w.server.tell(Report{Session: w.Session, Published: true})
+	news, failure := w.Mirror.Sync(ctx)
+	if news.Published || len(news.Kept) > 0 {
+		w.server.tell(Report{Session: w.Session, Published: news.Published, Kept: news.Kept})
 	}
 	return errors.Join(err, failure)
 }

@@ -23,7 +23,7 @@ func (m Mirror) Lend(
 	if index != "" {
 		index, _ = filepath.Abs(index)
 		f.copy(name, index)
-		env, before = []string{"GIT_INDEX_FILE=" + filepath.Join(m.GitDir, name)}, m.treeOf(ctx, index)
+		env, before = []string{"GIT_INDEX_FILE=" + filepath.Join(m.GitDir, name)}, m.treeOf(git.Open(ctx, m.Top), index)
 	}
 	for _, arg := range args {
 		if base := filepath.Base(arg); base == "COMMIT_EDITMSG" || base == "MERGE_MSG" {
@@ -44,7 +44,8 @@ func (m Mirror) Lend(
 		ref, commit := headOf(g)
 		o, failure := m.receive(ctx, g, ref, commit, name)
 		if failure == nil && o.tree != "" && o.tree != before {
-			g.WithIndex(index).Run("read-tree", "--reset", "-i", o.tree)
+			g = g.WithIndex(index)
+			g.Run("read-tree", "--reset", "-i", o.tree)
 		}
 		return errors.Join(err, failure, g.Err)
 	}, f.err

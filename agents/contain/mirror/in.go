@@ -21,6 +21,8 @@ import (
 var shared = regexp.MustCompile(`^(user\.(name|email)|extensions\.objectformat|filter\.lfs\.[a-z]+|pull\.rebase|` +
 	`merge\.conflictstyle|core\.(autocrlf|eol|filemode|ignorecase|symlinks|sparsecheckout.*|repositoryformatversion))$`)
 
+var cleans = regexp.MustCompile(`^(filter\..+)\.(clean|process)$`)
+
 // folder is the mirror's git folder. Contained programs write to it at any time, so no link in it is followed out.
 type folder struct {
 	*os.Root
@@ -84,7 +86,7 @@ func (m Mirror) carryIn(ctx context.Context, g *git.Repo, s *state) error {
 	}
 	merging, _ := os.ReadFile(filepath.Join(m.GitDir, "MERGE_HEAD"))
 	now.Commit, now.Merging, now.Tree = g.Resolve("HEAD"), string(merging),
-		m.treeOf(ctx, filepath.Join(m.GitDir, "index"))
+		m.treeOf(g, filepath.Join(m.GitDir, "index"))
 	refs := g.Run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
 	settings, err := git.Config(ctx, m.Top)
 	if err = errors.Join(g.Err, err); err != nil {
@@ -105,7 +107,8 @@ func (m Mirror) carryIn(ctx context.Context, g *git.Repo, s *state) error {
 		f.copy(name, filepath.Join(m.Common, name))
 	}
 	if moved || now.Tree != s.Tree {
-		for _, name := range []string{"index", "MERGE_HEAD", "MERGE_MSG", "info/sparse-checkout"} {
+		parts, _ := fs.Glob(os.DirFS(m.GitDir), "sharedindex.*")
+		for _, name := range append(parts, "index", "MERGE_HEAD", "MERGE_MSG", "info/sparse-checkout") {
 			f.copy(name, filepath.Join(m.GitDir, name))
 		}
 	}
@@ -125,14 +128,14 @@ func (m Mirror) carryIn(ctx context.Context, g *git.Repo, s *state) error {
 }
 
 // treeOf works on a copy of an index, so that it never holds a lock that the owner's git wants.
-func (m Mirror) treeOf(ctx context.Context, index string) string {
+func (m Mirror) treeOf(g *git.Repo, index string) string {
 	scratch := filepath.Join(m.Dir, fmt.Sprint("index-", os.Getpid()))
 	content, err := os.ReadFile(index)
 	defer os.Remove(scratch)
 	if err != nil || os.WriteFile(scratch, content, 0o600) != nil {
 		return ""
 	}
-	return git.Open(ctx, m.Top).WithIndex(scratch).Run("write-tree")
+	return g.WithIndex(scratch).Run("write-tree")
 }
 
 // mergeRefs keeps the refs that were packed inside, and the branch as it is there.
@@ -159,12 +162,19 @@ func configOf(settings []git.Setting) string {
 	config := "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 	set := func(key, value string) {
 		dot := strings.LastIndexByte(key, '.')
-		config += fmt.Sprintf("[%s]\n%s = \"%s\"\n", key[:dot], key[dot+1:], quoting.Replace(value))
+		section, name, named := strings.Cut(key[:dot], ".")
+		if named {
+			section += ` "` + quoting.Replace(name) + `"`
+		}
+		config += fmt.Sprintf("[%s]\n%s = \"%s\"\n", section, key[dot+1:], quoting.Replace(value))
 	}
 	set("core.hookspath", HooksAt)
 	for _, s := range settings {
 		if shared.MatchString(s.Key) || s.Key == "core.hookspath" && filepath.IsLocal(s.Value) && s.Value[0] != '~' {
 			set(s.Key, s.Value)
+		} else if found := cleans.FindStringSubmatch(s.Key); found != nil {
+			// Without its filter, as git-crypt's, a file would be committed as it is on disk. So that fails.
+			set(found[1]+".required", "true")
 		}
 	}
 	return config

@@ -1,5 +1,5 @@
 // Package mirror gives contained programs a git folder of their own in place of the checkout's. It borrows the real
-// objects, read-only. Only the commits of the checkout's branch and the staged files are carried out of it, as checked
+// objects, read-only. Only commits and the staged files are carried out of it, as checked
 // objects, so nothing that is written there reaches the real hooks, config or other branches.
 package mirror
 
@@ -46,18 +46,24 @@ type state struct {
 	RealStamp, OwnStamp string
 }
 
-// Sync carries changes out, and then in. It reports whether the real side has changed by it.
-func (m Mirror) Sync(ctx context.Context) (published bool, err error) {
+// News is what a Sync has done to the real side.
+type News struct {
+	Published bool     // the branch or the index has changed
+	Kept      []string // the refs that were made for other work
+}
+
+// Sync carries changes out, and then in.
+func (m Mirror) Sync(ctx context.Context) (news News, err error) {
 	if err := os.MkdirAll(m.Own(), 0o700); err != nil {
-		return false, err
+		return news, err
 	}
 	lock, err := os.Open(m.Dir)
 	if err != nil {
-		return false, err
+		return news, err
 	}
 	defer lock.Close()
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return false, err
+		return news, err
 	}
 	var s state
 	path := filepath.Join(m.Dir, "state.json")
@@ -65,11 +71,11 @@ func (m Mirror) Sync(ctx context.Context) (published bool, err error) {
 	_ = json.Unmarshal(stored, &s) // With none, all is brought in afresh.
 	was, own := s, m.ownStamp(s.Ref)
 	if own == s.OwnStamp && m.realStamp(s.Ref) == s.RealStamp {
-		return false, nil
+		return news, nil
 	}
 	g := git.Open(ctx, m.Top)
 	if s.Ref != "" && own != s.OwnStamp {
-		if published, err = m.carryOut(ctx, g, &s); err == nil {
+		if err = m.carryOut(ctx, g, &s, &news); err == nil {
 			s.OwnStamp = own
 		}
 	}
@@ -80,11 +86,11 @@ func (m Mirror) Sync(ctx context.Context) (published bool, err error) {
 		stored, _ = json.Marshal(s)
 		err = errors.Join(err, atomicfile.WriteFile(path, stored, 0o600))
 	}
-	return published, err
+	return news, err
 }
 
 func (m Mirror) ownStamp(ref string) string {
-	return stamp(m.Own(), "HEAD", "index", "MERGE_HEAD", ref)
+	return stamp(m.Own(), "HEAD", "index", "MERGE_HEAD", "logs/HEAD", "refs/heads", "refs/stash", ref)
 }
 
 func (m Mirror) realStamp(ref string) string {

@@ -86,7 +86,9 @@ test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ 
   link.stop()
 })
 
-test('opening a short and a long session from Home', async ({ browser, fake }) => {
+test('opening a short and a long session from Home', async ({ browser, startPerch }) => {
+  // A server of its own, since indexing a million events would slow the later figures.
+  const fake = await startPerch({ env: fakeClaude() })
   const figures: Record<string, number[]> = {}
   for (const events of quick ? [1000] : [1000, 100_000, 1_000_000]) {
     const { id } = await fake.session({ title: `Of ${events} events` })

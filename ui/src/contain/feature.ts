@@ -3,6 +3,8 @@ import { isContained } from './contain'
 
 export default {
   slots: {
-    sessionDetails: [{ load: () => import('./Reached.svelte'), when: ({ session }) => isContained(session) }],
+    sessionDetails: [
+      { load: () => import('./Reached.svelte'), order: -20, when: ({ session }) => isContained(session) },
+    ],
   },
 } satisfies Feature
