@@ -105,10 +105,15 @@ func TestAllThatRunsInTheCheckoutIsContained(t *testing.T) {
 	if reply := commit(); reply.Code() != "" {
 		t.Fatal(reply.Body)
 	}
-	perchtest.Await(t, "the commit", func() bool { return r.checkout().Sh("git log -1 --format=%s") == "Shipped" })
+	var status ship.ShipStatus
 	perchtest.Await(t, "the step's end", func() bool {
-		return !strings.Contains(r.Do("GET", r.Path+"/ship", nil).Body, `"run"`)
+		status = ship.ShipStatus{}
+		r.Call("GET", r.Path+"/ship", nil, &status)
+		return status.Run == nil || status.Run.Done
 	})
+	if status.Run != nil {
+		t.Fatal(r.output(status.Run.Command))
+	}
 	r.same("the commit", r.checkout().Sh("git log -1 --format=%B; git show HEAD:by-setup HEAD:by-check HEAD:by-hook"),
 		"Shipped\nSigned\n\ncat\ncat\ncat")
 
