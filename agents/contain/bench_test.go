@@ -33,9 +33,10 @@ func BenchmarkContained(b *testing.B) {
 			s.Run("say ready")
 			var queued time.Time
 			for _, e := range s.Events() {
-				if e.Kind == "prompt_queued" {
+				switch e.Kind {
+				case "prompt_queued":
 					queued = e.At
-				} else if e.Kind == "turn_started" {
+				case "turn_started":
 					launches[mode] = append(launches[mode], e.At.Sub(queued).Seconds()*1000)
 				}
 			}

@@ -208,7 +208,10 @@ func TestAServerInsideCanBePreviewed(t *testing.T) {
 		address string) (net.Conn, error) {
 		return doors[0].Dial(ctx, address)
 	}}}
-	reply := must(client.Get("http://127.0.0.1:4321"))
+	reply, err := client.Get("http://127.0.0.1:4321")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer reply.Body.Close()
 	r.same("through its door", string(must(io.ReadAll(reply.Body))), "inside")
 	r.Call("POST", r.Path+"/commands/"+c.ID+"/stop", nil, nil)

@@ -123,8 +123,8 @@ func tunnel(ctx context.Context, upstream *url.URL, address string) (net.Conn, e
 	}
 	_ = request.Write(conn) // Reading then fails.
 	// One byte at a time, so that none of the host's own are taken.
-	reply, err := http.ReadResponse(bufio.NewReader(iotest.OneByteReader(conn)),
-		request) //nolint:bodyclose // It is conn.
+	lines := bufio.NewReader(iotest.OneByteReader(conn))
+	reply, err := http.ReadResponse(lines, request) //nolint:bodyclose // Its body is the tunnel.
 	if err == nil && reply.StatusCode != http.StatusOK {
 		err = errors.New("the machine's own proxy answered " + reply.Status)
 	}
