@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"perch/agents"
+	"perch/agents/claude/needs"
 )
 
 func (driver) Home(environ []string) agents.Home {
@@ -22,3 +23,5 @@ func (driver) Home(environ []string) agents.Home {
 		Metered: regexp.MustCompile(`"authMethod":\s*"(api_key|third_party)`).MatchString,
 	}
 }
+
+func (driver) Needs(l agents.Launch) agents.Needs { return needs.Of(l, configDir(l.Environ)) }

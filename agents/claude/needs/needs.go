@@ -1,4 +1,5 @@
-package claude
+// Package needs says what Claude Code must have inside a box.
+package needs
 
 import (
 	"cmp"
@@ -13,9 +14,9 @@ import (
 	"perch/agents/folder"
 )
 
-func (driver) Needs(l agents.Launch) agents.Needs {
+// Of is for a launch whose config folder is dir.
+func Of(l agents.Launch, dir string) agents.Needs {
 	const state = ".claude.json"
-	dir := configDir(l.Environ)
 	stored, _ := os.ReadFile(filepath.Join(
 		cmp.Or(agents.Getenv(l.Environ, "CLAUDE_CONFIG_DIR"), agents.Getenv(l.Environ, "HOME")), state))
 	return agents.Needs{
@@ -38,13 +39,15 @@ func (driver) Needs(l agents.Launch) agents.Needs {
 func ownState(stored []byte, dir string) []byte {
 	state, repository := map[string]json.RawMessage{}, folder.Checkout(dir).Repository
 	_ = json.Unmarshal(stored, &state) // It starts afresh with none.
-	projects := as[map[string]json.RawMessage](state["projects"])
+	var projects map[string]json.RawMessage
+	_ = json.Unmarshal(state["projects"], &projects)
 	maps.DeleteFunc(projects, func(path string, _ json.RawMessage) bool { return path != dir && path != repository })
 	delete(state, "githubRepoPaths")
 	if delete(state, "projects"); len(projects) > 0 {
-		state["projects"] = encode(projects)
+		state["projects"], _ = json.Marshal(projects)
 	}
-	return encode(state)
+	stored, _ = json.Marshal(state) // Both always encode.
+	return stored
 }
 
 // projectPattern matches the name under which a folder's transcripts are kept. A long one ends in a hash.
