@@ -19,7 +19,8 @@
   const mode = $derived(contained ? 'contained' : (answering.unsent.value.mode ?? 'ask'))
   const items = $derived(
     answering.remote.modes
-      .filter((other) => other !== 'plan' && (other === 'contained') === contained)
+      .filter((other) => other !== 'plan')
+      .filter((other) => (other === 'contained') === contained)
       .map((other) => ({
         ...modes[other],
         checked: other === mode,
