@@ -51,6 +51,10 @@ func (d Driver) Command(l agents.Launch) (agents.Command, error) {
 	settings := []string{
 		d.trust(l), "features.default_mode_request_user_input=true", "suppress_unstable_features_warning=true",
 	}
+	if l.Spec.Contained {
+		// It would fetch their list from a host that has to be asked about.
+		settings = append(settings, "features.plugins=false")
+	}
 	args := []string{"app-server"}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)

@@ -99,8 +99,9 @@ func (r *scene) fetchesBuildsAndCommits() {
 			r.Errorf("it asked: %+v", opened.Ask)
 		}
 	}
+	// git fails for a moment while the branch is renamed after the agent's title.
 	perchtest.Await(r.T, "the commit", func() bool {
-		return r.checkout().Sh("git log --format=%s; git --no-optional-locks status --short") == "Double\nFirst"
+		return r.checkout().Sh("git log --format=%s && git --no-optional-locks status -s || :") == "Double\nFirst"
 	})
 	r.same("the main checkout", r.repo.Sh("git log --format=%s main; git status --short; git fsck --no-dangling 2>&1"),
 		"First")

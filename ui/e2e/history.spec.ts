@@ -46,6 +46,7 @@ test('a conversation from a terminal is found, read, continued, forked and hande
   await page.getByText('--resume desk').scrollIntoViewIfNeeded()
   await checkScreen(page, 'handoff')
   await page.keyboard.press('Escape')
+  await expect(page).not.toHaveURL(/details=/)
 
   // At the desk, the last turn is rewound and another takes its place.
   const instead = {

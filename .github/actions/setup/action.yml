@@ -13,7 +13,7 @@ runs:
         cache: npm
         cache-dependency-path: "**/package-lock.json"
     - shell: bash
-      run: sudo apt-get update && sudo apt-get install -y libnss3-tools tmux webkit2gtk-driver xvfb
+      run: sudo apt-get update && sudo apt-get install -y bubblewrap libnss3-tools tmux webkit2gtk-driver xvfb
     # The Makefile fetches Gitea with it.
     - uses: mamba-org/setup-micromamba@v2
       with:

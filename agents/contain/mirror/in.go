@@ -99,6 +99,10 @@ func (m Mirror) carryIn(ctx context.Context, g *git.Repo, s *state) error {
 	defer f.Close()
 	fresh := s.Ref == ""
 	moved := fresh || now.Ref != s.Ref || now.Commit != s.Commit || now.Merging != s.Merging
+	// What has just been done inside must be carried out before it is replaced.
+	if s.isMidway(ref, now.Commit) || moved && !fresh && m.ownStamp(s.Ref) != s.OwnStamp {
+		return errMidway
+	}
 	_ = f.MkdirAll("refs/heads", 0o700)
 	f.put("objects/info/alternates", ObjectsAt+"\n")
 	f.put("config", configOf(settings))

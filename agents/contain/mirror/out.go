@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -108,6 +109,9 @@ func (m Mirror) carryOut(ctx context.Context, g *git.Repo, s *state, news *News)
 		}
 	}()
 	ref, commit := headOf(g)
+	if s.isMidway(ref, commit) {
+		return errMidway
+	}
 	// A branch that was renamed is still the same one.
 	same := commit == s.Commit && (ref == s.Ref || s.Ref != "HEAD" && g.Resolve(s.Ref) == "")
 	moved := o.commit != "" && o.commit != s.Commit
@@ -135,6 +139,13 @@ func (m Mirror) carryOut(ctx context.Context, g *git.Repo, s *state, news *News)
 		}
 	}
 	return g.Err
+}
+
+var errMidway = errors.New("git is changing the branch")
+
+// isMidway reports whether the branch has lost its commit, as it has for a moment while git renames it.
+func (s *state) isMidway(ref, commit string) bool {
+	return ref == s.Ref && commit == "" && s.Commit != ""
 }
 
 func headOf(g *git.Repo) (ref, commit string) {

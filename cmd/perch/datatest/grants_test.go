@@ -18,7 +18,7 @@ import (
 type object = map[string]any
 
 func TestEveryFieldOfASpecIsKeptOrResetOnPurpose(t *testing.T) {
-	kept := []string{"Agent", "Account", "Dir", "Model", "Effort", "ServersOff"}
+	kept := []string{"Agent", "Account", "Dir", "Model", "Effort", "ServersOff", "Contained"}
 	reset := []string{
 		"ExtraDirs", "Mode", "AutoApproveWrites", "AutoApproveCommands", "Allowlist", "Rules", "Confinement",
 	}

@@ -122,6 +122,9 @@ func TestSecretsLeaveTheDatabaseAndStayPut(t *testing.T) {
 	run(t, server, "backup", newBackup)
 	wantNowhere(t, newBackup, secrets...)
 	server.Start()
+	perchtest.Await(t, "the index that replaces the old one", func() bool {
+		return strings.Contains(server.Do("GET", "/api/v1/search?q=printed", nil).Body, chat.ID)
+	})
 	wantOnlyInSecrets(t, server, secrets...)
 	wantNowhere(t, server.Data, earlyKey)
 	if info, err := os.Stat(filepath.Join(server.Data, "secrets.json")); err != nil || info.Mode().Perm() != 0o600 {

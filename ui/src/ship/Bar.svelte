@@ -47,7 +47,7 @@
   })
 
   $effect(() => {
-    if (!cleaning || !session.archived || running || status?.run) return
+    if (!cleaning || !session.archived || !status || status.run) return
     toast('Cleaned up, and archived.')
     router.go('/', { replace: true })
   })
