@@ -113,6 +113,13 @@ func (s *Service) Run(ctx context.Context) {
 			}
 		}
 	}
+	// A session that has just been deleted must not stay in the index while perch is down.
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	for more, err := true, error(nil); more && err == nil && last.Err() == nil; {
+		more, err = s.followLog(last)
+	}
+	_ = s.scrub() // The next start tries again.
 }
 
 // round does a bounded amount of work, the most urgent first.
