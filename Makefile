@@ -44,7 +44,9 @@ helpers: build
 test-race:
 	GORACE=atexit_sleep_ms=0 $(STAGE) race $(GO_TEST) -race -count 1 -timeout 10m $(RACE_PACKAGES)
 
+# Compiling comes first, since it would starve the agents of the first tests.
 test-go: helpers $(CLIS)/node_modules ui/node_modules $(GITEA)
+	$(STAGE) compile go list -export -test -f '{{""}}' ./...
 	$(WITH_HELPERS) $(STAGE) go $(GO_TEST) -count 1 -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
 test-unit: ui/node_modules

@@ -21,7 +21,7 @@ type Listed struct {
 	Version string
 	Changed int64 // as ChangedAt gives it, in nanoseconds
 
-	size    int64
+	size, modified int64
 	settled bool
 }
 
@@ -46,7 +46,8 @@ func (s Store) List(ctx context.Context, root string, last Listing) (Listing, er
 		if e.Kind == Dir {
 			continue
 		}
-		if old := last.Files[name]; old.settled && old.size == e.Size && old.Changed == e.Changed {
+		if old := last.Files[name]; old.settled && old.size == e.Size && old.modified == e.Modified &&
+old.Changed == e.Changed {
 			files[name] = old
 			continue
 		}
@@ -64,7 +65,7 @@ func (s Store) List(ctx context.Context, root string, last Listing) (Listing, er
 			version = fmt.Sprint(now.Hash, " ", now.Changed)
 		}
 		settled := now.Changed < began.Add(-lagOf(now.Changed)).UnixNano()
-		files[name], newest = Listed{version, now.Changed, now.Size, settled}, max(newest, now.Changed)
+		files[name], newest = Listed{version, now.Changed, now.Size, now.Modified, settled}, max(newest, now.Changed)
 	}
 	return Listing{files, time.Unix(0, newest).Add(lagOf(newest))}, nil
 }

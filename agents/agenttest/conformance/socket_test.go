@@ -21,7 +21,7 @@ func watch(c perchtest.Client, path string) socket {
 	if conn == nil {
 		c.T.Fatalf("%s: %d %s", path, response.Status, response.Body)
 	}
-	_ = conn.SetReadDeadline(time.Now().Add(2 * time.Minute))
+	_ = conn.SetReadDeadline(time.Now().Add(perchtest.Patience))
 	return socket{conn, c.T}
 }
 

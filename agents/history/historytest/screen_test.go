@@ -68,7 +68,7 @@ func (s screen) pressUntil(key, what string, holds func() bool) {
 		if holds() {
 			return true
 		}
-		if time.Since(pressed) > perchtest.Patience/4 {
+		if time.Since(pressed) > 15*time.Second {
 			s.tmux("send-keys", key)
 			pressed = time.Now()
 		}

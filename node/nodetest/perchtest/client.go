@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 )
@@ -77,7 +76,7 @@ func (c Client) Do(method, path string, body any) Response {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	return responseOf(cmp.Or(c.HTTP,
-		&http.Client{Timeout: time.Minute}).Do(request)) //nolint:bodyclose // responseOf closes it.
+		&http.Client{Timeout: Patience}).Do(request)) //nolint:bodyclose // responseOf closes it.
 }
 
 func responseOf(r *http.Response, err error) Response {
@@ -105,7 +104,7 @@ func (c Client) Call(method, path string, body, result any) {
 
 // Dial opens a WebSocket that closes with the test. It is nil if the answer is a refusal.
 func (c Client) Dial(path string) (*websocket.Conn, Response) {
-	dialer := cmp.Or(c.Sockets, &websocket.Dialer{HandshakeTimeout: time.Minute})
+	dialer := cmp.Or(c.Sockets, &websocket.Dialer{HandshakeTimeout: Patience})
 	socket, answer, err := dialer.Dial("ws"+strings.TrimPrefix(c.URL, "http")+path,
 		c.header()) //nolint:bodyclose // responseOf closes it.
 	if socket != nil {

@@ -17,8 +17,9 @@ import (
 	"perch/agents/agenttest/isolate"
 )
 
-// Patience is how long a test waits for anything. It allows for an overloaded machine.
-const Patience = time.Minute
+// Patience is how long a test waits for anything. OpenCode needs seconds of processor time to start, and on a
+// small machine it shares that with many other tests.
+const Patience = 3 * time.Minute
 
 // Options are added to the defaults, and win over them.
 type Options struct {
@@ -99,7 +100,7 @@ func (s *Server) Command(ctx context.Context, args ...string) *exec.Cmd {
 // Run runs another perch command to its end, and returns all that it printed.
 func (s *Server) Run(args ...string) (string, error) {
 	s.t.Helper()
-	Binary(s.t) // Building does not count against the minute.
+	Binary(s.t) // Building does not count against the limit.
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	out, err := s.Command(ctx, args...).CombinedOutput()
@@ -155,7 +156,7 @@ func (s *Server) Stop(signal syscall.Signal) {
 	select {
 	case <-s.exited:
 	case <-time.After(Patience):
-		s.t.Errorf("perch serve outlived the signal %q by a minute", signal)
+		s.t.Errorf("perch serve outlived the signal %q", signal)
 		_ = s.process.Signal(syscall.SIGQUIT)
 		<-s.exited
 	}
@@ -180,7 +181,7 @@ func readText(path string) string {
 	return strings.TrimSpace(string(content))
 }
 
-// Await polls until the condition holds, and fails the test after a minute.
+// Await polls until the condition holds, and fails the test after Patience.
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(25 * time.Millisecond) {
