@@ -35,7 +35,7 @@ func Payloads() []Payload {
 		&TurnStarted{}, &PromptSteered{}, &TurnEnded{}, &Message{}, &ToolCalled{}, &ToolFinished{},
 		&AskOpened{}, &AskClosed{}, &ConversationBound{}, &TasksChanged{}, &ContextMeasured{}, &Compacted{}, &Cleared{},
 		&TitleOffered{}, &Rewound{}, &Retrying{}, &LimitsReported{}, &Notice{},
-		&FilesChanged{}, &FilesRestored{},
+		&FilesChanged{}, &FilesRestored{}, &AgentSwitched{}, &SessionMoved{}, &SessionArrived{},
 	}
 }
 

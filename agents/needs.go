@@ -38,9 +38,6 @@ func Under(dir string, names ...string) (paths []string) {
 // OwnDatabase is the name, in its folder, of the database that a contained agent has in place of Home.Database.
 const OwnDatabase = "conversations.db"
 
-// InOwnDatabase refuses to take a conversation into or out of an OwnDatabase.
-func InOwnDatabase() error {
-	return Problemf(CodeUnsupported,
-		"This agent keeps a contained conversation in a database of its own, so it cannot be taken in or out.").
-		WithRemedy("Start a new session in the same folder.")
-}
+// OwnPortVar names the one loopback port on which contained programs can reach each other, where a box has no loopback
+// of its own.
+const OwnPortVar = "PERCH_BOX_PORT"

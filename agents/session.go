@@ -27,6 +27,8 @@ type Session struct {
 	Tasks   []Task   `json:"tasks,omitempty" doc:"Background work."`
 	Context *Context `json:"context,omitempty"`
 	CostUSD float64  `json:"cost_usd" doc:"The sum over its turns, at list price."`
+
+	MovedTo *Whereabouts `json:"moved_to,omitempty" doc:"Set once it has gone to another machine."`
 }
 
 // Details are what a person notes about a session. They never affect the agent.
@@ -88,6 +90,9 @@ const (
 	PauseCapacity = "capacity"
 	// PauseEdit lasts while the next prompt is being edited.
 	PauseEdit = "edit"
+	// PauseSealed lasts while a session is between machines, and once it has left. Its problem is the answer to any
+	// command that would change the session.
+	PauseSealed = "sealed"
 )
 
 // Task is work that goes on outside a turn.

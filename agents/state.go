@@ -37,8 +37,12 @@ func (s Session) After(at time.Time, payload Payload) Session {
 		s.Tasks = e.Tasks
 	case *ContextMeasured:
 		s.Context = &e.Context
-	case *Cleared:
+	case *Cleared, *AgentSwitched:
 		s.Context = nil
+	case *SessionMoved:
+		s.MovedTo = &e.To
+	case *SessionArrived:
+		s.MovedTo = nil
 
 	case *PromptQueued:
 		place := len(s.Queue)
@@ -136,4 +140,12 @@ func (s Session) WithPause(owner string, cause *Problem) (pauses []Pause, change
 	pause := Pause{Owner: owner, Problem: *cause}
 	pause.Detail = Head(pause.Detail, MaxProblem)
 	return append(pauses, pause), !slices.Contains(s.Pauses, pause)
+}
+
+// PauseOf is an owner's pause, or nil.
+func (s Session) PauseOf(owner string) *Problem {
+	if i := slices.IndexFunc(s.Pauses, func(p Pause) bool { return p.Owner == owner }); i >= 0 {
+		return new(s.Pauses[i].Problem)
+	}
+	return nil
 }

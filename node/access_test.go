@@ -152,14 +152,19 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 		if answer := plain.Do(r.method, r.path, nil); answer.Status != http.StatusTemporaryRedirect {
 			t.Errorf("port 80 served %s %s: %d", r.method, r.path, answer.Status)
 		}
+		if r.permission == auth.Sender {
+			r.method, r.path = "for a sender:", strings.Join(strings.Split(r.path, "/")[:4], "/")
+		}
 		if r.permission != auth.Owner && r.permission != auth.Admin &&
 			(r.permission != auth.App || r.method != "GET") {
 			open = append(open, r.method+" "+r.path)
 		}
 	}
 	slices.Sort(open)
-	if !slices.Equal(open,
-		[]string{"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token"}) {
+	if open = slices.Compact(open); !slices.Equal(open, []string{
+		"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token",
+		"for a sender: /api/v1/arrivals", "for a sender: /api/v1/shelf",
+	}) {
 		t.Errorf(
 			"besides the app's files, these routes need no owner; docs/reference/security.md "+
 				"must list exactly these: %q",

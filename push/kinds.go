@@ -54,6 +54,7 @@ func Kinds() []Kind {
 			webpush.UrgencyHigh, day,
 		},
 		{"guest", "A guest asks to join", "A guest asks to join", webpush.UrgencyHigh, 15 * time.Minute},
+		{"standby", "A standby needs a look", "A standby needs a look", webpush.UrgencyNormal, day},
 		{kindOther, "Anything else", "Something needs a look", webpush.UrgencyNormal, day},
 	}
 }
@@ -80,6 +81,9 @@ func reasonLines() map[string]string {
 		"loop/crashes":    "A loop has given up after repeated crashes",
 		"schedule/missed": "A scheduled run was missed",
 		"schedule/failed": "A scheduled run could not start",
+		"standby/behind":  "A standby has fallen behind",
+		"standby/full":    "A standby is full",
+		"standby/gone":    "A standby has gone",
 		"guard/heat":      "A machine is too hot, so its agents were stopped",
 		"guard/awake":     "A machine was awake too long, so its agents were stopped",
 		"guard/power_off": "A machine is still too hot, and is being powered off",

@@ -50,3 +50,8 @@ func (s *Store) SessionsWithUploads(ctx context.Context) ([]string, error) {
 	return Column[string](ctx, s,
 		`SELECT DISTINCT session FROM blobs WHERE upload AND session NOT IN (SELECT session FROM deletions)`)
 }
+
+// Uploads lists those of a session's blobs that a person has uploaded.
+func (s *Store) Uploads(ctx context.Context, session string) ([]string, error) {
+	return Column[string](ctx, s, `SELECT id FROM blobs WHERE session = ? AND upload`, session)
+}

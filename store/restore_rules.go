@@ -66,6 +66,7 @@ var settingRules = []declaration{
 	{"classic:dir", kept},
 	{"classic:option:*", kept},
 	{"commands:*", kept}, // none is ever started from these
+	{"comparison", kept},
 	{"contain:*", kept},
 	{"conversation:*", kept},
 	{"cursor:*", kept},
@@ -77,6 +78,7 @@ var settingRules = []declaration{
 	{"review:*", kept},
 	{"snapshot_problem", kept},
 	{"toolset:*", kept},
+	{"travel:*", kept},
 	{"trial", kept},
 	{"worktree_removed", kept},
 
@@ -100,8 +102,15 @@ var settingRules = []declaration{
 	}},
 	{"ship", []step{{where: field("value", "run") + ` IS NOT NULL`, set: edit("value", "json_remove", `'$.run'`)}}},
 	{"trust:*", droppedIf("Trust in folders withdrawn", `key != 'trust:shown'`)},
+	// A move that the other machine may have accepted must be asked about.
+	{"move:out", droppedIf("Moves to another machine cancelled", field("value", "stage")+` IN ('waiting', 'sending')`)},
+	{"move:ticket:*", []step{{where: field("value", "accepted") + ` IS NOT 1`}}},
+	{"standby", droppedIf("The standby turned off", field("value", "machine")+` IS NOT NULL`)},
+	{"standby:sender:*", dropped("Machines that may no longer keep copies here")},
 	{"custom_agents", droppedIf("Added agents removed", `json_array_length(CAST(value AS TEXT)) > 0`)},
 	{"accounts", droppedIf("Failover between accounts turned off", field("value", "failover"))},
+	{"failover:agents", droppedIf("Failover to other agents turned off",
+		`json_array_length(CAST(value AS TEXT), '$.agents') > 0`)},
 	// A server that has a key is used only while the secrets hold one for it.
 	{"voice", []step{{says: "Dictation turned off", single: true,
 		where: field("value", "engine") + ` != 'off' AND coalesce(` +

@@ -144,3 +144,17 @@ func (s *Store) Size(ctx context.Context) (sessions, bytes int64, err error) {
 		FROM pragma_page_count, pragma_page_size`).Scan(&sessions, &bytes)
 	return sessions, bytes, err
 }
+
+// SessionBytes is the size of a session's events and blobs.
+func (s *Store) SessionBytes(ctx context.Context, id string) (n int64, err error) {
+	err = s.QueryRow(ctx, `SELECT (SELECT coalesce(sum(length(data) + ?2), 0) FROM events WHERE session = ?1) +
+		(SELECT coalesce(sum(length(data)), 0) FROM blobs WHERE session = ?1)`, id, envelopeBytes).Scan(&n)
+	return n, err
+}
+
+// SessionsOf lists the sessions that go on with an agent's conversation on this machine.
+func (s *Store) SessionsOf(ctx context.Context, conversation string) ([]string, error) {
+	return Column[string](ctx, s, `SELECT id FROM sessions WHERE instr(state, CAST(?1 AS BLOB))
+		AND `+field("state", "conversation")+` = ?1 AND `+field("state", "moved_to")+` IS NULL
+		AND `+field("state", "fork_at")+` IS NULL`, conversation)
+}

@@ -58,7 +58,16 @@ type Setting[T any] struct {
 }
 
 // Settings returns the machine's and every session's values whose key matches a pattern, as GLOB reads it.
-func Settings[T any](ctx context.Context, s *Store, pattern string) (all []Setting[T], err error) {
+func Settings[T any](ctx context.Context, s *Store, pattern string) ([]Setting[T], error) {
+	return settingsWhere[T](ctx, s, `key GLOB ?`, pattern)
+}
+
+// SettingsOf is Settings for one session.
+func SettingsOf[T any](ctx context.Context, s *Store, session, pattern string) ([]Setting[T], error) {
+	return settingsWhere[T](ctx, s, `session = ? AND key GLOB ?`, session, pattern)
+}
+
+func settingsWhere[T any](ctx context.Context, s *Store, where string, args ...any) (all []Setting[T], err error) {
 	err = s.Query(ctx, func(rows *sql.Rows) (bool, error) {
 		var one Setting[T]
 		var data []byte
@@ -68,7 +77,7 @@ func Settings[T any](ctx context.Context, s *Store, pattern string) (all []Setti
 		err := json.Unmarshal(data, &one.Value)
 		all = append(all, one)
 		return true, err
-	}, `SELECT session, key, value FROM settings WHERE key GLOB ?`, pattern)
+	}, `SELECT session, key, value FROM settings WHERE `+where, args...)
 	return all, err
 }
 

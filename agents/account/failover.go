@@ -17,14 +17,17 @@ import (
 const (
 	// failoverAfter is the time between the announcement and the move, in which a person may choose otherwise.
 	failoverAfter = 5 * time.Second
-	failoverActor = "failover"
+	// FailoverActor sends the prompt with which a session goes on by itself.
+	FailoverActor = "failover"
+	// CodeDeclined is the notice that no other account takes a session over.
+	CodeDeclined = "failover_declined"
 )
 
 // failOver meets the end of a turn that was refused for quota. If failover is on, it announces and plans a move.
 func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	state, err := s.config.Sessions.Get(ctx, ended.Session)
 	if _, gone := errors.AsType[*agents.Problem](err); gone ||
-		err == nil && (!stoppedByQuota(state) || state.Turn.Number != ended.Turn) {
+		err == nil && (!StoppedByQuota(state) || state.Turn.Number != ended.Turn) {
 		return nil
 	} else if err != nil {
 		return err
@@ -56,10 +59,10 @@ func (s *Service) failOver(ctx context.Context, ended store.Event) error {
 	}
 
 	var write func(*store.Tx) error
-	notice := info("failover_declined", "This session stays where it is: no other account of %s has quota left.",
+	notice := info(CodeDeclined, "No other account of %s has quota left.",
 		a.info.Title)
-	if started.Prompt != nil && started.Prompt.Actor == failoverActor {
-		notice = info("failover_declined", "This session stays where it is: its prompt has been moved once already.")
+	if started.Prompt != nil && started.Prompt.Actor == FailoverActor {
+		notice = info(CodeDeclined, "This prompt has been moved once already, so it goes to no further account.")
 	} else if to, found := s.bestAlternative(a, all, from); found {
 		p := s.newPlan(state, to.Name, time.Now().Add(failoverAfter))
 		p.Failover = true

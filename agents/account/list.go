@@ -70,6 +70,13 @@ func (s *Service) describe(a agent, r record) Account {
 
 func (r record) signedOut() bool { return r.SignedIn != nil && !*r.SignedIn }
 
+// SignedOut reports whether an agent's default account is known to have no login. Unless it was last seen with one,
+// its program is asked.
+func (s *Service) SignedOut(ctx context.Context, agent string) bool {
+	a, r, err := s.find(ctx, agent, "")
+	return err == nil && (r.SignedIn == nil || r.signedOut()) && s.check(ctx, a, r).signedOut()
+}
+
 // CheckAll asks each account's program whether it is signed in.
 func (s *Service) CheckAll(ctx context.Context) error {
 	var checks sync.WaitGroup

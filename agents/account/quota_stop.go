@@ -12,6 +12,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/session"
+	"perch/agents/specs"
 	"perch/store"
 )
 
@@ -32,14 +33,16 @@ type plan struct {
 	Failover bool      `json:"failover,omitempty"`
 }
 
-func stoppedByQuota(state agents.Session) bool {
-	return state.Turn != nil && slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool {
-		return p.Owner == agents.PauseTrouble && p.Code == agents.CodeQuotaSpent
-	})
+// StoppedByQuota reports whether a session waits because its last turn met a spent quota.
+func StoppedByQuota(state agents.Session) bool {
+	return state.Turn != nil && state.PauseOf(agents.PauseSealed) == nil &&
+		slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool {
+			return p.Owner == agents.PauseTrouble && p.Code == agents.CodeQuotaSpent
+		})
 }
 
 func (p plan) holds(state agents.Session) bool {
-	return stoppedByQuota(state) && state.Turn.Number == p.Turn && state.Spec.Account == p.From
+	return StoppedByQuota(state) && state.Turn.Number == p.Turn && state.Spec.Account == p.From
 }
 
 func (s *Service) newPlan(state agents.Session, to string, at time.Time) plan {
@@ -55,7 +58,7 @@ func (s *Service) Choose(ctx context.Context, caller agents.Caller, sessionID st
 		return err
 	case choice.Action == "cancel":
 		return s.store.Write(ctx, plan{Session: sessionID}.drop)
-	case state.Turn == nil, choice.Action == "wait" && !stoppedByQuota(state):
+	case state.Turn == nil, choice.Action == "wait" && !StoppedByQuota(state):
 		return agents.Problemf(agents.CodeAnswered, "This session is not waiting for quota.")
 	case choice.Action == "move":
 		to, err := s.Resolve(ctx, state.Spec.Agent, choice.Account)
@@ -87,8 +90,22 @@ func (s *Service) carryOut(ctx context.Context, caller agents.Caller, p plan, st
 	if p.To == p.From {
 		notice = info("quota_reset", "Going on with the same account.")
 	}
-	_, err = s.config.Sessions.Recover(ctx, caller, state.ID,
-		session.Recovery{If: p.holds, To: p.To, Retry: call.ID == 0, Notice: notice, Write: p.drop})
+	_, err = s.config.Sessions.Revise(ctx, caller, state.ID, func(r session.Revision) error {
+		// Checked in the same step, so that it never overrides what a person has just done.
+		if !p.holds(r.State()) {
+			return agents.Problemf(agents.CodeAnswered, "This session has already gone on.")
+		}
+		spec := r.State().Spec
+		spec.Account = p.To
+		spec, err := s.config.Sessions.Specs.Settle(ctx, specs.Draft{Spec: spec})
+		if err != nil {
+			return err
+		}
+		r.SetSpec(spec)
+		r.Emit(notice)
+		r.Write(p.drop)
+		return r.GoOn(ctx, call.ID == 0)
+	})
 	return err
 }
 
@@ -149,7 +166,7 @@ func (s *Service) advance(ctx context.Context, p plan) error {
 	}
 	var caller agents.Caller
 	if p.Failover {
-		caller = agents.Caller{Key: fmt.Sprint("failover:", p.Session, ":", p.Turn), Actor: failoverActor}
+		caller = agents.Caller{Key: fmt.Sprint("failover:", p.Session, ":", p.Turn), Actor: FailoverActor}
 	}
 	err = s.carryOut(ctx, caller, p, state)
 	if refusal, ok := errors.AsType[*agents.Problem](err); ok && refusal.Code == agents.CodeAnswered {

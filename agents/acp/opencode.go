@@ -6,11 +6,13 @@ import (
 
 	"perch/agents"
 	"perch/agents/acp/relay"
+	"perch/agents/acp/tables"
 	"perch/agents/jsonrpc"
 )
 
 // OpenCode is the driver for OpenCode.
 type OpenCode struct {
+	tables.Tables
 	// Relay is the command that runs relay.Run.
 	Relay []string
 }

@@ -14,6 +14,9 @@ const (
 	Public Permission = "public"
 	// Peer is held by every device of the tailnet, and opens only the fleet's hello.
 	Peer Permission = "peer"
+	// Sender is held by a machine that an owner has let send a session, or copies of its sessions. Each such route also
+	// checks that this is the machine which its subject was granted to.
+	Sender Permission = "sender"
 	// App loads the app's static files. On loopback anyone has it, since a browser
 	// needs the app before it has a token; on the tailnet only an owner does.
 	App Permission = "app"
@@ -28,7 +31,7 @@ const (
 )
 
 // OwnerPermissions is all that the machine's owner holds.
-func OwnerPermissions() []Permission { return []Permission{Peer, App, Owner, Admin} }
+func OwnerPermissions() []Permission { return []Permission{Peer, Sender, App, Owner, Admin} }
 
 // The names of the doors, as in Principal.Door.
 const (

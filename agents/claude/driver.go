@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"perch/agents"
-	"perch/agents/claude/spending"
+	"perch/agents/claude/stored"
 )
 
 // Name is the agent's name in specs.
@@ -15,7 +15,7 @@ const Name = "claude-code"
 // New returns the driver for Claude Code.
 func New() agents.Driver { return driver{} }
 
-type driver struct{ spending.Counter }
+type driver struct{ stored.Records }
 
 func (driver) Info() agents.Info {
 	efforts := []string{"low", "medium", "high", "xhigh", "max"}

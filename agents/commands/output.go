@@ -85,6 +85,7 @@ func (s *Service) readKept(ctx context.Context, sessionID string, c ShellCommand
 	if err != nil {
 		return CommandOutput{}, err
 	}
+	kept.Head = min(max(kept.Head, 0), int64(len(blob))) // It may have come in a bundle.
 	out := CommandOutput{Command: c, From: r.start(kept.Size), Size: kept.Size}
 	switch tail := blob[kept.Head:]; {
 	case out.From < kept.Head && kept.TailFrom == kept.Head:

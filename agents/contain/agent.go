@@ -66,6 +66,11 @@ func (s *Service) wrapAgent(ctx context.Context, launch *run.Plan) error {
 			taken = append(taken, filepath.Base(path))
 		}
 	}
+	if launch.ForkAt == "" && launch.Resume != "" {
+		if err := s.addBound(launch.Session, launch.Resume); err != nil {
+			return err
+		}
+	}
 	if err := p.Home.Fill(home.Transcripts, launch.Resume, taken, needs.Files); err != nil {
 		return err
 	}
@@ -76,17 +81,12 @@ func (s *Service) wrapAgent(ctx context.Context, launch *run.Plan) error {
 // standIn replaces the agent's folder by one of the session's own, in which the person's config can only be read.
 func (s *Service) standIn(p *plan, launch agents.Launch, home agents.Home, needs agents.Needs) error {
 	p.Home = &box.Home{
-		Real: p.reach(home.Dir), Own: filepath.Join(home.Dir, standIns, launch.Session), Transcripts: needs.Transcripts,
-		Login: needs.Login,
+		Real: p.reach(home.Dir), Own: s.Home(launch.Session, launch.Spec.Agent, home).Dir,
+		Transcripts: needs.Transcripts,
+		Login:       needs.Login, Bound: s.boundFile(launch.Session),
 	}
 	if p.isExposed(home.Dir) {
 		return errExposed("The agent's own folder", home.Dir)
-	}
-	if home.Transcripts == "" {
-		p.Home.Own = filepath.Join(box.SessionDir(s.state, launch.Session), launch.Spec.Agent)
-		if _, err := os.Stat(filepath.Join(p.Home.Own, agents.OwnDatabase)); err != nil && launch.Resume != "" {
-			return agents.InOwnDatabase()
-		}
 	}
 	p.Mounts = append(p.Mounts, box.Mount{From: p.Home.Own, To: p.Home.Real, Write: true})
 	for _, file := range needs.Config {

@@ -156,14 +156,15 @@ func (r *scene) remembersAfterParking(model *agenttest.Model, name string) {
 	if requests := model.Requests("Once more"); !requests[len(requests)-1].Says("twice is 42") {
 		r.Error("it has forgotten the first turn")
 	}
-	if name != "opencode" {
-		r.Change(object{"mode": "ask"})
-		r.Run(agenttest.Prompt("Outside now", step{Text: "Here."}))
-		if requests := model.Requests("Outside now"); !requests[len(requests)-1].Says("Once more") {
-			r.Error("it has forgotten the contained turns")
-		}
-	} else {
-		r.says("leaving the mode", r.Do("PATCH", r.Path, object{"mode": "ask"}).Body, "database of its own")
+	r.Change(object{"mode": "ask"})
+	r.Run(agenttest.Prompt("Outside now", step{Text: "Here."}))
+	if requests := model.Requests("Outside now"); !requests[len(requests)-1].Says("Once more") {
+		r.Error("it has forgotten the contained turns")
+	}
+	r.Change(object{"mode": "contained"})
+	r.Run(agenttest.Prompt("Inside again", step{Text: "Here."}))
+	if requests := model.Requests("Inside again"); !requests[len(requests)-1].Says("Outside now") {
+		r.Error("it has forgotten the turn outside")
 	}
 	perchtest.Await(r.T, "its usage", func() bool {
 		return strings.Contains(r.Do("GET", "/api/v1/usage", nil).Body, `"`+name+`"`)
@@ -183,4 +184,46 @@ func TestClaudeCodePlansInsideAndNeverSeesItsKey(t *testing.T) {
 	r.says("its command", r.results(), "No such file", "ANTHROPIC_API_KEY=contained-", "!decoy-")
 	r.says("the model", string(must(json.Marshal(model.Requests("Plan")))), "decoy-login",
 		"You are running in a sandbox")
+}
+
+func TestAccountsProvidersAttachmentsAndUndoWorkInside(t *testing.T) {
+	t.Parallel()
+	model := agenttest.Start(t)
+	r := newScene(t, model.Claude(t), nil, "")
+	r.Call("POST", "/api/v1/accounts", object{"name": "work", "env": object{"ANTHROPIC_API_KEY": "work-key"}}, nil)
+	r.Call("POST", "/api/v1/providers", object{"name": "own", "api": "messages", "base_url": model.URL,
+		"key": "provider-key", "models": []object{{"slot": "default", "name": "m"}}}, nil)
+	var file agents.Attachment
+	r.Call("POST", r.Path+"/uploads?name=notes.txt", []byte("attached words"), &file)
+
+	r.Change(object{"account": "work"})
+	read := step{Call: call{Run: "cat '" + r.server.Data + "'/files/*/*/notes.txt | tee copied; env"}}
+	r.Call("POST", r.Path+"/prompts",
+		object{"text": agenttest.Prompt("On the account", read), "attachments": []agents.Attachment{file}}, nil)
+	r.AwaitRest()
+	r.says("on the account", r.results(), "attached words", "!work-key")
+	r.same("its key", model.Requests("On the account")[0].Key, "work-key")
+
+	var listed struct{ Changes []struct{ ID int64 } }
+	perchtest.Await(t, "the turn's changes", func() bool {
+		r.Call("GET", r.Path+"/changes", nil, &listed)
+		return len(listed.Changes) > 0
+	})
+	out, err := r.server.Run("undo", r.ID, "--yes")
+	r.same("after the undo: "+fmt.Sprint(out, err), r.checkout().Sh("ls"), "a")
+
+	r.Change(object{"account": "own"})
+	r.Run(agenttest.Prompt("On the provider", step{Call: call{Run: "env"}}))
+	r.says("on the provider", r.results(), "!provider-key")
+	if request := model.Requests("On the provider")[0]; request.Key != "provider-key" ||
+		!request.Says("On the account") {
+		t.Errorf("the provider got the key %q, or not the conversation", request.Key)
+	}
+
+	// Another agent goes on in the same box.
+	r.server.Env = append(r.server.Env, model.Codex(t)...)
+	r.server.Restart(syscall.SIGINT)
+	r.Call("POST", r.Path+"/switch", object{"agent": "codex"}, nil)
+	r.Run(agenttest.Prompt("As Codex", step{Call: call{Run: "cat ~/.ssh/id '" + r.server.Data + "'/files/*/*.md"}}))
+	r.says("after a switch", r.results(), "On the account", "!decoy-key")
 }

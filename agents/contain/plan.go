@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (s *Service) planFor(ctx context.Context, state agents.Session, environ []s
 	if err := s.pinFolders(ctx, state); err != nil {
 		return nil, err
 	}
-	p, settings := newPlan(s.Program, s.test.bubblewrap(), s.Dir, environ), s.Projects.Of(state)
+	p, settings := newPlan(s.Program, s.test.sandbox(), s.Dir, environ), s.Projects.Of(state)
 	p.Session, p.State, p.Open = state.ID, s.state, hosts.Registries
 	for _, a := range slices.Concat(state.Spec.Allowlist, settings.Allowlist) {
 		if a.Typed && hosts.IsLoopback(a.Host) {
@@ -227,6 +228,14 @@ func errExposed(what, path string) error {
 		WithRemedy("Start the session in a worktree, or in another folder.")
 }
 
+// shownAt is where a folder appears inside. macOS can show one only where it is.
+func shownAt(dir, inside string) string {
+	if runtime.GOOS == "darwin" {
+		return dir
+	}
+	return inside
+}
+
 func (p *plan) showObjectsAndHooks() {
 	m := p.Mirror
 	hooks, objects := filepath.Join(m.Common, "hooks"), filepath.Join(m.Common, "objects")
@@ -235,25 +244,25 @@ func (p *plan) showObjectsAndHooks() {
 			hooks = folder.ExpandHome(s.Value, p.home)
 		}
 	}
-	p.hooks = mirror.HooksAt
+	objects, modules := snapshot.Resolved(objects), filepath.Join(m.GitDir, "modules")
+	m.Objects, m.Hooks = shownAt(objects, "/run/perch/objects"), "/run/perch/hooks"
+	p.Mounts = append(p.Mounts, box.Mount{From: objects, To: m.Objects},
+		box.Mount{From: modules, To: modules, Guarded: true})
 	if filepath.IsLocal(hooks) {
 		p.hooks = filepath.Join(m.Top, hooks)
-	} else if !filepath.IsAbs(hooks) {
-		hooks = filepath.Join(m.Top, hooks)
-	}
-	modules := filepath.Join(m.GitDir, "modules")
-	p.Mounts = append(p.Mounts, box.Mount{From: snapshot.Resolved(objects), To: mirror.ObjectsAt},
-		box.Mount{From: modules, To: modules, Guarded: true})
-	if p.hooks == mirror.HooksAt {
+		p.hooksOutside = p.hooks
+	} else {
+		if !filepath.IsAbs(hooks) {
+			hooks = filepath.Join(m.Top, hooks)
+		}
 		// One that lies in the checkout is taken as it is named, since an agent could make it a link.
 		from := filepath.Clean(hooks)
 		if folder.Within(from, m.Common) || !p.isWritable(from) {
 			from = snapshot.Resolved(from)
 		}
-		p.Mounts = append(p.Mounts, box.Mount{From: from, To: mirror.HooksAt, Guarded: true})
-		p.hooksOutside = from
-	} else {
-		p.hooksOutside = p.hooks
+		m.Hooks = shownAt(from, m.Hooks)
+		p.Mounts = append(p.Mounts, box.Mount{From: from, To: m.Hooks, Guarded: true})
+		p.hooks, p.hooksOutside = m.Hooks, from
 	}
 	borrowed, _ := os.ReadFile(filepath.Join(objects, "info", "alternates"))
 	p.show(strings.Split(string(borrowed), "\n")...)

@@ -45,7 +45,10 @@ func (t *SelfTest) Problem(ctx context.Context) *agents.Problem {
 	return t.problem
 }
 
-func (t *SelfTest) bubblewrap() string {
+func (t *SelfTest) sandbox() string {
+	if runtime.GOOS == "darwin" {
+		return "/usr/bin/sandbox-exec"
+	}
 	for _, dir := range filepath.SplitList(agents.Getenv(t.Environ, "PATH")) {
 		if path, err := exec.LookPath(filepath.Join(dir, "bwrap")); err == nil && filepath.IsAbs(path) {
 			return path
@@ -60,11 +63,9 @@ func (t *SelfTest) Run(ctx context.Context) *agents.Problem {
 		return agents.Problemf(CodeUnavailable, "Contained mode is unavailable: %s.", why).WithRemedy(remedy)
 	}
 	switch {
-	case runtime.GOOS != "linux":
-		return cannot("it needs Linux", "Run contained work on a Linux machine.")
 	case os.Geteuid() == 0:
-		return cannot("perch runs as root, whom bubblewrap cannot hold", "Install perch as an ordinary user.")
-	case t.bubblewrap() == "":
+		return cannot("perch runs as root, whom no box can hold", "Install perch as an ordinary user.")
+	case t.sandbox() == "":
 		return cannot("bubblewrap is not installed", "Install it, as with `sudo apt install bubblewrap`.")
 	}
 	said, err := t.try(ctx)
@@ -81,16 +82,25 @@ func (t *SelfTest) Run(ctx context.Context) *agents.Problem {
 				"/etc/apparmor.d/ && sudo systemctl reload apparmor`.")
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(said), "\n")
-	return cannot(fmt.Sprintf("its self-test failed (%s)", cmp.Or(first, err.Error())),
+	why := fmt.Sprintf("its self-test failed (%s)", cmp.Or(first, err.Error()))
+	if runtime.GOOS == "darwin" {
+		return cannot(why, "Run contained work on a Linux machine.")
+	}
+	return cannot(why,
 		"Allow user namespaces: `sudo sysctl user.max_user_namespaces=10000`. A container needs `--security-opt "+
 			"seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`.")
 }
 
-// trial fails unless $1 is hidden, $2 is read-only and no socket listens on the port $3, in hexadecimal.
+// trial fails unless $1 is hidden, $2 is read-only and the port $3, which is $4 in hexadecimal, is out of reach. The
+// shell of macOS can connect by itself.
 const trial = `echo ok > written || exit
-if test -e "$1"; then echo 'a hidden file could be read'; exit 1; fi
-if (echo changed > "$2") 2>/dev/null; then echo 'a read-only file could be written'; exit 1; fi
-if grep -q ":$3 " /proc/net/tcp; then echo 'the network is shared'; exit 1; fi`
+if cat "$1" 2>/dev/null; then echo 'a hidden file could be read'; exit 1; fi
+if (echo changed > "$2" || mv "$2" moved || { ln "$2" linked && echo changed > linked; }) 2>/dev/null; then
+	echo 'a read-only file could be changed'; exit 1
+fi
+if (grep -q ":$4 " /proc/net/tcp || : < "/dev/tcp/127.0.0.1/$3") 2>/dev/null; then
+	echo 'the network is shared'; exit 1
+fi`
 
 func (t *SelfTest) try(ctx context.Context) (said string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
@@ -111,10 +121,12 @@ func (t *SelfTest) try(ctx context.Context) (said string, err error) {
 		os.WriteFile(guarded, nil, 0o600)); err != nil {
 		return "", err
 	}
-	p := newPlan(t.Program, t.bubblewrap(), top, t.Environ)
+	p := newPlan(t.Program, t.sandbox(), top, t.Environ)
 	p.open(work, work, nil)
-	argv := append(p.Wrapper(t.Program), "/bin/sh", "-c", trial, "sh", hidden, guarded,
-		fmt.Sprintf("%04X", decoy.Addr().(*net.TCPAddr).Port))
+	port := decoy.Addr().(*net.TCPAddr).Port
+	// The paths are relative, since macOS would be given stand-ins for whole ones.
+	argv := append(p.Wrapper(t.Program), "/bin/sh", "-c", trial, "sh", "../hidden", ".git", fmt.Sprint(port),
+		fmt.Sprintf("%04X", port))
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = work, t.Environ
 	output, err := cmd.CombinedOutput()

@@ -5,7 +5,6 @@ package contain
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"net"
 	"os"
@@ -14,7 +13,6 @@ import (
 
 	"perch/agents"
 	"perch/agents/account"
-	"perch/agents/archive"
 	"perch/agents/contain/box"
 	"perch/agents/feature"
 	"perch/agents/folder"
@@ -80,7 +78,7 @@ func (s *Service) Feature() feature.Feature {
 		Routes:   []feature.Route{feature.Serve(Describe, s.describe)},
 		Events:   []agents.Payload{&CarriedOut{}},
 		Work:     []func(context.Context){s.serveWardens, s.followDeletions},
-		Sessions: session.Hooks{Spec: s.settle, Gate: s.introduce, Launch: s.wrapAgent},
+		Sessions: session.Hooks{Spec: s.settle, Gate: s.introduce, Launch: s.wrapAgent, Watch: s.noteBound},
 		Checks: health.One("Contained mode", func(ctx context.Context) health.Finding {
 			return Finding(s.test.Run(ctx))
 		}),
@@ -95,10 +93,6 @@ func (s *Service) settle(ctx context.Context, draft *specs.Draft) error {
 	}
 	if draft.Contained == was {
 		return nil
-	}
-	if driver, err := s.driver(draft.Agent); err == nil && draft.Conversation != "" &&
-		driver.Home(s.Environ).Transcripts == "" {
-		return agents.InOwnDatabase()
 	}
 	if !draft.Contained {
 		return nil
@@ -147,7 +141,8 @@ const introduction = "You are running in a sandbox, and need no approvals. You c
 
 func (s *Service) introduce(ctx context.Context, state agents.Session) error {
 	var told bool
-	if _, err := s.Store.Setting(ctx, state.ID, toldKey, &told); err != nil || told == state.Spec.IsContained() {
+	if _, err := s.Store.Setting(ctx, state.ID, toldKey+state.Spec.Agent, &told); err != nil ||
+		told == state.Spec.IsContained() {
 		return err
 	}
 	note := introduction
@@ -157,29 +152,14 @@ func (s *Service) introduce(ctx context.Context, state agents.Session) error {
 	if _, err := s.Sessions.Tell(ctx, agents.Caller{}, state.ID, note, nil); err != nil {
 		return err
 	}
-	return s.Store.SetSetting(ctx, state.ID, toldKey, !told)
+	return s.Store.SetSetting(ctx, state.ID, toldKey+state.Spec.Agent, !told)
 }
 
 // Settings of a session.
 const (
-	toldKey    = "contain:told"
+	toldKey    = "contain:told:" // and an agent
 	foldersKey = "contain:folders"
 )
-
-// Places are the agents' usual ones, and the databases of contained sessions.
-func (s *Service) Places(ctx context.Context) ([]archive.Place, error) {
-	places, err := s.Accounts.Places(ctx)
-	for _, place := range places {
-		own, _ := fs.Glob(os.DirFS(s.state), filepath.Join("sessions", "*", place.Agent, agents.OwnDatabase))
-		for _, name := range own {
-			place.Home.Database = filepath.Join(s.state, name)
-			if info, err := os.Lstat(place.Home.Database); err == nil && info.Mode().IsRegular() {
-				places = append(places, place)
-			}
-		}
-	}
-	return places, err
-}
 
 // Doors lead to the boxes that are running.
 func (s *Service) Doors() []box.Door { return box.Doors(s.state) }

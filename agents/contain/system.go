@@ -16,6 +16,10 @@ import (
 var system = []string{
 	"/usr", "/etc", "/opt", "/sys", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/snap", "/nix/store",
 	"/nix/var/nix/profiles", "/run/current-system", "/home/linuxbrew/.linuxbrew",
+	// macOS
+	"/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/Library/Apple", "/Library/Developer",
+	"/Library/Frameworks", "/Library/Java", "/Applications/Xcode.app", "/private/etc", "/private/var/select",
+	"/private/var/db/dyld", "/private/var/db/timezone",
 }
 
 // toolchains are in the home folder. None holds a login: those of cargo, npm and gem lie beside them.
@@ -44,10 +48,10 @@ var plainVars = []string{
 }
 
 // newPlan is a box with the system, perch, and an empty home.
-func newPlan(program, bubblewrap, data string, environ []string) *plan {
+func newPlan(program, sandbox, data string, environ []string) *plan {
 	p := &plan{environ: environ, data: data}
 	p.home, _ = follow(agents.Getenv(environ, "HOME"))
-	p.Bubblewrap, p.Keep = bubblewrap, slices.Concat(plainVars, toolchainVars)
+	p.Sandbox, p.Keep = sandbox, slices.Concat(plainVars, toolchainVars)
 	for _, dir := range system {
 		if target, err := os.Readlink(dir); err == nil {
 			p.Mounts = append(p.Mounts, box.Mount{From: target, To: dir, Link: true})

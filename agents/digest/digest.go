@@ -89,6 +89,12 @@ func (s *Service) list(ctx context.Context, in *ListRequest) (DigestList, error)
 	return list, errors.Join(ownErr, shipErr, err)
 }
 
+// Of is one session's digest, without what has been shipped.
+func (s *Service) Of(ctx context.Context, id string) (d Digest, err error) {
+	_, err = s.Store.Setting(ctx, id, settingKey, &d)
+	return d, err
+}
+
 func (s *Service) lastReply(ctx context.Context, id string) (line string, err error) {
 	looked := 0
 	query := store.EventQuery{Session: id, Kinds: store.Kinds(&agents.Message{}), Backwards: true}

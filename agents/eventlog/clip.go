@@ -65,6 +65,8 @@ func (b Blobs) Clip(payload agents.Payload) {
 		if e.Ask.Plan != nil {
 			e.Ask.Plan = new(b.text(*e.Ask.Plan, inlineProse))
 		}
+	case *agents.AgentSwitched:
+		e.Handed = b.text(e.Handed, inlineStart)
 	case *agents.Notice:
 		e.Detail = agents.Head(e.Detail, agents.MaxProblem)
 	case *agents.TurnEnded:

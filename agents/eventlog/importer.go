@@ -73,6 +73,10 @@ func (d *Importer) add(payload agents.Payload) {
 			delete(d.asks, e.ID)
 			d.emit(&closed)
 		}
+	case *agents.AgentSwitched:
+		switched := *e
+		switched.From.Conversation = "" // It is still the source's.
+		d.emit(&switched)
 	default:
 		d.emit(payload)
 	}

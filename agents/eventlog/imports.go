@@ -25,6 +25,8 @@ type Adoption struct {
 	History []Past
 	// Notes go to the agent with the first prompt.
 	Notes []string
+	// Seed names the blob that tells an agent with no conversation what has happened.
+	Seed string
 	// Write, if not nil, is committed with the session.
 	Write func(*store.Tx) error
 }
@@ -62,7 +64,8 @@ func historic(payload agents.Payload) bool {
 	switch payload.(type) {
 	case *agents.TurnStarted, *agents.PromptSteered, *agents.TurnEnded, *agents.Message,
 		*agents.ToolCalled, *agents.ToolFinished,
-		*agents.AskOpened, *agents.AskClosed, *agents.Compacted, *agents.Cleared, *agents.Notice:
+		*agents.AskOpened, *agents.AskClosed, *agents.Compacted, *agents.Cleared, *agents.Notice,
+		*agents.AgentSwitched:
 		return true
 	}
 	return false

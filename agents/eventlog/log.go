@@ -46,3 +46,18 @@ func (l *Log) Read(ctx context.Context, id string, private any) (s agents.Sessio
 	s.Spec.Allowlist = policy.Review(s.Spec.Allowlist)
 	return s, err
 }
+
+// Await returns the first committed state of a session that meets a condition.
+func (l *Log) Await(ctx context.Context, id string, holds func(agents.Session) bool) (agents.Session, error) {
+	for {
+		appended := l.store.Appended()
+		if state, err := l.Get(ctx, id); err != nil || holds(state) {
+			return state, err
+		}
+		select {
+		case <-appended:
+		case <-ctx.Done():
+			return agents.Session{}, ctx.Err()
+		}
+	}
+}

@@ -21,7 +21,7 @@ func (l *Log) RestoreFiles(ctx context.Context) error {
 	}
 	ids, err := l.store.SessionsWithUploads(ctx)
 	for _, id := range ids {
-		err = errors.Join(err, l.restoreFilesOf(ctx, id))
+		err = errors.Join(err, l.RestoreFilesOf(ctx, id))
 	}
 	if err != nil {
 		return err
@@ -29,7 +29,8 @@ func (l *Log) RestoreFiles(ctx context.Context) error {
 	return l.store.SetSetting(ctx, "", filesWrittenKey, true)
 }
 
-func (l *Log) restoreFilesOf(ctx context.Context, id string) error {
+// RestoreFilesOf writes the uploads of one session that its agent has been sent.
+func (l *Log) RestoreFilesOf(ctx context.Context, id string) error {
 	sent, err := l.store.Events(ctx,
 		store.EventQuery{Session: id, Kinds: store.Kinds(&agents.TurnStarted{}, &agents.PromptSteered{})})
 	for _, e := range sent {

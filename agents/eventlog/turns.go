@@ -25,7 +25,7 @@ type TurnSpan struct {
 	Started, Ended time.Time
 	// Answered says that the agent said or did something in it.
 	Answered bool
-	// Cleared says that the agent began a new conversation after it started.
+	// Cleared says that the session went on in another conversation after it started.
 	Cleared bool
 }
 
@@ -47,10 +47,10 @@ func (l *Log) Remembered(ctx context.Context, id string, each func(TurnSpan) boo
 	}
 	var span TurnSpan
 	query := store.EventQuery{Session: id, Backwards: true, NoData: true,
-		Kinds: []string{"cleared", "turn_ended", "turn_started", "message", "tool_called"}}
+		Kinds: []string{"cleared", "agent_switched", "turn_ended", "turn_started", "message", "tool_called"}}
 	return l.store.EachEvent(ctx, query, func(e store.Event) bool {
 		switch e.Kind {
-		case "cleared":
+		case "cleared", "agent_switched":
 			span.Cleared = true
 		case "turn_ended":
 			span.Number, span.Ended, span.Answered = e.Turn, e.At, false

@@ -34,7 +34,7 @@ func (e Endpoint[In, Out]) Call(ctx context.Context, c Client, in In, out *Out) 
 		if name := field.Tag.Get("query"); name != "" && !value.IsZero() {
 			query.Set(name, fmt.Sprint(value))
 		}
-		if field.Name == "Body" {
+		if field.Name == "Body" || field.Name == "RawBody" {
 			body = value.Interface()
 		}
 	}

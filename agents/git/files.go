@@ -93,3 +93,15 @@ func (g *Repo) Ignores(dir string) bool {
 	_, covered := g.Ask("check-ignore", "--quiet", "--no-index", "--", "./"+dir)
 	return covered && g.Run("ls-files", "--", ":(literal)"+dir) == ""
 }
+
+// IgnoredMatching lists the ignored files that match any of some patterns, which begin at a folder of the checkout.
+func (g *Repo) IgnoredMatching(below string, patterns []string) []string {
+	if len(patterns) == 0 {
+		return nil
+	}
+	list := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"}
+	for _, pattern := range patterns {
+		list = append(list, ":(glob)"+filepath.Join(strings.TrimPrefix(below, "/"), pattern))
+	}
+	return g.List(list...)
+}

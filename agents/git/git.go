@@ -107,6 +107,14 @@ func Bare(ctx context.Context, dir string) *Repo {
 	return g
 }
 
+// Init makes a repository for a folder, and keeps it in gitDir.
+func Init(ctx context.Context, dir, gitDir string, options ...string) *Repo {
+	g := At(ctx, dir)
+	g.env = append(g.env, "GIT_DIR="+gitDir)
+	g.Run(append([]string{"init", "--quiet", "--template="}, options...)...)
+	return g
+}
+
 func (g *Repo) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(g.ctx, "git", args...)
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = g.Dir, g.env, &bytes.Buffer{}, 2*time.Second
@@ -147,6 +155,15 @@ func (g *Repo) Pour(input io.Reader, args ...string) {
 	if g.Err == nil {
 		cmd := g.command(args...)
 		cmd.Stdin = input
+		g.check(cmd, cmd.Run())
+	}
+}
+
+// Print gives output of any size to a writer.
+func (g *Repo) Print(to io.Writer, input string, args ...string) {
+	if g.Err == nil {
+		cmd := g.command(args...)
+		cmd.Stdin, cmd.Stdout = strings.NewReader(input), to
 		g.check(cmd, cmd.Run())
 	}
 }

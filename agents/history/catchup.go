@@ -55,8 +55,11 @@ func isPaused(state agents.Session) bool {
 // as busy only while a terminal holds the conversation.
 func (s *Service) takeBack(ctx context.Context, state agents.Session) error {
 	_, format := s.driver(state.Spec.Agent)
-	if format == nil || state.Conversation == "" || state.ForkAt != "" || state.Running() {
+	if format == nil || state.Conversation == "" || state.ForkAt != "" || state.Running() ||
+		state.PauseOf(agents.PauseSealed) != nil {
 		return nil
+	} else if err := s.Fetch(ctx, state); err != nil {
+		return err
 	}
 	t, err := s.locate(ctx, state.Spec.Agent, state.Conversation)
 	if agents.HasCode(err, agents.CodeNotFound) {

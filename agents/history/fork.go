@@ -11,24 +11,18 @@ import (
 
 	"perch/agents"
 	"perch/agents/eventlog"
+	"perch/agents/handover/seed"
 	"perch/agents/history/storage"
 	"perch/store"
 )
 
 // Fork makes a session that remembers another through one turn, or through its last finished one if turn is 0.
-func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.Session, error) {
+func (s *Service) Fork(ctx context.Context, key, id string, turn int64, agent string) (agents.Session, error) {
 	if err := s.CatchUp(ctx, id); err != nil {
 		return agents.Session{}, err
 	}
 	state, err := s.Sessions.Get(ctx, id)
 	if err != nil {
-		return state, err
-	}
-	if info, format := s.driver(state.Spec.Agent); format == nil {
-		return state, agents.Problemf(agents.CodeUnsupported, "%s cannot fork a conversation.", info.Title).
-			WithRemedy("Start a new session instead.")
-	}
-	if err := s.checkOutside(state.Spec); err != nil {
 		return state, err
 	}
 	if turn == 0 {
@@ -46,6 +40,18 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64) (agents.
 	a.Spec.Rules = nil
 	if err := s.Sessions.Excerpt(ctx, id, turn, &a); err != nil {
 		return state, err
+	}
+	// An agent that lacks the turn, or cannot copy its conversation, is told what has happened.
+	agent = cmp.Or(agents.NameOf(s.Drivers(), agent), state.Spec.Agent)
+	switched, err := s.Store.FirstEvent(ctx,
+		store.EventQuery{Session: id, Kinds: store.Kinds(&agents.AgentSwitched{}), FromTurn: turn, NoData: true})
+	if _, format := s.driver(agent); err != nil {
+		return state, err
+	} else if format == nil || agent != state.Spec.Agent || switched.ID != 0 || s.inBox(state.Spec) {
+		if err := (seed.Source{Store: s.Store, Sessions: s.Sessions}).Fork(ctx, state, turn, agent, &a); err != nil {
+			return state, err
+		}
+		return s.adopt(ctx, a)
 	}
 	if a.Conversation, err = s.conversationAt(ctx, id, turn); err != nil {
 		return state, err

@@ -79,8 +79,7 @@ func (s *Service) adoption(
 			WithRemedy("Start a new session instead.")
 	}
 	settings, err := s.Sessions.Specs.Settings(ctx)
-	if info, _ := s.driver(t.Agent); !slices.Contains(info.Modes, settings.DefaultMode) ||
-		settings.DefaultMode == agents.ModeContained && s.usesDatabase(t.Agent) {
+	if info, _ := s.driver(t.Agent); !slices.Contains(info.Modes, settings.DefaultMode) {
 		settings.DefaultMode = agents.ModeAsk
 	}
 	a = eventlog.Adoption{

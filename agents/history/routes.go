@@ -22,6 +22,12 @@ type ForkRequest struct {
 	Turn int64 `json:"turn,omitempty" minimum:"0" doc:"The last turn that it remembers, as events number it. By default the latest."`
 }
 
+// SessionForkRequest may also choose who goes on.
+type SessionForkRequest struct {
+	ForkRequest
+	Agent string `json:"agent,omitempty" maxLength:"100" doc:"By default the session's. Another is told what has happened."`
+}
+
 // FromIndex is the part of a request that the index answers.
 type FromIndex struct {
 	After   string `query:"after"`
@@ -79,9 +85,9 @@ func (s *Service) routes() []feature.Route {
 			Doc: "Fork a session from a turn", Status: http.StatusCreated,
 		}, func(ctx context.Context, in *struct {
 			feature.Command
-			Body ForkRequest
+			Body SessionForkRequest
 		}) (agents.Reply, error) {
-			return asReply(s.Fork(ctx, in.Key, in.ID, in.Body.Turn))
+			return asReply(s.Fork(ctx, in.Key, in.ID, in.Body.Turn, in.Body.Agent))
 		}),
 		feature.Serve(SessionToTerminal, func(ctx context.Context, in *feature.InSession) (TerminalCommand, error) {
 			return s.ToTerminal(ctx, in.ID)

@@ -30,6 +30,8 @@ type Config struct {
 	Accounts *account.Service
 	Drivers  func() []agents.Driver
 	Environ  []string
+	// Fetch puts a session's conversation where its agent will look.
+	Fetch func(context.Context, agents.Session) error
 	// Path is the index's own database, in the data folder. It holds nothing that cannot be built again.
 	Path string
 	// HoldWord is the argument that marks a holder, below which an agent is perch's own.
@@ -175,12 +177,9 @@ func (s *Service) usesDatabase(agent string) bool {
 	return ok && driver.Home(s.Environ).Database != ""
 }
 
-// checkOutside refuses a conversation that only its own session can open.
-func (s *Service) checkOutside(spec agents.Spec) error {
-	if spec.IsContained() && s.usesDatabase(spec.Agent) {
-		return agents.InOwnDatabase()
-	}
-	return nil
+// inBox reports whether only the session itself can open its conversation.
+func (s *Service) inBox(spec agents.Spec) bool {
+	return spec.IsContained() && s.usesDatabase(spec.Agent)
 }
 
 func pause(ctx context.Context, d time.Duration) bool {

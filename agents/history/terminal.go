@@ -41,8 +41,9 @@ func (s *Service) Command(ctx context.Context, id string) (TerminalCommand, erro
 }
 
 func (s *Service) command(ctx context.Context, spec agents.Spec, id string) (c TerminalCommand, err error) {
-	if err := s.checkOutside(spec); err != nil {
-		return c, err
+	if s.inBox(spec) {
+		return c, agents.Problemf(agents.CodeUnsupported, "This agent keeps a contained conversation to itself.").
+			WithRemedy("Choose another mode first.")
 	}
 	info, format := s.driver(spec.Agent)
 	if format == nil {

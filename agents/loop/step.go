@@ -108,7 +108,7 @@ func (s *Service) quotaIsBack(ctx context.Context, r *record) bool {
 	case waits:
 		r.State, r.Detail, r.Until = Waiting, "The quota is spent.", until
 	case time.Since(r.QuotaStopAt) < FailoverWithin && s.config.Failover(ctx):
-		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account may take over.",
+		r.State, r.Detail, r.Until = Waiting, "The quota is spent. Another account or agent may take over.",
 			r.QuotaStopAt.Add(FailoverWithin)
 	case r.WaitForQuota && r.Resets.IsZero():
 		r.end(ByQuota, "The quota is spent, and the agent did not say when it resets.")

@@ -23,7 +23,7 @@ func (m *Manager) Adopt(ctx context.Context, a eventlog.Adoption) (adopted bool,
 		adopted = o.state.Seq == 0
 		if adopted {
 			o.importer().Adopt(a)
-			o.private.Notes = a.Notes
+			o.private.Notes, o.private.Seed = a.Notes, a.Seed
 			if a.Write != nil {
 				o.draft.also(a.Write)
 			}

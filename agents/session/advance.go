@@ -122,7 +122,3 @@ func (o *owner) trouble(cause *agents.Problem) {
 	o.notice(agents.LevelError, cause)
 	o.setPause(agents.PauseTrouble, cause)
 }
-
-func (o *owner) pausedBy(owner string) bool {
-	return slices.ContainsFunc(o.state.Pauses, func(p agents.Pause) bool { return p.Owner == owner })
-}

@@ -15,6 +15,7 @@ type command struct {
 	// act runs on the owner's goroutine. It must refuse before it changes anything.
 	act     func(*owner, *agents.Reply) error
 	creates bool // the session need not exist
+	changes bool // a sealed session refuses it
 	urgent  bool // if it cannot be stored, the agent is ended all the same
 	record  *store.Command
 	actor   string
@@ -32,6 +33,8 @@ type storedReply struct {
 func (c *command) perform(o *owner) error {
 	if o.state.Seq == 0 && !c.creates {
 		return agents.NoSession()
+	} else if sealed := o.state.PauseOf(agents.PauseSealed); sealed != nil && c.changes {
+		return sealed
 	}
 	o.draft.actor = cmp.Or(c.actor, "perch")
 	defer func() { o.draft.actor = "" }()
@@ -60,6 +63,13 @@ func (c *command) finish(err error) {
 
 // do is once for the usual command: an act on an existing session.
 func (m *Manager) do(
+	ctx context.Context, caller agents.Caller, id string, request []any, act func(*owner, *agents.Reply) error,
+) (agents.Reply, error) {
+	return m.once(ctx, caller, id, append(request, id), &command{act: act, changes: true})
+}
+
+// note is do for an act that a sealed session takes too.
+func (m *Manager) note(
 	ctx context.Context, caller agents.Caller, id string, request []any, act func(*owner, *agents.Reply) error,
 ) (agents.Reply, error) {
 	return m.once(ctx, caller, id, append(request, id), &command{act: act})

@@ -54,9 +54,14 @@ func (o *owner) append(e store.Event, payload agents.Payload) {
 		slog.Error("an event could not be encoded", "session", o.id, "kind", payload.Kind(), "err", err)
 		return
 	}
+	e.Kind, e.Data = payload.Kind(), data
+	o.apply(e, payload)
+}
+
+func (o *owner) apply(e store.Event, payload agents.Payload) {
 	e.At = e.At.UTC().Truncate(time.Millisecond)
 	o.state = o.state.After(e.At, payload)
-	e.Session, e.Seq, e.Turn, e.Kind, e.Data = o.id, o.state.Seq, o.state.TurnNumber(), payload.Kind(), data
+	e.Session, e.Seq, e.Turn = o.id, o.state.Seq, o.state.TurnNumber()
 	o.draft.events = append(o.draft.events, e)
 }
 

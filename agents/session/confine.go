@@ -16,7 +16,7 @@ import (
 func (m *Manager) Confine(
 	ctx context.Context, id string, confinement *agents.Confinement, write func(*store.Tx) error,
 ) error {
-	_, err := m.do(ctx, agents.Caller{}, id, nil, func(o *owner, _ *agents.Reply) error {
+	_, err := m.note(ctx, agents.Caller{}, id, nil, func(o *owner, _ *agents.Reply) error {
 		spec := o.state.Spec
 		spec.Confinement = confinement
 		if confinement != nil && spec.Mode == agents.ModeYolo {

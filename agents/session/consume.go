@@ -58,6 +58,7 @@ type sink owner
 
 func (s *sink) Emit(payload agents.Payload) {
 	o := (*owner)(s)
+	o.private.Note(payload, o.state.Conversation)
 	switch e := payload.(type) {
 	case *agents.TurnStarted:
 		if !o.state.Running() {

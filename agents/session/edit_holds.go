@@ -49,7 +49,7 @@ func (o *owner) endHold(promptID string) {
 
 // holdEnds is when the hold that keeps the session waiting runs out. It is zero if no hold does.
 func (o *owner) holdEnds() time.Time {
-	if len(o.state.Queue) == 0 || o.state.Running() || o.pausedBy(agents.PauseTrouble) {
+	if len(o.state.Queue) == 0 || o.state.Running() || o.state.PauseOf(agents.PauseTrouble) != nil {
 		return time.Time{}
 	}
 	return o.private.Holds[o.state.Queue[0].ID]

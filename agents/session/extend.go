@@ -16,7 +16,7 @@ func (m *Manager) Extend(ctx context.Context, id string, e eventlog.Extension) e
 	if err := eventlog.CheckHistory(e.History); err != nil {
 		return err
 	}
-	_, err := m.send(ctx, id, &command{act: func(o *owner, _ *agents.Reply) error {
+	_, err := m.send(ctx, id, &command{changes: true, act: func(o *owner, _ *agents.Reply) error {
 		if o.state.Running() || o.state.TurnNumber() != e.After {
 			return errBusy()
 		}

@@ -11,7 +11,7 @@ import (
 func (m *Manager) SetRules(
 	ctx context.Context, caller agents.Caller, id, feature string, rules []agents.Rule,
 ) (agents.Reply, error) {
-	return m.do(ctx, caller, id, []any{"rules", feature, rules}, func(o *owner, _ *agents.Reply) error {
+	return m.note(ctx, caller, id, []any{"rules", feature, rules}, func(o *owner, _ *agents.Reply) error {
 		spec := o.state.Spec
 		spec.Rules = without(spec.Rules, func(r agents.Rule) bool { return r.Owner == feature })
 		for _, rule := range rules {
@@ -27,7 +27,7 @@ func (m *Manager) SetRules(
 func (m *Manager) Record(
 	ctx context.Context, caller agents.Caller, id string, payload agents.Payload, write func(*store.Tx) error,
 ) (agents.Reply, error) {
-	return m.do(ctx, caller, id, []any{"record", payload}, func(o *owner, _ *agents.Reply) error {
+	return m.note(ctx, caller, id, []any{"record", payload}, func(o *owner, _ *agents.Reply) error {
 		o.emit(payload)
 		if write != nil {
 			o.draft.also(write)
@@ -40,7 +40,7 @@ func (m *Manager) Record(
 func (m *Manager) SetPause(
 	ctx context.Context, caller agents.Caller, id, feature string, cause *agents.Problem,
 ) (agents.Reply, error) {
-	return m.do(ctx, caller, id, []any{"pause", feature, cause}, func(o *owner, _ *agents.Reply) error {
+	return m.note(ctx, caller, id, []any{"pause", feature, cause}, func(o *owner, _ *agents.Reply) error {
 		o.setPause(feature, cause)
 		return nil
 	})

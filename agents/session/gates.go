@@ -1,76 +1,49 @@
 package session
 
 import (
-	"context"
-	"slices"
-
 	"perch/agents"
+	"perch/agents/session/gates"
 )
-
-// gateCheck is the gates' check of one prompt.
-type gateCheck struct {
-	prompt  string
-	turn    int64
-	process agents.Process
-	cancel  context.CancelFunc
-
-	done       chan struct{} // closed once the fields below are set
-	pauseOwner string
-	err        error
-}
 
 // cleared reports whether the gates have passed the next prompt. The owner is woken when they have decided.
 func (o *owner) cleared() bool {
-	if !slices.ContainsFunc(o.m.hooks, func(h Hooks) bool { return h.Gate != nil }) {
+	check := o.gateCheck
+	switch {
+	case len(o.m.gates) == 0:
 		return true
-	}
-	p := o.gateCheck
-	if p == nil || p.prompt != o.state.Queue[0].ID || p.turn != o.state.TurnNumber() || p.process != o.state.Process {
+	case !check.Fits(o.state):
 		o.beginGateCheck()
 		return false
-	}
-	select {
-	case <-p.done:
-	default:
+	case !check.Done():
 		return false
-	}
-	if p.err == nil {
+	case check.Err == nil:
 		return true
 	}
 	o.dropGateCheck()
-	if p.pauseOwner == "" {
-		o.trouble(agents.LaunchProblem(p.err))
+	if check.PauseOwner == "" {
+		o.trouble(agents.LaunchProblem(check.Err))
 	} else {
-		o.setPause(p.pauseOwner, agents.LaunchProblem(p.err))
+		o.setPause(check.PauseOwner, agents.LaunchProblem(check.Err))
 	}
 	return false
 }
 
 func (o *owner) beginGateCheck() {
 	o.dropGateCheck()
-	ctx, cancel := context.WithCancel(o.m.life)
-	p, state := &gateCheck{
-		prompt: o.state.Queue[0].ID, turn: o.state.TurnNumber(), process: o.state.Process, cancel: cancel,
-		done: make(chan struct{}),
-	}, o.state
-	o.gateCheck = p
-	check := func() {
+	check := gates.New(o.m.life, o.state)
+	o.gateCheck = check
+	run := func() {
 		defer o.wake()
-		defer close(p.done)
-		for _, h := range o.m.hooks {
-			if h.Gate != nil && p.err == nil {
-				p.pauseOwner, p.err = h.PauseOwner, h.Gate(ctx, state)
-			}
-		}
+		check.Run(o.m.gates)
 	}
 	// A gate may read the session from the store, so it starts after the commit.
-	o.draft.then(func() { o.m.workers.Go(check) })
+	o.draft.then(func() { o.m.workers.Go(run) })
 }
 
 // dropGateCheck forgets a check, whose verdict no longer counts.
 func (o *owner) dropGateCheck() {
 	if o.gateCheck != nil {
-		o.gateCheck.cancel()
+		o.gateCheck.Cancel()
 		o.gateCheck = nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/session/gates"
 	"perch/agents/session/run"
 	"perch/agents/specs"
 	"perch/store"
@@ -26,7 +27,7 @@ type Hooks struct {
 	Launch func(context.Context, *run.Plan) error
 
 	// Watch sees events before they are committed, and so before the agent gets an answer among them. It runs on the
-	// session's goroutine: it must bound its wait, and must give the session no command.
+	// session's goroutine: it must bound its wait, and must give the session no command. It sees no sealed session.
 	Watch func(agents.Session, []store.Event)
 	// Allowances count as the session's own for one call. It must not block.
 	Allowances func(agents.Session) []agents.Allowance
@@ -37,6 +38,9 @@ type Hooks struct {
 // Use adds a feature's hooks. Call it before Start.
 func (m *Manager) Use(h Hooks) {
 	m.hooks = append(m.hooks, h)
+	if h.Gate != nil {
+		m.gates = append(m.gates, gates.Gate{Check: h.Gate, PauseOwner: h.PauseOwner})
+	}
 	if h.Spec != nil {
 		m.Specs.Steps = append(m.Specs.Steps, h.Spec)
 	}
@@ -44,7 +48,7 @@ func (m *Manager) Use(h Hooks) {
 
 func (o *owner) showEvents() {
 	for _, h := range o.m.hooks {
-		if h.Watch != nil && len(o.draft.events) > 0 {
+		if h.Watch != nil && len(o.draft.events) > 0 && o.state.PauseOf(agents.PauseSealed) == nil {
 			h.Watch(o.state, o.draft.events)
 		}
 	}

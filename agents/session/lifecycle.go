@@ -44,7 +44,7 @@ func (m *Manager) Create(ctx context.Context, caller agents.Caller, request agen
 func (m *Manager) Change(
 	ctx context.Context, caller agents.Caller, id string, changes agents.Changes,
 ) (agents.Reply, error) {
-	return m.do(ctx, caller, id, []any{"change", changes}, func(o *owner, _ *agents.Reply) error {
+	return m.note(ctx, caller, id, []any{"change", changes}, func(o *owner, _ *agents.Reply) error {
 		spec, err := m.Specs.Changed(ctx, o.state, changes)
 		if err != nil {
 			return err
@@ -52,6 +52,10 @@ func (m *Manager) Change(
 		details, err := specs.ChangedDetails(o.state.Details, changes)
 		if err != nil {
 			return err
+		}
+		sealed := o.state.PauseOf(agents.PauseSealed)
+		if sealed != nil && (details != o.state.Details || !reflect.DeepEqual(spec, o.state.Spec)) {
+			return sealed
 		}
 		// Either needs another process.
 		moved := spec.Dir != o.state.Spec.Dir || spec.IsContained() != o.state.Spec.IsContained()
@@ -85,7 +89,7 @@ func (o *owner) setSpec(spec agents.Spec) {
 
 // MarkSeen clears the unread mark.
 func (m *Manager) MarkSeen(ctx context.Context, caller agents.Caller, id string) (agents.Reply, error) {
-	return m.do(ctx, caller, id, []any{"seen"}, func(o *owner, _ *agents.Reply) error {
+	return m.note(ctx, caller, id, []any{"seen"}, func(o *owner, _ *agents.Reply) error {
 		if o.state.Unread {
 			o.emit(&agents.Seen{})
 		}

@@ -17,6 +17,7 @@ import (
 	"perch/agents/folder"
 	"perch/agents/holder"
 	"perch/agents/installed"
+	"perch/agents/session/gates"
 	"perch/agents/session/run"
 	"perch/agents/session/slots"
 	"perch/agents/specs"
@@ -47,6 +48,7 @@ type Manager struct {
 	store   *store.Store
 	runs    *run.Runs
 	hooks   []Hooks
+	gates   []gates.Gate
 	slots   *slots.Slots
 	keys    folder.Locks // keeps two copies of one command from running at once
 	halting atomic.Int32 // while above 0, no agent is started or prompted

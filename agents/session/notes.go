@@ -11,7 +11,7 @@ import (
 func (m *Manager) Tell(
 	ctx context.Context, caller agents.Caller, id, note string, event agents.Payload,
 ) (agents.Reply, error) {
-	return m.do(ctx, caller, id, []any{"tell", note, event}, func(o *owner, _ *agents.Reply) error {
+	return m.note(ctx, caller, id, []any{"tell", note, event}, func(o *owner, _ *agents.Reply) error {
 		if event != nil {
 			o.emit(event)
 		}
@@ -28,7 +28,8 @@ func (o *owner) inputFor(prompt agents.Prompt) (agents.Input, error) {
 	}
 	input, err := o.m.Input(o.m.life, o.id, prompt, o.draft.blobs, driver.Info().Images)
 	if err == nil {
-		input.Text = o.private.Tell(input.Text, o.state.Spec)
+		input.Text, err = o.private.Tell(input.Text, o.state.Spec,
+			func(name string) ([]byte, error) { return o.m.Blob(o.m.life, o.id, name) })
 	}
 	return input, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/eventlog"
+	"perch/agents/session/gates"
 	"perch/agents/session/run"
 )
 
@@ -30,7 +31,7 @@ type owner struct {
 	open      eventlog.Messages
 	printed   run.Printed
 	draft     draft
-	gateCheck *gateCheck
+	gateCheck *gates.Check
 	// waiters learn when the process that is being ended has gone, or that the session cannot be saved.
 	waiters []chan<- error
 	// distress is why the last commit failed.

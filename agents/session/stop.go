@@ -17,7 +17,7 @@ const interruptGrace = 4 * time.Second
 // stop with no turn to end takes them too.
 func (m *Manager) Stop(ctx context.Context, caller agents.Caller, id string) (agents.Reply, error) {
 	return m.once(ctx, caller, id, []any{"stop", id},
-		&command{urgent: true, act: func(o *owner, reply *agents.Reply) error {
+		&command{urgent: true, changes: true, act: func(o *owner, reply *agents.Reply) error {
 			o.emit(&agents.StopRequested{})
 			reply.Returned = o.state.Queue
 			if len(reply.Returned) > 0 {

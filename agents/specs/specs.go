@@ -21,8 +21,6 @@ type Draft struct {
 	// New and Session are set if the session is being created.
 	New     *agents.NewSession
 	Session string
-	// Conversation is that of a session that is being changed, if it has one.
-	Conversation string
 }
 
 // Step is a feature's say in a spec.
@@ -97,7 +95,7 @@ func (b *Builder) Changed(
 			return spec, err
 		}
 	}
-	if spec, err = b.Settle(ctx, Draft{Spec: spec, Asked: changes, Conversation: state.Conversation}); err != nil {
+	if spec, err = b.Settle(ctx, Draft{Spec: spec, Asked: changes}); err != nil {
 		return spec, err
 	}
 	if changes.Allowlist != nil {

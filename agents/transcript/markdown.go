@@ -99,6 +99,8 @@ func (d *document) event(e agents.Event, payload agents.Payload) {
 		}
 	case *agents.Notice:
 		d.block("**Notice (%s):** %s", p.Level, inline(p.Detail))
+	case *agents.AgentSwitched:
+		d.block("*The session goes on with %s.*", inline(p.To))
 	case *agents.Compacted:
 		d.block("**The agent replaced its earlier conversation with a summary.**")
 	case *agents.Cleared:

@@ -21,6 +21,13 @@ const pageBytes = 1 << 20
 type Transcript struct {
 	store   *store.Store
 	session agents.Session
+	through int64 // the last turn, unless 0
+}
+
+// Through is the same without the turns after one.
+func (t Transcript) Through(turn int64) *Transcript {
+	t.through = turn
+	return &t
 }
 
 // Find takes a session's id, or any beginning of it that no other shares.
@@ -51,7 +58,7 @@ func (t *Transcript) each(ctx context.Context, visit func(agents.Event) error) e
 		}
 		for _, e := range events {
 			after = e.Seq
-			if err == nil {
+			if err == nil && (t.through == 0 || e.Turn <= t.through) {
 				err = visit(agents.Event(e))
 			}
 		}

@@ -30,7 +30,7 @@ type NewContent struct {
 // Rewrite does all of it or nothing, under the conditions of an undo. It returns a change whose undo reverses it.
 func (s *Service) Rewrite(ctx context.Context, id string, r Rewrite) (change int64, err error) {
 	ctx = context.WithoutCancel(ctx)
-	if err := s.settle(ctx, id); err != nil {
+	if err := s.Settle(ctx, id); err != nil {
 		return 0, err
 	}
 	for _, name := range []string{id, r.Root} {

@@ -92,7 +92,7 @@ func (s *Service) Run(ctx context.Context) {
 			if gone, ok := payload.(*agents.SessionDeleted); ok {
 				deleted = append(deleted, gone.ID)
 			} else if s.turnOf(e.Session) != nil {
-				s.spawn(func() { warn(ctx, s.settle(ctx, e.Session)) })
+				s.spawn(func() { warn(ctx, s.Settle(ctx, e.Session)) })
 			}
 		}
 		warn(ctx, s.forgetSessions(ctx, deleted))

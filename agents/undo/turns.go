@@ -124,7 +124,7 @@ func (s *Service) poll(t *turn, wait time.Duration) {
 		}
 		state, err := s.Sessions.Get(s.life, t.record.Session)
 		if err != nil || !state.Running() || turnNumber(state) != t.Number {
-			warn(s.life, s.settle(s.life, t.record.Session))
+			warn(s.life, s.Settle(s.life, t.record.Session))
 		} else if wait == 0 || len(state.Asks) == 0 {
 			s.look(t, nil)
 		}
@@ -210,8 +210,8 @@ func (s *Service) beginLate(state agents.Session) error {
 	return err
 }
 
-// settle closes a session's journal if its turn is over, or is not going to start.
-func (s *Service) settle(ctx context.Context, id string) error {
+// Settle closes a session's journal if its turn is over, or is not going to start.
+func (s *Service) Settle(ctx context.Context, id string) error {
 	release, err := s.locks.Take(ctx, id)
 	if err != nil {
 		return err

@@ -57,7 +57,7 @@ func (s *Service) Changes(ctx context.Context, id string) ([]Change, error) {
 	if _, err := s.Sessions.Get(ctx, id); err != nil {
 		return nil, err
 	}
-	if err := s.settle(ctx, id); err != nil {
+	if err := s.Settle(ctx, id); err != nil {
 		return nil, err
 	}
 	err := s.Store.Query(ctx, func(rows *sql.Rows) (bool, error) {
@@ -90,7 +90,7 @@ func (s *Service) withSubject(ctx context.Context, change int64, use func(subjec
 	} else if err != nil {
 		return err
 	}
-	if err := s.settle(ctx, id); err != nil {
+	if err := s.Settle(ctx, id); err != nil {
 		return err
 	}
 	release, err := s.locks.Take(ctx, id)

@@ -107,7 +107,8 @@ func (s *Service) summed(ctx context.Context) ([]bucket, error) {
 		buckets = append(buckets, b)
 		return true, err
 	}, `SELECT at / ?1 * ?1, (prompt + ?2 - 1) / ?2 * ?2, agent, model, project, `+sums+
-		`, total(cost) FROM model_calls GROUP BY 1, 2, 3, 4, 5, cost IS NULL ORDER BY 1`, quarter, promptStep)
+		`, total(cost) FROM model_calls WHERE NOT elsewhere
+		GROUP BY 1, 2, 3, 4, 5, cost IS NULL ORDER BY 1`, quarter, promptStep)
 	if err == nil {
 		s.buckets, s.asOf = buckets, writes
 	}

@@ -121,7 +121,7 @@ func (s *Service) save(ctx context.Context, agent string, calls []archive.Call, 
 	for some := range slices.Chunk(calls, callsAtOnce) {
 		if err := s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 			for _, c := range some {
-				if err = put(tx, c, agent, projects[c.Dir]); err != nil {
+				if err = put(tx, c, agent, projects[c.Dir], false); err != nil {
 					break
 				}
 			}

@@ -21,12 +21,8 @@ func copyIgnored(ctx context.Context, original, root, below string, patterns []s
 	if len(patterns) == 0 {
 		return nil
 	}
-	list := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"}
-	for _, pattern := range patterns {
-		list = append(list, ":(glob)"+path.Join(strings.TrimPrefix(below, "/"), pattern))
-	}
 	from := git.At(ctx, original)
-	names := from.List(list...)
+	names := from.IgnoredMatching(below, patterns)
 	target, err := os.OpenRoot(root)
 	if err = errors.Join(from.Err, err); err != nil || len(names) == 0 {
 		return err

@@ -19,6 +19,7 @@ import (
 	"perch/cmd/perch/cli/checkoutcmd"
 	"perch/cmd/perch/cli/machinecmd"
 	"perch/cmd/perch/cli/sessioncmd"
+	"perch/cmd/perch/cli/travelcmd"
 	"perch/node/update"
 )
 
@@ -57,7 +58,7 @@ func main() {
 func newRoot() *cobra.Command {
 	env := &cli.Env{Build: thisBuild(), Drivers: builtInDrivers()}
 	return cli.Root(env, Commands{env}, sessioncmd.Commands{Env: env}, checkoutcmd.Commands{Env: env},
-		machinecmd.Commands{Env: env})
+		machinecmd.Commands{Env: env}, travelcmd.Commands{Env: env})
 }
 
 // Commands are the server, and the helpers that agents run under.

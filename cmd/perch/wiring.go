@@ -11,6 +11,7 @@ import (
 	"perch/agents/changes"
 	"perch/agents/commands"
 	"perch/agents/comments"
+	"perch/agents/compare"
 	"perch/agents/contain"
 	"perch/agents/digest"
 	"perch/agents/evidence"
@@ -18,8 +19,10 @@ import (
 	"perch/agents/files"
 	"perch/agents/forge"
 	"perch/agents/git"
+	"perch/agents/handover"
 	"perch/agents/history"
 	"perch/agents/loop"
+	"perch/agents/memory"
 	"perch/agents/project"
 	"perch/agents/provider"
 	"perch/agents/schedule"
@@ -28,6 +31,7 @@ import (
 	"perch/agents/ship"
 	"perch/agents/specs"
 	"perch/agents/tools"
+	"perch/agents/travel"
 	"perch/agents/undo"
 	"perch/agents/usage"
 	"perch/agents/worktree"
@@ -40,8 +44,11 @@ import (
 	"perch/node/host"
 	"perch/node/lan"
 	"perch/node/monitor"
+	"perch/node/move"
 	"perch/node/preview"
 	"perch/node/share"
+	"perch/node/standby"
+	"perch/node/standby/copies"
 	"perch/node/telegram"
 	"perch/node/voice"
 	"perch/push"
@@ -74,7 +81,7 @@ func (w *server) wire(ctx context.Context) {
 	use(w, backups.New(db, sessions, func() { w.stop(errRestart) }, topic("data")))
 	use(w, w.updater.Feature(w.stopForUpdate))
 	machines := use(w, must(fleet.Open(ctx, fleet.Config{
-		Store: db, Tailnet: tailnet, Greet: fleet.Greeter(tailnet.DialPeer), Data: w.dir(),
+		Store: db, Tailnet: tailnet, Greet: fleet.Greeter(tailnet.DialPeer), Dial: tailnet.DialPeer, Data: w.dir(),
 		Name: w.flags.Hostname, LocalURL: w.node.LocalURL, Version: version, Changed: topic("machines"),
 	})))
 	w.router.TrustFleet(machines.Trusts)
@@ -95,10 +102,6 @@ func (w *server) wire(ctx context.Context) {
 		Store: db, Sessions: sessions, Accounts: accounts, Environ: environ, Preamble: w.file("provider-env.sh"),
 		Price: prices.Price,
 	}))
-	use(w, history.New(history.Config{
-		Store: db, Sessions: sessions, Accounts: accounts, Drivers: roster.Drivers, Environ: environ,
-		Path: w.file("history.db"), HoldWord: holdWord, Changed: topic("history"),
-	}))
 
 	shares := use(w, must(share.New(ctx, share.Config{
 		Store: db, Sessions: sessions, Origin: tailnet.FunnelOrigin, Listen: tailnet.ListenFunnel,
@@ -118,7 +121,18 @@ func (w *server) wire(ctx context.Context) {
 		Environ: environ, Changed: topic("containment"),
 	})))
 	sessions.Agents.CannotContain = boxes.Unavailable
-	use(w, usage.New(usage.Config{Store: db, Places: boxes.Places, Prices: prices}))
+	spending := use(w, usage.New(usage.Config{Store: db, Places: boxes.Places, Prices: prices}))
+	memories := use(w, memory.New(memory.Config{
+		Sessions: sessions, Accounts: accounts, Environ: environ, Contained: boxes.Home, Elsewhere: spending.Elsewhere,
+	}))
+	past := use(w, history.New(history.Config{
+		Store: db, Sessions: sessions, Accounts: accounts, Drivers: roster.Drivers, Environ: environ,
+		Path: w.file("history.db"), HoldWord: holdWord, Fetch: memories.Fetch, Changed: topic("history"),
+	}))
+	handovers := use(w, must(handover.New(ctx, handover.Config{
+		Store: db, Sessions: sessions, Accounts: accounts, Memory: memories, CatchUp: past.CatchUp,
+		Changed: topic("failover"),
+	})))
 	use(w, comments.New(comments.Config{Store: db, Sessions: sessions, Dir: w.dir(), Changed: topic("comments")}))
 	checks := use(w, evidence.New(evidence.Config{
 		Store: db, Sessions: sessions, Projects: projects, Dir: w.dir(), Changed: topic("check"),
@@ -151,6 +165,9 @@ func (w *server) wire(ctx context.Context) {
 		Store: db, Sessions: sessions, Worktrees: worktrees, Changes: diffs, Checks: checks, Ship: shipping,
 		Changed: topic("digests"),
 	})))
+	use(w, compare.New(compare.Config{
+		Store: db, Sessions: sessions, Worktrees: worktrees, Digests: digests, Changed: topic("digests"),
+	}))
 	use(w, files.New(sessions, w.dir(), func(id string) {
 		w.topics.Changed("files")
 		digests.Outdate(id)
@@ -177,15 +194,39 @@ func (w *server) wire(ctx context.Context) {
 
 	// Unattended work
 	loops := use(w, must(loop.New(ctx, loop.Config{
-		Store: db, Sessions: sessions, GuestEdits: shares.GuestEdits, Failover: accounts.FailsOver,
+		Store: db, Sessions: sessions, GuestEdits: shares.GuestEdits, Failover: handovers.FailsOver,
 		Wrapper: boxes.Wrapper, Changed: topic("loops"),
 	})))
 	use(w, schedule.New(schedule.Config{
-		Store: db, Sessions: sessions, Loops: loops, Account: accounts.Get, Failover: accounts.FailsOver, Now: time.Now,
+		Store: db, Sessions: sessions, Loops: loops, Account: accounts.Get, Failover: handovers.FailsOver,
+		Now:        time.Now,
 		CanContain: boxes.CheckStart, Changed: topic("schedules"),
 	}))
 	use(w, must(host.NewKeeper(ctx, host.Config{
 		Store: db, Sessions: sessions, System: host.ThisSystem(), Marker: w.file("sleep-disabled"),
 		EndLoops: loops.EndAll, Looping: loops.Working, Now: time.Now, Changed: topic("host"),
+	})))
+
+	// From machine to machine
+	bundles := use(w, travel.New(travel.Config{
+		Store: db, Sessions: sessions, Accounts: accounts, Memory: memories, Projects: projects, Worktrees: worktrees,
+		Dir: w.dir(), Home: os.Getenv("HOME"),
+		Settle: func(ctx context.Context, id string) error {
+			_, _ = loops.Stop(ctx, id) // Most sessions have none.
+			_ = past.CatchUp(ctx, id)  // The agent's memory has what the log may lack.
+			return undos.Settle(ctx, id)
+		},
+	}))
+	moves := use(w, must(move.New(ctx, move.Config{
+		Store: db, Sessions: sessions, Travel: bundles, Fleet: machines, Dir: w.dir(), Changed: topic("moves"),
+	})))
+	shelves := use(w, must(copies.New(ctx, copies.Config{
+		Store: db, Sessions: sessions, Travel: bundles, Handovers: handovers, Fleet: machines, Dir: w.dir(),
+		Changed: topic("copies"),
+	})))
+	w.router.AdmitSenders(moves.Expects)
+	w.router.AdmitSenders(shelves.Admits)
+	use(w, must(standby.New(ctx, standby.Config{
+		Store: db, Sessions: sessions, Travel: bundles, Fleet: machines, Dir: w.dir(), Changed: topic("standby"),
 	})))
 }

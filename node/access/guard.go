@@ -70,7 +70,7 @@ func (g guard) admit(r *http.Request, permission auth.Permission) (auth.Principa
 	}
 	principal, refusal := g.door.Identify(r)
 	principal.Door = g.door.Name()
-	if principal.Can(permission) {
+	if principal.Can(permission) || permission == auth.Sender && g.router.isSender(principal) {
 		return principal, nil
 	}
 	if refusal == nil {

@@ -39,6 +39,7 @@ type Router struct {
 	routes      []Route
 	permissions map[string]auth.Permission
 	inFleet     func(origin string) bool
+	senders     []func(device string) bool
 	commands    Commands
 }
 
@@ -74,6 +75,14 @@ func (rt *Router) HandleRoute(route Route, h http.Handler) {
 // ServeCommands passes every request but GET and HEAD through commands, whenever its route was registered. Call it
 // before any door serves.
 func (rt *Router) ServeCommands(commands Commands) { rt.commands = commands }
+
+// AdmitSenders adds a source of the devices that hold auth.Sender. Call it before any door serves.
+func (rt *Router) AdmitSenders(has func(device string) bool) { rt.senders = append(rt.senders, has) }
+
+func (rt *Router) isSender(p auth.Principal) bool {
+	return p.Door == auth.DoorTailnet && p.Can(auth.Peer) &&
+		slices.ContainsFunc(rt.senders, func(has func(string) bool) bool { return has(p.DeviceID) })
+}
 
 // Routes lists the table in the order of registration.
 func (rt *Router) Routes() []Route { return slices.Clone(rt.routes) }

@@ -49,7 +49,8 @@ func Mount(router *access.Router, features []feature.Feature) (render func() ([]
 		}
 		for _, route := range f.Routes {
 			if route.Handler != nil {
-				router.Handle(route.Pattern, route.Permission, route.Handler)
+				plain := access.Route{Pattern: route.Pattern, Permission: route.Permission, Repeat: repeatOf(route)}
+				router.HandleRoute(plain, route.Handler)
 			} else {
 				route.Register(described, operationOf(route), func(err error) error { return toError(err) })
 			}
@@ -68,18 +69,21 @@ func Mount(router *access.Router, features []feature.Feature) (render func() ([]
 	return render
 }
 
-func operationOf(route feature.Route) huma.Operation {
-	repeat := access.RepeatUnknown
+func repeatOf(route feature.Route) access.Repeat {
 	if route.Keyed {
-		repeat = access.RepeatKeyed
+		return access.RepeatKeyed
 	} else if route.Harmless {
-		repeat = access.RepeatHarmless
+		return access.RepeatHarmless
 	}
+	return access.RepeatUnknown
+}
+
+func operationOf(route feature.Route) huma.Operation {
 	return huma.Operation{
 		Method: route.Method, Path: prefix + route.Path, OperationID: route.ID, Summary: route.Doc,
 		DefaultStatus: route.Status, MaxBodyBytes: route.MaxBody, BodyReadTimeout: -1,
 		Extensions: map[string]any{permissionKey: route.Permission},
-		Metadata:   map[string]any{repeatKey: repeat, tolerantKey: route.Tolerant},
+		Metadata:   map[string]any{repeatKey: repeatOf(route), tolerantKey: route.Tolerant},
 
 		RejectUnknownQueryParameters: route.Method != http.MethodGet && !route.Tolerant,
 	}

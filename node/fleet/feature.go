@@ -9,7 +9,7 @@ import (
 // Feature plugs it into the server.
 func (f *Fleet) Feature() feature.Feature {
 	return feature.Feature{
-		Routes: f.routes(),
+		Routes: append(f.routes(), f.relayRoutes()...),
 		Work:   []func(context.Context){f.Run},
 	}
 }

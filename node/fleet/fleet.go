@@ -1,11 +1,14 @@
-// Package fleet finds the other perch machines on the tailnet, and decides which of them are trusted. It replicates
-// nothing: each machine keeps its own list, and the app talks to each directly.
+// Package fleet finds the other perch machines on the tailnet, and decides which of them are trusted. Each
+// machine keeps its own list, and the app talks to each directly.
 package fleet
 
 import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
 	"reflect"
 	"slices"
 	"sync"
@@ -38,6 +41,8 @@ type Config struct {
 	Tailnet Tailnet
 	// Greet asks a peer for its hello. See Greeter.
 	Greet func(ctx context.Context, scheme string, peer status.Peer) (Hello, error)
+	// Dial connects to a device of the tailnet.
+	Dial func(context.Context, netip.AddrPort) (net.Conn, error)
 	// Name and LocalURL describe this machine while it is off the tailnet.
 	Name, LocalURL, Version string
 	// Changed is called when Members has changed in more than a last-seen time. It must not block.
@@ -48,10 +53,12 @@ type Config struct {
 
 // Fleet is this machine's list of machines.
 type Fleet struct {
-	config  Config
-	origins atomic.Pointer[map[string]bool]
-	stale   chan struct{} // the view has changed
-	wake    chan struct{} // a probe may be due
+	config    Config
+	transport http.RoundTripper
+	origins   atomic.Pointer[map[string]bool]
+	next      atomic.Pointer[chan struct{}]
+	stale     chan struct{} // the view has changed
+	wake      chan struct{} // a probe may be due
 
 	// settling orders saves, and guards written and writtenAt.
 	settling  sync.Mutex
@@ -78,6 +85,8 @@ func Open(ctx context.Context, config Config) (*Fleet, error) {
 		config: config, stale: make(chan struct{}, 1), wake: make(chan struct{}, 1), targets: map[string]*target{},
 	}
 	f.origins.Store(&map[string]bool{})
+	f.transport = f.newTransport()
+	f.next.Store(new(make(chan struct{})))
 	f.saved = saved{Self: LocalID, Machines: map[string]*record{}}
 	_, err := config.Store.Setting(ctx, "", settingKey, &f.saved)
 	return f, err
@@ -85,6 +94,9 @@ func Open(ctx context.Context, config Config) (*Fleet, error) {
 
 // Trusts reports whether pages from an origin act with the owner's power.
 func (f *Fleet) Trusts(origin string) bool { return (*f.origins.Load())[origin] }
+
+// NextChange is closed when Config.Changed is next called.
+func (f *Fleet) NextChange() <-chan struct{} { return *f.next.Load() }
 
 // SelfID is this machine's stable node id, remembered while the tailnet is down, or LocalID.
 func (f *Fleet) SelfID() string {
@@ -141,6 +153,7 @@ func (f *Fleet) change(ctx context.Context, edit func() error) error {
 	changed := !reflect.DeepEqual(list, f.written)
 	if changed {
 		f.config.Changed()
+		close(*f.next.Swap(new(make(chan struct{}))))
 	} else if len(list) == 1 || time.Since(f.writtenAt) < saveSeenEvery {
 		return nil
 	}

@@ -31,6 +31,10 @@ type MachineVitals struct {
 	Path string `json:"path,omitempty" enum:"direct,relayed" doc:"How the caller's device reaches it. Absent off the tailnet."`
 }
 
+var ListMachines = feature.Endpoint[struct{}, MachineList]{
+	Permission: auth.Owner, Method: "GET", Path: "/machines", ID: "listMachines", Doc: "List the fleet",
+}
+
 func (f *Fleet) routes() []feature.Route {
 	list := func(err error) (MachineList, error) { return MachineList{f.Members()}, err }
 	return []feature.Route{
@@ -40,9 +44,7 @@ func (f *Fleet) routes() []feature.Route {
 		}, func(ctx context.Context, _ *struct{}) (Hello, error) {
 			return f.Hello(auth.PrincipalOf(ctx).DeviceID), nil
 		}),
-		feature.Handle(feature.Op{
-			Permission: auth.Owner, Method: "GET", Path: "/machines", ID: "listMachines", Doc: "List the fleet",
-		}, func(ctx context.Context, _ *struct{}) (MachineList, error) {
+		feature.Serve(ListMachines, func(ctx context.Context, _ *struct{}) (MachineList, error) {
 			onLAN := auth.PrincipalOf(ctx).Door == auth.DoorLAN
 			return MachineList{slices.DeleteFunc(slices.Clone(f.Members()), func(m Member) bool {
 				return onLAN && !m.Self

@@ -55,6 +55,8 @@ type Machine struct {
 	Unapproved bool
 	// LockedOut gives it the health warning of a node that Tailnet Lock has not signed. The lab has no real lock.
 	LockedOut bool
+	// Cut keeps it listed and online, and lets no packet pass between it and any other machine.
+	Cut bool
 	// KeyExpiry applies until the machine logs in again.
 	KeyExpiry time.Time
 	// Grants are capabilities that it holds on every other machine.

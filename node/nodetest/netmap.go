@@ -12,6 +12,7 @@ import (
 	"tailscale.com/net/tsaddr"
 	"tailscale.com/tailcfg"
 	"tailscale.com/tstest/integration/testcontrol"
+	"tailscale.com/types/key"
 )
 
 // serveMap replaces the test server's own map stream, which has no policy.
@@ -85,6 +86,9 @@ func (l *Lab) netmap(request *tailcfg.MapRequest) *tailcfg.MapResponse {
 			sharer := profile("sharer@example.org")
 			r.UserProfiles = append(r.UserProfiles, sharer)
 			node.Sharer, node.Name = sharer.ID, node.Hostinfo.Hostname()+".elsewhere.test."
+		}
+		if node != r.Node && (machine.Cut || l.machines[r.Node.Hostinfo.Hostname()].Cut) {
+			node.Key, node.DiscoKey, node.Endpoints = key.NewNode().Public(), key.NewDisco().Public(), nil
 		}
 		if len(machine.Grants) > 0 {
 			r.PacketFilter = append(r.PacketFilter, grant(node, machine.Grants))

@@ -5,9 +5,15 @@ const roots = [
   '/src/chat/Chat.svelte',
   '/src/chat/details/Details.svelte',
   '/src/launcher/NewSession.svelte',
+  // The machine that serves the app may be the one that is off.
+  '/src/standby/Away.svelte',
+  '/src/standby/HomeCopies.svelte',
+  '/src/standby/CopyReader.svelte',
+  '/src/move/Moving.svelte',
+  '/src/move/Arrived.svelte',
 ]
 
-/** Collects the files that Home, a chat and the launcher cannot open without, for the service worker. */
+/** Collects the files that Home, a chat, the launcher and a takeover cannot open without, for the service worker. */
 export function findShell() {
   const files = new Set(['index.html', 'icons/icon.svg'])
   const plugin: Plugin = {

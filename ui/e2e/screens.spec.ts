@@ -19,7 +19,8 @@ async function furnish(perch: Perch) {
 test('every screen can be reached by taps from Home', async ({ page, startPerch }) => {
   const perch = await startPerch({ env: fakeClaude() })
   await furnish(perch)
-  const screens = declaredScreens()
+  // A copy takes two machines, so standby.spec.ts taps its way there.
+  const screens = declaredScreens().filter(({ pattern }) => pattern !== '/app/m/:machine/copies/:id')
   expect(screens).toContainEqual({ feature: 'settings', pattern: '/app/settings' })
   await perch.open(page)
   await page.getByRole('link', { name: /Add tax/ }).waitFor()

@@ -20,6 +20,7 @@ import (
 	"syscall"
 	"time"
 
+	"perch/agents"
 	"perch/agents/jsonrpc"
 )
 
@@ -69,6 +70,9 @@ func Run(args []string) (status int, err error) {
 }
 
 func freePort() (string, error) {
+	if port := os.Getenv(agents.OwnPortVar); port != "" {
+		return port, nil
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err

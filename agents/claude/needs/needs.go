@@ -7,17 +7,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"unicode"
-	"unicode/utf16"
 
 	"perch/agents"
+	"perch/agents/claude/stored"
 	"perch/agents/folder"
 )
 
 // Of is for a launch whose config folder is dir.
 func Of(l agents.Launch, dir string) agents.Needs {
 	const state = ".claude.json"
-	stored, _ := os.ReadFile(filepath.Join(
+	saved, _ := os.ReadFile(filepath.Join(
 		cmp.Or(agents.Getenv(l.Environ, "CLAUDE_CONFIG_DIR"), agents.Getenv(l.Environ, "HOME")), state))
 	return agents.Needs{
 		Hosts: []string{"api.anthropic.com", "mcp-proxy.anthropic.com", "console.anthropic.com", "platform.claude.com",
@@ -28,17 +27,17 @@ func Of(l agents.Launch, dir string) agents.Needs {
 		Env: []string{"CLAUDE_CONFIG_DIR=" + dir, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
 		Config: agents.Under(dir, "settings.json", "CLAUDE.md", "agents", "commands", "skills", "hooks", "rules",
 			"plugins", "output-styles"),
-		Files: map[string][]byte{state: ownState(stored, l.Spec.Dir)}, Login: ".credentials.json",
-		Transcripts: "projects/" + projectPattern(l.Spec.Dir) + "/%s.jsonl",
+		Files: map[string][]byte{state: ownState(saved, l.Spec.Dir)}, Login: ".credentials.json",
+		Transcripts: "projects/" + stored.ProjectPattern(l.Spec.Dir) + "/%s.jsonl",
 		Keys:        []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
 		URLVar:      "ANTHROPIC_BASE_URL", URL: "https://api.anthropic.com",
 	}
 }
 
 // ownState is Claude Code's state less what it says of other projects.
-func ownState(stored []byte, dir string) []byte {
+func ownState(saved []byte, dir string) []byte {
 	state, repository := map[string]json.RawMessage{}, folder.Checkout(dir).Repository
-	_ = json.Unmarshal(stored, &state) // It starts afresh with none.
+	_ = json.Unmarshal(saved, &state) // It starts afresh with none.
 	var projects map[string]json.RawMessage
 	_ = json.Unmarshal(state["projects"], &projects)
 	maps.DeleteFunc(projects, func(path string, _ json.RawMessage) bool { return path != dir && path != repository })
@@ -46,25 +45,6 @@ func ownState(stored []byte, dir string) []byte {
 	if delete(state, "projects"); len(projects) > 0 {
 		state["projects"], _ = json.Marshal(projects)
 	}
-	stored, _ = json.Marshal(state) // Both always encode.
-	return stored
-}
-
-// projectPattern matches the name under which a folder's transcripts are kept. A long one ends in a hash.
-func projectPattern(dir string) string {
-	const longest = 200
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	var name []byte
-	for _, unit := range utf16.Encode([]rune(dir)) {
-		if r := rune(unit); r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			unit = '-'
-		}
-		name = append(name, byte(unit))
-	}
-	if len(name) > longest {
-		return string(name[:longest]) + "*"
-	}
-	return string(name)
+	saved, _ = json.Marshal(state) // Both always encode.
+	return saved
 }

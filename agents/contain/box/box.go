@@ -1,6 +1,6 @@
-// Package box runs one command under bubblewrap. The warden, a process outside, starts it, is its proxy, and carries
-// its
-// commits and its conversation out. A warden is a child of whatever holds the command, so it outlives the server.
+// Package box runs one command under bubblewrap, or under Seatbelt on macOS. The warden, a process outside, starts it,
+// is its proxy, and carries its commits and its conversation out. A warden is a child of whatever holds the command, so
+// it outlives the server.
 package box
 
 import (
@@ -22,18 +22,12 @@ const (
 	InitWord = "contained"
 )
 
-// The ports inside on which the warden listens.
-const (
-	proxyPort = 47831
-	frontPort = 47832
-)
-
 // Box is all that a warden is told. It is an argument, which other users can see, so it holds no secret.
 type Box struct {
-	Bubblewrap string
-	Session    string
-	State      string // containment's part of the data folder
-	Mounts     []Mount
+	Sandbox string // the path of bwrap or sandbox-exec
+	Session string
+	State   string // containment's part of the data folder
+	Mounts  []Mount
 	// Keep has patterns for the variables that pass. Env is laid over those.
 	Keep, Env []string
 
@@ -106,8 +100,7 @@ func (b *Box) mounts() []Mount {
 		}
 	}
 	slices.SortStableFunc(all, func(x, y Mount) int {
-		return cmp.Compare(strings.Count(x.To, "/"),
-			strings.Count(y.To, "/"))
+		return cmp.Compare(strings.Count(x.To, "/"), strings.Count(y.To, "/"))
 	})
 	return all
 }

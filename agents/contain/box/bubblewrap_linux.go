@@ -2,26 +2,28 @@ package box
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"perch/agents"
 )
 
-// command is bubblewrap around argv. files become its descriptors from 3 on, and are followed by those of the guarded
-// mounts. The caller closes cmd.ExtraFiles.
-func (b *Box) command(ctx context.Context, dir string, files []*os.File, options []string, argv ...string) *exec.Cmd {
+// command is a contained one with no network. The caller closes cmd.ExtraFiles.
+func (w *warden) command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
+	return w.bubblewrap(ctx, dir, nil, nil, argv...)
+}
+
+// bubblewrap runs argv. files become its descriptors from 3 on, and are followed by those of the guarded mounts.
+func (w *warden) bubblewrap(
+	ctx context.Context, dir string, files []*os.File, options []string, argv ...string,
+) *exec.Cmd {
 	args := append([]string{"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session",
 		"--die-with-parent",
 		"--proc", "/proc", "--dev", "/dev"}, options...)
-	for _, m := range b.mounts() {
+	for _, m := range w.mounts() {
 		bind := "--ro-bind"
 		if m.Write {
 			bind = "--bind"
@@ -44,31 +46,9 @@ func (b *Box) command(ctx context.Context, dir string, files []*os.File, options
 			args = append(args, bind, m.From, m.To)
 		}
 	}
-	cmd := exec.CommandContext(ctx, b.Bubblewrap, slices.Concat(args, []string{"--chdir", dir, "--"}, argv)...)
-	cmd.Env, cmd.ExtraFiles = b.environ(), files
+	cmd := exec.CommandContext(ctx, w.Sandbox, slices.Concat(args, []string{"--chdir", dir, "--"}, argv)...)
+	cmd.Env, cmd.ExtraFiles = w.environ(), files
 	// A signal to the warden's group is for the command, and bubblewrap would only die of it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	return cmd
-}
-
-func (b *Box) environ() []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return !b.Passes(name)
-	})
-	changes := []string{"NODE_USE_ENV_PROXY=1"}
-	for name, value := range map[string]string{
-		"http_proxy": local(proxyPort), "https_proxy": local(proxyPort), "no_proxy": "localhost,127.0.0.1,::1",
-	} {
-		changes = append(changes, name+"="+value, strings.ToUpper(name)+"="+value)
-	}
-	return agents.LayOver(env, append(changes, b.Env...))
-}
-
-func local(port int) string { return fmt.Sprint("http://127.0.0.1:", port) }
-
-func closeAll(files []*os.File) {
-	for _, file := range files {
-		file.Close()
-	}
 }

@@ -15,17 +15,17 @@ import (
 	"syscall"
 
 	"github.com/google/uuid"
-	"golang.org/x/sys/unix"
 	"tailscale.com/atomicfile"
 )
 
 // Home is an agent's own folder, and the one that stands in for it in one session.
 type Home struct {
 	Real, Own string
-	// Transcripts is as in agents.Needs. Each is one file under both folders, by a hard link, so that history, usage
-	// and
-	// a terminal find it as it grows.
+	// Transcripts is as in agents.Needs. Each is one file under both folders, by a hard link, so that history and a
+	// terminal find it as it grows.
 	Transcripts string
+	// Bound is a file outside that lists the session's conversations. No other transcript is carried out.
+	Bound string
 	// Login is the name of the file that holds the login.
 	Login string
 
@@ -55,12 +55,14 @@ func (h *Home) Fill(transcripts, conversation string, remove []string, files map
 	for name, content := range files {
 		err = errors.Join(err, own.WriteFile(name, content, 0o600))
 	}
-	if transcripts == "" || len(conversation) != 36 ||
-		uuid.Validate(conversation) != nil { // A part of one could match others.
+	if transcripts == "" || !isWholeID(conversation) {
 		return err
 	}
 	return errors.Join(err, link(h.Real, h.Own, fmt.Sprintf(transcripts, conversation), true))
 }
+
+// isWholeID refuses a part of an id, which could match other conversations.
+func isWholeID(id string) bool { return len(id) == 36 && uuid.Validate(id) == nil }
 
 // link gives one folder the other's transcripts. It replaces a file only if that is asked for, and with a later one.
 func link(fromDir, toDir, pattern string, replace bool) error {
@@ -106,8 +108,7 @@ func linkFile(from, to *os.Root, name string) error {
 		return err
 	}
 	defer dir.Close()
-	return unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", source.Fd()), int(dir.Fd()), filepath.Base(name),
-		unix.AT_SYMLINK_FOLLOW)
+	return linkOpen(source, dir, filepath.Base(name))
 }
 
 func openOrdinary(root *os.Root, name string) (*os.File, error) {
@@ -123,8 +124,11 @@ func openOrdinary(root *os.Root, name string) (*os.File, error) {
 }
 
 func (h *Home) carry() (err error) {
-	if h.Transcripts != "" {
-		err = link(h.Own, h.Real, fmt.Sprintf(h.Transcripts, "*"), false)
+	bound, _ := os.ReadFile(h.Bound) // There is none before the first prompt.
+	for id := range strings.FieldsSeq(string(bound)) {
+		if h.Transcripts != "" && isWholeID(id) {
+			err = errors.Join(err, link(h.Own, h.Real, fmt.Sprintf(h.Transcripts, id), false))
+		}
 	}
 	return errors.Join(err, h.carryLogin())
 }

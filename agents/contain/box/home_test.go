@@ -26,3 +26,16 @@ func TestOnlyRefreshedTokensAreCarriedOut(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheSessionsOwnTranscriptIsCarriedOut(t *testing.T) {
+	const own, planted = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+	h := Home{Real: t.TempDir(), Own: t.TempDir(), Transcripts: "%s.jsonl", Bound: t.TempDir() + "/bound"}
+	if err := errors.Join(os.WriteFile(h.Own+"/"+own+".jsonl", nil, 0o600),
+		os.WriteFile(h.Own+"/"+planted+".jsonl", nil, 0o600), os.WriteFile(h.Bound, []byte(own+"\n*\n"), 0o600),
+		h.carry()); err != nil {
+		t.Fatal(err)
+	}
+	if outside, _ := os.ReadDir(h.Real); len(outside) != 1 || outside[0].Name() != own+".jsonl" {
+		t.Errorf("outside: %v", outside)
+	}
+}

@@ -78,13 +78,6 @@ func hand(socket interface{ Close() error }, err error) {
 	_ = raw.Control(func(fd uintptr) { _ = unix.Sendmsg(controlFD, []byte("ok"), unix.UnixRights(int(fd)), nil, 0) })
 }
 
-func statusOf(ended *os.ProcessState) int {
-	if status := ended.Sys().(syscall.WaitStatus); status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return ended.ExitCode()
-}
-
 // control is the warden's end.
 type control struct {
 	conn *net.UnixConn

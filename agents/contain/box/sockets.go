@@ -11,11 +11,6 @@ import (
 	"strings"
 )
 
-// shortPath names a file through its open folder, since the path of a socket may have only 107 bytes.
-func shortPath(dir *os.File, name string) string {
-	return fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), name)
-}
-
 // listener keeps its folder open, so that closing it removes its socket.
 type listener struct {
 	net.Listener

@@ -104,8 +104,8 @@ func (m Mirror) carryIn(ctx context.Context, g *git.Repo, s *state) error {
 		return errMidway
 	}
 	_ = f.MkdirAll("refs/heads", 0o700)
-	f.put("objects/info/alternates", ObjectsAt+"\n")
-	f.put("config", configOf(settings))
+	f.put("objects/info/alternates", m.Objects+"\n")
+	f.put("config", configOf(settings, m.Hooks))
 	f.put("packed-refs", mergeRefs(f.read("packed-refs"), refs, ref))
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
 		f.copy(name, filepath.Join(m.Common, name))
@@ -162,7 +162,7 @@ func mergeRefs(packed, real, branch string) string {
 
 var quoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-func configOf(settings []git.Setting) string {
+func configOf(settings []git.Setting, hooks string) string {
 	config := "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 	set := func(key, value string) {
 		dot := strings.LastIndexByte(key, '.')
@@ -172,7 +172,7 @@ func configOf(settings []git.Setting) string {
 		}
 		config += fmt.Sprintf("[%s]\n%s = \"%s\"\n", section, key[dot+1:], quoting.Replace(value))
 	}
-	set("core.hookspath", HooksAt)
+	set("core.hookspath", hooks)
 	for _, s := range settings {
 		if shared.MatchString(s.Key) || s.Key == "core.hookspath" && filepath.IsLocal(s.Value) && s.Value[0] != '~' {
 			set(s.Key, s.Value)

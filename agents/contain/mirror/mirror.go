@@ -18,15 +18,11 @@ import (
 	"perch/agents/git"
 )
 
-// Where the real objects and hooks are, inside.
-const (
-	ObjectsAt = "/run/perch/objects"
-	HooksAt   = "/run/perch/hooks"
-)
-
 // Mirror is one checkout's.
 type Mirror struct {
 	Top, GitDir, Common string
+	// Objects and Hooks are where the real ones are, inside.
+	Objects, Hooks string
 	// Dir holds the git folder, and beside it what contained programs must not reach.
 	Dir string
 	// Inside returns a contained command.

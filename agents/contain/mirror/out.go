@@ -23,8 +23,8 @@ import (
 const offerScript = `dir=$(git rev-parse --absolute-git-dir) || exit
 on=$(git symbolic-ref -q HEAD || echo HEAD) tip= tree= merging=
 [ "$1" = HEAD ] && [ "$on" != HEAD ] || tip=$(git rev-parse -q --verify "$1^{commit}")
-if [ "$on" = "$1" ] && cp "$dir/$3" /tmp/index 2>/dev/null; then
-	tree=$(GIT_INDEX_FILE=/tmp/index git write-tree 2>/dev/null)
+if [ "$on" = "$1" ] && cp "$dir/$3" "${TMPDIR:-/tmp}/index" 2>/dev/null; then
+	tree=$(GIT_INDEX_FILE=${TMPDIR:-/tmp}/index git write-tree 2>/dev/null)
 fi
 [ -e "$dir/MERGE_HEAD" ] && merging=1
 others=$({ git log -g -20 --format='%H stash-%h' refs/stash --

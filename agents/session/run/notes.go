@@ -13,6 +13,24 @@ type Untold struct {
 	// Brief has added folders, which are introduced.
 	Brief []string `json:"brief,omitempty"`
 	Notes []string `json:"notes,omitempty"`
+	// Seed names the blob that tells a new agent what has happened. It goes with each prompt until the agent has it.
+	Seed string `json:"seed,omitempty"`
+	// Sown says that it went with the last one.
+	Sown bool `json:"sown,omitempty"`
+}
+
+// Note drops the seed once an event shows that the agent has stored the prompt that carried it.
+func (u *Untold) Note(payload agents.Payload, conversation string) {
+	stored := false
+	switch e := payload.(type) {
+	case *agents.Message, *agents.ToolCalled:
+		stored = true
+	case *agents.TurnEnded:
+		stored = conversation != "" && (e.Outcome == agents.OutcomeFailed || e.Outcome == agents.OutcomeCompleted)
+	}
+	if stored && u.Sown {
+		u.Seed, u.Sown = "", false
+	}
 }
 
 // Introduce notes the folders that a change of spec adds.
@@ -26,16 +44,23 @@ func (u *Untold) Introduce(was, now agents.Spec) {
 
 // Tell adds all of it to a prompt's text. Text after a slash command would become its arguments, so notes wait for a
 // prompt in words.
-func (u *Untold) Tell(text string, spec agents.Spec) string {
-	if strings.HasPrefix(text, "/") {
-		return text
+func (u *Untold) Tell(text string, spec agents.Spec, blob func(name string) ([]byte, error)) (string, error) {
+	if u.Sown = false; strings.HasPrefix(text, "/") {
+		return text, nil
 	}
 	parts := []string{text}
+	if u.Seed != "" {
+		seed, err := blob(u.Seed)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, string(seed))
+	}
 	for _, dir := range u.Brief {
 		if slices.Contains(spec.ExtraDirs, dir) {
 			parts = append(parts, folder.Brief(dir))
 		}
 	}
-	parts, *u = append(parts, u.Notes...), Untold{}
-	return strings.Join(parts, "\n\n")
+	parts, *u = append(parts, u.Notes...), Untold{Seed: u.Seed, Sown: u.Seed != ""}
+	return strings.Join(parts, "\n\n"), nil
 }

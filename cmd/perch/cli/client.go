@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"perch/node"
 	"perch/node/access"
 	"perch/node/api"
+	"perch/node/fleet"
 )
 
 // reconnectWithin is how long a client waits for a server that went away under it.
@@ -22,14 +24,39 @@ const reconnectWithin = 30 * time.Second
 // Client calls the server that runs on the data folder, at its loopback door.
 type Client struct {
 	data, url, token string
+	// on is the path before which the server passes a call on to another machine, or empty.
+	on string
 }
 
 // Client finds the server, and fails if none is running.
-func (g *Env) Client() (Client, error) { return findServer(string(g.Data)) }
+func (g *Env) Client() (Client, error) {
+	if g.On == "" {
+		return findServer(string(g.Data))
+	}
+	c, _, err := g.ClientOf(context.Background(), g.On)
+	return c, err
+}
+
+// ClientOf calls a machine of the fleet, through this one's node. With no name it is this machine.
+func (g *Env) ClientOf(ctx context.Context, typed string) (c Client, m fleet.Member, err error) {
+	var list fleet.MachineList
+	if c, err = findServer(string(g.Data)); err == nil {
+		err = fleet.ListMachines.Call(ctx, c, struct{}{}, &list)
+	}
+	if err == nil && typed == "" {
+		return c, list.Machines[0], nil
+	} else if err == nil {
+		m, err = list.Find(typed)
+	}
+	if !m.Self {
+		c.on = fleet.RelayPath + url.PathEscape(m.ID)
+	}
+	return c, m, err
+}
 
 func findServer(data string) (Client, error) {
-	url, token, err := node.Find(data)
-	return Client{data, url, token}, err
+	address, token, err := node.Find(data)
+	return Client{data: data, url: address, token: token}, err
 }
 
 // Do implements feature.Client. The server's own errors are of type *access.Refusal. A command whose answer is lost is
@@ -73,7 +100,7 @@ func (p Patient) Do(ctx context.Context, method, path string, body, result any) 
 func (c Client) persist(attempt func(Client) error) error {
 	for deadline := time.Now().Add(reconnectWithin); ; time.Sleep(200 * time.Millisecond) {
 		found, err := findServer(c.data)
-		if err == nil {
+		if found.on = c.on; err == nil {
 			if err = attempt(found); !lostServer(err) {
 				return err
 			}
@@ -83,6 +110,11 @@ func (c Client) persist(attempt func(Client) error) error {
 		}
 	}
 }
+
+type unhurried struct{}
+
+// Unhurried lets calls take as long as their work does.
+func Unhurried(ctx context.Context) context.Context { return context.WithValue(ctx, unhurried{}, true) }
 
 var errNoAnswer = errors.New("the server does not answer")
 
@@ -100,7 +132,7 @@ func (c Client) callWithKey(ctx context.Context, key, method, path string, body,
 		}
 		content = bytes.NewReader(encoded)
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.url+path, content)
+	request, err := http.NewRequestWithContext(ctx, method, c.url+c.on+path, content)
 	if err != nil {
 		return err
 	}
@@ -110,6 +142,9 @@ func (c Client) callWithKey(ctx context.Context, key, method, path string, body,
 		request.Header.Set("Idempotency-Key", key)
 	}
 	client := &http.Client{Timeout: time.Minute}
+	if ctx.Value(unhurried{}) != nil {
+		client.Timeout = 0
+	}
 	stream, streamed := result.(io.Writer)
 	if streamed {
 		client.Timeout = 0 // Its reader may be a pager.

@@ -60,7 +60,7 @@ func (s Session) Follow(ctx context.Context, after int64, f Follower) error {
 
 func (c Client) dial(ctx context.Context) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{HandshakeTimeout: reconnectWithin}
-	address := "ws" + strings.TrimPrefix(c.url, "http") + "/api/v1/socket"
+	address := "ws" + strings.TrimPrefix(c.url, "http") + c.on + "/api/v1/socket"
 	socket, _, err := dialer.DialContext(ctx, address, c.header()) //nolint:bodyclose // The socket owns it.
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoAnswer, err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,9 @@ import (
 // Env is what every command works with. It calls the server that runs on its data folder.
 type Env struct {
 	// Data is set before a command runs.
-	Data    Path
+	Data Path
+	// On names another machine, to which calls go through this one.
+	On      string
 	Build   update.Build
 	Drivers []agents.Driver // the built-in ones
 }
@@ -35,8 +38,13 @@ func Root(g *Env, groups ...any) *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if err := flagsFromEnv(cmd.Flags()); err != nil || g.Data != "" {
+			if err := flagsFromEnv(cmd.Flags()); err != nil {
 				return err
+			} else if g.On = strings.TrimSpace(g.On); g.On != "" && actsHere(cmd) {
+				return fmt.Errorf("`%s` works on this machine's own files; run it on %s itself", cmd.CommandPath(),
+					g.On)
+			} else if g.Data != "" {
+				return nil
 			}
 			return g.Data.Set(g.defaultData())
 		},
@@ -46,6 +54,8 @@ func Root(g *Env, groups ...any) *cobra.Command {
 	})
 	root.PersistentFlags().Var(&g.Data, "data",
 		"the folder with this machine's identity and sessions (default ~/.perch)")
+	root.PersistentFlags().StringVar(&g.On, "on", "",
+		"the `machine` of the fleet to run the command on, through this one's node")
 	for _, group := range groups {
 		for _, method := range reflect.ValueOf(group).Methods() {
 			if command, ok := method.Interface().(func() *cobra.Command); ok {
@@ -54,6 +64,23 @@ func Root(g *Env, groups ...any) *cobra.Command {
 		}
 	}
 	return root
+}
+
+// actsHere reports whether a command does more than call the server.
+func actsHere(cmd *cobra.Command) bool {
+	words := strings.Fields(cmd.CommandPath())
+	return len(words) > 1 && slices.Contains([]string{
+		"serve", "install", "uninstall", "login", "open", "logs", "update", "backup", "backups", "restore", "import",
+		"handoff", "resume", "account", "host",
+	}, words[1])
+}
+
+// Folder is a typed path as its machine should get it. One in this machine's home folder is meant in the other's.
+func (g *Env) Folder(path Path) string {
+	if g.On != "" {
+		return FromHome(string(path))
+	}
+	return string(path)
 }
 
 // flagsFromEnv fills each flag that the command line leaves out from PERCH_<FLAG>.

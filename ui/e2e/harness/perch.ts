@@ -1,5 +1,5 @@
 import { expect, type Page } from '@playwright/test'
-import { spawn, type ChildProcess } from 'node:child_process'
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import * as fs from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -103,6 +103,16 @@ export class Perch {
     await once(child, 'exit')
     this.#process = undefined
     this.#holding = signal !== 'SIGINT'
+  }
+
+  /** Ends it as a loss of power does: the server first, and then its agents. */
+  async die() {
+    const found = spawnSync('pgrep', ['-f', ` hold .*${this.data}/runs/`], { encoding: 'utf8' })
+    await this.stop('SIGKILL')
+    for (const pid of found.stdout.split('\n').filter(Boolean)) {
+      spawnSync('pkill', ['-9', '-P', pid])
+      spawnSync('kill', ['-9', pid])
+    }
   }
 
   async dispose() {

@@ -15,6 +15,7 @@
   import Screen from '$lib/ui/Screen.svelte'
   import Switch from '$lib/ui/Switch.svelte'
   import { attempt } from '$lib/ui/toast.svelte'
+  import FailoverOrder from '../handover/FailoverOrder.svelte'
   import { accountsOf, agentTitle, DEFAULT, keyOf, routeOf, type Account } from './accounts'
   import QuotaRow from './QuotaRow.svelte'
   import SignIn from './SignIn.svelte'
@@ -69,6 +70,7 @@
         onchange={setFailover}
       />
     </Group>
+    <FailoverOrder {machine} />
   {/if}
 </Screen>
 

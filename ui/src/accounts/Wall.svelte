@@ -7,6 +7,7 @@
   import { router } from '$lib/router.svelte'
   import { clock, duration } from '$lib/time.svelte'
   import NextStep, { type Step } from '$lib/ui/NextStep.svelte'
+  import { otherAgents, switchAgent } from '../handover/agents'
   import { accountsOf, accountsPath, type Account } from './accounts'
   import { billed, wallOf } from './wall'
 
@@ -32,6 +33,8 @@
     all.push(...others.filter((account) => !billed(account)).map(move))
     if (resets && !plan)
       all.push({ label: `Continue at ${moment(resets, clock.now)}`, run: choose({ action: 'wait' }) })
+    for (const { name, title } of otherAgents(machine, session.spec.agent))
+      all.push({ label: `Continue with ${title}`, run: () => switchAgent(machine, session, name, true) })
     all.push(...steps.slice(0, 1), ...others.filter(billed).map(move))
     if (!others.length) all.push({ label: 'Add an account', run: () => router.go(accountsPath(machine)) })
     return [...all, ...steps.slice(1).filter(({ label }) => label !== 'Continue')]

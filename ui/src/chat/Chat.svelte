@@ -1,6 +1,7 @@
 <!-- One session: its header, and under it the conversation and the other views. -->
 <script lang="ts">
   import { eventRenderer } from '$lib/features/registry'
+  import Slot from '$lib/features/Slot.svelte'
   import type { Machine } from '$lib/machine/machine.svelte'
   import { place } from '$lib/router.svelte'
   import { projectOf, titleOf } from '$lib/session/labels'
@@ -71,6 +72,7 @@
   {#if problem || machine.offline}
     <Empty icon={MessageSquareOff} title={problem ? 'This session is not here' : 'Not on this device yet'}>
       <p>{problem?.detail ?? `It opens as soon as ${machine.name} can be reached.`}</p>
+      <Slot name="absentSession" props={{ machine, id }} />
       <Button href="/">Go home</Button>
     </Empty>
   {/if}

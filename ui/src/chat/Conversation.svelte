@@ -61,7 +61,10 @@
   {/snippet}
 
   {#if !log.ready && machine.offline}
-    <Empty title="Not on this device yet"><p>The conversation loads when {machine.name} is back.</p></Empty>
+    <Empty title="Not on this device yet">
+      <p>The conversation loads when {machine.name} is back.</p>
+      <Slot name="absentSession" props={{ machine, id: session.id }} />
+    </Empty>
   {:else if log.ready && blank && !log.hasOlder}
     <Empty icon={MessageSquare} title="Ready in {baseName(session.spec.dir)}">
       <p>Say what you want done. Type / for a command, @ for a file, or ! for the shell.</p>

@@ -6,6 +6,7 @@
   import Group from '$lib/ui/Group.svelte'
   import Menu from '$lib/ui/Menu.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
+  import { standbyOf, standbyPath } from '../standby/standby'
   import Facts from './Facts.svelte'
   import type { Member } from './members'
   import { roster } from './roster.svelte'
@@ -67,6 +68,9 @@
         ['Address', member.url.replace(/^https:\/\//, '')],
       ]}
     />
+    {#if machine?.online && machines.several}
+      <Button href={standbyPath(machine)}>Standby: {standbyOf(machine).value?.machine?.name ?? 'none'}</Button>
+    {/if}
     {#if shutOut || (!machine && online)}
       <Button href="{member.url}/app/machines" target="_blank">Open {member.name}</Button>
     {/if}

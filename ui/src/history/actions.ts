@@ -19,8 +19,8 @@ export async function enter(machine: Machine, reply: Promise<{ session: Session 
   router.go(sessionPath(machine, (await reply).session.id), { replace })
 }
 
-export function forkSession(machine: Machine, id: string, turn?: number) {
-  const request = { params: { path: { id } }, body: { turn } }
+export function forkSession(machine: Machine, id: string, turn?: number, agent?: string) {
+  const request = { params: { path: { id } }, body: { turn, agent } }
   return enter(machine, call(machine.api.POST('/api/v1/sessions/{id}/fork', request)))
 }
 

@@ -12,7 +12,7 @@ export default {
   navigation: [{ label: 'Recent from terminals', href: '/app/recent', icon: History }],
   slots: {
     homeEnd: [{ load: () => import('./Latest.svelte'), order: 10 }],
-    turnActions: [{ load: () => import('./ForkTurn.svelte'), when: handsOver }],
+    turnActions: [{ load: () => import('./ForkTurn.svelte') }],
     aboveComposer: [{ load: () => import('./CatchUp.svelte'), when: handsOver }],
     trouble: [{ load: () => import('./InTerminal.svelte'), when: ({ pause }) => pause.owner === 'terminal' }],
     sessionDetails: [{ load: () => import('./Handoff.svelte'), when: handsOver }],

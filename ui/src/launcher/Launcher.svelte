@@ -5,6 +5,8 @@
   import Button from '$lib/ui/Button.svelte'
   import Shield from '@lucide/svelte/icons/shield-check'
   import { canContain } from '../contain/contain'
+  import Group from '$lib/ui/Group.svelte'
+  import Row from '$lib/ui/Row.svelte'
   import ProblemNote from '$lib/ui/ProblemNote.svelte'
   import AccountRows from '../accounts/AccountRows.svelte'
   import { DEFAULT } from '../accounts/accounts'
@@ -72,6 +74,9 @@
         onmodel={({ id }) => launch.choose({ model: id })}
         oneffort={(effort) => launch.choose({ effort })}
       >
+        <Group>
+          <Row title="Try several at once" detail="Compare agents or models on this task" href="/app/compare?new=1" />
+        </Group>
         <AccountRows
           {machine}
           agent={agent?.name ?? ''}

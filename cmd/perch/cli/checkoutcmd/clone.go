@@ -31,7 +31,7 @@ func (g Commands) Clone() *cobra.Command {
 			args[0] = string(local)
 		}
 		var clone project.Clone
-		request := project.NewClone{URL: args[0], Dir: string(dir), Parent: string(here)}
+		request := project.NewClone{URL: args[0], Dir: g.Folder(dir), Parent: g.Folder(here)}
 		if err := project.StartClone.Call(cmd.Context(), g, feature.Body[project.NewClone]{Body: request},
 			&clone); err != nil {
 			return err

@@ -49,7 +49,7 @@ func (g Commands) Project() *cobra.Command {
 		if err := dir.Set(args[0]); err != nil {
 			return err
 		}
-		in, details := project.InProject{Dir: string(dir)}, project.ProjectDetails{}
+		in, details := project.InProject{Dir: g.Folder(dir)}, project.ProjectDetails{}
 		if *forget {
 			return project.ForgetProject.Call(ctx, g, in, nil)
 		} else if err := project.GetProject.Call(ctx, g, in, &details); err != nil {

@@ -1,6 +1,7 @@
 package machinecmd
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -46,10 +47,21 @@ func (g Commands) Backup() *cobra.Command {
 
 func (g Commands) Export() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "export SESSION", Short: "Print a whole session as Markdown, or as JSON", Args: cli.OneArgument,
+		Use:   "export SESSION [--bundle [FILE]]",
+		Short: "Print a whole session as Markdown or JSON, or write its bundle",
+		Long: "Print a whole session as Markdown or JSON, or write its bundle.\n\n" +
+			"A bundle also has the agent's memory, the repository and the uncommitted files. `perch import` takes it.",
+		Args: cli.Takes(1, 2),
 	}
 	asJSON := cli.JSONFlag(cmd)
+	asBundle := cmd.Flags().Bool("bundle", false, "write a bundle, to FILE or else to standard output")
+	cmd.MarkFlagsMutuallyExclusive("json", "bundle")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *asBundle {
+			return g.exportBundle(cmd, args)
+		} else if len(args) > 1 || g.On != "" {
+			return errors.New("a file and --on go with --bundle only")
+		}
 		database, err := g.ExistingDatabase(cmd.Context())
 		if err != nil {
 			return err

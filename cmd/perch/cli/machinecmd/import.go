@@ -8,6 +8,7 @@ import (
 
 	"perch/agents/feature"
 	"perch/agents/session"
+	"perch/agents/travel"
 	"perch/cmd/perch/cli"
 	"perch/node"
 	"perch/node/classic"
@@ -16,10 +17,17 @@ import (
 
 func (g Commands) Import() *cobra.Command {
 	var request classic.ImportRequest
-	cmd := fileCommand("import FILE", "Bring over the sessions in the sessions.db of an agent-ui-server",
-		"Scrollback and resume ids come along. "+
+	var dir cli.Path
+	cmd := fileCommand("import FILE", "Bring in a bundle, or the sessions in the sessions.db of an agent-ui-server",
+		"A bundle needs the server to run. From an agent-ui-server, scrollback and resume ids come along. "+
 			"The file is only read, and sessions that are here already are left alone.",
 		func(cmd *cobra.Command, file string, asJSON bool) error {
+			if isBundle, isText := kindOf(file); isBundle {
+				return g.importBundle(cmd, travel.BundleFile{Path: file, Dir: string(dir)}, asJSON)
+			} else if isText {
+				return errors.New(
+					"this export is for reading; make one that can be imported with `perch export --bundle`")
+			}
 			request.Path = file
 			report, err := g.importSessions(cmd.Context(), request)
 			if err != nil {
@@ -37,6 +45,7 @@ func (g Commands) Import() *cobra.Command {
 			}
 			return nil
 		})
+	cmd.Flags().Var(&dir, "dir", "for a bundle: this machine's copy of its repository; looked for if left out")
 	cmd.Flags().BoolVar(&request.Deleted, "deleted", false,
 		"also bring back sessions that were imported before and then deleted")
 	return cmd

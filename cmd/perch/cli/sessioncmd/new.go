@@ -54,7 +54,7 @@ func (g Commands) New() *cobra.Command {
 		if err := dir.Set(args[0]); err != nil {
 			return err
 		}
-		request.Dir, request.Mode = string(dir), cli.TypedMode(*mode)
+		request.Dir, request.Mode = g.Folder(dir), cli.TypedMode(*mode)
 		if request.Mode != "" && !slices.Contains(modes, string(request.Mode)) {
 			return fmt.Errorf("there is no mode %q; use one of %s", *mode, strings.Join(modes, ", "))
 		}

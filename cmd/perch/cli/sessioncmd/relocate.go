@@ -25,7 +25,7 @@ func (g Commands) Relocate() *cobra.Command {
 			return err
 		}
 		var reply agents.Reply
-		change := api.ChangeSessionRequest{Command: s.Command(), Body: agents.Changes{Dir: new(string(dir))}}
+		change := api.ChangeSessionRequest{Command: s.Command(), Body: agents.Changes{Dir: new(g.Folder(dir))}}
 		if err := api.ChangeSession.Call(cmd.Context(), s.Server, change, &reply); err != nil {
 			return err
 		}

@@ -68,7 +68,7 @@ func stopAll(cmd *cobra.Command, g Commands) error {
 	if err == nil {
 		return api.StopAgents.Call(cmd.Context(), server, struct{}{}, nil)
 	}
-	if _, missing := os.Stat(g.Database()); errors.Is(missing, fs.ErrNotExist) {
+	if _, missing := os.Stat(g.Database()); errors.Is(missing, fs.ErrNotExist) || g.On != "" {
 		return err
 	}
 	// This stands in for the server just long enough to end the agents that one left, and to record that.

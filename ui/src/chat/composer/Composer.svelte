@@ -23,8 +23,8 @@
     if (occasion) untrack(() => remote.catalog.refresh())
   })
 
-  // Another account may have other models.
-  const account = $derived(session.spec.account)
+  // Another agent or account may have other models.
+  const account = $derived(`${session.spec.agent}/${session.spec.account}`)
   let catalogAccount = untrack(() => account)
   $effect(() => {
     if (account !== catalogAccount) untrack(() => remote.catalog.refresh())

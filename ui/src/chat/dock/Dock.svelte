@@ -30,7 +30,8 @@
   const asking = $derived(!!session.asks?.length)
   // A prompt that is being edited holds nothing up until the turn before it ends.
   const pauses = $derived(session.pauses?.filter(({ owner }) => owner !== 'edit' || session.status !== 'working') ?? [])
-  const pause = $derived(pauses.find(({ owner }) => owner === 'trouble') ?? pauses[0])
+  const pauseOf = (name: string) => pauses.find(({ owner }) => owner === name)
+  const pause = $derived(pauseOf('sealed') ?? pauseOf('trouble') ?? pauses[0])
   const queued = $derived(session.queue?.length ?? 0)
   /** Changes when the dock has something new to bring up. */
   const matter = $derived(session.asks?.[0]?.id ?? (pause && `${pause.code} ${session.turn?.number}`))

@@ -18,7 +18,7 @@
   const { remote, session, pause, frame }: { remote: Remote; session: Session; pause: Pause; frame: Frame } = $props()
 
   const failed = $derived(pause.owner === 'trouble')
-  const waits = $derived(!failed || pause.code === 'quota_spent')
+  const waits = $derived(!failed || pause.code === 'quota_spent' || pause.code === 'arrived')
   const title = $derived(headline(session, pause))
   const steps: Step[] = $derived(
     failed ? remedies(session, pause).map(([action, label]) => ({ label, run: () => remote.resume(action) })) : [],

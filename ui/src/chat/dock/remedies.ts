@@ -13,6 +13,7 @@ export function remedies(session: Pick<Session, 'turn' | 'queue'>, pause: Proble
       [fromTurn(session, pause) ? 'retry' : 'queue', 'Try again'],
     ]
   }
+  if (pause.code === 'arrived' || pause.code === 'forked') return [['queue', 'Run the queue']]
   if (pause.code === 'edit_abandoned') return [['queue', 'Send it as it is']]
   const queued = !!session.queue?.length
   const cut = session.turn?.outcome === 'interrupted'
@@ -43,11 +44,13 @@ const HEADLINES: Record<string, string> = {
   edit_abandoned: 'An edit was left open',
   bad_folder: 'The folder is gone',
   agent_missing: 'The agent is missing',
+  arrived: 'The queue is waiting',
+  forked: 'It has gone on in two places',
 }
 
 /** A pause in the few words that fit its folded line. */
 export function headline(session: Pick<Session, 'turn'>, pause: Pause): string {
-  if (pause.owner !== 'trouble') return 'Waiting'
+  if (pause.owner !== 'trouble') return { moving: 'Moving', moved: 'Moved' }[pause.code] ?? 'Waiting'
   if (overflowed(pause)) return 'The conversation is too long'
   const turn = session.turn?.outcome === 'interrupted' ? 'The turn was interrupted' : 'The turn failed'
   return HEADLINES[pause.code] ?? (fromTurn(session, pause) ? turn : 'Stopped by a problem')

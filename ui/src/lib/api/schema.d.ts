@@ -161,6 +161,109 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/arrivals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Let another machine send one session */
+        post: operations["inviteSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/arrivals/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say what this machine lacks for another's session */
+        post: operations["checkArrival"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/arrivals/{ticket}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Between machines: say what a bundle must hold */
+        get: operations["getArrival"];
+        put?: never;
+        post?: never;
+        /** Between machines: give up a session that has not been made */
+        delete: operations["withdrawArrival"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/arrivals/{ticket}/bundle": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Between machines: take a piece of a bundle */
+        put: operations["sendArrival"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/arrivals/{ticket}/commit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Between machines: make the session */
+        post: operations["commitArrival"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bundles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a session of a bundle. The same bundle gives the same session */
+        post: operations["importBundle"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/changes/{id}/undo": {
         parameters: {
             query?: never;
@@ -193,6 +296,109 @@ export interface paths {
         post: operations["startClone"];
         /** Stop a clone that runs */
         delete: operations["stopClone"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the open comparisons, with each session's changes, check, time and cost */
+        get: operations["listComparisons"];
+        put?: never;
+        /** Try one prompt on several agents or models, each in a worktree */
+        post: operations["startComparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/comparisons/{id}/keep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep one session. The others are archived, and their worktrees and branches are discarded */
+        post: operations["keepAttempt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/copies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the copies that this machine keeps as a standby */
+        get: operations["listCopies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/copies/{id}/blobs/{blob}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a picture or a whole text of a copy */
+        get: operations["getCopyBlob"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/copies/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page through a copy's chat, from its end unless after is given */
+        get: operations["getCopyEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/copies/{id}/takeover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a copy a live session of this machine */
+        post: operations["takeOver"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -363,6 +569,24 @@ export interface paths {
         put?: never;
         /** Run every health check, which changes nothing */
         post: operations["examine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/failover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the agents that take over when a quota is spent */
+        get: operations["getFailover"];
+        /** Choose the agents that take over when a quota is spent, and their order */
+        put: operations["setFailover"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1114,6 +1338,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/senders/{machine}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let another machine keep copies of its sessions here */
+        put: operations["grantSender"];
+        post?: never;
+        /** Stop being a machine's standby, and delete its copies */
+        delete: operations["revokeSender"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions": {
         parameters: {
             query?: never;
@@ -1177,6 +1419,23 @@ export interface paths {
         };
         /** Get a whole text, a picture or an upload */
         get: operations["getBlob"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/bundle": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a session with its agent's memory, its commits and its uncommitted files */
+        get: operations["exportBundle"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1752,6 +2011,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say how a session's latest move stands */
+        get: operations["getMove"];
+        put?: never;
+        /** Move a session to the machine that gave the ticket, once its turn has ended */
+        post: operations["moveSession"];
+        /** Keep the session here, unless the other machine has it already */
+        delete: operations["cancelMove"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/offer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe a session for the machine that it may move to */
+        get: operations["getOffer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/paths": {
         parameters: {
             query?: never;
@@ -1996,6 +2291,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/switch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go on with another agent, which is told what has happened */
+        post: operations["switchAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/tasks/{task}/stop": {
         parameters: {
             query?: never;
@@ -2112,6 +2424,96 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/shelf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Between machines: list the caller's copies */
+        get: operations["getShelf"];
+        put?: never;
+        post?: never;
+        /** Between machines: delete the caller's copies, and its leave to send more */
+        delete: operations["deleteShelf"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/shelf/sessions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Between machines: take a piece of a bundle */
+        put: operations["sendCopy"];
+        /** Between machines: say what a copy has */
+        post: operations["openCopy"];
+        /** Between machines: delete a copy */
+        delete: operations["deleteCopy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/shelf/takeovers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Between machines: list the caller's sessions that have been taken over */
+        get: operations["listTakeovers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/shelf/takeovers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Between machines: say that a takeover is known */
+        delete: operations["settleTakeover"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/standby": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Name this machine's standby, and say how fresh each session's copy is */
+        get: operations["getStandby"];
+        /** Keep copies of the recent sessions on a machine that has granted this one a place */
+        put: operations["setStandby"];
+        post?: never;
+        /** Stop copying, and have the copies deleted */
+        delete: operations["endStandby"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2444,8 +2846,32 @@ export interface components {
             /** @description Why Contained mode is unavailable, though among its modes. */
             uncontained?: components["schemas"]["Problem"];
         };
+        AgentChoice: {
+            /** @description This and the next two are by default as that agent last had them in this session, or else its defaults. */
+            account?: string;
+            agent: string;
+            /** @description Have it take up the last turn at once, if that failed or was interrupted. */
+            continue?: boolean;
+            effort?: string;
+            model?: string;
+        };
         AgentList: {
             agents: components["schemas"]["Agent"][];
+        };
+        AgentOrder: {
+            /** @description Empty for none. A session goes only to those after its own agent. */
+            agents: string[];
+        };
+        AgentSwitched: {
+            from: components["schemas"]["Stint"];
+            /** @description What it is told with the next prompt. */
+            handed: components["schemas"]["Text"];
+            /**
+             * Format: int64
+             * @description The last turn that the new agent remembers by itself, from an earlier time.
+             */
+            known?: number;
+            to: string;
         };
         Allowance: {
             /** @description Exactly this command. */
@@ -2497,6 +2923,16 @@ export interface components {
              * @description Lines.
              */
             removed: number;
+        };
+        ArrivalState: {
+            /** @description Commits that it has. */
+            has?: string[];
+            /** @description Set once it is certain that it never will. */
+            refused?: components["schemas"]["Problem"];
+            /** @description Set once this machine owns the session. */
+            session?: string;
+            /** @description This machine needs the whole repository. */
+            whole?: boolean;
         };
         Ask: {
             /** @description For tool: exactly what answering with always adds to the allowlist. */
@@ -2553,6 +2989,21 @@ export interface components {
             name: string;
             /** Format: int64 */
             size: number;
+        };
+        Attempt: {
+            digest: components["schemas"]["Digest"];
+            /**
+             * Format: int64
+             * @description Of its finished turns.
+             */
+            duration_ms: number;
+            session: components["schemas"]["Session"];
+        };
+        BundleFile: {
+            /** @description This machine's copy of its repository. By default it is looked for. */
+            dir?: string;
+            /** @description Absolute, or starting with ~. */
+            path: string;
         };
         CarriedOut: Record<string, never>;
         Catalog: {
@@ -2800,6 +3251,15 @@ export interface components {
              */
             before?: number;
         };
+        Comparison: {
+            attempts: components["schemas"]["Attempt"][];
+            id: string;
+            /** @description Its start. */
+            prompt: string;
+        };
+        ComparisonList: {
+            comparisons: components["schemas"]["Comparison"][];
+        };
         Confinement: {
             /** @description Ordinary files in those folders may be edited. */
             edit?: boolean;
@@ -2826,6 +3286,12 @@ export interface components {
             reached: components["schemas"]["Reach"][];
             /** @description They are always open, as the model's own hosts are. */
             registries: string[];
+        };
+        Contender: {
+            account?: string;
+            agent: string;
+            effort?: string;
+            model?: string;
         };
         Context: {
             /** Format: int64 */
@@ -2855,6 +3321,58 @@ export interface components {
             /** @description The conversation is another's, to be copied up to this point. */
             fork_at?: string;
             id: string;
+        };
+        Copy: {
+            /** Format: date-time */
+            active_at: string;
+            agent: string;
+            /**
+             * Format: date-time
+             * @description When the files were copied.
+             */
+            at: string;
+            /** @description On its machine. */
+            dir: string;
+            /** @description The session's, unless this is an earlier history of it. */
+            id: string;
+            /**
+             * Format: int64
+             * @description The chat goes on into this one.
+             */
+            last_turn: number;
+            machine: components["schemas"]["Node"];
+            no_files?: boolean;
+            /** Format: int64 */
+            queued?: number;
+            session: string;
+            title: string;
+            /**
+             * Format: int64
+             * @description It has the files and the agent's memory as they were after this turn.
+             */
+            turn: number;
+        };
+        CopyHolding: {
+            /** Format: int64 */
+            budget: number;
+            /** @description Commits. */
+            has?: string[];
+            version?: string;
+        };
+        CopyList: {
+            /** @description The most recently active first. */
+            copies: components["schemas"]["Copy"][];
+            senders: components["schemas"]["SenderUse"][];
+            taken: components["schemas"]["TakenCopy"][];
+        };
+        CopyOpening: {
+            /**
+             * Format: date-time
+             * @description The oldest copies are dropped first.
+             */
+            active_at: string;
+            /** @description The same for all sessions of one repository. */
+            history?: string;
         };
         CustomAgent: {
             /** @description The program and its arguments, quoted as in a shell. */
@@ -2931,6 +3449,15 @@ export interface components {
             thinking?: boolean;
             /** @enum {string} */
             type: "delta";
+        };
+        Departure: {
+            /**
+             * Format: uuid
+             * @description From that machine's POST /arrivals.
+             */
+            ticket: string;
+            /** @description A machine, by its id or name. */
+            to: string;
         };
         DetailsChanged: {
             archived: boolean;
@@ -3978,6 +4505,87 @@ export interface components {
             actor?: string;
             /** Format: date-time */
             at: string;
+            data: components["schemas"]["AgentSwitched"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "agent_switched";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["SessionMoved"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "session_moved";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["SessionArrived"];
+            /**
+             * Format: int64
+             * @description Orders every event of this machine.
+             */
+            id: number;
+            /** @description It happened elsewhere, as in a terminal or the source of a fork. */
+            imported?: boolean;
+            /** @enum {string} */
+            kind: "session_arrived";
+            /**
+             * Format: int64
+             * @description Counts a session's events from 1, with no holes.
+             */
+            seq: number;
+            /** @description Absent on the machine's own notices. */
+            session?: string;
+            /**
+             * Format: int64
+             * @description The latest turn that had started; 0 before the first.
+             */
+            turn: number;
+        } | {
+            /** @description Whose command made it: owner, perch, or a feature such as telegram or loop:ID. Absent for what the agent did. */
+            actor?: string;
+            /** Format: date-time */
+            at: string;
             data: components["schemas"]["CarriedOut"];
             /**
              * Format: int64
@@ -4302,6 +4910,26 @@ export interface components {
              */
             turn?: number;
         };
+        Freshness: {
+            /**
+             * Format: date-time
+             * @description When it was last added to. Absent if there is no copy.
+             */
+            at?: string;
+            /** @description Nothing waits to be sent. */
+            current: boolean;
+            /** @description It had to make way for newer sessions. */
+            dropped?: boolean;
+            /** @description The standby has no room for it, or for its news. */
+            no_room?: boolean;
+            /** Format: int64 */
+            seq: number;
+            /**
+             * Format: int64
+             * @description The copy has the files and the agent's memory as they were after this turn.
+             */
+            turn: number;
+        };
         GuardTrip: {
             /** Format: date-time */
             at: string;
@@ -4499,6 +5127,19 @@ export interface components {
         InstallationList: {
             installations: components["schemas"]["Installation"][];
         };
+        Inventory: {
+            /** @description By session. */
+            versions: {
+                [key: string]: string;
+            };
+        };
+        Invitation: {
+            /** @description This machine's copy of its repository. By default it is looked for. */
+            dir?: string;
+            /** @description The machine that has the session, by its id or name. */
+            from: string;
+            offer: components["schemas"]["Offer"];
+        };
         Issue: {
             /** Format: int64 */
             number: number;
@@ -4508,6 +5149,9 @@ export interface components {
         IssuePrompt: {
             prompt: string;
             title: string;
+        };
+        Keeping: {
+            session: string;
         };
         KeptBackup: {
             /** Format: date-time */
@@ -4602,6 +5246,23 @@ export interface components {
             /** @description Where it listens now. */
             urls: string[];
         };
+        Lack: {
+            /** @description The session cannot go there at all. Otherwise it could not run there yet. */
+            blocks?: boolean;
+            /** @description A stable name for programs. New codes may appear. */
+            code: string;
+            /** @description The cause. */
+            detail: string;
+            /** @description What to do about it. */
+            remedy?: string;
+        };
+        Leave: {
+            /**
+             * Format: int64
+             * @description Bytes of this machine's disk. By default as before, or 10 GiB.
+             */
+            budget?: number;
+        };
         LimitsReported: {
             account?: string;
             /** @description Filled in by the session, as is account. */
@@ -4666,6 +5327,16 @@ export interface components {
              * @description Absent if no turn that is still kept did.
              */
             turn?: number;
+        };
+        Lineage: {
+            /** Format: int64 */
+            bytes: number;
+            /** @description The latest of the session's branch, then ever fewer. */
+            commits: string[];
+            name: string;
+            /** @description From the home folder, if it lies in that. */
+            path?: string;
+            remote?: string;
         };
         Link: {
             url: string;
@@ -4881,6 +5552,22 @@ export interface components {
             no_auto?: boolean;
             title: string;
         };
+        Move: {
+            /** @description Why it failed. */
+            problem?: components["schemas"]["Problem"];
+            /**
+             * Format: int64
+             * @description Bytes.
+             */
+            sent?: number;
+            /** Format: int64 */
+            size?: number;
+            /** @enum {string} */
+            stage: "waiting" | "sending" | "committing" | "moved" | "failed";
+            /** @description The other machine does not answer. It is tried again. */
+            stalled?: boolean;
+            to: components["schemas"]["Node"];
+        };
         NamedCommand: {
             command: string;
             name: string;
@@ -4934,6 +5621,14 @@ export interface components {
             /** @description They are removed lines, numbered as in the old file. It needs quote. */
             removed?: boolean;
             text: string;
+        };
+        NewComparison: {
+            contenders: components["schemas"]["Contender"][];
+            /** @description A folder in a git repository. */
+            dir: string;
+            /** @enum {string} */
+            mode?: "ask" | "accept_edits" | "plan" | "auto" | "contained" | "yolo";
+            prompt: string;
         };
         NewConnection: {
             /**
@@ -5092,6 +5787,12 @@ export interface components {
             /** @description A shell command to run in it before the agent first starts. By default, the project's. */
             setup?: string;
         };
+        Node: {
+            /** @description Its stable node id. */
+            id: string;
+            name: string;
+            url?: string;
+        };
         Notice: {
             /** @description A stable name for programs. New codes may appear. */
             code: string;
@@ -5103,6 +5804,25 @@ export interface components {
             notify?: string;
             /** @description What to do about it. */
             remedy?: string;
+        };
+        Offer: {
+            agent: string;
+            /** @description What does not go along. */
+            behind?: components["schemas"]["Problem"][];
+            /**
+             * Format: int64
+             * @description Without the repository's history.
+             */
+            bytes: number;
+            contained?: boolean;
+            /**
+             * Format: int64
+             * @description Of the bundle.
+             */
+            format: number;
+            repository?: components["schemas"]["Lineage"];
+            /** Format: uuid */
+            session: string;
         };
         OfferedModel: {
             name: string;
@@ -5450,6 +6170,20 @@ export interface components {
             /** @description Why, if it was. */
             refused?: string;
         };
+        Readiness: {
+            /** @description Those of the offer's commits that this has. */
+            has?: string[];
+            lacks: components["schemas"]["Lack"][];
+            /** @description Its own copy. Without one it is sent the whole. */
+            repository?: string;
+        };
+        Received: {
+            /**
+             * Format: int64
+             * @description The offset of the next piece.
+             */
+            bytes: number;
+        };
         Recent: {
             conversations: components["schemas"]["Conversation"][];
             /** @description The agents' folders are being looked through. */
@@ -5652,6 +6386,24 @@ export interface components {
             started_at?: string;
         };
         Seen: Record<string, never>;
+        Sender: {
+            /**
+             * Format: int64
+             * @description Bytes.
+             */
+            budget: number;
+            machine: components["schemas"]["Node"];
+        };
+        SenderUse: {
+            /**
+             * Format: int64
+             * @description Bytes.
+             */
+            budget: number;
+            machine: components["schemas"]["Node"];
+            /** Format: int64 */
+            used: number;
+        };
         ServerAction: {
             /**
              * @description Off and on hold for this session, from its next turn.
@@ -5691,6 +6443,8 @@ export interface components {
             /** @description Set until a fork's first turn: the conversation is still its source's. */
             fork_at?: string;
             id: string;
+            /** @description Set once it has gone to another machine. */
+            moved_to?: components["schemas"]["Whereabouts"];
             /** @description Send no notifications for it. */
             muted: boolean;
             /** @description Why the queue is not running. */
@@ -5726,6 +6480,11 @@ export interface components {
             /** @description A group name that takes the place of the repository. */
             workspace?: string;
         };
+        SessionArrived: {
+            /** @description The machine's name. Absent for a bundle from a file. */
+            from?: string;
+            move: string;
+        };
         SessionCreated: {
             archived: boolean;
             /** @description Send no notifications for it. */
@@ -5740,10 +6499,24 @@ export interface components {
         SessionDeleted: {
             id: string;
         };
+        SessionForkRequest: {
+            /** @description By default the session's. Another is told what has happened. */
+            agent?: string;
+            /**
+             * Format: int64
+             * @description The last turn that it remembers, as events number it. By default the latest.
+             */
+            turn?: number;
+        };
         SessionList: {
             /** @description Pass it as after for the next page. */
             next?: string;
             sessions: components["schemas"]["Session"][];
+        };
+        SessionMoved: {
+            /** @description The same as in the other machine's session_arrived. */
+            move: string;
+            to: components["schemas"]["Whereabouts"];
         };
         SessionServer: {
             /** @description Its program, such as vite. */
@@ -5983,6 +6756,28 @@ export interface components {
         SpecChanged: {
             spec: components["schemas"]["Spec"];
         };
+        Standby: {
+            /** @description By session. */
+            copies: {
+                [key: string]: components["schemas"]["Freshness"];
+            };
+            leave_out: string[];
+            /** @description Absent if there is none. */
+            machine?: components["schemas"]["Node"];
+            /** @description Its code is behind, full or gone. */
+            problem?: components["schemas"]["Problem"];
+            /**
+             * Format: int64
+             * @description Bytes, since the server started.
+             */
+            sent: number;
+        };
+        StandbyChoice: {
+            /** @description Projects whose sessions are not copied, by their folders. */
+            leave_out?: string[];
+            /** @description Its id or name. */
+            machine: string;
+        };
         Standing: {
             account?: string;
             /** Format: date-time */
@@ -6028,6 +6823,18 @@ export interface components {
             problem?: components["schemas"]["Problem"];
             /** @enum {string} */
             step: "commit" | "push" | "force_push" | "pull" | "update" | "abort" | "new_branch" | "open_pull" | "merge_pull" | "merge_here" | "push_base" | "clean_up" | "resolve" | "fix_hook" | "fix_checks" | "fix_comments";
+        };
+        Stint: {
+            account?: string;
+            agent: string;
+            conversation?: string;
+            effort?: string;
+            model?: string;
+            /**
+             * Format: int64
+             * @description The last that its conversation knows of.
+             */
+            turn?: number;
         };
         StopRequested: Record<string, never>;
         Subscription: {
@@ -6079,6 +6886,43 @@ export interface components {
             code: string;
             detail: string;
             remedy: string;
+        };
+        TakenCopy: {
+            /** @description The session's id on the standby. */
+            as: string;
+            epoch: string;
+            /** @description Its id. */
+            machine: string;
+            move: string;
+            /** Format: int64 */
+            seq: number;
+            session: string;
+            state?: string;
+            /** Format: int64 */
+            turn: number;
+        };
+        Takeover: {
+            /** @description The session's id on the standby. */
+            as: string;
+            epoch: string;
+            move: string;
+            /** Format: int64 */
+            seq: number;
+            session: string;
+            state?: string;
+            /** Format: int64 */
+            turn: number;
+        };
+        TakeoverChoice: {
+            /** @description Another agent to go on with. */
+            agent?: string;
+            /** @description Also if its machine is on. */
+            anyway?: boolean;
+            /** @description This machine's copy of the repository. By default it is looked for. */
+            dir?: string;
+        };
+        TakeoverList: {
+            takeovers: components["schemas"]["Takeover"][];
         };
         Task: {
             /** @description The tool call that started it. */
@@ -6161,6 +7005,10 @@ export interface components {
             skipped?: number;
             /** @description The folders are being read again. Ask again for what that finds. */
             stale?: boolean;
+        };
+        Ticket: {
+            /** @description For the other machine's POST /sessions/{id}/move. */
+            id: string;
         };
         TitleOffered: {
             title: string;
@@ -6433,6 +7281,14 @@ export interface components {
             /** Format: date-time */
             at: string;
             session: string;
+        };
+        Whereabouts: {
+            /** @description Its stable node id. */
+            id: string;
+            name: string;
+            /** @description Its id there, which differs only if that machine had another by this one. */
+            session: string;
+            url?: string;
         };
         Worktree: {
             /** @description The branch that it started from, and merges into. */
@@ -6876,6 +7732,244 @@ export interface operations {
             };
         };
     };
+    inviteSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Invitation"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ticket"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkArrival: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Invitation"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Readiness"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getArrival: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ticket: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArrivalState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    withdrawArrival: {
+        parameters: {
+            query?: {
+                /** @description The sender knows that the session has arrived. */
+                heard?: boolean;
+            };
+            header?: never;
+            path: {
+                ticket: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArrivalState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendArrival: {
+        parameters: {
+            query: {
+                /** @description The bundle's. */
+                version: string;
+                offset?: number;
+                /** @description Of the whole bundle. */
+                size: number;
+            };
+            header?: never;
+            path: {
+                ticket: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Received"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    commitArrival: {
+        parameters: {
+            query: {
+                version: string;
+            };
+            header?: never;
+            path: {
+                ticket: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArrivalState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    importBundle: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BundleFile"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     previewUndo: {
         parameters: {
             query?: never;
@@ -7025,6 +8119,239 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listComparisons: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ComparisonList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startComparison: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComparison"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    keepAttempt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Keeping"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listCopies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CopyList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCopyBlob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                blob: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    "Cache-Control"?: string;
+                    "Content-Disposition"?: string;
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCopyEvents: {
+        parameters: {
+            query?: {
+                before?: number;
+                after?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    takeOver: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakeoverChoice"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply"];
+                };
             };
             /** @description Error */
             default: {
@@ -7349,6 +8676,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Checkup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getFailover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOrder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setFailover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOrder"];
                 };
             };
             /** @description Error */
@@ -9164,6 +10553,70 @@ export interface operations {
             };
         };
     };
+    grantSender: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Leave"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sender"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revokeSender: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listSessions: {
         parameters: {
             query?: {
@@ -9397,6 +10850,35 @@ export interface operations {
                 content: {
                     "application/json": string;
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    exportBundle: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -10578,7 +12060,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ForkRequest"];
+                "application/json": components["schemas"]["SessionForkRequest"];
             };
         };
         responses: {
@@ -10757,6 +12239,134 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Loop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMove: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Move"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    moveSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Departure"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Move"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cancelMove: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Move"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getOffer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offer"];
                 };
             };
             /** @description Error */
@@ -11457,6 +13067,44 @@ export interface operations {
             };
         };
     };
+    switchAgent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a command with the same key changes nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     stopTask: {
         parameters: {
             query?: never;
@@ -11745,6 +13393,319 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ShareList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getShelf: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inventory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteShelf: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendCopy: {
+        parameters: {
+            query: {
+                /** @description The bundle's. */
+                version: string;
+                offset?: number;
+                /** @description Of the whole bundle. */
+                size: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Received"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    openCopy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CopyOpening"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CopyHolding"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteCopy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listTakeovers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TakeoverList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    settleTakeover: {
+        parameters: {
+            query?: {
+                /** @description The session had gone on at its own machine too. */
+                forked?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getStandby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Standby"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setStandby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StandbyChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Standby"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    endStandby: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Standby"];
                 };
             };
             /** @description Error */

@@ -34,6 +34,8 @@ export interface Slots {
   promptButtons: { machine: Machine; insert: (text: string) => void }
   /** Shown whatever the dock holds, so only for what must be read before an ask is answered. */
   aboveDock: InSession
+  /** In place of a chat that this device does not have. */
+  absentSession: { machine: Machine; id: string }
   /** The first that applies fills the card of a paused session with a NextStep. `steps` are the usual ways on. */
   trouble: InSession & { pause: Schemas['Pause']; steps: Step[] }
   /** The first that applies words a pause in a list of sessions. */

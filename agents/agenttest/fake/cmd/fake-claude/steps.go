@@ -30,7 +30,9 @@ func (a *agent) turn(p prompt) {
 	a.mu.Unlock()
 	a.queue(object{"type": "command_lifecycle", "command_uuid": p.id, "state": "started"})
 	t.begin()
-	for step := range strings.SplitSeq(p.text, ";") {
+	// A seed quotes earlier scripts.
+	script, _, _ := strings.Cut(p.text, "\n\nNote from perch: You take this session over")
+	for step := range strings.SplitSeq(script, ";") {
 		if name, argument, _ := strings.Cut(strings.TrimSpace(step), " "); !closed(t.interrupted) {
 			t.step(name, argument)
 		}

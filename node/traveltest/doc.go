@@ -1,0 +1,2 @@
+// Package traveltest tests bundles, moves and the standby between real nodes.
+package traveltest
