@@ -81,6 +81,7 @@ generate: ui/node_modules
 
 chaos: build
 	$(WITH_BINARY) go test ./cmd/perch/sessiontest -run Chaos -count 1 -timeout 1h -v -faults 1000 -seed $(or $(SEED),1)
+	$(WITH_BINARY) go test ./node/traveltest -run Chaos -count 1 -timeout 1h -v -faults 200 -seed $(or $(SEED),1)
 
 # One table of medians. It takes a while, and needs an otherwise idle machine.
 bench: build $(CLIS)/node_modules ui/node_modules browser

@@ -93,7 +93,17 @@ const (
 	// PauseSealed lasts while a session is between machines, and once it has left. Its problem is the answer to any
 	// command that would change the session.
 	PauseSealed = "sealed"
+	// PauseTerminal lasts while a terminal has the conversation.
+	PauseTerminal = "terminal"
 )
+
+// Sealed says why a session and its files must not change, or is nil.
+func (s *Session) Sealed() error {
+	if cause := s.PauseOf(PauseSealed); cause != nil {
+		return cause
+	}
+	return nil
+}
 
 // Task is work that goes on outside a turn.
 type Task struct {

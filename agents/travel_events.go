@@ -47,3 +47,10 @@ type SessionArrived struct {
 func (*AgentSwitched) Kind() string  { return "agent_switched" }
 func (*SessionMoved) Kind() string   { return "session_moved" }
 func (*SessionArrived) Kind() string { return "session_arrived" }
+
+// The codes of trouble that comes of travel. Only the owner lifts these pauses.
+const (
+	CodeArrived = "arrived" // it has come with a queue
+	CodeCutOff  = "cut_off" // its last turn was under way elsewhere
+	CodeForked  = "forked"  // it has gone on elsewhere too
+)

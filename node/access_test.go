@@ -162,7 +162,9 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 	}
 	slices.Sort(open)
 	if open = slices.Compact(open); !slices.Equal(open, []string{
-		"GET /api/v1/hello", "GET /healthz", "POST /api/v1/lan/sign-in", "POST /api/v1/local/token",
+		"DELETE /api/v1/arrivals/{ticket}", "GET /api/v1/hello", "GET /healthz",
+		"POST /api/v1/arrivals/{ticket}/commit",
+		"POST /api/v1/lan/sign-in", "POST /api/v1/local/token",
 		"for a sender: /api/v1/arrivals", "for a sender: /api/v1/shelf",
 	}) {
 		t.Errorf(

@@ -138,3 +138,14 @@ func (r record) steersModel() bool {
 	}
 	return r.Provider != nil
 }
+
+// HasAlternative reports whether failover could choose another account for a spec.
+func (s *Service) HasAlternative(ctx context.Context, spec agents.Spec) bool {
+	a, from, err := s.find(ctx, spec.Agent, spec.Account)
+	if err != nil {
+		return false
+	}
+	all, _ := s.records(ctx, a) // One that cannot be read cannot be chosen.
+	_, found := s.bestAlternative(a, all, from)
+	return found
+}

@@ -12,7 +12,7 @@ type Permission string
 const (
 	// Public needs no identity at any door. A public route tells nothing.
 	Public Permission = "public"
-	// Peer is held by every device of the tailnet, and opens only the fleet's hello.
+	// Peer is held by every device of the tailnet, and opens only the fleet's hello and the outcome of its own move.
 	Peer Permission = "peer"
 	// Sender is held by a machine that an owner has let send a session, or copies of its sessions. Each such route also
 	// checks that this is the machine which its subject was granted to.

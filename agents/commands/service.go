@@ -174,6 +174,11 @@ func (s *Service) Running() (running []session.Running) {
 	return running
 }
 
+// AnyIn reports whether a command runs in a session.
+func (s *Service) AnyIn(sessionID string) bool {
+	return slices.ContainsFunc(s.Running(), func(r session.Running) bool { return r.Session.ID == sessionID })
+}
+
 // Get returns a command as it is stored.
 func (s *Service) Get(ctx context.Context, sessionID, id string) (c ShellCommand, err error) {
 	if _, err := s.config.Sessions.Get(ctx, sessionID); err != nil {

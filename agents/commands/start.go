@@ -122,7 +122,7 @@ func checkCommand(command string) error {
 // prepare completes a launch. It does all that is slow, so that little lies between the commit and the start.
 func (s *Service) prepare(ctx context.Context, sessionID, id string, launch *Launch) (*job, error) {
 	state, err := s.config.Sessions.Get(ctx, sessionID)
-	if err != nil {
+	if err = cmp.Or(err, state.Sealed()); err != nil {
 		return nil, err
 	}
 	halt, err := s.config.Sessions.LastHalt(ctx)

@@ -14,6 +14,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/digest"
+	"perch/agents/folder"
 	"perch/agents/session"
 	"perch/agents/worktree"
 	"perch/store"
@@ -164,7 +165,8 @@ func (s *Service) Get(ctx context.Context, id string) (Comparison, error) {
 		WithRemedy("The session that was kept is on Home."))
 }
 
-// Keep stops and archives the other sessions, and discards their worktrees and branches.
+// Keep stops and archives the other sessions, and discards their worktrees and branches. A worktree in which the
+// person has started another session stays.
 func (s *Service) Keep(ctx context.Context, id, kept string) (agents.Session, error) {
 	c, err := s.Get(ctx, id)
 	if err == nil && !slices.ContainsFunc(c.Attempts, func(a Attempt) bool { return a.Session.ID == kept }) {
@@ -200,11 +202,22 @@ func (s *Service) clear(ctx context.Context, id string) error {
 		return err
 	}
 	review, err := s.Worktrees.Review(ctx, id)
-	if agents.HasCode(err, agents.CodeNotFound) {
+	if agents.HasCode(err, agents.CodeNotFound) || err == nil && s.shared(ctx, id, review.Path) {
 		_, err = s.Sessions.Change(ctx, agents.Caller{}, id, agents.Changes{Archived: new(true)})
 		return err
 	} else if err != nil {
 		return err
 	}
 	return s.Worktrees.Discard(ctx, id, review.Version)
+}
+
+// shared reports whether another session lives in one's worktree. It is true if that cannot be told.
+func (s *Service) shared(ctx context.Context, id, path string) bool {
+	dirs, err := s.Store.SessionDirs(ctx)
+	for other, dir := range dirs {
+		if other != id && folder.Within(dir, path) {
+			return true
+		}
+	}
+	return err != nil
 }

@@ -13,6 +13,7 @@ import (
 	"perch/agents/folder"
 	"perch/agents/hosts"
 	"perch/agents/session/run"
+	"perch/agents/snapshot"
 )
 
 // standIns is the folder, in an agent's own, that holds each contained session's stand-in for it. A hard link cannot
@@ -105,7 +106,7 @@ func (s *Service) standIn(p *plan, launch agents.Launch, home agents.Home, needs
 		}
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
 			// A link in its place could be replaced.
-			p.Mounts = append(p.Mounts, box.Mount{From: file,
+			p.Mounts = append(p.Mounts, box.Mount{From: snapshot.Resolved(file),
 				To: filepath.Join(p.reach(filepath.Dir(file)), filepath.Base(file))})
 			continue
 		}

@@ -166,8 +166,7 @@ func (p *plan) isWritable(path string) bool {
 }
 
 // mirrorGit puts a stand-in at the checkout's git folder. A folder that is no checkout gets one too, so that no .git
-// that
-// was made inside is ever obeyed outside.
+// that was made inside is ever obeyed outside.
 func (p *plan) mirrorGit(ctx context.Context, top, dir string) error {
 	m := &mirror.Mirror{Top: top, GitDir: filepath.Join(top, ".git"), Dir: dir}
 	if folder.CheckoutTop(top) == "" {

@@ -98,6 +98,9 @@ if cat "$1" 2>/dev/null; then echo 'a hidden file could be read'; exit 1; fi
 if (echo changed > "$2" || mv "$2" moved || { ln "$2" linked && echo changed > linked; }) 2>/dev/null; then
 	echo 'a read-only file could be changed'; exit 1
 fi
+if (mv nested renamed && echo changed > renamed/.git) 2>/dev/null; then
+	echo 'a read-only file could be changed in a renamed folder'; exit 1
+fi
 if (grep -q ":$4 " /proc/net/tcp || : < "/dev/tcp/127.0.0.1/$3") 2>/dev/null; then
 	echo 'the network is shared'; exit 1
 fi`
@@ -117,8 +120,9 @@ func (t *SelfTest) try(ctx context.Context) (said string, err error) {
 	defer decoy.Close()
 	work := filepath.Join(snapshot.Resolved(top), "work")
 	hidden, guarded := filepath.Join(top, "hidden"), filepath.Join(work, ".git")
-	if err := errors.Join(os.Mkdir(work, 0o700), os.WriteFile(hidden, nil, 0o600),
-		os.WriteFile(guarded, nil, 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Join(work, "nested"), 0o700), os.WriteFile(hidden, nil, 0o600),
+		os.WriteFile(guarded, nil, 0o600), os.WriteFile(filepath.Join(work, "nested", ".git"), nil,
+			0o600)); err != nil {
 		return "", err
 	}
 	p := newPlan(t.Program, t.sandbox(), top, t.Environ)

@@ -57,7 +57,7 @@ func (d *Importer) add(payload agents.Payload) {
 		var started agents.TurnStarted
 		if e.Prompt != nil {
 			started.Prompt = &agents.Prompt{ID: uuid.NewString(), Text: e.Prompt.Text,
-				Author: e.Prompt.Author, Attachments: e.Prompt.Attachments}
+				Author: e.Prompt.Author, Attachments: e.Prompt.Attachments, Confined: e.Prompt.Confined}
 		}
 		d.emit(&started)
 	case *agents.TurnEnded:

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -60,8 +61,17 @@ func (s *Service) announce(ctx context.Context, id, path string) error {
 	return err
 }
 
+// locateToWrite refuses a session whose files have gone to another machine, or are on their way.
+func (s *Service) locateToWrite(ctx context.Context, id, path string) (scope, place, error) {
+	state, err := s.sessions.Get(ctx, id)
+	if err = cmp.Or(err, state.Sealed()); err != nil {
+		return scope{}, place{}, err
+	}
+	return s.locate(ctx, id, path)
+}
+
 func (s *Service) save(ctx context.Context, in *SaveRequest) (SavedFile, error) {
-	_, at, err := s.locate(ctx, in.ID, in.Body.Path)
+	_, at, err := s.locateToWrite(ctx, in.ID, in.Body.Path)
 	if err != nil {
 		return SavedFile{}, err
 	}
@@ -170,7 +180,7 @@ func (s *Service) upload(ctx context.Context, in *UploadRequest) (SavedFile, err
 	if err := agents.CheckUpload(in.RawBody); err != nil {
 		return SavedFile{}, err
 	}
-	reach, at, err := s.locate(ctx, in.ID, in.Folder)
+	reach, at, err := s.locateToWrite(ctx, in.ID, in.Folder)
 	if err != nil {
 		return SavedFile{}, err
 	}

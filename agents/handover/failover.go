@@ -79,7 +79,13 @@ func (s *Service) failOver(ctx context.Context, e store.Event) error {
 	if err != nil || gone != nil || !stopped(state) || state.Archived {
 		return err
 	}
+	if len(order.Agents) == 0 || s.Accounts.FailsOver(ctx) && s.Accounts.HasAlternative(ctx, state.Spec) {
+		return nil
+	}
 	for _, agent := range order.Agents[slices.Index(order.Agents, state.Spec.Agent)+1:] {
+		if s.Accounts.SignedOut(ctx, agent) {
+			continue
+		}
 		caller := agents.Caller{Key: fmt.Sprint("handover:", e.Session, ":", e.Turn), Actor: account.FailoverActor}
 		_, err := s.Switch(ctx, caller, e.Session, AgentChoice{Agent: agent, Continue: true}, stopped)
 		// An agent that is missing, or lacks the mode, is passed over.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"perch/agents"
 	"perch/agents/account"
@@ -82,11 +83,9 @@ func (s *Service) Switch(
 	if state, err = s.park(ctx, id); err == nil {
 		reply, err = s.handOver(ctx, caller, state, to, choice.Continue, holds)
 	}
-	if err != nil {
-		_, failure := s.Sessions.SetPause(ctx, agents.Caller{}, id, pauseOwner, nil)
-		return reply, cmp.Or(err, failure)
-	}
-	return reply, nil
+	// A repeat is answered from the first reply, and has lifted nothing.
+	_, failure := s.Sessions.SetPause(ctx, agents.Caller{}, id, pauseOwner, nil)
+	return reply, cmp.Or(err, failure)
 }
 
 func (s *Service) check(ctx context.Context, state agents.Session, to agents.Stint) error {
@@ -200,14 +199,19 @@ func (s *Service) handOver(
 		r.Emit(&agents.ConversationBound{ID: to.Conversation})
 		r.Untold().Seed, r.Untold().Sown = switched.Handed.Blob, false
 		r.SetPause(pauseOwner, nil)
-		if troubled := now.PauseOf(agents.PauseTrouble) != nil; goOn && troubled && unfinished(now) {
+		trouble := now.PauseOf(agents.PauseTrouble)
+		if trouble != nil && goOn && unfinished(now) {
 			// A turn that had got under way is continued, since its prompt again might have the work done twice.
 			return r.GoOn(ctx, call.ID == 0)
+		} else if trouble != nil && !slices.Contains(outlasting, trouble.Code) {
+			r.SetPause(agents.PauseTrouble, nil)
 		}
-		r.SetPause(agents.PauseTrouble, nil)
 		return nil
 	})
 }
+
+// outlasting is the trouble that another agent does not end.
+var outlasting = []string{agents.CodeArrived, agents.CodeCutOff, agents.CodeForked}
 
 func unfinished(state agents.Session) bool {
 	return state.Turn != nil &&

@@ -38,7 +38,7 @@ func (s *Service) CatchUp(ctx context.Context, id string) error {
 		if paused {
 			s.waiting.Delete(id)
 		}
-		_, failed := s.Sessions.SetPause(ctx, agents.Caller{}, id, PauseTerminal, cause)
+		_, failed := s.Sessions.SetPause(ctx, agents.Caller{}, id, agents.PauseTerminal, cause)
 		return errors.Join(err, failed)
 	}
 	if cause == nil && len(state.Queue) == 0 {
@@ -48,7 +48,7 @@ func (s *Service) CatchUp(ctx context.Context, id string) error {
 }
 
 func isPaused(state agents.Session) bool {
-	return slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool { return p.Owner == PauseTerminal })
+	return slices.ContainsFunc(state.Pauses, func(p agents.Pause) bool { return p.Owner == agents.PauseTerminal })
 }
 
 // takeBack makes a session's log, its agent's process and the agent's file agree on what has been said. It is refused

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 
+	"perch/agents"
 	"perch/agents/feature"
 	"perch/agents/session"
 )
@@ -12,6 +13,6 @@ func (s *Service) Feature() feature.Feature {
 	return feature.Feature{
 		Routes:   s.routes(),
 		Work:     []func(context.Context){s.Run},
-		Sessions: session.Hooks{Gate: s.gate, PauseOwner: PauseTerminal},
+		Sessions: session.Hooks{Gate: s.gate, PauseOwner: agents.PauseTerminal},
 	}
 }

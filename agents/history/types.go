@@ -64,9 +64,6 @@ type TerminalCommand struct {
 	Line    string   `json:"line" doc:"The same, for a POSIX shell."`
 }
 
-// PauseTerminal owns the pause of a session whose conversation is open in a terminal.
-const PauseTerminal = "terminal"
-
 func errHeld() *agents.Problem {
 	return agents.Problemf(agents.CodeBusy, "This conversation is open in a terminal.").
 		WithRemedy("Quit it there to go on here. Until then you can watch it or fork it.")

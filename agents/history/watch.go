@@ -36,7 +36,8 @@ func (s *Service) processChanged(id string, process agents.Process, at time.Time
 
 // watch lets each session go on when its terminal has let go, and ends a process as soon as a terminal is ahead of it.
 func (s *Service) watch(ctx context.Context) {
-	paused, _ := s.Store.SessionsPausedBy(ctx, PauseTerminal) // A failure loses nothing: each prompt is checked first.
+	paused, _ := s.Store.SessionsPausedBy(ctx,
+		agents.PauseTerminal) // A failure loses nothing: each prompt is checked first.
 	for _, id := range paused {
 		s.waiting.Store(id, true)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/bundle"
+	"perch/agents/memory"
 	"perch/store"
 )
 
@@ -43,7 +44,7 @@ type plan struct {
 	Session, Dir string
 	// Skip is how many lines of the log the session has from an earlier stay.
 	Skip int
-	// Fork says that another session here has the same id or conversation.
+	// Fork says that another session here has the same id or conversation. It then takes no conversation along.
 	Fork bool
 }
 
@@ -91,6 +92,8 @@ func (s *Service) accept(ctx context.Context, a Arrival, m bundle.Manifest) erro
 	p := plan{Arrival: a, Session: m.ID}
 	if p.Skip, err = checkLog(a.Bundle, left.Move); err != nil {
 		return err
+	} else if err := cmp.Or(checkTimes(m.Created, m.Active, m.At), checkSizes(a.Bundle)); err != nil {
+		return err
 	} else if err := checkBlobs(a.Bundle); err != nil {
 		return err
 	}
@@ -101,7 +104,10 @@ func (s *Service) accept(ctx context.Context, a Arrival, m bundle.Manifest) erro
 	if err != nil {
 		return err
 	}
-	p.Skip, p.Fork = max(p.Skip, 0), len(others) > 0 && m.ForkAt == ""
+	// A fork that has had no turn carries its source's conversation, of which this machine may have more.
+	shared := m.ForkAt != "" && s.Memory.Has(ctx, p.Session,
+		memory.Conversation{Agent: m.Spec.Agent, ID: m.Conversation})
+	p.Skip, p.Fork = max(p.Skip, 0), len(others) > 0 || shared || p.Session != m.ID
 	if p.Dir, err = s.place(ctx, a, m, p.Session, earlier); err != nil {
 		return err
 	}

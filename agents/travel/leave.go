@@ -1,6 +1,7 @@
 package travel
 
 import (
+	"cmp"
 	"context"
 
 	"perch/agents"
@@ -8,12 +9,11 @@ import (
 	"perch/store"
 )
 
-// The codes of a sealed session's pause, and of the one with which a session arrives.
+// The codes of a sealed session's pause.
 const (
 	CodeMoving   = "moving"
 	CodeMoved    = "moved"
 	CodeArriving = "arriving"
-	CodeArrived  = "arrived"
 )
 
 const departureKey = "travel:departure"
@@ -25,12 +25,12 @@ type departure struct {
 	State string `json:"state,omitempty"`
 }
 
-// Quiet returns a session once it has no turn and no process. The caller holds its queue.
+// Quiet returns a session once it has no turn, no command and no process. The caller holds its queue.
 func (s *Service) Quiet(ctx context.Context, id string) (agents.Session, error) {
 	for {
 		_, err := s.Sessions.Await(ctx, id, func(state agents.Session) bool { return !state.Running() })
 		if err == nil {
-			err = s.Settle(ctx, id)
+			err = cmp.Or(s.StopCommands(ctx, id), s.Settle(ctx, id))
 		}
 		if err == nil {
 			err = s.Sessions.Outdate(ctx, id)

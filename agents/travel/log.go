@@ -57,28 +57,6 @@ func eachLine(dir string, each func(number int, line Line, payload agents.Payloa
 	return nil
 }
 
-// checkLog refuses a log that cannot be replayed. It returns the line at which a move's arrival is, or -1.
-func checkLog(dir, move string) (at int, err error) {
-	at = -1
-	started := false
-	err = eachLine(dir, func(number int, _ Line, payload agents.Payload) error {
-		switch e := payload.(type) {
-		case *agents.TurnStarted:
-			started = true
-		case *agents.TurnEnded:
-			if !started {
-				return bundle.Bad("its log ends a turn that never began")
-			}
-		case *agents.SessionArrived:
-			if e.Move == move && move != "" {
-				at = number
-			}
-		}
-		return nil
-	})
-	return at, err
-}
-
 type replayed struct {
 	event   store.Event
 	payload agents.Payload
@@ -108,6 +86,13 @@ func (s *Service) replay(ctx context.Context, p plan, from int) error {
 	err := eachLine(p.Bundle, func(number int, line Line, payload agents.Payload) error {
 		if number < from {
 			return nil
+		}
+		// Another session here may hold the conversations that these name.
+		if _, binds := payload.(*agents.ConversationBound); binds && p.Fork {
+			return nil
+		} else if switched, is := payload.(*agents.AgentSwitched); is && p.Fork {
+			switched.From.Conversation, switched.From.Turn = "", 0
+			line.Data, _ = json.Marshal(switched) // It was decoded from JSON.
 		}
 		event := store.Event{At: line.At, Kind: line.Kind, Actor: line.Actor, Data: line.Data, Imported: true}
 		batch, next = append(batch, replayed{event, payload}), number+1

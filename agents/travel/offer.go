@@ -67,8 +67,8 @@ func (s *Service) Offer(ctx context.Context, id string) (o Offer, err error) {
 	if state.Spec.Account != "" || len(state.Spec.ExtraDirs) > 0 {
 		behind("Its account and any added folders stay here.")
 	}
-	if len(state.Tasks) > 0 {
-		behind("Its background work ends.")
+	if len(state.Tasks) > 0 || s.HasCommands(id) {
+		behind("Its background work and your running commands end.")
 	}
 	if o.Bytes, err = s.Store.SessionBytes(ctx, id); err != nil {
 		return o, err
@@ -86,7 +86,7 @@ func (s *Service) Offer(ctx context.Context, id string) (o Offer, err error) {
 	}
 	top := topOf(state.Spec.Dir)
 	below, _ := folder.Relative(snapshot.Resolved(state.Spec.Dir), top)
-	names, err := s.uncommitted(ctx, state, top, below)
+	names, _, err := s.uncommitted(ctx, state, top, below)
 	_, noModules := os.Stat(filepath.Join(top, ".gitmodules"))
 	nested := noModules == nil
 	for _, name := range names {
@@ -103,10 +103,12 @@ func (s *Service) Offer(ctx context.Context, id string) (o Offer, err error) {
 	return o, err
 }
 
-// CheckAtRest refuses a checkout in the middle of something that a bundle cannot hold.
+// CheckAtRest refuses a session in the middle of something that a bundle cannot hold.
 func CheckAtRest(ctx context.Context, state agents.Session) error {
 	top := folder.CheckoutTop(state.Spec.Dir)
-	if top == "" {
+	if held := state.PauseOf(agents.PauseTerminal); held != nil {
+		return held
+	} else if top == "" {
 		return nil
 	} else if unfinished := git.At(ctx, top).UnderWay(); unfinished != "" {
 		return agents.Problemf(agents.CodeBusy, "A %s is unfinished in this session's folder.", unfinished).
@@ -149,6 +151,10 @@ func (s *Service) Ready(ctx context.Context, o Offer, dir string) (r Readiness, 
 	if o.Format > bundle.Format {
 		lack(agents.Problemf(agents.CodeTooOld, "Its perch is too old for this session.").
 			WithRemedy("Update perch there."), true)
+	}
+	if here, _ := s.Sessions.Get(ctx, o.Session); here.Sealed() != nil && here.MovedTo == nil {
+		lack(agents.Problemf(agents.CodeBusy, "It has yet to finish this session's last move.").
+			WithRemedy("Try again in a moment."), true)
 	}
 	lack(s.AgentProblem(ctx, o.Agent), false)
 	if o.Contained {

@@ -116,7 +116,7 @@ func (s *Service) packCheckpoint(
 	ctx context.Context, w *bundle.Writer, state agents.Session, untold run.Untold, p Packing,
 ) (c bundle.Checkpoint, err error) {
 	c = bundle.Checkpoint{
-		Turn: state.TurnNumber(), At: time.Now().UTC(), Spec: narrowed(state.Spec), Conversation: state.Conversation,
+		Turn: state.TurnNumber(), Spec: narrowed(state.Spec), Conversation: state.Conversation,
 		ForkAt: state.ForkAt, Notes: untold.Notes, Seed: untold.Seed,
 	}
 	if state.Running() {
@@ -130,7 +130,8 @@ func (s *Service) packCheckpoint(
 		}
 		return w.Err()
 	})
-	if err == nil && s.whyNoFiles(ctx, state) == nil {
+	// The memory holds nothing that is later than this.
+	if c.At = time.Now().UTC(); err == nil && s.whyNoFiles(ctx, state) == nil {
 		c.Checkout, err = s.packCheckout(ctx, w, state, &p)
 	}
 	return c, err

@@ -46,19 +46,25 @@ func (s *Service) whyNoFiles(ctx context.Context, state agents.Session) *agents.
 }
 
 // uncommitted lists the paths that a checkout's history does not have as they are. A plain folder is listed as if it
-// were a new repository, so that its ignore files count.
-func (s *Service) uncommitted(ctx context.Context, state agents.Session, top, below string) ([]string, error) {
+// were a new repository, so that its ignore files count. dropped were taken out of the index and are ignored now, so
+// they count as deleted whatever the folder has.
+func (s *Service) uncommitted(
+	ctx context.Context, state agents.Session, top, below string,
+) (names, dropped []string, _ error) {
 	var g *git.Repo
-	var names []string
 	if folder.CheckoutTop(top) != "" {
 		g = git.Look(ctx, top)
 		for _, file := range g.Status() {
-			names = append(names, file.Path)
+			if file.Staged == 'D' {
+				dropped = append(dropped, file.Path)
+			} else {
+				names = append(names, file.Path)
+			}
 		}
 	} else {
 		scratch, err := os.MkdirTemp("", "perch-list")
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		defer os.RemoveAll(scratch)
 		g = git.Init(ctx, top, scratch)
@@ -69,7 +75,11 @@ func (s *Service) uncommitted(ctx context.Context, state agents.Session, top, be
 		names[i] = strings.TrimSuffix(names[i], "/")
 	}
 	slices.Sort(names)
-	return slices.Compact(names), g.Err
+	names = slices.Compact(names)
+	return names, slices.DeleteFunc(dropped, func(name string) bool {
+		_, sent := slices.BinarySearch(names, name)
+		return sent || !bundle.Inside(name)
+	}), g.Err
 }
 
 // packCheckout adds the commits too, unless p is nil.
@@ -81,8 +91,8 @@ func (s *Service) packCheckout(
 	if c.Below, _ = folder.Relative(snapshot.Resolved(state.Spec.Dir), top); c.Below == "." {
 		c.Below = ""
 	}
-	names, err := s.uncommitted(ctx, state, top, c.Below)
-	if err != nil {
+	names, dropped, err := s.uncommitted(ctx, state, top, c.Below)
+	if c.Deleted = dropped; err != nil {
 		return nil, err
 	}
 	root, err := os.OpenRoot(top)
@@ -137,10 +147,7 @@ func (s *Service) packGit(ctx context.Context, w *bundle.Writer, top string, c *
 	g, checkout := git.Look(ctx, top), folder.Checkout(top)
 	c.Name, c.Branch, c.Head = filepath.Base(checkout.Repository), checkout.Branch, g.Resolve("HEAD")
 	c.Remote = remoteOf(g, checkout.Branch)
-	if patch := g.Feed("", "diff-index", "--cached", "--binary", "--full-index", "--no-renames", "--diff-filter=u",
-		"--ita-invisible-in-index", cmp.Or(c.Head, g.Run("hash-object", "-t", "tree", os.DevNull))); patch != "" {
-		w.Data(bundle.Staged, []byte(patch))
-	}
+	s.packStaged(g, w, c.Head)
 	if p == nil || c.Head == "" {
 		return g.Err
 	}
@@ -174,6 +181,26 @@ func (s *Service) packGit(ctx context.Context, w *bundle.Writer, top string, c *
 		})
 	}
 	return g.Err
+}
+
+// packStaged goes through a file, since a patch may be of any size.
+func (s *Service) packStaged(g *git.Repo, w *bundle.Writer, head string) {
+	patch, err := os.CreateTemp(s.Dir, ".staged")
+	if g.Err = cmp.Or(g.Err, err); err != nil {
+		return
+	}
+	defer patch.Close()
+	g.Err = cmp.Or(g.Err, os.Remove(patch.Name()))
+	if head == "" {
+		head = g.Run("hash-object", "-t", "tree", os.DevNull)
+	}
+	g.Print(patch, "", "diff-index", "--cached", "--binary", "--full-index", "--no-renames", "--diff-filter=u",
+		"--ita-invisible-in-index", head)
+	if info, err := patch.Stat(); err == nil && info.Size() > 0 {
+		_, err = patch.Seek(0, io.SeekStart)
+		g.Err = cmp.Or(g.Err, err)
+		w.File(bundle.Staged, patch)
+	}
 }
 
 // firstParents is the latest part of a commit's history, the newest first.
@@ -223,8 +250,8 @@ func plainAddress(address string) string {
 	return plain.String()
 }
 
-// stateOf is the Checkout.State that a session's folder has now.
-func (s *Service) stateOf(ctx context.Context, state agents.Session) string {
+// StateOf is the Checkout.State that a session's folder has now.
+func (s *Service) StateOf(ctx context.Context, state agents.Session) string {
 	if s.whyNoFiles(ctx, state) != nil {
 		return ""
 	}

@@ -154,6 +154,9 @@ func (p *placing) inNewRepository(ctx context.Context) (string, error) {
 		return "", err
 	}
 	format, main := "sha1", cmp.Or(p.Branch, "main")
+	if p.Branch == "" && p.Head != "" { // Its HEAD is detached, and main may be elsewhere.
+		main = git.BranchFor(p.title, p.session)
+	}
 	if len(p.Head) == 64 {
 		format = "sha256"
 	}
@@ -176,7 +179,7 @@ func (p *placing) inNewRepository(ctx context.Context) (string, error) {
 	p.takeCommits(g)
 	var updates strings.Builder
 	for name, object := range p.Refs {
-		if _, set := refs[name]; !set && name != git.Heads+p.Branch && p.Branch != "" {
+		if _, set := refs[name]; !set && name != git.Heads+p.Branch {
 			refs[name] = object
 		}
 	}
@@ -189,31 +192,6 @@ func (p *placing) inNewRepository(ctx context.Context) (string, error) {
 		return top, g.Err
 	}
 	return p.inWorktree(ctx)
-}
-
-// inOwnCopy brings the worktree that a session left up to date, if nobody has touched it, or else makes a new one.
-func (p *placing) inOwnCopy(ctx context.Context, earlier agents.Session) (string, error) {
-	g := git.At(ctx, p.Repository)
-	if p.takeCommits(g); g.Err != nil {
-		return "", g.Err
-	}
-	var left departure
-	_, err := p.Store.Setting(ctx, earlier.ID, departureKey, &left)
-	own, _ := p.Worktrees.Holding(ctx, earlier.Spec.Dir) // With none it gets a new one.
-	if err != nil || earlier.ID == "" || left.State == "" || own == nil || own.Borrowed ||
-		own.Repository != p.Repository ||
-		folder.Checkout(own.Path).Branch != own.Branch || p.Worktrees.AtRest(ctx, own.Path) != nil ||
-		p.stateOf(ctx, earlier) != left.State {
-		return p.inWorktree(ctx)
-	}
-	g = git.Open(ctx, own.Path)
-	for _, file := range g.Status() {
-		if path := filepath.Join(own.Path, file.Path); file.Untracked() {
-			_ = os.Remove(path) // A repository inside stays, since it has not travelled.
-		}
-	}
-	g.Run("reset", "--quiet", "--hard", p.Head)
-	return own.Path, g.Err
 }
 
 func (p *placing) inWorktree(ctx context.Context) (string, error) {

@@ -39,6 +39,9 @@ type Config struct {
 	Dir, Home string
 	// Settle ends a session's loop, and waits until the log has all that its last turn has left.
 	Settle func(ctx context.Context, id string) error
+	// StopCommands ends the commands that the person has started in a session.
+	StopCommands func(ctx context.Context, id string) error
+	HasCommands  func(id string) bool
 }
 
 // Service is the bundles of one machine.

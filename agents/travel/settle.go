@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -22,9 +23,6 @@ import (
 	"perch/agents/worktree"
 	"perch/store"
 )
-
-// maxBlob is over the longest line that an agent may write.
-const maxBlob = 128 << 20
 
 // carryOut makes the session of an accepted arrival. Each step is safe to repeat.
 func (s *Service) carryOut(ctx context.Context, p plan) error {
@@ -72,9 +70,6 @@ func (s *Service) carryOut(ctx context.Context, p plan) error {
 func eachBlob(dir string, each func(id string, data []byte, upload bool) error) error {
 	visit := func(folder string) error {
 		return bundle.Each(dir, folder, func(name, path string) error {
-			if info, err := os.Stat(path); err == nil && info.Size() > maxBlob {
-				return bundle.Bad("its file %.80q is too large", name)
-			}
 			data, err := os.ReadFile(path)
 			if err != nil {
 				return err
@@ -86,15 +81,6 @@ func eachBlob(dir string, each func(id string, data []byte, upload bool) error) 
 		return err
 	}
 	return visit(bundle.Uploads)
-}
-
-func checkBlobs(dir string) error {
-	return eachBlob(dir, func(id string, data []byte, _ bool) error {
-		if store.Hash(data) != id {
-			return bundle.Bad("its file %.80q is damaged", id)
-		}
-		return nil
-	})
 }
 
 // takeBlobs also takes the settings that travel.
@@ -179,7 +165,9 @@ func (s *Service) open(ctx context.Context, p plan, m bundle.Manifest, spec agen
 		if now := r.State(); now.Running() {
 			ended := &agents.TurnEnded{Outcome: agents.OutcomeInterrupted, Problem: cutOff(p)}
 			data, _ := json.Marshal(ended) // It always encodes.
-			r.Replay(store.Event{At: m.Active, Kind: ended.Kind(), Data: data, Imported: true}, ended)
+			// What the agent stored after its last turn's end would be taken for a terminal's doing.
+			at := slices.MaxFunc([]time.Time{m.Active, m.At}, time.Time.Compare)
+			r.Replay(store.Event{At: at, Kind: ended.Kind(), Data: data, Imported: true}, ended)
 		}
 		r.Emit(&agents.SessionArrived{Move: p.Move, From: p.From})
 		r.Emit(&agents.DetailsChanged{Details: m.Details})
@@ -204,7 +192,7 @@ func (s *Service) open(ctx context.Context, p plan, m bundle.Manifest, spec agen
 }
 
 func cutOff(p plan) *agents.Problem {
-	return agents.Problemf(agents.CodeAgentExited, "This turn was under way on %s, and its work is not here.",
+	return agents.Problemf(agents.CodeCutOff, "This turn was under way on %s, and its work is not here.",
 		cmp.Or(p.From, "another machine")).WithRemedy("Check where it stands, then continue.")
 }
 
@@ -222,7 +210,8 @@ func rest(r session.Revision, p plan, m bundle.Manifest) {
 	if state := r.State(); state.Turn != nil && state.Turn.Problem != nil && *state.Turn.Problem == *cutOff(p) {
 		r.SetPause(agents.PauseTrouble, cutOff(p))
 	} else if len(state.Queue) > 0 {
-		r.SetPause(agents.PauseTrouble, agents.Problemf(CodeArrived, "It has arrived with prompts in its queue.").
+		r.SetPause(agents.PauseTrouble, agents.Problemf(agents.CodeArrived,
+			"It has arrived with prompts in its queue.").
 			WithRemedy("They wait until you let them run."))
 	}
 }

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -42,7 +43,8 @@ func (s *Service) Rewrite(ctx context.Context, id string, r Rewrite) (change int
 	}
 	// It is carried out as the undo of a change that led from the new content to the present one.
 	var of subject
-	if of.state, err = s.Sessions.Get(ctx, id); err != nil {
+	of.state, err = s.Sessions.Get(ctx, id)
+	if err = cmp.Or(err, of.state.Sealed()); err != nil {
 		return 0, err
 	}
 	if of.record, err = s.snapshots.NewRecord(id); err != nil {

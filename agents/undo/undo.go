@@ -153,6 +153,9 @@ func (s *Service) Preview(ctx context.Context, change int64) (preview UndoPrevie
 func (s *Service) Undo(ctx context.Context, change int64, request UndoRequest) (result UndoResult, err error) {
 	ctx = context.WithoutCancel(ctx)
 	err = s.withSubject(ctx, change, func(of subject) error {
+		if err := of.state.Sealed(); err != nil {
+			return err
+		}
 		roots := map[string]bool{}
 		for _, c := range of.Changes {
 			roots[c.Root] = true

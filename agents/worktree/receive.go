@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -42,7 +44,7 @@ func (s *Service) Receive(ctx context.Context, a Arrival) error {
 	if p.checkName(p.Base) != nil || p.Tip(p.Base) == "" {
 		p.Base = folder.Checkout(a.Repository).Branch
 	}
-	if p.Branch = a.Branch; p.checkName(p.Branch) != nil {
+	if p.Branch = a.Branch; p.checkName(p.Branch) != nil || p.shadows(p.Branch) {
 		p.Branch = git.BranchFor("", a.Session)
 	}
 	// A branch of that name on the remote is the session's own.
@@ -57,6 +59,13 @@ func (s *Service) Receive(ctx context.Context, a Arrival) error {
 		return err
 	}
 	return s.add(ctx, p, a.Below)
+}
+
+// shadows reports whether a new branch would change what a name such as origin/main or v1.0 means in the repository.
+func (p *plan) shadows(branch string) bool {
+	first, _, _ := strings.Cut(branch, "/")
+	taken := append(strings.Fields(p.Run("remote")), "refs", "heads", "tags", "remotes")
+	return slices.Contains(taken, first) || p.Tip(branch) == "" && p.Resolve(branch) != ""
 }
 
 // Withdraw removes what a Receive has made of a worktree that no session has come to use.

@@ -210,7 +210,7 @@ func (w *server) wire(ctx context.Context) {
 	// From machine to machine
 	bundles := use(w, travel.New(travel.Config{
 		Store: db, Sessions: sessions, Accounts: accounts, Memory: memories, Projects: projects, Worktrees: worktrees,
-		Dir: w.dir(), Home: os.Getenv("HOME"),
+		Dir: w.dir(), Home: os.Getenv("HOME"), StopCommands: shellCommands.StopAll, HasCommands: shellCommands.AnyIn,
 		Settle: func(ctx context.Context, id string) error {
 			_, _ = loops.Stop(ctx, id) // Most sessions have none.
 			_ = past.CatchUp(ctx, id)  // The agent's memory has what the log may lack.

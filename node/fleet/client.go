@@ -121,6 +121,9 @@ type Client struct {
 // Client is for the machine with an id.
 func (f *Fleet) Client(id string) Client { return Client{f, id} }
 
+// Machine is its id.
+func (c Client) Machine() string { return c.id }
+
 // Do sends a []byte body as it is.
 func (c Client) Do(ctx context.Context, method, path string, body, result any) error {
 	member, err := c.fleet.Find(c.id)

@@ -171,9 +171,8 @@ func (s *Service) commit(ctx context.Context, id, version string) (ArrivalState,
 	go func() {
 		var r result
 		ctx := auth.With(life, auth.PrincipalOf(ctx))
-		r.err = s.withTicket(ctx, id, func(t ticket) (err error) {
-			r.ArrivalState, err = s.decide(ctx, id, t, s.arrive(ctx, id, version, t))
-			return err
+		r.ArrivalState, r.err = s.settle(ctx, id, func(t ticket) (ArrivalState, error) {
+			return s.decide(ctx, id, t, s.arrive(ctx, id, version, t))
 		})
 		done <- r
 	}()
@@ -229,13 +228,29 @@ func (s *Service) decide(ctx context.Context, id string, t ticket, cause error) 
 }
 
 // withdraw gives up an arrival, unless it has been accepted. With heard, the caller knows that it has.
-func (s *Service) withdraw(ctx context.Context, id string, heard bool) (now ArrivalState, err error) {
-	err = s.withTicket(ctx, id, func(t ticket) (err error) {
-		if now, err = s.decide(ctx, id, t, errCancelled()); err == nil && heard {
+func (s *Service) withdraw(ctx context.Context, id string, heard bool) (ArrivalState, error) {
+	return s.settle(ctx, id, func(t ticket) (ArrivalState, error) {
+		now, err := s.decide(ctx, id, t, errCancelled())
+		if err == nil && heard {
 			err = s.setTicket(ctx, id, nil)
 		}
+		return now, err
+	})
+}
+
+// settle is withTicket for the question of who owns a session. A ticket that is gone may have brought one all the same.
+func (s *Service) settle(
+	ctx context.Context, id string, act func(ticket) (ArrivalState, error),
+) (now ArrivalState, err error) {
+	err = s.withTicket(ctx, id, func(t ticket) (err error) {
+		now, err = act(t)
 		return err
 	})
+	if agents.HasCode(err, codeNoTicket) {
+		if session, failure := s.Travel.Outcome(ctx, id); session != "" || failure != nil {
+			return ArrivalState{Session: session}, failure
+		}
+	}
 	return now, err
 }
 

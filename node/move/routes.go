@@ -43,7 +43,7 @@ var CancelMove = feature.Endpoint[feature.InSession, Move]{
 
 // InArrival names a ticket.
 type InArrival struct {
-	Ticket string `path:"ticket" maxLength:"36"`
+	Ticket string `path:"ticket" pattern:"^[0-9a-f-]{36}$"`
 }
 
 // PieceRequest carries a piece of a ticket's bundle.
@@ -74,13 +74,15 @@ var putPiece = feature.Endpoint[PieceRequest, spool.Received]{
 	Doc: "Between machines: take a piece of a bundle", MaxBody: spool.PieceSize + 1,
 }
 
+// The next two answer any peer, so that "no such ticket" is this service's own word. The door's refusal may be a
+// passing one, and would leave open who owns the session.
 var commitArrival = feature.Endpoint[CommitRequest, ArrivalState]{
-	Permission: auth.Sender, Method: "POST", Path: "/arrivals/{ticket}/commit", ID: "commitArrival", Harmless: true,
+	Permission: auth.Peer, Method: "POST", Path: "/arrivals/{ticket}/commit", ID: "commitArrival", Harmless: true,
 	Doc: "Between machines: make the session",
 }
 
 var withdrawArrival = feature.Endpoint[WithdrawRequest, ArrivalState]{
-	Permission: auth.Sender, Method: "DELETE", Path: "/arrivals/{ticket}", ID: "withdrawArrival", Harmless: true,
+	Permission: auth.Peer, Method: "DELETE", Path: "/arrivals/{ticket}", ID: "withdrawArrival", Harmless: true,
 	Doc: "Between machines: give up a session that has not been made",
 }
 

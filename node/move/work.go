@@ -81,7 +81,8 @@ func (s *Service) work(ctx context.Context, w *worker) {
 func why(w *worker, err error) *agents.Problem {
 	if w.wanted.Err() != nil {
 		return errCancelled()
-	} else if refusal, ok := errors.AsType[*access.Refusal](err); ok && hasNoTicket(err) {
+	} else if refusal, ok := errors.AsType[*access.Refusal](err); ok &&
+		(hasNoTicket(err) || refusal.Code == "not_owner") {
 		return agents.Problemf(codeNoTicket, "It does not expect this session.").WithRemedy("Start the move again.")
 	} else if ok {
 		return &agents.Problem{Code: refusal.Code, Detail: refusal.Detail, Remedy: refusal.Remedy}
@@ -91,10 +92,9 @@ func why(w *worker, err error) *agents.Problem {
 	return agents.Problemf("not_moved", "The transfer failed: %v.", err).WithRemedy("Try again.")
 }
 
-// hasNoTicket is also true of the door's own refusal, which a machine with no ticket at all gets.
 func hasNoTicket(err error) bool {
 	refusal, ok := errors.AsType[*access.Refusal](err)
-	return ok && (refusal.Code == codeNoTicket || refusal.Code == "not_owner")
+	return ok && refusal.Code == codeNoTicket
 }
 
 func (s *Service) step(ctx context.Context, w *worker, r record) error {

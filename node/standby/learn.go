@@ -8,7 +8,10 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/changes"
+	"perch/agents/commands"
 	"perch/agents/feature"
+	"perch/agents/files"
 	"perch/agents/session"
 	"perch/agents/travel"
 	"perch/node/fleet"
@@ -17,10 +20,11 @@ import (
 )
 
 const (
-	// askPatience is how long a turn waits for the standby, and wakePatience how long after a start or a sleep, when
-	// the tailnet is still coming up.
-	askPatience  = 1500 * time.Millisecond
-	wakePatience = 15 * time.Second
+	// askPatience is how long a turn waits for the standby. After a start or a sleep, while the tailnet is still coming
+	// up, it waits for wakePatience, or for personPatience if a person has sent its prompt.
+	askPatience    = 1500 * time.Millisecond
+	wakePatience   = 15 * time.Second
+	personPatience = 5 * time.Second
 	// settledKey is the setting of a session that has been forked by a takeover: the move's id.
 	settledKey = "travel:forked"
 )
@@ -33,6 +37,9 @@ func (s *Service) gate(ctx context.Context, state agents.Session) error {
 		return nil
 	}
 	deadline := s.wakeDeadline()
+	if len(state.Queue) > 0 && !unattended(state.Queue[0]) {
+		deadline = deadline.Add(personPatience - wakePatience)
+	}
 	if time.Now().After(deadline) && s.silent.Load() {
 		return nil
 	}
@@ -96,11 +103,17 @@ func (s *Service) learn(ctx context.Context, standby *agents.Node) error {
 
 // wentOn are the kinds of event that a standby must have had, if this machine is to have nothing newer.
 var wentOn = store.Kinds(&agents.TurnStarted{}, &agents.PromptQueued{}, &agents.PromptSteered{}, &agents.PromptEdited{},
-	&agents.Message{}, &agents.ToolCalled{}, &agents.AgentSwitched{})
+	&agents.ToolCalled{}, &agents.AgentSwitched{}, &agents.FilesRestored{}, &commands.CommandFinished{},
+	&files.FileSaved{},
+	&changes.Reverted{})
 
 // yield shows a session as moved, or if it has gone on here too, as a fork. A prompt that is queued here and has not
 // reached the standby is such news, and waits for the owner.
 func (s *Service) yield(ctx context.Context, standby *agents.Node, t copies.Takeover) error {
+	if t.As == "" {
+		return agents.Problemf(agents.CodeBusy, "%s is taking this session over.", standby.Name).
+			WithRemedy("Try again in a moment.")
+	}
 	release, err := s.locks.Take(ctx, t.Session)
 	if err != nil {
 		return err
@@ -137,21 +150,26 @@ func (s *Service) part(ctx context.Context, standby *agents.Node, t copies.Takeo
 	if err != nil {
 		return false, err
 	}
+	edited, err := s.hasNewerFiles(ctx, state, t)
+	if err != nil {
+		return false, err
+	}
 	_, err = s.Sessions.Revise(ctx, agents.Caller{}, t.Session, func(r session.Revision) error {
 		now := r.State()
 		if sealed := now.PauseOf(agents.PauseSealed); sealed != nil || now.Seq == 0 {
 			return agents.Problemf(agents.CodeBusy, "The session is between machines.")
 		}
 		newer, err := s.hasNewer(ctx, now, t)
-		if forked = newer; err != nil {
+		if forked = newer || edited; err != nil {
 			return err
 		} else if !forked {
 			to := agents.Whereabouts{Node: *standby, Session: t.As}
 			travel.Leave(r, agents.SessionMoved{Move: t.Move, To: to}, t.State)
 			return nil
 		}
-		cause := agents.Problemf("forked", "%s took this session over after turn %d, and it has gone on here too. "+
-			"Both histories and both sets of files are kept.", standby.Name, t.Turn).
+		cause := agents.Problemf(agents.CodeForked,
+			"%s took this session over after turn %d, and it has gone on here too. "+
+				"Both histories and both sets of files are kept.", standby.Name, t.Turn).
 			WithRemedy("This one is a fork now. The other is on " + standby.Name + ".")
 		now.Title = agents.Shorten("Fork of "+cmp.Or(now.Title, "a session"), 199)
 		r.Emit(&agents.DetailsChanged{Details: now.Details})
@@ -183,6 +201,18 @@ func (s *Service) hasNewer(ctx context.Context, state agents.Session, t copies.T
 			return !newer
 		})
 	return newer, err
+}
+
+// hasNewerFiles looks at a folder that is the session's own, or in which a turn was at work. Any other is the
+// person's, whose changes are not the session's.
+func (s *Service) hasNewerFiles(ctx context.Context, state agents.Session, t copies.Takeover) (bool, error) {
+	atWork, err := s.Travel.AtWork(ctx, state.ID, t.Turn)
+	own, _ := s.Travel.Worktrees.Holding(ctx, state.Spec.Dir) // A failure leaves the folder as it is, too.
+	if err != nil || !atWork && own == nil {
+		return false, err
+	}
+	now := s.Travel.StateOf(ctx, state)
+	return now != t.State && now != "" || atWork && now == "", nil
 }
 
 func unattended(p agents.Prompt) bool {

@@ -27,6 +27,8 @@ const (
 	// reviewEvery paces the comparison of all copies with their sessions.
 	reviewEvery  = time.Minute
 	longestRetry = 30 * time.Second
+	// fullRetry spares a machine from packing, after each turn, a session that does not fit.
+	fullRetry = 10 * time.Minute
 )
 
 // news are the kinds of event after which a copy is added to.
@@ -131,11 +133,11 @@ func (s *Service) round(ctx context.Context, review bool) error {
 	now := s.current()
 	ending := s.endEarlier(ctx, now)
 	s.mu.Lock()
-	renewed, known := s.renewed, slices.Collect(maps.Keys(s.copies))
-	s.renewed = false
+	renewals, known := s.renewals, slices.Collect(maps.Keys(s.copies))
+	renewed := renewals > s.reviewed
 	s.mu.Unlock()
 	for _, id := range known {
-		if f, _ := s.freshness(id); now.Machine == nil || renewed && f.NoRoom {
+		if f, _ := s.freshness(id); now.Machine == nil || f.Standby != now.Machine.ID || renewed && f.NoRoom {
 			ending = errors.Join(ending, s.forget(id))
 		}
 	}
@@ -146,8 +148,14 @@ func (s *Service) round(ctx context.Context, review bool) error {
 	var err error
 	if review || renewed {
 		s.findStale(ctx, now)
-		if err = s.review(ctx, to, now, renewed); errors.Is(err, fleet.ErrNoAnswer) {
+		learning := s.learn(ctx, now.Machine)
+		if err = learning; !errors.Is(learning, fleet.ErrNoAnswer) {
+			err = s.review(ctx, to, now, renewed)
+		}
+		if errors.Is(err, fleet.ErrNoAnswer) {
 			return err
+		} else if err == nil {
+			s.reviewed, err = renewals, learning
 		}
 	}
 	for _, id := range now.Deleted {
@@ -182,7 +190,7 @@ func (s *Service) update(ctx context.Context, to fleet.Client, now saved, id str
 		s.Changed()
 	}()
 	state, err := s.Sessions.Get(ctx, id)
-	_, copied := s.freshness(id)
+	f, copied := s.freshness(id)
 	switch {
 	case agents.HasCode(err, agents.CodeNotFound):
 		return nil
@@ -190,8 +198,10 @@ func (s *Service) update(ctx context.Context, to fleet.Client, now saved, id str
 		return err
 	case copied && (state.MovedTo != nil || now.leftOut(state)):
 		return s.drop(ctx, to, id)
-	case !copied && !wanted(state) || now.leftOut(state) || state.PauseOf(agents.PauseSealed) != nil:
+	case !copied && !wanted(state) || now.leftOut(state) || state.Sealed() != nil:
 		return nil
+	case time.Since(f.refused) < fullRetry:
+		return nil // A later review finds its news again.
 	}
 	if err = s.send(ctx, to, state); codeOf(err) == copies.CodeTaken {
 		return cmp.Or(s.learn(ctx, now.Machine), err)
@@ -229,15 +239,17 @@ func (s *Service) findStale(ctx context.Context, now saved) {
 	}
 }
 
-// review learns of takeovers, and compares the standby's copies with what they should be. A copy of a session that is
+// review compares the standby's copies with what they should be. A copy of a session that is
 // not known here stays: after a restore it may be all that is left.
 func (s *Service) review(ctx context.Context, to fleet.Client, now saved, renewed bool) error {
 	var inventory copies.Inventory
-	err := s.learn(ctx, now.Machine)
-	if !errors.Is(err, fleet.ErrNoAnswer) {
-		err = copies.GetInventory.Call(ctx, to, struct{}{}, &inventory)
-	}
+	err := copies.GetInventory.Call(ctx, to, struct{}{}, &inventory)
 	s.mu.Lock()
+	if s.budget != 0 && inventory.Budget > s.budget {
+		s.renewals++
+		s.wake()
+	}
+	s.budget = cmp.Or(inventory.Budget, s.budget)
 	if !errors.Is(err, fleet.ErrNoAnswer) {
 		s.refused = codeOf(err) == copies.CodeNotStandby || codeOf(err) == "not_owner"
 	}
@@ -258,7 +270,7 @@ func (s *Service) review(ctx context.Context, to fleet.Client, now saved, renewe
 			err = cmp.Or(err, s.forget(id))
 			s.markStale(id)
 		} else {
-			err = cmp.Or(err, s.setFreshness(id, Freshness{NoRoom: true, Dropped: true, Seq: f.Seq}))
+			err = cmp.Or(err, s.setFreshness(to, id, Freshness{NoRoom: true, Dropped: true, Seq: f.Seq}))
 		}
 	}
 	return err

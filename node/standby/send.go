@@ -32,8 +32,12 @@ type Freshness struct {
 	NoRoom  bool      `json:"no_room,omitempty" doc:"The standby has no room for it, or for its news."`
 	Dropped bool      `json:"dropped,omitempty" doc:"It had to make way for newer sessions."`
 
-	// Seq is how far the session had got when it was last sent or refused.
-	Seq int64 `json:"seq"`
+	// Seq is how far the session had got when it was last sent or refused, and LastTurn its turn.
+	Seq      int64  `json:"seq"`
+	LastTurn int64  `json:"last_turn"`
+	Standby  string `json:"standby" doc:"The machine's id."`
+
+	refused time.Time // when there was last no room
 }
 
 // The files of one session: what the standby has, and a bundle on its way with what it will have then.
@@ -77,7 +81,8 @@ func (s *Service) freshness(id string) (Freshness, bool) {
 	return f, known
 }
 
-func (s *Service) setFreshness(id string, f Freshness) error {
+func (s *Service) setFreshness(on fleet.Client, id string, f Freshness) error {
+	f.Standby = on.Machine()
 	s.mu.Lock()
 	s.copies[id] = f
 	s.mu.Unlock()
@@ -112,7 +117,7 @@ func (s *Service) send(ctx context.Context, to fleet.Client, state agents.Sessio
 	}
 	// From here on the standby may have a copy, which it could take over.
 	if _, known := s.freshness(id); !known {
-		if err := s.setFreshness(id, Freshness{}); err != nil {
+		if err := s.setFreshness(to, id, Freshness{}); err != nil {
 			return err
 		}
 	}
@@ -129,8 +134,8 @@ func (s *Service) send(ctx context.Context, to fleet.Client, state agents.Sessio
 		switch code := codeOf(err); code {
 		case copies.CodeFull, agents.CodeDiskFull, agents.CodeTooLarge:
 			f, _ := s.freshness(id)
-			f.NoRoom, f.Dropped, f.Seq = true, false, state.Seq
-			return errors.Join(s.discard(id), s.setFreshness(id, f))
+			f.NoRoom, f.Dropped, f.Seq, f.refused = true, false, state.Seq, time.Now()
+			return errors.Join(s.discard(id), s.setFreshness(to, id, f))
 		case copies.CodeStale, bundle.CodeBad:
 			if failure := s.discard(id); failure != nil || !resumed {
 				return cmp.Or(failure, os.RemoveAll(s.file(id, marksFile)), err)
@@ -202,5 +207,5 @@ func (s *Service) deliver(ctx context.Context, to fleet.Client, next bundle.Mark
 		return err
 	}
 	return cmp.Or(os.Rename(s.file(m.ID, nextFile), s.file(m.ID, marksFile)), s.discard(m.ID),
-		s.setFreshness(m.ID, Freshness{Turn: m.Turn, At: time.Now().UTC(), Seq: m.Seq}))
+		s.setFreshness(to, m.ID, Freshness{Turn: m.Turn, LastTurn: m.LastTurn, At: time.Now().UTC(), Seq: m.Seq}))
 }

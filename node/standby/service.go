@@ -43,6 +43,7 @@ type Service struct {
 	poke, nudged, chosen chan struct{}
 	silent               atomic.Bool // the standby did not answer when it was last asked
 	sent                 atomic.Int64
+	reviewed             int // the renewals that run has acted on
 
 	mu     sync.Mutex
 	saved  saved
@@ -53,9 +54,11 @@ type Service struct {
 	sendingSince time.Time
 	// asked is when the standby was last asked about takeovers, and awake the wakeDeadline.
 	asked, awake time.Time
-	refused      bool               // the standby says that it is none
-	renewed      bool               // the owner has chosen again, so what did not fit is tried again
-	abort        context.CancelFunc // of the round that is under way
+	refused      bool  // the standby says that it is none
+	budget       int64 // the standby's, as last heard
+	// renewals counts the owner's choices and the rises of the budget. After each, what did not fit is tried again.
+	renewals int
+	abort    context.CancelFunc // of the round that is under way
 }
 
 // saved outlasts a restart.
@@ -165,7 +168,7 @@ func (s *Service) replace(ctx context.Context, to *agents.Node, leaveOut []strin
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.abort()
-	s.refused, s.renewed = false, true
+	s.refused, s.renewals = false, s.renewals+1
 	return err
 }
 

@@ -41,7 +41,7 @@ func (s *Service) status() Standby {
 		return Standby{LeaveOut: []string{}, Copies: map[string]Freshness{}}
 	}
 	for id, f := range now.Copies {
-		f.Current = stale[id].IsZero() && !f.NoRoom && !f.At.IsZero()
+		f.Current = stale[id].IsZero() && !f.NoRoom && !f.At.IsZero() && f.LastTurn <= f.Turn+1
 		now.Copies[id] = f
 	}
 	if _, unknown := s.Fleet.Find(now.Machine.ID); unknown != nil && s.Fleet.Viewed() {

@@ -81,10 +81,11 @@ func TestAMoveWaitsForTheTurnAndGrantsNothing(t *testing.T) {
 	same(t, "where it went", fmt.Sprint(left.MovedTo.URL, left.Archived, len(left.Queue)),
 		nodetest.URL("studio")+"true 0")
 	for _, args := range [][]string{{"send", s.ID, "say no"}, {"move", s.ID, "--to", "studio"},
-		{"switch", s.ID, "--agent", "codex"}} {
+		{"switch", s.ID, "--agent", "codex"}, {"run", s.ID, "--", "touch", "late"}} {
 		out, _ := laptop.Run(args...)
 		says(t, args[0]+" at the old place", out, "has moved to studio", "--on studio")
 	}
+	same(t, "an upload at the old place", s.Do("POST", s.Path+"/files?name=late", []byte("x")).Code(), "moved")
 	says(t, "--on", laptop.run("--on", "studio", "send", s.ID[:8], "say from afar", "--wait"), "from afar")
 	out, _ := laptop.Run("--on", "studio", "restore", "x")
 	says(t, "a command for this machine's files", out, "run it on studio itself")

@@ -110,6 +110,22 @@ func TestBothHistoriesAreKeptIfBothWentOn(t *testing.T) {
 	same(t, "where it went", there.State().MovedTo.Session, beside.ID)
 }
 
+func TestFilesThatTheStandbyNeverGotMakeAFork(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, nodetest.Machine{}, nil)
+	laptop, studio := p.laptop, p.studio
+	laptop.run("standby", "studio")
+	s := laptop.NewSession(object{"dir": laptop.repo("app", ""), "worktree": object{}})
+	s.Run("say hello")
+	laptop.awaitCopy(s)
+	laptop.die()
+	laptop.sh(s.Dir, "echo by hand > a")
+	studio.run("takeover", s.ID)
+	laptop.Start()
+	state := s.Await("the news", func(s agents.Session) bool { return s.MovedTo != nil || s.Title != "say hello" })
+	same(t, "its title", state.Title, "Fork of say hello")
+}
+
 func TestAStandbyKeepsToItsBudgetAndItsOwnersWishes(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, nodetest.Machine{}, nil)

@@ -56,7 +56,10 @@ func (l layout) actual(path string) string {
 // eachLink visits the mounts that lie in a folder which is not where it seems to be.
 func (l layout) eachLink(visit func(dir, name, target string)) {
 	for i, m := range l.mounts {
-		if dir, name := l.place(m.To, i); filepath.Join(dir, name) != m.To && filepath.Join(dir, name) != dir {
+		dir, name := l.place(m.To, i)
+		// The mirror has objects and hooks of its own, and finds the real ones by their own paths.
+		inMirror := l.mirror != nil && dir == l.mirror.Own()
+		if filepath.Join(dir, name) != m.To && filepath.Join(dir, name) != dir && !inMirror {
 			visit(dir, name, l.source(i))
 		}
 	}

@@ -23,6 +23,7 @@ func macBox(t *testing.T) (l layout, home string) {
 		{From: "/usr", To: "/usr"}, {To: home}, {From: top, To: top, Write: true},
 		{From: top + "/.mcp.json", To: top + "/.mcp.json", Guarded: true},
 		{From: home + "/data/mirror/git", To: top + "/.git", Write: true},
+		{From: top + "/.git/objects", To: top + "/.git/objects"},
 		{From: home + "/.agent/own", To: home + "/.agent", Write: true},
 		{From: home + "/.agent/settings.json", To: home + "/.agent/settings.json"},
 	}}
@@ -37,8 +38,10 @@ func TestTheRulesOfMacOSOpenWhatTheMountsWould(t *testing.T) {
 	l, home := macBox(t)
 	for path, want := range map[string]string{
 		".ssh/id": "", "data/local-token": "", ".agent/projects/other": "", "the app/.git/config": "",
-		"the app/main.go": "rw", "data/mirror/git/index": "rw", ".agent/own/transcript": "rw",
-		"the app/.mcp.json": "r", ".agent/settings.json": "r", ".agent/own/settings.json": "r",
+		"the app/main.go": "rw", "data/mirror/git/index": "rw", "data/mirror/git/objects/pack": "rw",
+		"the app/.git/objects/pack": "r",
+		".agent/own/transcript":     "rw",
+		"the app/.mcp.json":         "r", ".agent/settings.json": "r", ".agent/own/settings.json": "r",
 	} {
 		var last rule
 		for _, r := range l.rules() {
@@ -73,6 +76,15 @@ func TestANameAddsNoRuleToTheProfile(t *testing.T) {
 	text := args[len(args)-1]
 	if strings.Contains(text, "allow default") || !slices.Contains(args, "P0="+name) ||
 		strings.Count(text, "(") != strings.Count(text, ")") || strings.Count(text, "network-outbound") != 1 {
+		t.Error(args)
+	}
+}
+
+func TestNoFolderAboveARuleCanBeRenamed(t *testing.T) {
+	args := profile([]rule{{"/app", true, true}, {"/app/sub/.git", true, false}}, nil)
+	text := args[len(args)-1]
+	if !slices.Contains(args, "F1=/app/sub") || strings.LastIndex(text, "(allow file-write*") >
+		strings.Index(text, `(deny file-write-unlink (literal (param "F1")))`) {
 		t.Error(args)
 	}
 }

@@ -2,6 +2,9 @@ package box
 
 import (
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -47,13 +50,20 @@ const baseProfile = `(version 1)
 func profile(rules []rule, ports []int) (args []string) {
 	var text strings.Builder
 	text.WriteString(baseProfile)
+	fixed := map[string]bool{}
 	verb := map[bool]string{true: "allow", false: "deny"}
 	for i, r := range rules {
 		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, r.path))
 		fmt.Fprintf(&text, "(%s file-read-data file-read-xattr (subpath (param \"P%d\")))\n", verb[r.read], i)
 		fmt.Fprintf(&text, "(%s file-write* file-link (subpath (param \"P%d\")))\n", verb[r.write], i)
-		// A folder that could be renamed would slip its rules.
-		fmt.Fprintf(&text, "(deny file-write-unlink (literal (param \"P%d\")))\n", i)
+		for path := r.path; path != filepath.Dir(path); path = filepath.Dir(path) {
+			fixed[path] = true
+		}
+	}
+	// A path would slip its rules if it, or a folder above it, could be renamed.
+	for i, path := range slices.Sorted(maps.Keys(fixed)) {
+		args = append(args, "-D", fmt.Sprintf("F%d=%s", i, path))
+		fmt.Fprintf(&text, "(deny file-write-unlink (literal (param \"F%d\")))\n", i)
 	}
 	for _, port := range ports {
 		fmt.Fprintf(&text, "(allow network-outbound (remote ip \"localhost:%d\"))\n", port)

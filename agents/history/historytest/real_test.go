@@ -124,7 +124,7 @@ func TestTerminalPhoneTerminal(t *testing.T) {
 				slices.Concat(agent.before, withoutScreen(command.Args), agent.after)...)
 			perchtest.Await(t, "the terminal's turn", func() bool { return d.model.Reached("second") })
 			s.Send(say("dingo"))
-			if state := s.AwaitRest(); len(state.Pauses) != 1 || state.Pauses[0].Owner != history.PauseTerminal ||
+			if state := s.AwaitRest(); len(state.Pauses) != 1 || state.Pauses[0].Owner != agents.PauseTerminal ||
 				state.Process != agents.ProcessParked {
 				t.Fatalf("a second writer was not held back: %+v", state)
 			}

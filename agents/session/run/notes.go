@@ -19,6 +19,11 @@ type Untold struct {
 	Sown bool `json:"sown,omitempty"`
 }
 
+// refusals are the model's, and so come after the agent has stored the prompt.
+var refusals = []string{
+	agents.CodeQuotaSpent, agents.CodeRateLimited, agents.CodeModelFailed, agents.CodeModelSpent, agents.CodeSignedOut,
+}
+
 // Note drops the seed once an event shows that the agent has stored the prompt that carried it.
 func (u *Untold) Note(payload agents.Payload, conversation string) {
 	stored := false
@@ -26,7 +31,8 @@ func (u *Untold) Note(payload agents.Payload, conversation string) {
 	case *agents.Message, *agents.ToolCalled:
 		stored = true
 	case *agents.TurnEnded:
-		stored = conversation != "" && (e.Outcome == agents.OutcomeFailed || e.Outcome == agents.OutcomeCompleted)
+		stored = conversation != "" &&
+			(e.Outcome == agents.OutcomeCompleted || e.Problem != nil && slices.Contains(refusals, e.Problem.Code))
 	}
 	if stored && u.Sown {
 		u.Seed, u.Sown = "", false

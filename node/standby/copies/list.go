@@ -75,8 +75,8 @@ func (s *Service) list() CopyList {
 				list.Copies = append(list.Copies, c)
 			}
 		}
-		for _, id := range namesIn(sh.takeover("")) {
-			if t := (Takeover{}); readJSON(sh.takeover(id), &t) && t.As != "" {
+		for _, t := range sh.takeovers() {
+			if t.As != "" {
 				list.Taken = append(list.Taken, TakenCopy{machine.ID, t})
 			}
 		}

@@ -42,13 +42,15 @@ type CopyHolding struct {
 // Inventory is what a standby has of a machine.
 type Inventory struct {
 	Versions map[string]string `json:"versions" doc:"By session."`
+	Budget   int64             `json:"budget"`
 }
 
 func errTaken() error { return agents.Problemf(CodeTaken, "The standby has taken this session over.") }
 
 func (s *Service) inventory(ctx context.Context) (in Inventory, err error) {
 	in.Versions = map[string]string{}
-	return in, s.asSender(ctx, "", func(sh shelf, _ Sender) error {
+	err = s.asSender(ctx, "", func(sh shelf, sender Sender) error {
+		in.Budget = sender.Budget
 		for _, id := range namesIn(sh.copyDir("")) {
 			if m, err := sh.manifest(id); err == nil && (m.ID == id || m.ID == "") {
 				in.Versions[id] = m.Version
@@ -56,6 +58,7 @@ func (s *Service) inventory(ctx context.Context) (in Inventory, err error) {
 		}
 		return nil
 	})
+	return in, err
 }
 
 func (s *Service) open(ctx context.Context, id string, o CopyOpening) (h CopyHolding, err error) {

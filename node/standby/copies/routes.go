@@ -104,7 +104,7 @@ var Settle = feature.Endpoint[SettleRequest, feature.Nothing]{
 
 // Feature plugs it into the server.
 func (s *Service) Feature() feature.Feature {
-	return feature.Feature{Work: []func(context.Context){s.recover},
+	return feature.Feature{Work: []func(context.Context){s.run},
 		Routes: append(s.ownerRoutes(), s.senderRoutes()...)}
 }
 
@@ -148,8 +148,7 @@ func (s *Service) ownerRoutes() []feature.Route {
 
 func (s *Service) senderRoutes() []feature.Route {
 	return []feature.Route{
-		feature.Serve(GetInventory, func(ctx context.Context, _ *struct{}) (Inventory,
-			error) {
+		feature.Serve(GetInventory, func(ctx context.Context, _ *struct{}) (Inventory, error) {
 			return s.inventory(ctx)
 		}),
 		feature.Serve(Resign, func(ctx context.Context, _ *struct{}) (feature.Nothing, error) {
@@ -164,9 +163,8 @@ func (s *Service) senderRoutes() []feature.Route {
 		feature.Serve(Drop, func(ctx context.Context, in *feature.InSession) (feature.Nothing, error) {
 			return nil, s.drop(ctx, in.ID)
 		}),
-		feature.Serve(ListTakeovers, func(ctx context.Context, _ *struct{}) (TakeoverList,
-			error) {
-			return s.tell(ctx)
+		feature.Serve(ListTakeovers, func(ctx context.Context, _ *struct{}) (TakeoverList, error) {
+			return TakeoverList{s.shelfOf(auth.PrincipalOf(ctx).DeviceID).takeovers()}, nil
 		}),
 		feature.Serve(Settle, func(ctx context.Context, in *SettleRequest) (feature.Nothing, error) {
 			return nil, s.settled(ctx, in.ID, in.Forked)

@@ -202,7 +202,7 @@ func (s *Service) revoke(ctx context.Context, machine string) error {
 	sh := s.shelfOf(machine)
 	defer s.Changed()
 	return s.locked(ctx, sh, func() error {
-		if _, err := s.takeovers(ctx, sh); err != nil {
+		if err := s.conclude(ctx, sh); err != nil {
 			return err
 		}
 		err := s.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSetting("", senderKey+machine) })

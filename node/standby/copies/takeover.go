@@ -26,7 +26,7 @@ const helloPatience = 2 * time.Second
 // Takeover tells a machine that its standby has gone on with a session.
 type Takeover struct {
 	Session string `json:"session"`
-	As      string `json:"as" doc:"The session's id on the standby."`
+	As      string `json:"as" doc:"The session's id on the standby. Empty while the takeover is under way."`
 	Move    string `json:"move"`
 	// These say how much of the session the standby had.
 	Epoch string `json:"epoch"`
@@ -67,29 +67,24 @@ func (s *Service) taken(ctx context.Context, sh shelf, id string) (*Takeover, er
 	return t, writeJSON(sh.takeover(id), t)
 }
 
-func (s *Service) takeovers(ctx context.Context, sh shelf) (list TakeoverList, _ error) {
-	list.Takeovers = []Takeover{}
+// conclude settles the takeovers that a crash has left open. The shelf is locked.
+func (s *Service) conclude(ctx context.Context, sh shelf) (err error) {
 	for _, id := range namesIn(sh.takeover("")) {
-		if t, err := s.taken(ctx, sh, id); err != nil {
-			return list, err
-		} else if t != nil {
-			list.Takeovers = append(list.Takeovers, *t)
-		}
+		_, failure := s.taken(ctx, sh, id)
+		err = cmp.Or(err, failure)
 	}
-	return list, nil
+	return err
 }
 
-// tell does not wait behind a bundle if there is nothing to tell.
-func (s *Service) tell(ctx context.Context) (list TakeoverList, err error) {
-	sh := s.shelfOf(auth.PrincipalOf(ctx).DeviceID)
-	if len(namesIn(sh.takeover(""))) == 0 {
-		return TakeoverList{[]Takeover{}}, nil
+// takeovers takes no lock, since a turn waits for the answer.
+func (sh shelf) takeovers() []Takeover {
+	all := []Takeover{}
+	for _, id := range namesIn(sh.takeover("")) {
+		if t := (Takeover{}); isID(id) && readJSON(sh.takeover(id), &t) {
+			all = append(all, t)
+		}
 	}
-	err = s.locked(ctx, sh, func() (err error) {
-		list, err = s.takeovers(ctx, sh)
-		return err
-	})
-	return list, err
+	return all
 }
 
 // settled forgets a takeover that its machine has acted on. forked says that this had gone on too.
@@ -106,7 +101,7 @@ func (s *Service) settled(ctx context.Context, id string, forked bool) error {
 			return err
 		}
 		if forked {
-			notice := &agents.Notice{Level: agents.LevelWarning, Problem: *agents.Problemf("forked",
+			notice := &agents.Notice{Level: agents.LevelWarning, Problem: *agents.Problemf(agents.CodeForked,
 				"This session also went on, on %s. Both histories and both sets of files are kept.", principal.Device).
 				WithRemedy("The other is a session of its own there.")}
 			_, err = s.Sessions.Record(ctx, agents.Caller{Key: "forked:" + t.Move}, t.As, notice, nil)
@@ -189,17 +184,23 @@ func (s *Service) arrive(ctx context.Context, sh shelf, c Copy, dir string) (*Ta
 	return taken, err
 }
 
-// recover finishes what a crash has left half done.
-func (s *Service) recover(ctx context.Context) {
-	for _, sh := range s.shelves() {
-		if err := s.locked(ctx, sh, func() error {
-			_, err := s.takeovers(ctx, sh)
-			for _, id := range namesIn(sh.copyDir("")) {
-				err = cmp.Or(err, sh.unpack(id))
+// run finishes what a crash or a full disk has left half done.
+func (s *Service) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		for _, sh := range s.shelves() {
+			if err := s.locked(ctx, sh, func() error {
+				err := s.conclude(ctx, sh)
+				for _, id := range namesIn(sh.copyDir("")) {
+					err = cmp.Or(err, sh.unpack(id))
+				}
+				return err
+			}); err != nil && ctx.Err() == nil {
+				slog.Warn("a copy of another machine's session is not whole", "err", err)
 			}
-			return err
-		}); err != nil && ctx.Err() == nil {
-			slog.Warn("a copy of another machine's session is not whole", "err", err)
+		}
+		select {
+		case <-time.After(time.Minute):
+		case <-ctx.Done():
 		}
 	}
 }

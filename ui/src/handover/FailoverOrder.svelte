@@ -24,7 +24,7 @@
     note="When its own agent has no quota left, a session goes to the next one here, and its chat to that vendor. They come in the order in which you switch them on."
   >
     {#each offered as { name, title } (name)}
-      {@const place = order.indexOf(name) + 1}
+      {const place = $derived(order.indexOf(name) + 1)}
       <Switch
         label={title}
         hint={place ? `Number ${place}` : undefined}

@@ -43,7 +43,7 @@
 
 <Sheet open title="Move to {to.name}" {onclose}>
   {#if found}
-    {@const { offer, ready } = found}
+    {const { offer, ready } = $derived(found)}
     {#each lacks as lack (lack.code)}
       <ProblemNote
         tone={lack.blocks ? 'danger' : 'attention'}

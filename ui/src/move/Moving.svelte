@@ -27,7 +27,7 @@
 </script>
 
 {#if to}
-  {@const link = `${to.url}/app/m/local/s/${encodeURIComponent(to.session)}`}
+  {const link = $derived(`${to.url}/app/m/local/s/${encodeURIComponent(to.session)}`)}
   <NextStep
     problem={{ detail: pause.detail, remedy: 'What is here can only be read.' }}
     steps={/^https?:/.test(link)
@@ -35,7 +35,7 @@
       : []}
   />
 {:else}
-  {@const { sent = 0, size = 0, stalled, stage } = move.value ?? {}}
+  {const { sent = 0, size = 0, stalled, stage } = $derived(move.value ?? {})}
   <NextStep problem={{ detail: pause.detail }} steps={[{ label: 'Cancel the move', run: cancel }]} settled>
     {#if stalled}
       <p>The other machine does not answer. The move goes on when it does.</p>

@@ -49,7 +49,11 @@
     {:else}
       The files and the agent’s memory are from after turn {copy.turn}, {ago(copy.at)}.
     {/if}
-    {#if copy.last_turn > copy.turn}Turn {copy.last_turn} was under way: its work is not included.{/if}
+    {#if copy.last_turn > copy.turn + 1}
+      The work of turns {copy.turn + 1} to {copy.last_turn} is not included.
+    {:else if copy.last_turn > copy.turn}
+      Turn {copy.last_turn} was under way: its work is not included.
+    {/if}
     {#if lack}{own} {lack} on {machine.name}.{/if}
   </p>
 </NextStep>

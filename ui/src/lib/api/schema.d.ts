@@ -4920,10 +4920,14 @@ export interface components {
             current: boolean;
             /** @description It had to make way for newer sessions. */
             dropped?: boolean;
+            /** Format: int64 */
+            last_turn: number;
             /** @description The standby has no room for it, or for its news. */
             no_room?: boolean;
             /** Format: int64 */
             seq: number;
+            /** @description The machine's id. */
+            standby: string;
             /**
              * Format: int64
              * @description The copy has the files and the agent's memory as they were after this turn.
@@ -5128,6 +5132,8 @@ export interface components {
             installations: components["schemas"]["Installation"][];
         };
         Inventory: {
+            /** Format: int64 */
+            budget: number;
             /** @description By session. */
             versions: {
                 [key: string]: string;
@@ -6888,7 +6894,7 @@ export interface components {
             remedy: string;
         };
         TakenCopy: {
-            /** @description The session's id on the standby. */
+            /** @description The session's id on the standby. Empty while the takeover is under way. */
             as: string;
             epoch: string;
             /** @description Its id. */
@@ -6902,7 +6908,7 @@ export interface components {
             turn: number;
         };
         Takeover: {
-            /** @description The session's id on the standby. */
+            /** @description The session's id on the standby. Empty while the takeover is under way. */
             as: string;
             epoch: string;
             move: string;
