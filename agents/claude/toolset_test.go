@@ -66,8 +66,8 @@ func TestServersAndBrokenSettings(t *testing.T) {
 		run(want, "tools", c.ID)
 	}
 	run("desk: connected", "tools", c.ID, "--reconnect", "desk")
-	run("no MCP server", "tools", c.ID, "--off", "other")
-	run("desk: off", "tools", c.ID, "--off", "desk")
+	run("no MCP server", "tools", c.ID, "--disable", "other")
+	run("desk: off", "tools", c.ID, "--disable", "desk")
 	// A resumed conversation still describes the tools to the model, so only a call shows that the server is gone.
 	c.Run(agenttest.Prompt("Again.", step{Call: call{Tool: "mcp__desk__greet", Input: object{"name": "Ada"}}}))
 	perchtest.Await(t, "a live report", func() bool {

@@ -18,10 +18,10 @@ func (g Commands) Tools() *cobra.Command {
 		Args: cli.Takes(1, 1), ValidArgsFunction: g.CompleteSessions(false),
 	}
 	cmd.Flags().String("reconnect", "", "start this MCP `server` again")
-	cmd.Flags().String("off", "", "switch this MCP `server` off in this session")
-	cmd.Flags().String("on", "", "switch this MCP `server` on again")
-	actions := []string{"reconnect", "off", "on"}
-	cmd.MarkFlagsMutuallyExclusive(actions...)
+	cmd.Flags().String("disable", "", "switch this MCP `server` off in this session")
+	cmd.Flags().String("enable", "", "switch this MCP `server` on again")
+	actions := map[string]string{"reconnect": "reconnect", "disable": "off", "enable": "on"} // by flag
+	cmd.MarkFlagsMutuallyExclusive("reconnect", "disable", "enable")
 	asJSON := cli.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := g.Session(cmd.Context(), args[0])
@@ -29,8 +29,8 @@ func (g Commands) Tools() *cobra.Command {
 			return err
 		}
 		var wanted tools.ServerAction
-		for _, action := range actions {
-			if flag := cmd.Flag(action); flag.Changed {
+		for name, action := range actions {
+			if flag := cmd.Flag(name); flag.Changed {
 				wanted = tools.ServerAction{Server: strings.TrimSpace(flag.Value.String()), Action: action}
 			}
 		}
