@@ -155,6 +155,12 @@ type Poller interface {
 	Poll(Output)
 }
 
+// Discarder is a Conversation whose agent stores something as it starts.
+type Discarder interface {
+	// Discard has a new conversation that has had no prompt removed. If it reports true, Output.Fail follows.
+	Discard(Output) bool
+}
+
 // Output takes all that a Conversation produces. Events and writes are committed together, and only then sent.
 type Output interface {
 	// Emit appends an event. The session ignores a TurnStarted during a turn and a TurnEnded outside one, fills in

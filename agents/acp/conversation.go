@@ -76,6 +76,8 @@ func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failur
 		c.explained(call.Note, result, failure, out)
 	case relay.Toolset:
 		c.toolsetListed(result, failure, out)
+	case relay.Discard:
+		out.Fail(agents.Problemf(agents.CodeAgentExited, "The conversation was discarded."))
 	case relay.Refuse:
 		c.refusalRelayed(call.Note, failure, out)
 	}

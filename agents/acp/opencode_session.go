@@ -66,6 +66,15 @@ func (c *conversation) attached(setup relay.Setup, out agents.Output) {
 	c.ListTools(out)
 }
 
+// Discard deletes the empty session that OpenCode has stored.
+func (c *conversation) Discard(out agents.Output) bool {
+	stored := c.OpenCode != nil && c.Session != "" && c.launch.Resume == ""
+	if stored {
+		c.request(out, relay.Discard, "", object{"session": c.Session})
+	}
+	return stored
+}
+
 // unchosenModel refuses to send anything to a hosted model that nobody has named.
 func (c *conversation) unchosenModel() *agents.Problem {
 	if c.OpenCode == nil || c.Wanted.Model != "" {

@@ -31,6 +31,7 @@ func (o *owner) exited(exit holder.Exit) {
 		o.endTurn(&agents.TurnEnded{Outcome: agents.OutcomeFailed, Problem: cause})
 	case o.state.Running():
 		o.endTurn(&agents.TurnEnded{Outcome: agents.OutcomeInterrupted, Problem: cause})
+	case starting && len(o.state.Queue) == 0: // It was started early, and a prompt will try again.
 	case record.Ending == run.EndFailed, starting && record.Ending == "" && exit.Cause == holder.Exited:
 		o.trouble(cause)
 	case len(o.state.Queue) > 0 && (record.Ending == run.EndHalted || record.Failure != nil):

@@ -41,6 +41,9 @@ func (m *Manager) Use(h Hooks) {
 	if h.Gate != nil {
 		m.gates = append(m.gates, gates.Gate{Check: h.Gate, PauseOwner: h.PauseOwner})
 	}
+	if h.Launch != nil {
+		m.Starter.Steps = append(m.Starter.Steps, h.Launch)
+	}
 	if h.Spec != nil {
 		m.Specs.Steps = append(m.Specs.Steps, h.Spec)
 	}

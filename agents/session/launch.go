@@ -1,13 +1,8 @@
 package session
 
 import (
-	"crypto/rand"
-	"strings"
-
 	"perch/agents"
-	"perch/agents/folder"
 	"perch/agents/policy/trust"
-	"perch/agents/session/run"
 	"perch/store"
 )
 
@@ -39,15 +34,8 @@ func (o *owner) launch() error {
 		return nil
 	}
 	spec := o.state.Spec
-	driver, err := o.m.Agents.Driver(spec.Agent)
+	driver, err := o.m.Starter.Driver(spec)
 	if err != nil {
-		return err
-	}
-	if _, err := folder.Existing(spec.Dir); err != nil {
-		return err
-	}
-	// A named account may bring its own program.
-	if _, err := o.m.Agents.Executable(driver.Info(), ""); err != nil && spec.Account == "" {
 		return err
 	}
 	trusted, confined := false, o.state.Queue[0].Confined
@@ -72,41 +60,41 @@ func (o *owner) launch() error {
 		return nil
 	}
 	o.setPause(agents.PauseCapacity, nil)
-	return o.startProcess(driver, config, run.Plan{Launch: agents.Launch{
-		Run: strings.ToLower(rand.Text()[:12]), Session: o.id, Spec: spec.ForAgent(),
-		Trusted: trusted, Confined: confined, Resume: o.state.Conversation, ForkAt: o.state.ForkAt,
-		FilesDir: o.m.FilesDir(o.id), Environ: o.m.config.Environ,
-	}})
+	return o.startProcess(driver, config, trusted, confined)
 }
 
-func (o *owner) startProcess(driver agents.Driver, config trust.Config, plan run.Plan) error {
-	for _, h := range o.m.hooks {
-		if h.Launch == nil {
-			continue
-		}
-		if err := h.Launch(o.m.life, &plan); err != nil {
-			return err
-		}
-	}
-	path, err := o.m.Agents.Executable(driver.Info(), plan.Program)
-	if err != nil {
-		return err
-	}
-	if o.private.Run, err = o.m.runs.Start(driver, path, plan, config); err == nil {
-		err = o.attach()
-	}
+func (o *owner) startProcess(driver agents.Driver, config trust.Config, trusted, confined bool) error {
+	spec := o.state.Spec
+	started, err := o.m.Starter.Start(o.m.life, driver, config, agents.Launch{
+		Session: o.id, Spec: spec.ForAgent(), Trusted: trusted, Confined: confined, Resume: o.state.Conversation,
+		ForkAt: o.state.ForkAt,
+	})
 	if agents.HasCode(err, agents.CodeUntrusted) {
 		o.private.Declined = "" // so that the next try asks again
 	}
-	if err != nil {
+	if o.private.Run = started.Record; err != nil {
+		return err
+	} else if err := o.attach(); err != nil {
 		o.private.Run = nil
-		o.m.removeRun(plan.Run)
+		o.m.removeRun(started.Record.Launch.Run)
 		return err
 	}
-	if plan.Trusted {
-		o.draft.also(func(tx *store.Tx) error { return config.Loaded(tx, plan.Spec.Agent) })
+	if trusted {
+		o.draft.also(func(tx *store.Tx) error { return config.Loaded(tx, spec.Agent) })
 	}
 	o.emit(&agents.ProcessChanged{Process: agents.ProcessStarting})
-	o.run.Conversation.Start((*sink)(o))
+	started.Begin(o.run.Conversation, (*sink)(o))
 	return nil
+}
+
+// StartAgent starts a parked session's agent with no prompt, if its folder's config is confirmed and a slot is free.
+// No gate is asked. A failure is left for a prompt's own launch to report.
+func (r Revision) StartAgent() {
+	o := r.o
+	if o.run != nil || o.m.halting.Load() > 0 {
+		return
+	}
+	if driver, config, ok := o.m.Starter.Confirmed(o.m.life, o.state.Spec); ok && o.m.slots.TryAcquire(o.id) {
+		_ = o.startProcess(driver, config, true, false)
+	}
 }

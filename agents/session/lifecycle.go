@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"perch/agents"
 	"perch/agents/specs"
 )
@@ -37,7 +35,7 @@ func (m *Manager) Create(ctx context.Context, caller agents.Caller, request agen
 		}
 		return nil
 	}
-	return m.once(ctx, caller, uuid.NewString(), []any{"create", request}, &command{creates: true, act: act})
+	return m.once(ctx, caller, m.Starter.Claim(request), []any{"create", request}, &command{creates: true, act: act})
 }
 
 // Change alters a session's details and spec. A changed spec applies from the next tool call.

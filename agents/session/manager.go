@@ -18,6 +18,7 @@ import (
 	"perch/agents/holder"
 	"perch/agents/installed"
 	"perch/agents/session/gates"
+	"perch/agents/session/launch"
 	"perch/agents/session/run"
 	"perch/agents/session/slots"
 	"perch/agents/specs"
@@ -41,8 +42,9 @@ type Config struct {
 // Manager is the way to every session.
 type Manager struct {
 	*eventlog.Log
-	Agents *installed.Agents
-	Specs  *specs.Builder
+	Agents  *installed.Agents
+	Specs   *specs.Builder
+	Starter *launch.Starter
 
 	config  Config
 	store   *store.Store
@@ -69,6 +71,7 @@ func NewManager(config Config) *Manager {
 	m.Specs = &specs.Builder{Agents: m.Agents}
 	m.runs = &run.Runs{Data: config.Dir, Launcher: config.Launcher, HoldFor: config.HoldFor,
 		Holders: cmp.Or[run.Holders](config.Holders, run.Processes{})}
+	m.Starter = &launch.Starter{Agents: m.Agents, Specs: m.Specs, Runs: m.runs, Slots: m.slots, FilesDir: m.FilesDir}
 	m.life, m.end = context.WithCancel(context.Background())
 	return m
 }
@@ -116,6 +119,7 @@ func (m *Manager) Halt(ctx context.Context) error {
 	if err := m.store.SetSetting(ctx, "", lastHaltKey, time.Now().UnixNano()); err != nil {
 		slog.Warn("a halt could not be recorded", "err", err)
 	}
+	m.Starter.EndSpares()
 	ids, err := m.store.LiveSessions(ctx)
 	errs := make([]error, len(ids))
 	var wg sync.WaitGroup
@@ -146,6 +150,7 @@ func (m *Manager) Close() {
 	m.mu.Lock()
 	m.end()
 	m.mu.Unlock()
+	m.Starter.Close()
 	m.workers.Wait()
 }
 

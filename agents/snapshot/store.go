@@ -42,6 +42,21 @@ func (s Store) Folder(root string) *Folder {
 	return &Folder{Root: root, dir: s.folderDir(root), skip: func(path string) bool { return s.Private(root, path) }}
 }
 
+// largeIndex is the size of an index with about 1,500 files, whose scan takes some 20 ms.
+const largeIndex = 150 << 10
+
+// Lacks reports whether a folder has no saved snapshot.
+func (s Store) Lacks(root string) bool {
+	_, err := os.Stat(filepath.Join(s.folderDir(root), "index"))
+	return err != nil
+}
+
+// Large reports whether a folder has a saved snapshot, of so many files that a person would notice a scan.
+func (s Store) Large(root string) bool {
+	info, err := os.Stat(filepath.Join(s.folderDir(root), "index"))
+	return err == nil && info.Size() > largeIndex
+}
+
 // Private reports whether a path in a folder is never looked at. Such are perch's own data, and the hidden entries of
 // the home folder, which hold keys and the agents' own memory.
 func (s Store) Private(root, path string) bool {

@@ -11,6 +11,7 @@ import (
 const (
 	apartBetween   = "changed while none of this turn's calls ran"
 	apartUnwatched = "changed while perch was not running"
+	apartAhead     = "changed while the snapshot was being taken"
 	apartOther     = "changed by another session"
 	apartShared    = "changed while another session was at work too"
 	apartLingering = "changed while a command ran in the background"
@@ -54,11 +55,12 @@ func (a activity) claims(step snapshot.Step, before []string) (edit, command, li
 
 // apart is empty for a step that is the turn's own, and otherwise says why not.
 func (j attributor) apart(step snapshot.Step, in scanResult) string {
-	if in.Unwatched {
-		if j.isExactlyAnEdit(step.Change) {
-			return ""
-		}
+	if (in.Unwatched || in.Ahead) && j.isExactlyAnEdit(step.Change) {
+		return ""
+	} else if in.Unwatched {
 		return apartUnwatched
+	} else if in.Ahead {
+		return apartAhead
 	}
 	var otherEdit, otherCommand bool
 	for _, other := range j.others {

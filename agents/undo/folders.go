@@ -98,7 +98,7 @@ func (s *Service) scan(w *watched, held func() []string) error {
 		for t := range w.turns {
 			err = errors.Join(err, t.add(w.Folder, found))
 		}
-		return err
+		return errors.Join(err, s.tellAhead(w, steps))
 	})
 	w.unwatched = w.unwatched && err != nil
 	return err
@@ -121,29 +121,43 @@ func (s *Service) look(t *turn, held func() []string) {
 
 // join takes the snapshot that a turn starts from. One that outlasts waiting goes on, so that the next is quick.
 func (s *Service) join(waiting context.Context, t *turn, root string) error {
-	s.mu.Lock()
-	last := s.refused[root]
-	s.mu.Unlock()
-	if time.Now().Before(last.until) {
-		return last.err
+	if err := s.refusal(root); err != nil {
+		return err
 	}
 	return s.await(waiting, func() error {
 		return s.inFolder(waiting, root, func(w *watched) error {
-			err := s.snapshots.Use(root, t.record.Session)
-			if err == nil {
-				err = s.scan(w, nil)
-			}
-			if errors.Is(err, snapshot.ErrTooLarge) {
-				s.mu.Lock()
-				s.refused[root] = refusal{err, time.Now().Add(refusalTime)}
-				s.mu.Unlock()
-			}
+			err := s.scanFor(t.record.Session, w)
 			if err = errors.Join(err, w.Save(), waiting.Err()); err == nil {
 				w.turns[t] = true
 			}
 			return err
 		})
 	})
+}
+
+// scanFor is scan for a session that needs the snapshot. It remembers a folder that is too large.
+func (s *Service) scanFor(id string, w *watched) error {
+	err := s.refusal(w.Root)
+	if err != nil {
+		return err
+	} else if err = s.snapshots.Use(w.Root, id); err == nil {
+		err = s.scan(w, nil)
+	}
+	if errors.Is(err, snapshot.ErrTooLarge) {
+		s.mu.Lock()
+		s.refused[w.Root] = refusal{err, time.Now().Add(refusalTime)}
+		s.mu.Unlock()
+	}
+	return err
+}
+
+func (s *Service) refusal(root string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := s.refused[root]; time.Now().Before(last.until) {
+		return last.err
+	}
+	return nil
 }
 
 // await waits for work until ctx ends, and then lets it go on alone.

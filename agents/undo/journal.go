@@ -32,6 +32,8 @@ type scanResult struct {
 	Steps []snapshot.Step
 	// Unwatched says that perch was down for some of the time since the scan before.
 	Unwatched bool
+	// Ahead says that the turn was under way before its snapshot, so a step may begin from an older state.
+	Ahead bool
 	// Before names asks whose answers were held back until the scan was over.
 	Before []string
 }
@@ -40,6 +42,7 @@ type scanResult struct {
 type turn struct {
 	turnHeader
 	record snapshot.Record
+	taken  chan struct{} // closed once the snapshots that it starts from are, and Missed is final
 	over   chan struct{}
 	acted  atomic.Bool  // it may have made an edit or run a command
 	cost   atomic.Int64 // how long the last scan took
@@ -52,10 +55,20 @@ type turn struct {
 }
 
 func newTurn(record snapshot.Record, h turnHeader) *turn {
-	return &turn{turnHeader: h, record: record, over: make(chan struct{}), seen: map[string]bool{}}
+	return &turn{turnHeader: h, record: record, taken: make(chan struct{}), over: make(chan struct{}),
+		seen: map[string]bool{}}
 }
 
 func (t *turn) scanTime() time.Duration { return time.Duration(t.cost.Load()) }
+
+func (t *turn) hasSnapshot() bool {
+	select {
+	case <-t.taken:
+		return true
+	default:
+		return false
+	}
+}
 
 func sightingPart(n int) string { return "seen-" + strconv.Itoa(n) }
 
@@ -96,6 +109,7 @@ func (s *Service) resume() {
 		}
 		t := newTurn(record, h)
 		t.acted.Store(true)
+		close(t.taken)
 		for {
 			var found scanResult
 			if record.Load(sightingPart(len(t.scanResults)), &found) != nil {

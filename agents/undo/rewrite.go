@@ -34,7 +34,7 @@ func (s *Service) Rewrite(ctx context.Context, id string, r Rewrite) (change int
 	if err := s.Settle(ctx, id); err != nil {
 		return 0, err
 	}
-	for _, name := range []string{id, r.Root} {
+	for _, name := range append([]string{id}, folderLocks(r.Root)...) {
 		release, err := s.locks.Take(ctx, name)
 		if err != nil {
 			return 0, err

@@ -53,12 +53,16 @@ type Service struct {
 	turns   map[string]*turn    // by session
 	watched map[string]*watched // by path
 	refused map[string]refusal  // by path
+	// ahead are the turns that have begun before their snapshots, and when.
+	ahead    map[*turn]time.Time
+	expected sync.Map // the folders that Expect is scanning
 }
 
 // New takes up the turns that an earlier server left.
 func New(ctx context.Context, config Config) (_ *Service, err error) {
 	s := &Service{Config: config, snapshots: snapshot.NewStore(config.Dir),
-		turns: map[string]*turn{}, watched: map[string]*watched{}, refused: map[string]refusal{}}
+		turns: map[string]*turn{}, watched: map[string]*watched{}, refused: map[string]refusal{},
+		ahead: map[*turn]time.Time{}}
 	if s.follower, err = s.Store.Follower(ctx, "snapshots", &agents.TurnEnded{}, &agents.SessionDeleted{}); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"perch/agents"
+	"perch/agents/snapshot"
 	"perch/store"
 )
 
@@ -35,29 +36,57 @@ func turnNumber(state agents.Session) int64 {
 	return state.Turn.Number
 }
 
-// beforeTurn is a gate that never refuses.
+// beforeTurn is a gate that never refuses. It waits for the snapshot of a small folder, and for any folder's first.
+// Otherwise that is taken while the model thinks, and an approval waits for it.
 func (s *Service) beforeTurn(ctx context.Context, state agents.Session) error {
 	if state.Process != agents.ProcessRunning {
+		s.Expect(state.ID, state.Spec)
 		return nil
 	}
-	waiting, cancel := context.WithTimeout(ctx, turnPatience)
-	defer cancel()
-	t, err := s.begin(waiting, state, turnNumber(state)+1, true)
-	if err != nil {
-		warn(ctx, s.explain(ctx, state.ID, map[string]string{state.Spec.Dir: cause(err)}))
-	} else if len(t.Missed) > 0 {
-		warn(ctx, s.explain(ctx, state.ID, t.Missed))
+	waiting, cancel := context.WithTimeout(s.life, turnPatience)
+	t, snap, failure := s.open(waiting, state, turnNumber(state)+1, true)
+	ahead := failure == nil && slices.ContainsFunc(t.Roots, s.snapshots.Large) &&
+		!slices.ContainsFunc(t.Roots, s.snapshots.Lacks)
+	if ahead {
+		s.mu.Lock()
+		s.ahead[t] = time.Now().Add(-snapshot.ClockLag)
+		s.mu.Unlock()
+	}
+	done := make(chan struct{})
+	s.spawn(func() {
+		defer cancel()
+		defer close(done)
+		missed := map[string]string{}
+		if failure != nil {
+			missed[state.Spec.Dir] = cause(failure)
+		} else {
+			snap()
+			missed = t.Missed
+		}
+		if len(missed) > 0 {
+			warn(s.life, s.explain(s.life, state.ID, missed))
+		}
+	})
+	if ahead {
+		return nil
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+	case <-s.life.Done():
 	}
 	return nil
 }
 
-// begin opens the journal of a turn, after closing the last. One that is open for this turn is kept, unless afresh.
-func (s *Service) begin(waiting context.Context, state agents.Session, number int64, afresh bool) (*turn, error) {
+// open closes a session's last journal, and begins that of a turn. One that is open for this turn is kept, unless
+// afresh. snap takes the snapshots, and must be called: the session is locked until then.
+func (s *Service) open(
+	waiting context.Context, state agents.Session, number int64, afresh bool,
+) (t *turn, snap func(), err error) {
 	release, err := s.locks.Take(waiting, state.ID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	defer release()
 	switch last := s.turnOf(state.ID); {
 	case last == nil:
 	case last.Number < number:
@@ -65,24 +94,33 @@ func (s *Service) begin(waiting context.Context, state agents.Session, number in
 	case afresh:
 		warn(s.life, s.drop(last))
 	default:
-		return last, nil
+		release()
+		return last, func() {}, nil
 	}
+	roots := Roots(state.Spec)
 	record, err := s.snapshots.NewRecord(state.ID)
-	if err != nil {
-		return nil, err
+	if err = errors.Join(err, s.awaitRewrites(waiting, roots)); err != nil {
+		release()
+		return nil, nil, errors.Join(err, record.Remove())
 	}
-	t := newTurn(record, turnHeader{s.Store.Epoch(), number, Roots(state.Spec), map[string]string{}})
-	for _, root := range t.Roots {
-		if err := s.join(waiting, t, root); err != nil {
-			t.Missed[root] = cause(err)
-		}
-	}
-	warn(s.life, record.Save(headingPart, t.turnHeader))
+	t = newTurn(record, turnHeader{s.Store.Epoch(), number, roots, map[string]string{}})
 	s.mu.Lock()
 	s.turns[state.ID] = t
 	s.mu.Unlock()
-	s.spawn(func() { s.poll(t, pollEvery) })
-	return t, nil
+	return t, func() {
+		defer release()
+		defer close(t.taken)
+		for _, root := range t.Roots {
+			if err := s.join(waiting, t, root); err != nil {
+				t.Missed[root] = cause(err)
+			}
+		}
+		warn(s.life, record.Save(headingPart, t.turnHeader))
+		s.mu.Lock()
+		delete(s.ahead, t)
+		s.mu.Unlock()
+		s.spawn(func() { s.poll(t, pollEvery) })
+	}, nil
 }
 
 func cause(err error) string {
@@ -176,6 +214,8 @@ func (s *Service) watch(state agents.Session, events []store.Event) {
 	switch {
 	case t == nil && (!acts || !state.Running()):
 		return
+	case len(asks) > 0 && t != nil && !t.hasSnapshot():
+		patience = turnPatience
 	case len(asks) > 0:
 		patience = approvalPatience
 	case finished:
@@ -188,6 +228,11 @@ func (s *Service) watch(state agents.Session, events []store.Event) {
 	_ = s.await(waiting, func() error {
 		if t == nil {
 			return s.beginLate(state)
+		}
+		select {
+		case <-t.taken:
+		case <-s.life.Done():
+			return nil
 		}
 		s.look(t, func() []string {
 			if waiting.Err() != nil {
@@ -203,8 +248,9 @@ func (s *Service) watch(state agents.Session, events []store.Event) {
 func (s *Service) beginLate(state agents.Session) error {
 	waiting, cancel := context.WithTimeout(s.life, turnPatience)
 	defer cancel()
-	t, err := s.begin(waiting, state, turnNumber(state), false)
+	t, snap, err := s.open(waiting, state, turnNumber(state), false)
 	if err == nil {
+		snap()
 		t.acted.Store(true)
 	}
 	return err

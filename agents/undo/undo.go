@@ -161,8 +161,8 @@ func (s *Service) Undo(ctx context.Context, change int64, request UndoRequest) (
 			roots[c.Root] = true
 		}
 		// No turn begins in these folders meanwhile.
-		for _, root := range slices.Sorted(maps.Keys(roots)) {
-			release, err := s.locks.Take(ctx, root)
+		for _, name := range folderLocks(slices.Sorted(maps.Keys(roots))...) {
+			release, err := s.locks.Take(ctx, name)
 			if err != nil {
 				return err
 			}

@@ -3,9 +3,11 @@ package worktree
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"perch/agents"
+	"perch/agents/folder"
 	"perch/agents/shell"
 	"perch/store"
 )
@@ -64,4 +66,14 @@ func (s *Service) setUp(ctx context.Context, state agents.Session, id string) er
 	}
 	return agents.Problemf(CodeSetup, "The set-up command failed (%v).\n%s", failure, output).
 		WithRemedy("Resume to go on without it, or discard the worktree.")
+}
+
+// Ready refuses a session whose worktree has yet to be made again or set up.
+func (s *Service) Ready(ctx context.Context, state agents.Session) error {
+	removed, err := s.Store.Setting(ctx, state.ID, RemovedKey, &Worktree{})
+	pending, pendingErr := store.Column[string](ctx, s.Store, `SELECT path FROM worktrees WHERE setup != ''`)
+	if removed || slices.ContainsFunc(pending, func(path string) bool { return folder.Within(state.Spec.Dir, path) }) {
+		return agents.Problemf(agents.CodeBusy, "The worktree is not ready.")
+	}
+	return errors.Join(err, pendingErr)
 }

@@ -41,6 +41,7 @@ func TestImportsRunDown(t *testing.T) {
 		"perch/agents", "perch/agents/folder", "perch/agents/holder", "perch/agents/policy",
 		"perch/agents/policy/trust", "perch/store", "perch/agents/eventlog", "perch/agents/installed",
 		"perch/agents/specs", "perch/agents/session/run", "perch/agents/session/slots", "perch/agents/session/gates",
+		"perch/agents/session/launch",
 	}
 	imports := projectImports(t)
 	if len(imports["perch/agents/session"]) == 0 {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"perch/agents"
 	"perch/agents/account"
 	"perch/agents/acp"
 	"perch/agents/changes"
@@ -14,6 +15,7 @@ import (
 	"perch/agents/compare"
 	"perch/agents/contain"
 	"perch/agents/digest"
+	"perch/agents/early"
 	"perch/agents/evidence"
 	"perch/agents/feature"
 	"perch/agents/files"
@@ -202,10 +204,22 @@ func (w *server) wire(ctx context.Context) {
 		Now:        time.Now,
 		CanContain: boxes.CheckStart, Changed: topic("schedules"),
 	}))
-	use(w, must(host.NewKeeper(ctx, host.Config{
+	keeper := use(w, must(host.NewKeeper(ctx, host.Config{
 		Store: db, Sessions: sessions, System: host.ThisSystem(), Marker: w.file("sleep-disabled"),
 		EndLoops: loops.EndAll, Looping: loops.Working, Now: time.Now, Changed: topic("host"),
 	})))
+
+	use(w, early.New(early.Config{
+		Sessions: sessions, Dir: w.file("expected"), Allowed: keeper.Cool, Scan: undos.Expect, Forget: undos.Unexpect,
+		Prepare: func(ctx context.Context, state agents.Session) error {
+			if err := worktrees.Ready(ctx, state); err != nil {
+				return err
+			} else if err := memories.Fetch(ctx, state); err != nil {
+				return err
+			}
+			return past.CatchUp(ctx, state.ID)
+		},
+	}))
 
 	// From machine to machine
 	bundles := use(w, travel.New(travel.Config{

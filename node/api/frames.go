@@ -12,6 +12,7 @@ type ClientFrame struct {
 	Type    string `json:"type" enum:"list,open,close,visible,ping"`
 	Session string `json:"session,omitempty" doc:"For open and close."`
 	eventlog.Cursor
+	Compact  bool     `json:"compact,omitempty" doc:"For open: a delta that goes on from the socket's last one may come as a bare JSON string."`
 	Sessions []string `json:"sessions,omitempty" doc:"For visible."`
 }
 

@@ -37,8 +37,11 @@ type socket struct {
 	ctx      context.Context
 	hangUp   context.CancelFunc
 	workers  sync.WaitGroup
-	writing  sync.Mutex
 	webKit   bool
+	writing  sync.Mutex
+	// deltas is held while one is sent, and next is the delta that would go on from the last, with no text.
+	deltas sync.Mutex
+	next   DeltaFrame
 	// following holds a stop function for each open session, and one for the list under "".
 	following map[string]func()
 }
@@ -123,7 +126,7 @@ func (s *socket) obey(frame ClientFrame) {
 			return
 		}
 		s.follow(frame.Session, func(ctx context.Context) error {
-			return s.followSession(ctx, frame.Session, frame.Cursor)
+			return s.followSession(ctx, frame)
 		})
 	case "close":
 		if frame.Session != "" {

@@ -33,9 +33,9 @@ func (s *socket) followList(ctx context.Context, cursor eventlog.Cursor) error {
 	return nil
 }
 
-func (s *socket) followSession(ctx context.Context, id string, cursor eventlog.Cursor) error {
-	news := newBell()
-	feed := s.sessions.Follow(id, cursor, news.ring)
+func (s *socket) followSession(ctx context.Context, opening ClientFrame) error {
+	id, news := opening.Session, newBell()
+	feed := s.sessions.Follow(id, opening.Cursor, news.ring)
 	defer feed.Close()
 	feed.WantOutputs()
 	for ctx.Err() == nil {
@@ -47,7 +47,7 @@ func (s *socket) followSession(ctx context.Context, id string, cursor eventlog.C
 			s.send(EventsFrame{"events", id, u.Reset, u.More, u.Events, u.State})
 		}
 		for _, delta := range u.Deltas {
-			s.send(DeltaFrame{"delta", id, delta})
+			s.sendDelta(DeltaFrame{"delta", id, delta}, opening.Compact)
 		}
 		for _, output := range u.Outputs {
 			s.send(OutputFrame{"output", id, output})
@@ -60,6 +60,20 @@ func (s *socket) followSession(ctx context.Context, id string, cursor eventlog.C
 		}
 	}
 	return nil
+}
+
+// sendDelta with compact leaves out all that the client can tell from the last delta.
+func (s *socket) sendDelta(frame DeltaFrame, compact bool) {
+	s.deltas.Lock()
+	defer s.deltas.Unlock()
+	place := frame
+	if place.Text = ""; compact && place == s.next && frame.Offset > 0 {
+		s.send(frame.Text)
+	} else {
+		s.send(frame)
+	}
+	place.Offset += len(frame.Text)
+	s.next = place
 }
 
 // announce sends heartbeats and changed topics.

@@ -50,6 +50,9 @@ func (k *Keeper) Hooks() session.Hooks {
 	}}
 }
 
+// Cool reports whether the guard lets work start.
+func (k *Keeper) Cool() bool { return k.shown.Load().Trip == nil }
+
 func (k *Keeper) watch(ctx context.Context, now time.Time) error {
 	s, heat, sensed := k.saved.HostSettings, Heat{}, k.heat != nil
 	if sensed {

@@ -80,7 +80,7 @@ func freePort() (string, error) {
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
 }
 
-var served = []string{Attach, Refuse, Post, Fork, Explain, Toolset}
+var served = []string{Attach, Refuse, Post, Fork, Explain, Toolset, Discard}
 
 // route serves the relay's own requests, and passes every other line on.
 func (s *server) route(from io.Reader, to io.WriteCloser) {

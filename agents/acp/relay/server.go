@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ const (
 	Fork    = "_opencode/fork"    // takes a Forking, and replies with the copy's id
 	Explain = "_opencode/explain" // takes an Inquiry, and replies with an Explanation
 	Toolset = "_opencode/toolset" // takes ServerChanges, and replies with an agents.Toolset
+	Discard = "_opencode/discard" // takes {"session": id}, and deletes that
 	Event   = "_opencode/event"   // a notification, with one of OpenCode's events
 )
 
@@ -79,6 +81,12 @@ func (s *server) serve(m jsonrpc.Message) {
 		err = s.refuse(jsonrpc.Decode[Refusal](m.Params))
 	case Fork:
 		result, err = s.fork(jsonrpc.Decode[Forking](m.Params))
+	case Discard:
+		var reply io.ReadCloser
+		path := "/session/" + url.PathEscape(jsonrpc.Decode[struct{ Session string }](m.Params).Session)
+		if reply, err = s.open(http.MethodDelete, path, nil); err == nil {
+			reply.Close()
+		}
 	case Post:
 		posting := jsonrpc.Decode[Posting](m.Params)
 		err = s.call(posting.Path, posting.Body, new(any))
@@ -90,11 +98,10 @@ func (s *server) serve(m jsonrpc.Message) {
 	}
 }
 
-// open makes a GET, or a POST if there is a body.
-func (s *server) open(path string, body jsonrpc.Object) (io.ReadCloser, error) {
-	method, content := http.MethodGet, []byte(nil)
+func (s *server) open(method, path string, body jsonrpc.Object) (io.ReadCloser, error) {
+	var content []byte
 	if body != nil {
-		method, content = http.MethodPost, jsonrpc.Encode(body)
+		content = jsonrpc.Encode(body)
 	}
 	request, err := http.NewRequest(method, s.address+path, bytes.NewReader(content))
 	if err != nil {
@@ -114,8 +121,13 @@ func (s *server) open(path string, body jsonrpc.Object) (io.ReadCloser, error) {
 	return response.Body, nil
 }
 
+// call makes a GET, or a POST if there is a body.
 func (s *server) call(path string, body jsonrpc.Object, result any) error {
-	reply, err := s.open(path, body)
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
+	}
+	reply, err := s.open(method, path, body)
 	if err != nil {
 		return err
 	}
@@ -132,7 +144,7 @@ func (s *server) refuse(r Refusal) error {
 }
 
 func (s *server) attach(added Added) (Setup, error) {
-	stream, err := s.open("/global/event", nil)
+	stream, err := s.open(http.MethodGet, "/global/event", nil)
 	if err != nil {
 		return Setup{}, err
 	}

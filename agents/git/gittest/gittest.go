@@ -14,12 +14,12 @@ import (
 
 // Folder is a folder that a test works in.
 type Folder struct {
-	T   *testing.T
+	T   testing.TB
 	Dir string
 }
 
 // In is a folder that exists.
-func In(t *testing.T, dir string) Folder { return Folder{t, dir} }
+func In(t testing.TB, dir string) Folder { return Folder{t, dir} }
 
 // Sh runs a script that must succeed, and returns what it printed.
 func (f Folder) Sh(script string) string {
@@ -41,7 +41,7 @@ func (f Folder) Files() string {
 }
 
 // New is a repository with one commit, of what the script makes.
-func New(t *testing.T, script string) Folder {
+func New(t testing.TB, script string) Folder {
 	f := Folder{t, filepath.Join(t.TempDir(), "my répo")}
 	if err := os.Mkdir(f.Dir, 0o700); err != nil {
 		t.Fatal(err)

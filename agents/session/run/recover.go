@@ -123,3 +123,11 @@ func (c *Conversation) Printing() (printing bool) {
 func (c *Conversation) Poll(out agents.Output) {
 	c.command(out, func() { c.driven.(agents.Poller).Poll(out) })
 }
+
+// Discard reports whether the driver has something to remove. It then calls Fail once that is done.
+func (c *Conversation) Discard(out agents.Output) (underWay bool) {
+	if discarder, ok := c.driven.(agents.Discarder); ok {
+		c.command(out, func() { underWay = discarder.Discard(out) })
+	}
+	return underWay
+}

@@ -68,8 +68,19 @@ func (rs *Runs) Keep(session, run string) {
 	}
 }
 
+// spareFile, in a run's folder, says that the run is of no session yet.
+const spareFile = "spare"
+
+// MarkSpare says whether a run holds nothing of any session, so that a crash leaves nothing of it.
+func (rs *Runs) MarkSpare(run string, spare bool) error {
+	if spare {
+		return os.WriteFile(filepath.Join(rs.Dir(run), spareFile), nil, 0o600)
+	}
+	return os.Remove(filepath.Join(rs.Dir(run), spareFile))
+}
+
 // Strays returns the work that ends each run but the known ones. A spool is deleted only if a session has finished
-// with it.
+// with it, or none ever had it.
 func (rs *Runs) Strays(ctx context.Context, db *store.Store, known map[string]bool) (work []func(), err error) {
 	entries, _ := os.ReadDir(rs.Dir("")) // missing until the first run
 	for _, entry := range entries {
@@ -81,7 +92,7 @@ func (rs *Runs) Strays(ctx context.Context, db *store.Store, known map[string]bo
 		if err != nil {
 			return nil, err
 		}
-		if finished {
+		if _, unmarked := os.Stat(filepath.Join(rs.Dir(run), spareFile)); finished || unmarked == nil {
 			work = append(work, func() { rs.Remove(run) })
 		} else {
 			work = append(work, func() { rs.Keep("unknown", run) })

@@ -64,6 +64,17 @@ func (s *Slots) Acquire(id string, wake func()) (granted, crowded bool) {
 	return false, place >= free
 }
 
+// TryAcquire grants a slot only if that takes nothing from anyone.
+func (s *Slots) TryAcquire(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	free := len(s.taken)+len(s.waiting) < s.limit
+	if free {
+		s.taken[id] = &slot{}
+	}
+	return free
+}
+
 // Release gives up a slot, or the wait for one.
 func (s *Slots) Release(id string) {
 	s.mu.Lock()

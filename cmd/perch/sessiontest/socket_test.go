@@ -89,3 +89,41 @@ func TestBadFrameLeavesTheSocketOpen(t *testing.T) {
 	conn.send(object{"type": "ping"})
 	equal(t, "answer", conn.until(func(f frame) bool { return f.Type != "changed" }).Type, "heartbeat")
 }
+
+func TestCompactDeltasAreBareOnlyWhereTheyGoOnFromTheLast(t *testing.T) {
+	r := start(t)
+	conn, plain := dial(r.Client), dial(r.Client)
+	sessions := []perchtest.Session{r.NewSession(nil), r.NewSession(nil)}
+	for _, s := range sessions {
+		conn.send(object{"type": "open", "session": s.ID, "compact": true})
+		conn.until(func(f frame) bool { return f.State != nil })
+	}
+	plain.send(object{"type": "open", "session": sessions[0].ID})
+	plain.until(func(f frame) bool { return f.State != nil })
+	sessions[0].Send("deltas 200 400")
+	sessions[1].Send("deltas 20 100")
+	texts, last, bare := map[string]string{}, "", 0
+	for ended := 0; ended < 2; {
+		switch f := conn.read(); {
+		case f.Type == "":
+			texts[last], bare = texts[last]+f.Text, bare+1
+		case f.Type == "delta" && f.Offset == len(texts[f.Session]):
+			texts[f.Session], last = texts[f.Session]+f.Text, f.Session
+		case f.Type == "delta":
+			t.Fatalf("a delta at %d follows %d bytes", f.Offset, len(texts[f.Session]))
+		case endsTurn(f):
+			ended++
+		}
+	}
+	for _, s := range sessions {
+		if !strings.HasPrefix(s.Said(), texts[s.ID]) || bare == 0 {
+			t.Errorf("%d bare frames gave %q of %q", bare, texts[s.ID], s.Said())
+		}
+	}
+	plain.until(func(f frame) bool {
+		if f.Type == "" {
+			t.Error("a client that did not ask got a bare frame")
+		}
+		return endsTurn(f)
+	})
+}

@@ -4,15 +4,18 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
 	"github.com/shirou/gopsutil/v4/process"
 
 	"perch/agents"
@@ -38,7 +41,7 @@ func delays(text string) (late []time.Duration) {
 
 func open(c perchtest.Client, s perchtest.Session) socket {
 	conn := dial(c)
-	conn.send(object{"type": "open", "session": s.ID})
+	conn.send(object{"type": "open", "session": s.ID, "compact": true})
 	conn.until(func(f frame) bool { return f.State != nil })
 	return conn
 }
@@ -86,8 +89,8 @@ func onTailnet(b *testing.B) (rig, perchtest.Client) {
 
 const pacedDeltas, paced = 1000, "deltas 1000 200"
 
-// barePipe starts an agent with no perch, and returns what runs a paced turn on it.
-func barePipe(b *testing.B, agent fake.Agent) func() []time.Duration {
+// barePipe starts an agent with no perch, and returns what runs a turn on it.
+func barePipe(b *testing.B, agent fake.Agent, script string, deltas int) func() []time.Duration {
 	cmd := exec.Command(agent.Path)
 	cmd.Env = agent.Env()
 	in, _ := cmd.StdinPipe()
@@ -97,8 +100,8 @@ func barePipe(b *testing.B, agent fake.Agent) func() []time.Duration {
 	}
 	b.Cleanup(func() { in.Close(); _ = cmd.Wait() })
 	return func() (late []time.Duration) {
-		fmt.Fprintf(in, `{"type":"user","message":{"content":%q}}`+"\n", paced)
-		for lines := bufio.NewScanner(out); len(late) < pacedDeltas && lines.Scan(); {
+		fmt.Fprintf(in, `{"type":"user","message":{"content":%q}}`+"\n", script)
+		for lines := bufio.NewScanner(out); len(late) < deltas && lines.Scan(); {
 			var line struct {
 				Event struct{ Delta struct{ Text string } }
 			}
@@ -110,14 +113,14 @@ func barePipe(b *testing.B, agent fake.Agent) func() []time.Duration {
 }
 
 func BenchmarkDeltaThroughBarePipe(b *testing.B) {
-	b.ReportMetric(percentile(barePipe(b, fake.New(b))(), 50), "p50-ms")
+	b.ReportMetric(percentile(barePipe(b, fake.New(b), paced, pacedDeltas)(), 50), "p50-ms")
 }
 
 func BenchmarkFiftyBarePipes(b *testing.B) {
 	agent, late := fake.New(b), make([][]time.Duration, 50)
 	var turns []func() []time.Duration
 	for range late {
-		turns = append(turns, barePipe(b, agent))
+		turns = append(turns, barePipe(b, agent, paced, pacedDeltas))
 	}
 	var readers sync.WaitGroup
 	for i, turn := range turns {
@@ -139,10 +142,13 @@ func (r rig) processorTime() map[string]float64 {
 }
 
 func measureDelta(b *testing.B, r rig, reader perchtest.Client) {
+	floor := percentile(barePipe(b, fake.New(b), paced, pacedDeltas)(), 50)
 	s := r.warm()
 	conn := open(reader, s)
 	s.Send(paced)
-	b.ReportMetric(percentile(conn.delaysOfTurn(), 50), "p50-ms")
+	delay := percentile(conn.delaysOfTurn(), 50)
+	b.ReportMetric(delay, "p50-ms")
+	b.ReportMetric(delay/floor, "times-the-pipe")
 }
 
 func BenchmarkDeltaOnLoopback(b *testing.B) {
@@ -218,4 +224,60 @@ func BenchmarkIdleOnTailnet(b *testing.B) {
 	b.ReportMetric(100*(after.User+after.System-before.User-before.System)/watched.Seconds(), "%core")
 	b.ReportMetric(r.residentMiB(), "MiB")
 	b.ReportMetric(r.metrics()["process_resident_memory_anon_bytes"]/(1<<20), "private-MiB")
+}
+
+// BenchmarkReplyOnTheWire counts all that a socket gets in a turn, with each frame's header.
+func BenchmarkReplyOnTheWire(b *testing.B) {
+	r := start(b)
+	s := r.warm()
+	client, received := r.Client, new(atomic.Int64)
+	client.Sockets = &websocket.Dialer{EnableCompression: true}
+	client.Sockets.NetDial = func(network, address string) (net.Conn, error) {
+		conn, err := net.Dial(network, address)
+		return countedConn{conn, received}, err
+	}
+	conn := open(client, s)
+	before := received.Load()
+	s.Send(paced)
+	conn.until(endsTurn)
+	b.ReportMetric(float64(received.Load()-before)/1000, "KB")
+}
+
+type countedConn struct {
+	net.Conn
+	received *atomic.Int64
+}
+
+func (c countedConn) Read(into []byte) (int, error) {
+	n, err := c.Conn.Read(into)
+	c.received.Add(int64(n))
+	return n, err
+}
+
+func BenchmarkCreateFifty(b *testing.B) {
+	r := start(b)
+	r.warm()
+	var all sync.WaitGroup
+	began := time.Now()
+	for range 50 {
+		all.Go(func() {
+			s, conn := r.NewSession(object{"prompt": "say ready"}), dial(r.Client)
+			conn.send(object{"type": "open", "session": s.ID})
+			conn.until(endsTurn)
+		})
+	}
+	all.Wait()
+	b.ReportMetric(time.Since(began).Seconds(), "s")
+}
+
+// BenchmarkFiftyBareAgents is the floor of BenchmarkCreateFifty.
+func BenchmarkFiftyBareAgents(b *testing.B) {
+	agent := fake.New(b)
+	var all sync.WaitGroup
+	began := time.Now()
+	for range 50 {
+		all.Go(func() { barePipe(b, agent, "deltas 1", 1)() })
+	}
+	all.Wait()
+	b.ReportMetric(time.Since(began).Seconds(), "s")
 }

@@ -1,6 +1,7 @@
 package sessiontest
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,6 +24,15 @@ type frame struct {
 	Sessions                         []agents.Session
 	Deleted                          []string
 	Problem                          agents.Problem
+}
+
+// UnmarshalJSON takes a bare string for a delta that has only its text.
+func (f *frame) UnmarshalJSON(data []byte) error {
+	type plain frame
+	if data[0] == '"' {
+		return json.Unmarshal(data, &f.Text)
+	}
+	return json.Unmarshal(data, (*plain)(f))
 }
 
 // socket is a connection whose hello has been read.

@@ -16,6 +16,7 @@
   import ModeChip from '../chat/composer/ModeChip.svelte'
   import ModelChip from '../chat/composer/ModelChip.svelte'
   import PromptBox from '../chat/composer/PromptBox.svelte'
+  import { whileTyping } from '../chat/composer/typing.svelte'
   import { Launch } from './launch.svelte'
   import Where from './Where.svelte'
 
@@ -24,6 +25,12 @@
   const picker = place('folder')
 
   $effect(() => checkLogins(machine))
+
+  whileTyping(
+    () => launch.draft.text,
+    () => (launch.project && agent && !launch.worktree && !machine.offline ? launch.request : undefined),
+    (body) => machine.api.POST('/api/v1/sessions/expect', { body }),
+  )
 
   function start() {
     if (launch.dir) void launch.start()

@@ -91,6 +91,14 @@ export class Launch {
       (this.#choice.worktree ?? (this.mode === 'contained' && !!this.project?.repository)),
   )
 
+  get request() {
+    const { dir, mode, effort, account, workspace, title } = this
+    const worktree = this.worktree ? { ...this.checkout } : undefined
+    const in_place = (mode === 'contained' && this.#choice.worktree === false) || undefined
+    const [agent, model] = [this.agent?.name, this.model?.id]
+    return { dir, agent, model, effort, mode, account, workspace, title, worktree, in_place }
+  }
+
   useMachine(key: string) {
     if (key === this.machine.key) return
     this.#machineKey.value = key
@@ -139,20 +147,7 @@ export class Launch {
     return this.task.run(async () => {
       // Without its settings, work that belongs in a worktree would start in the main checkout.
       if (!this.project && !this.machine.offline) await this.#settings?.refresh()
-      const { machine, dir, mode, effort, account, workspace, title, draft } = this
-      const worktree = this.worktree ? { ...this.checkout } : undefined
-      const create = {
-        dir,
-        agent: this.agent?.name,
-        model: this.model?.id,
-        effort,
-        mode,
-        account,
-        workspace,
-        title,
-        worktree,
-        in_place: (mode === 'contained' && this.#choice.worktree === false) || undefined,
-      }
+      const { machine, draft, request: create } = this
       const { text, files } = draft.content
       const entry = { key: newKey(), create, text, files }
       const created = machine.offline ? undefined : await machine.courier.create(entry).catch(unlessPassing)

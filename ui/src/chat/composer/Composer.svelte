@@ -6,6 +6,7 @@
   import type { Session } from '../wire'
   import Choices from './Choices.svelte'
   import PromptBox from './PromptBox.svelte'
+  import { whileTyping } from './typing.svelte'
 
   const { remote, session, onsend }: { remote: Remote; session: Session; onsend: () => void } = $props()
 
@@ -33,6 +34,12 @@
 
   const shortcut = $derived(shortcutFor(draft.text))
   let taking = $state(false)
+
+  whileTyping(
+    () => draft.text,
+    () => (busy || shortcut || machine.offline ? undefined : (session.turn?.number ?? 0)),
+    () => machine.api.POST('/api/v1/sessions/{id}/expect', { params: { path: { id: session.id } } }),
+  )
 
   async function take() {
     if (taking) return

@@ -28,7 +28,7 @@ export class Feeds {
   follow(session: string, follower: Follower, cursor?: Cursor) {
     const feed = { follower, cursor }
     this.#feeds.set(session, feed)
-    this.send({ type: 'open', session, ...cursor })
+    this.send({ type: 'open', session, compact: true, ...cursor })
     return () => {
       if (this.#feeds.get(session) !== feed) return
       this.#feeds.delete(session)
@@ -43,7 +43,7 @@ export class Feeds {
   reopen() {
     for (const [session, { follower, cursor }] of this.#feeds) {
       follower.restart?.()
-      this.send({ type: 'open', session, ...cursor })
+      this.send({ type: 'open', session, compact: true, ...cursor })
     }
   }
 

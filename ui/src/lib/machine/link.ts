@@ -35,8 +35,9 @@ export class Link {
       this.owner.opened()
     }
     socket.onclose = () => this.#retry()
+    const whole = deltaExpander()
     socket.onmessage = ({ data }) => {
-      const frame: ServerFrame = JSON.parse(data)
+      const frame = whole(JSON.parse(data))
       if (frame.type === 'hello') this.#silenceLimit = frame.heartbeat_ms * 2.5
       else this.#failures = 0
       this.#probing = false
@@ -88,5 +89,17 @@ export class Link {
   #within(ms: number, otherwise: () => void) {
     clearTimeout(this.#deadline)
     this.#deadline = setTimeout(otherwise, ms)
+  }
+}
+
+/** Gives a bare string the place after the socket's last delta. */
+function deltaExpander() {
+  const utf8 = new TextEncoder()
+  let last: Extract<ServerFrame, { type: 'delta' }>
+  return (sent: ServerFrame | string): ServerFrame => {
+    const frame =
+      typeof sent === 'string' ? { ...last, offset: last.offset + utf8.encode(last.text).length, text: sent } : sent
+    if (frame.type === 'delta') last = frame
+    return frame
   }
 }

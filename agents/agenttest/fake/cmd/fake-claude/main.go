@@ -10,6 +10,7 @@
 //	write PATH         a Write call that needs approval
 //	run COMMAND        a Bash call that needs approval, and really runs
 //	put PATH TEXT      a Write call that needs approval, and really writes
+//	unasked PATH TEXT  writes a file with no call, as a hook may
 //	question           a question with the choices A and B
 //	wait GATE          waits for the file gate-GATE in its home
 //	task               a background task that never ends

@@ -102,6 +102,9 @@ func (t *turn) step(name, argument string) {
 			defer time.Sleep(2 * time.Millisecond) // No real agent reports a write within the log's resolution.
 			return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text+"\n"), 0o644))
 		})
+	case "unasked":
+		path, text, _ := strings.Cut(argument, " ")
+		_ = os.WriteFile(path, []byte(text+"\n"), 0o644)
 	case "write":
 		t.ask(argument, "Write", object{"file_path": argument, "content": "text\n"}, nil)
 	case "question":
