@@ -79,8 +79,9 @@ generate: ui/node_modules
 	go test ./cmd/perch -run Generated -update
 	cd ui && npm run -s types && npm run -s build
 
-chaos: build
+chaos: build $(CLIS)/node_modules
 	$(WITH_BINARY) go test ./cmd/perch/sessiontest -run Chaos -count 1 -timeout 1h -v -faults 1000 -seed $(or $(SEED),1)
+	$(WITH_BINARY) go test ./agents/contain -run Chaos -count 1 -timeout 1h -v -faults 60 -seed $(or $(SEED),1)
 	$(WITH_BINARY) go test ./node/traveltest -run Chaos -count 1 -timeout 1h -v -faults 200 -seed $(or $(SEED),1)
 
 # One table of medians. It takes a while, and needs an otherwise idle machine.
@@ -95,7 +96,7 @@ screenshots: build $(CLIS)/node_modules ui/node_modules browser
 # Every fuzz target in turn. make test runs their seeds and all that they have found.
 fuzz:
 	grep -rHo --include '*_test.go' --exclude-dir node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-	  go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) || exit 1; done
+	  go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s || exit 1; done
 
 browser: ui/node_modules
 	command -v chromium chromium-browser google-chrome >/dev/null || (cd ui && npx playwright install chromium)

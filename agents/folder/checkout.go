@@ -33,6 +33,12 @@ func CheckoutTop(dir string) string {
 	return top
 }
 
+// GitDir is the git folder of the checkout that holds a folder, or empty.
+func GitDir(dir string) string {
+	_, gitDir := discover(dir)
+	return gitDir
+}
+
 // discover searches as git does. It passes over a .git folder that is no repository, and gives up at a .git file that
 // leads nowhere, inside a bare repository, and at the edge of the file system.
 func discover(dir string) (top, gitDir string) {

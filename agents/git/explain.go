@@ -20,12 +20,12 @@ const (
 )
 
 type explanation struct {
-	says    *regexp.Regexp
+	says    string // a pattern
 	problem agents.Problem
 }
 
 func explains(pattern, code, detail, remedy string) explanation {
-	return explanation{regexp.MustCompile("(?m)" + pattern), agents.Problem{Code: code, Detail: detail, Remedy: remedy}}
+	return explanation{"(?m)" + pattern, agents.Problem{Code: code, Detail: detail, Remedy: remedy}}
 }
 
 // explanations match the starts of git's own lines, so that what a hook prints is not taken for them.
@@ -75,7 +75,7 @@ var explanations = []explanation{
 // Explain words a failure by what git printed. It is nil for one that it does not know.
 func Explain(output string) *agents.Problem {
 	for _, e := range explanations {
-		if e.says.MatchString(output) {
+		if regexp.MustCompile(e.says).MatchString(output) {
 			return &e.problem
 		}
 	}

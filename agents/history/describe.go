@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -31,9 +30,6 @@ const (
 	titleChosen
 )
 
-// validID can be neither a pattern nor a flag.
-var validID = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
-
 // find returns the conversation with an id, or all with "*". Of the copies in several accounts, the latest counts.
 // unsure names the agents that could not be asked.
 func (s *Service) find(
@@ -47,7 +43,7 @@ func (s *Service) find(
 		}
 		add := func(c stored) {
 			c.Agent, c.Account = place.Agent, place.Account
-			if validID.MatchString(c.ID) && c.Modified >= found[c.ID].Modified+1 {
+			if archive.PlainName(c.ID) && c.Modified >= found[c.ID].Modified+1 {
 				found[c.ID] = c
 			}
 		}
@@ -82,7 +78,7 @@ func inDatabase(path, id string, add func(stored)) error {
 
 // locate opens a conversation as it is now, whether or not it has been indexed.
 func (s *Service) locate(ctx context.Context, agent, id string) (*transcript, error) {
-	if !validID.MatchString(id) {
+	if !archive.PlainName(id) {
 		return nil, errNoConversation(id)
 	}
 	found, _, err := s.find(ctx, agent, id)

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"syscall"
 
@@ -51,12 +50,8 @@ type Conversation struct {
 	ID    string `json:"id"`
 }
 
-var plainName = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
-
 // Valid reports whether both names can be those of folders, and neither is a pattern or a flag.
-func (c Conversation) Valid() bool {
-	return plainName.MatchString(c.Agent) && plainName.MatchString(c.ID)
-}
+func (c Conversation) Valid() bool { return archive.PlainName(c.Agent) && archive.PlainName(c.ID) }
 
 // Part is a piece of a conversation. It has a File, which is open while the part is being visited, or else Data.
 type Part struct {

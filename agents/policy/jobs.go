@@ -4,13 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // job is a command that stays the same harmless job whatever its operands, as long as it has only the listed flags.
 type job struct {
 	words command
 	// flags matches a flag's name. A cluster such as -la is taken letter by letter if it does not match whole.
-	flags   *regexp.Regexp
+	flags   func() *regexp.Regexp
 	script  bool // what follows -- goes to the project's own script, and may be any flag
 	text    bool // its operands are not paths
 	writes  bool // it makes the files that it names, so Always allow does not widen it
@@ -18,7 +19,10 @@ type job struct {
 }
 
 func jobsOf(names, flags string, kind job) (list []job) {
-	kind.flags = regexp.MustCompile(`^(` + strings.Join(strings.Fields(flags), "|") + `)$`)
+	// Every holder is this program too, and would pay for all of these as it starts.
+	kind.flags = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(` + strings.Join(strings.Fields(flags), "|") + `)$`)
+	})
 	for name := range strings.SplitSeq(names, ", ") {
 		kind.words = nil
 		for text := range strings.FieldsSeq(name) {
@@ -106,14 +110,14 @@ func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 
 func (j job) hasFlag(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
-	if j.flags.MatchString(name) {
+	if j.flags().MatchString(name) {
 		return true
 	}
 	if j.words[0].text == "go" { // its flags are whole words
 		return false
 	}
 	for _, letter := range strings.TrimRight(arg[1:], "0123456789") {
-		if letter == '-' || !j.flags.MatchString("-"+string(letter)) {
+		if letter == '-' || !j.flags().MatchString("-"+string(letter)) {
 			return false
 		}
 	}

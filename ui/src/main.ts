@@ -1,5 +1,5 @@
 import { mount } from 'svelte'
-import { features } from '$lib/features/registry'
+import { features, screenAt } from '$lib/features/registry'
 import { machines } from '$lib/machine/machines.svelte'
 import { router } from '$lib/router.svelte'
 import '$lib/styles/tokens.css'
@@ -12,6 +12,10 @@ import { fitViewport } from './app/viewport'
 const recallTime = 150
 
 async function start() {
+  // A link's screen loads while the rest starts. A failure shows when it is drawn.
+  screenAt(location.pathname)
+    ?.load()
+    .catch(() => {})
   await signIn.start()
   machines.start()
   // The store answers only while the page is free, so waiting for it saves drawing an empty app first.

@@ -83,6 +83,21 @@ test('start on the tailnet at 4x CPU slowdown, 1.6 Mbit/s and 150 ms', async ({ 
   await page.locator('[data-scope=keyword]').waitFor()
   await keptOffline(page)
   report('FirstLoadOfChatWithCode', { 'with-offline-copy-KB': [link.received() / 1000] })
+
+  // A tap on a notification finds the app on the device, and no connection open.
+  const context = page.context()
+  await context.addInitScript(awaitDrawing, ['[aria-label=Conversation]', 'answer'])
+  await page.close()
+  const taps: number[] = []
+  for (let round = 0; round < rounds; round++) {
+    link.hangUp()
+    const opened = await context.newPage()
+    await (await context.newCDPSession(opened)).send('Emulation.setCPUThrottlingRate', { rate: 4 })
+    await opened.goto(tailnet.url('studio') + path, { waitUntil: 'commit' })
+    taps.push(await drawn(opened))
+    await opened.close()
+  }
+  report('LinkToChat', { 'warm-ms': taps })
   link.stop()
 })
 

@@ -4,6 +4,7 @@ import type { Machine } from '$lib/machine/machine.svelte'
 import { machines } from '$lib/machine/machines.svelte'
 import { stored } from '$lib/storage/stored.svelte'
 import { isCallable, withHearsay, type Member } from './members'
+import { keepMainScreens } from '../worker/keep'
 
 interface Decision {
   /** The key of the machine that has yet to hear it. */
@@ -72,8 +73,7 @@ export function followFleet() {
   $effect.root(() => {
     // The others are driven with this machine's code, which must be on the device before this machine goes off.
     $effect(() => {
-      if (!hasOthers || !machines.self.online) return
-      void navigator.serviceWorker?.ready.then(({ active }) => active?.postMessage('keep-main-screens'))
+      if (hasOthers && machines.self.online) keepMainScreens()
     })
     $effect(() => {
       const machine = source

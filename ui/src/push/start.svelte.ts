@@ -4,6 +4,7 @@ import type { Machine } from '$lib/machine/machine.svelte'
 import { machines } from '$lib/machine/machines.svelte'
 import { router } from '$lib/router.svelte'
 import { roster } from '../fleet/roster.svelte'
+import { keepMainScreens } from '../worker/keep'
 import { enrolment, kindsOff } from './enrolment.svelte'
 import { exchangeRemovals, removed } from './removals'
 import { askIn, askKey, badge, directory, type WorkerMessage } from './shared'
@@ -41,6 +42,10 @@ export function start() {
     $effect(() => {
       void [online, kindsOff.value]
       untrack(() => void enrolment.sync())
+    })
+    // A tap on a notification opens a chat, which must not wait for its code.
+    $effect(() => {
+      if (enrolment.id && machines.self.online) keepMainScreens()
     })
     $effect(() => {
       void removed.value

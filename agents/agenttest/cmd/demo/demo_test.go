@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { isolate.Main(m) }
 
-func TestDemoFixesItsProjectAndCleansUp(t *testing.T) {
+func TestDemoLeadsFromAPromptToAMergeAndCleansUp(t *testing.T) {
 	paceMS = 0
 	perch := perchtest.Binary(t)
 	scratch, err := os.MkdirTemp("", "demo")
@@ -61,7 +62,21 @@ func TestDemoFixesItsProjectAndCleansUp(t *testing.T) {
 		!strings.Contains(results[len(results)-2].Output.Text, allPass) {
 		t.Errorf("said %q after %+v", said, results)
 	}
-	s.Send("anything at all")
+	s.Call("POST", s.Path+"/comments", map[string]any{"path": "greet.sh", "line": 3, "text": "Why this fix?"}, nil)
+	s.Call("POST", s.Path+"/comments/send", map[string]any{}, nil)
+	s.Answer(s.AwaitAsk(), agents.Answer{Allow: true})
+	s.AwaitRest()
+	data, _ := filepath.Glob(scratch + "/*/.perch")
+	for _, args := range [][]string{{"check", s.ID, "--run"}, {"commit", s.ID, "-m", "Fix"},
+		{"ship", s.ID, "merge-here"}} {
+		if out, err := exec.Command(perch, append(args, "--data", data[0])...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v: %s", args, err, out)
+		}
+	}
+	if merged := read("*/scripted-demo/greet.sh"); !strings.Contains(merged, fixedLine+" # if") {
+		t.Errorf("the main checkout has %q", merged)
+	}
+	s.Send("a question")
 	s.Answer(s.AwaitAsk(), agents.Answer{Reason: "Not now."})
 	s.AwaitRest()
 	if !strings.Contains(s.Said(), "Not now.") {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -56,7 +57,7 @@ func run(ctx context.Context, args []string) error {
 	}
 	defer os.RemoveAll(home)
 	data, project := filepath.Join(home, ".perch"), filepath.Join(home, "scripted-demo")
-	if err := os.CopyFS(project, projectFiles()); err != nil {
+	if err := makeProject(home, project); err != nil {
 		return err
 	}
 
@@ -79,8 +80,9 @@ func run(ctx context.Context, args []string) error {
 	if err = startSession(ctx, data, project); err == nil {
 		fmt.Printf(
 			"\nThis is a demo. Claude Code is real, but its model is a script: every prompt gets a canned reply.\n"+
-				"Commands that you approve do run, in %s.\nCtrl-C ends the demo and removes that folder. "+
-				"For a new address: %s open --data %s\n\n", project, args[0], data)
+				"It leads you from a prompt to a merge in two minutes. Commands that you approve do run, in %s.\n"+
+				"Ctrl-C ends the demo and removes that folder. "+
+				"For a new address: %s open --data %s\n\n", home, args[0], data)
 		open := exec.Command(perch, "open", "--data", data)
 		open.Stdout, open.Stderr = os.Stdout, os.Stderr
 		err = open.Run()
@@ -107,23 +109,30 @@ func startSession(ctx context.Context, data, project string) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	body, _ := json.Marshal(map[string]string{
-		"dir": project, "title": "Scripted demo: fix the failing test", "prompt": "A test fails. Please fix it.",
+	call := func(method, path string, fields map[string]any) error {
+		body, _ := json.Marshal(fields)
+		request, err := http.NewRequestWithContext(ctx, method, read("local-url")+"/api/v1"+path, bytes.NewReader(body))
+		if err != nil {
+			return err
+		}
+		request.Header.Set("Authorization", "Bearer "+read("local-token"))
+		request.Header.Set("Content-Type", "application/json")
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if reply, _ := io.ReadAll(response.Body); response.StatusCode/100 != 2 {
+			return fmt.Errorf("the first session was refused: %s", reply)
+		}
+		return nil
+	}
+	if err := call(http.MethodPatch, "/project?dir="+url.QueryEscape(project),
+		map[string]any{"check": check}); err != nil {
+		return err
+	}
+	return call(http.MethodPost, "/sessions", map[string]any{
+		"dir": project, "title": "Fix the failing test", "prompt": "A test fails. Please fix it.",
+		"worktree": map[string]any{},
 	})
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, read("local-url")+"/api/v1/sessions",
-		bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+read("local-token"))
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if reply, _ := io.ReadAll(response.Body); response.StatusCode/100 != 2 {
-		return fmt.Errorf("the first session was refused: %s", reply)
-	}
-	return nil
 }

@@ -17,7 +17,11 @@ var paceMS = 35
 
 const (
 	label = "*Scripted reply: no model is reading your words.*\n\n"
-	menu  = "\n\nSend anything for the next scene, or name one: **question**, **plan**, **subagent**, " +
+	// The first two scenes lead on to the next step of a task.
+	toReview = "\n\n**Your turn:** open **Changes**, tap the changed line, write any comment and send it."
+	toShip   = "\n\n**Your turn:** in **Changes**, run the check. Then tap the button at the bottom " +
+		"until the work is committed and merged."
+	menu = "\n\nFor more, send anything or name a scene: **question**, **plan**, **subagent**, " +
 		"**background** or **markdown**."
 )
 
@@ -39,12 +43,19 @@ func improvise(request agenttest.Request, prompt string) []step {
 	if scene < 0 {
 		scene = max(0, prompts-1) % len(names)
 	}
-	if scene == 0 && len(results) > 1 && strings.Contains(results[1], allPass) {
+	commented := strings.Contains(prompt, "on the code. Please address")
+	if !commented && scene == 0 && len(results) > 1 && strings.Contains(results[1], allPass) {
 		return always("The tests pass already, so there is nothing to fix.")
 	}
 	steps := [][]step{fix(), question(), plan(), subagent(), background(), markdown()}[scene]
+	ending := menu
+	if commented {
+		steps, ending = address(), toShip+menu
+	} else if scene == 0 {
+		ending = toReview
+	}
 	steps[0].Text = label + steps[0].Text
-	steps[len(steps)-1].Text += menu
+	steps[len(steps)-1].Text += ending
 	for i := range steps {
 		steps[i].PaceMS = paceMS
 	}
@@ -84,6 +95,16 @@ func fix() []step {
 		{Text: "Fixed. `greet.sh` now falls back to a default name:\n\n```sh\n" + fixedLine + "\n```\n\n" +
 			"| Call | Before | After |\n|---|---|---|\n| `greet.sh Ada` | Hello, Ada! | Hello, Ada! |\n| `greet.sh` " +
 			"| Hello, ! | Hello, stranger! |"},
+	}
+}
+
+func address() []step {
+	return []step{
+		{
+			Text: "Whatever you wrote, I take it that this line should explain itself.",
+			Call: call{Edit: "greet.sh", Old: fixedLine, New: fixedLine + " # if nobody is named"},
+		},
+		{Text: "It has a comment now."},
 	}
 }
 
