@@ -67,11 +67,18 @@ func (s *Service) GitSettings(ctx context.Context, state agents.Session, environ
 		}
 		err = errors.Join(err, atomicfile.WriteFile(filepath.Join(dir, name), []byte(stub), 0o700))
 	}
+	var writable []string
+	for _, m := range p.Mounts {
+		if m.Write && m.From != "" {
+			writable = append(writable, snapshot.Resolved(m.From))
+		}
+	}
+	shut, failure := git.Shut(dir, writable...)
 	const off = "false"
-	return [][2]string{
+	return append(shut, [][2]string{
 		{"core.hooksPath", dir}, {"core.fsmonitor", off}, {"submodule.recurse", off}, {"fetch.recurseSubmodules", off},
 		{"push.recurseSubmodules", "no"}, {"status.submoduleSummary", off},
-	}, err
+	}...), errors.Join(err, failure)
 }
 
 // isLFSHook reports whether a hook is the one by which Git LFS uploads, and the checkout has no say in where to.

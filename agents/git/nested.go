@@ -48,3 +48,24 @@ func NestedProgram(ctx context.Context, top string) (dir, key string, err error)
 
 // NamesProgram reports whether git may run the value of a setting.
 func NamesProgram(key string) bool { return programs.MatchString(key) }
+
+// Shut returns settings with which git ends before it obeys any repository whose own data lie in one of some folders,
+// other than in a .git at the top of that. It writes a file into dir, which those repositories must not reach.
+//
+// NestedProgram can be raced, and this cannot. git passes its settings on when it looks into a repository.
+func Shut(dir string, folders ...string) (settings [][2]string, err error) {
+	// git's message names the file.
+	broken := filepath.Join(dir, "perch does not enter a repository that a contained program can change")
+	for _, folder := range folders {
+		folder = globSpecial.Replace(folder)
+		for _, name := range []string{"", "/[!.]*", "/.[!g]*", "/.g", "/.g[!i]*", "/.gi", "/.gi[!t]*", "/.git?*"} {
+			settings = append(settings, [2]string{"includeIf.gitdir:" + folder + name + ".path", broken})
+			if name != "" {
+				settings = append(settings, [2]string{"includeIf.gitdir:" + folder + name + "/.path", broken})
+			}
+		}
+	}
+	return settings, os.WriteFile(broken, []byte("[\n"), 0o600)
+}
+
+var globSpecial = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
