@@ -72,8 +72,7 @@ const (
 )
 
 // ForAgent is the mode that the agent itself runs in. Accept edits, Contained and Yolo are answered by perch, so they
-// mean the
-// same for every agent.
+// mean the same for every agent.
 func (m Mode) ForAgent() Mode {
 	if m == ModePlan || m == ModeAuto {
 		return m
@@ -82,8 +81,7 @@ func (m Mode) ForAgent() Mode {
 }
 
 // Allowance is one entry of an allowlist: a tool, a command prefix, an exact command or a host. It holds in the
-// session's
-// folders only. Each part of a compound command needs an entry.
+// session's folders only. Each part of a compound command needs an entry.
 type Allowance struct {
 	Tool    string `json:"tool,omitempty" doc:"Calls of the tool with this name. Any files that they name must be ordinary ones in the session's folders."`
 	Prefix  string `json:"prefix,omitempty" doc:"Harmless forms of the commands that begin with these words."`

@@ -106,6 +106,7 @@ func (s *Service) makeFolder(a agent) (string, error) {
 
 // Change alters a named account.
 func (s *Service) Change(ctx context.Context, agent, name string, changes AccountChanges) (Account, error) {
+	defer s.config.Sessions.Starter.DropSpares()
 	s.editing.Lock()
 	a, r, err := s.findNamed(ctx, agent, name)
 	if err == nil {
@@ -180,6 +181,7 @@ func (s *Service) Remove(ctx context.Context, agent, name string) error {
 		return err
 	}
 	s.takeLogin(r.id).close()
+	s.config.Sessions.Starter.DropSpares()
 	if !r.Pending {
 		if err := s.vacate(ctx, a, r); err != nil {
 			return err

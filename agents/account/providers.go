@@ -52,6 +52,7 @@ func (s *Service) SetBacking(ctx context.Context, agent, name string, backing Ba
 
 // ParkIdle ends an account's idle agents, so that their next prompts start them with its present settings.
 func (s *Service) ParkIdle(ctx context.Context, agent, name string) error {
+	s.config.Sessions.Starter.DropSpares()
 	list, err := s.sessionsOf(ctx, agent)
 	for _, state := range list {
 		if state.Spec.Account == name && state.Process != agents.ProcessParked && len(state.Tasks) == 0 {

@@ -12,8 +12,9 @@ import (
 type object = jsonrpc.Object
 
 type conversation struct {
-	launch agents.Launch
-	info   agents.Info
+	discarded bool // only a spare is, whose state is never restored
+	launch    agents.Launch
+	info      agents.Info
 	state
 }
 

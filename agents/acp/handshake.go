@@ -25,6 +25,10 @@ func (c *conversation) handshake(method string, result json.RawMessage, failure 
 	switch {
 	case failure != nil:
 		out.Fail(c.startProblem(method, failure))
+	case c.discarded && method == "session/new":
+		c.Session = jsonrpc.Decode[offered](result).SessionID
+		c.Discard(out)
+	case c.discarded:
 	case method == "initialize" && c.launch.ForkAt != "":
 		c.Images = c.info.Images
 		c.request(out, relay.Fork, "", relay.Forking{Session: c.launch.Resume, Through: c.launch.ForkAt})

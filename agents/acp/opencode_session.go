@@ -66,13 +66,14 @@ func (c *conversation) attached(setup relay.Setup, out agents.Output) {
 	c.ListTools(out)
 }
 
-// Discard deletes the empty session that OpenCode has stored.
+// Discard deletes the empty session that OpenCode has stored, or is about to.
 func (c *conversation) Discard(out agents.Output) bool {
-	stored := c.OpenCode != nil && c.Session != "" && c.launch.Resume == ""
-	if stored {
+	if c.OpenCode == nil || c.launch.Resume != "" {
+		return false
+	} else if c.discarded = true; c.Session != "" {
 		c.request(out, relay.Discard, "", object{"session": c.Session})
 	}
-	return stored
+	return c.Session != "" || c.Peer.Awaits("session/new")
 }
 
 // unchosenModel refuses to send anything to a hosted model that nobody has named.

@@ -99,8 +99,7 @@ func (s *Service) planFor(ctx context.Context, state agents.Session, environ []s
 }
 
 // pinFolders refuses a folder that leads elsewhere than it first did, as it would once an agent has put a link or a
-// .git
-// file in its way.
+// .git file in its way.
 func (s *Service) pinFolders(ctx context.Context, state agents.Session) error {
 	pinned, now := map[string][2]string{}, map[string][2]string{}
 	if _, err := s.Store.Setting(ctx, state.ID, foldersKey, &pinned); err != nil {
@@ -120,8 +119,7 @@ func (s *Service) pinFolders(ctx context.Context, state agents.Session) error {
 }
 
 // open makes a folder writable, but for the git folders in it and the agents' config at its top. typed is how the
-// session names it,
-// or a folder in it.
+// session names it, or a folder in it.
 func (p *plan) open(typed, dir string, drivers []agents.Driver) {
 	if !p.isWritable(dir) {
 		p.writable = append(p.writable, dir)

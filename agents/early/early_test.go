@@ -212,3 +212,17 @@ func TestAFailedEarlyStartTroublesNobody(t *testing.T) {
 	s.Send("say again")
 	same(t, "the prompt's own launch", strings.Contains(s.AwaitRest().Pauses[0].Detail, "broken"), true)
 }
+
+func TestASpareDoesNotOutliveItsAccountsSettings(t *testing.T) {
+	t.Parallel()
+	server := perchtest.Start(t, perchtest.Options{Env: fake.New(t).Env()})
+	account := object{"agent": "claude-code", "name": "work", "env": object{"TEAM": "old"}}
+	server.Call("POST", "/api/v1/accounts", account, nil)
+	request := object{"dir": t.TempDir(), "account": "work", "mode": "yolo"}
+	server.Call("POST", "/api/v1/sessions/expect", request, nil)
+	awaitRun(server, "")
+	server.Call("PATCH", "/api/v1/accounts/claude-code/work", object{"env": object{"TEAM": "new"}}, nil)
+	s := server.NewSession(request)
+	s.Run("run echo $TEAM > team")
+	same(t, "its variable", gittest.In(t, s.Dir).Sh("cat team"), "new")
+}

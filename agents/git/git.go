@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -65,13 +66,7 @@ func Look(ctx context.Context, root string) *Repo { return open(ctx, root, true)
 
 func open(ctx context.Context, root string, unfiltered bool) *Repo {
 	g := At(ctx, root)
-	// An older git would ignore the settings above.
-	var major, minor int
-	_, _ = fmt.Sscanf(g.Run("version"), "git version %d.%d", &major, &minor)
-	if g.Err == nil && major*100+minor < 231 {
-		g.Err = agents.Problemf(CodeFailed, "git %d.%d is too old.", major, minor).
-			WithRemedy("Install git 2.38 or later.")
-	}
+	g.checkVersion()
 	var off [][2]string
 	for _, key := range g.ownKeys() {
 		switch {
@@ -88,6 +83,23 @@ func open(ctx context.Context, root string, unfiltered bool) *Repo {
 	}
 	g.env = At(ctx, root, off...).env
 	return g
+}
+
+// recentEnough is set once git's version has been checked.
+var recentEnough atomic.Bool
+
+// checkVersion refuses a git that would ignore the settings which keep a repository's programs from running.
+func (g *Repo) checkVersion() {
+	if recentEnough.Load() {
+		return
+	}
+	var major, minor int
+	_, _ = fmt.Sscanf(g.Run("version"), "git version %d.%d", &major, &minor)
+	if g.Err == nil && major*100+minor < 231 {
+		g.Err = agents.Problemf(CodeFailed, "git %d.%d is too old.", major, minor).
+			WithRemedy("Install git 2.38 or later.")
+	}
+	recentEnough.Store(g.Err == nil)
 }
 
 // ownKeys lists what the repository's own config sets.

@@ -119,7 +119,7 @@ func (m *Manager) Halt(ctx context.Context) error {
 	if err := m.store.SetSetting(ctx, "", lastHaltKey, time.Now().UnixNano()); err != nil {
 		slog.Warn("a halt could not be recorded", "err", err)
 	}
-	m.Starter.EndSpares()
+	m.Starter.DropSpares()
 	ids, err := m.store.LiveSessions(ctx)
 	errs := make([]error, len(ids))
 	var wg sync.WaitGroup

@@ -55,7 +55,8 @@ func (a activity) claims(step snapshot.Step, before []string) (edit, command, li
 
 // apart is empty for a step that is the turn's own, and otherwise says why not.
 func (j attributor) apart(step snapshot.Step, in scanResult) string {
-	if (in.Unwatched || in.Ahead) && j.isExactlyAnEdit(step.Change) {
+	// A file that the older snapshot lacks may be the person's, which a call has written over whole.
+	if (in.Unwatched || in.Ahead && step.From.Kind != snapshot.Absent) && j.isExactlyAnEdit(step.Change) {
 		return ""
 	} else if in.Unwatched {
 		return apartUnwatched

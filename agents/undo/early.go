@@ -11,8 +11,7 @@ import (
 )
 
 // Expect brings the snapshots of a session's folders up to date in the background, where a turn would otherwise wait
-// for
-// one or begin from an old one.
+// for one or begin from an old one.
 func (s *Service) Expect(id string, spec agents.Spec) {
 	for _, root := range Roots(spec) {
 		if !s.snapshots.Lacks(root) && !s.snapshots.Large(root) || s.refusal(root) != nil {
@@ -32,7 +31,18 @@ func (s *Service) Expect(id string, spec agents.Spec) {
 
 // Unexpect drops the snapshots that only a session which never came to be would have needed.
 func (s *Service) Unexpect(id string) {
-	warn(s.life, s.endUses(s.life, func(use snapshot.Use) bool { return use.Session == id }))
+	for _, use := range s.snapshots.Uses() {
+		if use.Session != id {
+			continue
+		}
+		warn(s.life, s.inFolder(context.WithoutCancel(s.life), use.Root, func(w *watched) error {
+			needed, err := s.snapshots.EndUse(use)
+			if err == nil && !needed {
+				err = w.Empty()
+			}
+			return err
+		}))
+	}
 }
 
 // tellAhead gives each turn that has begun before its snapshot the steps that it may have made itself.

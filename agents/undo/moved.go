@@ -32,7 +32,7 @@ func (s *Service) followMove(state agents.Session, events []store.Event) {
 	}
 	missed := map[string]string{dir: "this turn had changed files elsewhere before it moved there"}
 	if !t.acted.Load() || waiting.Err() == nil && !t.sawChanges() {
-		if begun, snap, err := s.open(waiting, state, t.Number, true); err != nil {
+		if begun, snap, err := s.open(waiting, waiting, state, t.Number, true); err != nil {
 			missed[dir] = cause(err)
 		} else {
 			snap()

@@ -44,7 +44,11 @@ func (s *Service) beforeTurn(ctx context.Context, state agents.Session) error {
 		return nil
 	}
 	waiting, cancel := context.WithTimeout(s.life, turnPatience)
-	t, snap, failure := s.open(waiting, state, turnNumber(state)+1, true)
+	t, snap, failure := s.open(ctx, waiting, state, turnNumber(state)+1, true)
+	if failure != nil && ctx.Err() != nil {
+		cancel()
+		return nil
+	}
 	ahead := failure == nil && slices.ContainsFunc(t.Roots, s.snapshots.Large) &&
 		!slices.ContainsFunc(t.Roots, s.snapshots.Lacks)
 	if ahead {
@@ -81,11 +85,14 @@ func (s *Service) beforeTurn(ctx context.Context, state agents.Session) error {
 // open closes a session's last journal, and begins that of a turn. One that is open for this turn is kept, unless
 // afresh. snap takes the snapshots, and must be called: the session is locked until then.
 func (s *Service) open(
-	waiting context.Context, state agents.Session, number int64, afresh bool,
+	wanted, waiting context.Context, state agents.Session, number int64, afresh bool,
 ) (t *turn, snap func(), err error) {
 	release, err := s.locks.Take(waiting, state.ID)
 	if err != nil {
 		return nil, nil, err
+	} else if wanted.Err() != nil { // The journal may be that of a turn which has begun since.
+		release()
+		return nil, nil, wanted.Err()
 	}
 	switch last := s.turnOf(state.ID); {
 	case last == nil:
@@ -248,7 +255,7 @@ func (s *Service) watch(state agents.Session, events []store.Event) {
 func (s *Service) beginLate(state agents.Session) error {
 	waiting, cancel := context.WithTimeout(s.life, turnPatience)
 	defer cancel()
-	t, snap, err := s.open(waiting, state, turnNumber(state), false)
+	t, snap, err := s.open(waiting, waiting, state, turnNumber(state), false)
 	if err == nil {
 		snap()
 		t.acted.Store(true)

@@ -46,20 +46,26 @@ func BenchmarkMove(b *testing.B) {
 	}
 	b.ReportMetric(median(seconds), "usual-s")
 
-	s := p.laptop.NewSession(nil)
-	s.Run("say large")
-	p.laptop.sh(s.Dir, "head -c 768M /dev/urandom > large")
-	for range 16 {
-		s.Call("POST", s.Path+"/uploads", []byte(p.laptop.sh(s.Dir, "head -c 12M /dev/urandom | base64")), nil)
+	// A quarter of each is uploads, which go through the database one at a time.
+	for _, size := range []struct {
+		name    string
+		uploads int
+	}{{"250MB", 4}, {"1GB", 16}} {
+		s := p.laptop.NewSession(nil)
+		s.Run("say large")
+		p.laptop.sh(s.Dir, fmt.Sprintf("head -c %dM /dev/urandom > large", 48*size.uploads))
+		for range size.uploads {
+			s.Call("POST", s.Path+"/uploads", []byte(p.laptop.sh(s.Dir, "head -c 12M /dev/urandom | base64")), nil)
+		}
+		for _, m := range []*machine{p.laptop, p.studio} {
+			m.Restart(syscall.SIGTERM)
+		}
+		p.meet()
+		before, began := [2]float64{p.laptop.peakMiB(), p.studio.peakMiB()}, time.Now()
+		p.laptop.move(s, p.studio)
+		b.ReportMetric(time.Since(began).Seconds(), size.name+"-s")
+		b.ReportMetric(max(p.laptop.peakMiB()-before[0], p.studio.peakMiB()-before[1]), size.name+"-added-MiB")
 	}
-	for _, m := range []*machine{p.laptop, p.studio} {
-		m.Restart(syscall.SIGTERM)
-	}
-	p.meet()
-	before, began := [2]float64{p.laptop.peakMiB(), p.studio.peakMiB()}, time.Now()
-	p.laptop.move(s, p.studio)
-	b.ReportMetric(time.Since(began).Seconds(), "1GB-s")
-	b.ReportMetric(max(p.laptop.peakMiB()-before[0], p.studio.peakMiB()-before[1]), "1GB-added-MiB")
 }
 
 func BenchmarkStandby(b *testing.B) {

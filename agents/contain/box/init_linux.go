@@ -16,8 +16,7 @@ import (
 )
 
 // controlFD is the first process's socket to its warden. Each message is a verb and a word. Listen and dial are
-// answered
-// with a socket of the network inside, so that no byte has to pass through this process.
+// answered with a socket of the network inside, so that no byte has to pass through this process.
 const controlFD = 3
 
 const (

@@ -17,8 +17,7 @@ import (
 )
 
 // offerScript prints a branch's commit, the tree of an index and whether a merge is open; a line of other commits, each
-// with a name; and then a pack of what is
-// new.
+// with a name; and then a pack of what is new.
 // It works on a copy of the index, so that it never holds a lock that the agent's git wants.
 const offerScript = `dir=$(git rev-parse --absolute-git-dir) || exit
 on=$(git symbolic-ref -q HEAD || echo HEAD) tip= tree= merging=

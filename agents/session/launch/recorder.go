@@ -14,6 +14,7 @@ type recorder struct {
 	written uint64
 	said    []func(agents.Output)
 	failed  bool
+	gone    bool // the process, or its output
 }
 
 // maxSaid ends an agent that floods its output before it has had a prompt.
@@ -21,7 +22,7 @@ const maxSaid = 1000
 
 func (r *recorder) read(from *run.Run, batch *run.Batch) {
 	if from.Read(batch.Batch); batch.Err != nil || batch.Exit != nil || len(r.said) > maxSaid {
-		r.failed = true
+		r.failed, r.gone = true, true
 	}
 }
 

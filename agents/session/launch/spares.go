@@ -2,9 +2,7 @@ package launch
 
 import (
 	"context"
-	"maps"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,7 +19,7 @@ const (
 	// spareLife bounds its age, since an agent reads its instruction files and git's status as it starts.
 	spareLife = 10 * time.Minute
 	// discardWait is how long an agent has to remove what its start has stored.
-	discardWait = 3 * time.Second
+	discardWait = 5 * time.Second
 )
 
 // spare is an agent that runs for a session which does not exist yet. Nothing of it is in the database.
@@ -33,6 +31,7 @@ type spare struct {
 	expiry  *time.Timer
 	claimed bool // a session is being made with its id; under Starter.mu
 
+	life  context.Context
 	end   context.CancelFunc
 	taken chan Started  // a receiver takes the process over
 	done  chan struct{} // closed once it is taken over or gone
@@ -84,14 +83,14 @@ func (s *Starter) Expect(
 	}
 	p := &spare{
 		request: request, launch: l, digest: config.Digest(), born: time.Now(), expiry: time.AfterFunc(spareWait, end),
-		end: end, taken: make(chan Started), done: make(chan struct{}),
+		life: life, end: end, taken: make(chan Started), done: make(chan struct{}),
 	}
 	if s.spares == nil {
 		s.spares = map[string]*spare{}
 	}
 	s.spares[id] = p
 	s.running.Go(func() {
-		s.keep(life, p, driver, config)
+		s.keep(p, driver, config)
 		s.mu.Lock()
 		delete(s.spares, id)
 		s.mu.Unlock()
@@ -105,36 +104,36 @@ func (s *Starter) Expect(
 func slotOf(session string) string { return "spare " + session }
 
 func (p *spare) fits(l agents.Launch, config trust.Config) bool {
-	return reflect.DeepEqual(l, p.launch) && config.Digest() == p.digest && time.Since(p.born) < spareLife
+	return reflect.DeepEqual(l, p.launch) && config.Digest() == p.digest && time.Since(p.born) < spareLife &&
+		p.life.Err() == nil
 }
 
 // keep starts a spare and goes through its handshake, until it is taken over or has ended.
-func (s *Starter) keep(life context.Context, p *spare, driver agents.Driver, config trust.Config) {
+func (s *Starter) keep(p *spare, driver agents.Driver, config trust.Config) {
 	defer p.expiry.Stop()
 	defer p.end()
-	record, err := s.start(life, driver, config, p.launch)
+	record, err := s.start(p.life, driver, config, p.launch)
 	if err != nil {
 		return // The session's own launch says why.
 	}
 	out, name := &recorder{}, record.Launch.Run
-	r, err := s.Runs.Attach(driver, record, out)
-	if err == nil {
-		err = s.Runs.MarkSpare(name, true)
-	}
-	if r != nil && r.Conn != nil {
+	if r, err := s.Runs.Attach(driver, record, out); err == nil {
 		go r.Pump()
 		out.conn = r.Conn
-		if r.Conversation.Start(out); err == nil && s.hold(life, p, r, out, record) {
-			return
+		if s.Runs.MarkSpare(name, true) == nil {
+			if r.Conversation.Start(out); s.hold(p, r, out, record) {
+				return
+			}
+			discard(r, out)
 		}
-		discard(r, out)
+		r.Detach()
 	}
 	s.Runs.Remove(name)
 	s.Agents.AfterRun(p.launch.Spec)
 }
 
 // hold reports whether a session has taken the process over.
-func (s *Starter) hold(life context.Context, p *spare, r *run.Run, out *recorder, record *run.Record) bool {
+func (s *Starter) hold(p *spare, r *run.Run, out *recorder, record *run.Record) bool {
 	slot, crowded := slotOf(p.launch.Session), make(chan struct{}, 1)
 	s.Slots.SetIdle(slot, time.Unix(1, 0), func() { // It makes room before any session's agent does.
 		select {
@@ -150,16 +149,16 @@ func (s *Starter) hold(life context.Context, p *spare, r *run.Run, out *recorder
 			r.Detach()
 			return true
 		case <-crowded:
-		case <-life.Done():
+		case <-p.life.Done():
 			return false
 		}
 	}
 	return false
 }
 
+// discard lets the driver remove what the agent has stored.
 func discard(r *run.Run, out *recorder) {
-	defer r.Detach()
-	if out.failed || !r.Conversation.Discard(out) {
+	if out.failed = false; out.gone || !r.Conversation.Discard(out) {
 		return
 	}
 	for late := time.After(discardWait); !out.failed; {
@@ -211,24 +210,22 @@ func (s *Starter) take(l agents.Launch, config trust.Config) (started Started, f
 	}
 }
 
-// EndSpares ends them all, and waits for that.
-func (s *Starter) EndSpares() {
+// DropSpares ends those that there are, so that no session gets one. Call it when what an agent starts with has
+// changed.
+// It does not wait.
+func (s *Starter) DropSpares() {
 	s.mu.Lock()
-	all := slices.Collect(maps.Values(s.spares))
-	s.mu.Unlock()
-	for _, p := range all {
+	defer s.mu.Unlock()
+	for _, p := range s.spares {
 		p.end()
-	}
-	for _, p := range all {
-		<-p.done
 	}
 }
 
-// Close is EndSpares for good.
+// Close ends them all, waits for that, and starts no more.
 func (s *Starter) Close() {
 	s.mu.Lock()
 	s.closed = true
 	s.mu.Unlock()
-	s.EndSpares()
+	s.DropSpares()
 	s.running.Wait()
 }
