@@ -162,8 +162,8 @@ func TestEveryRouteAtEveryDoor(t *testing.T) {
 	}
 	slices.Sort(open)
 	if open = slices.Compact(open); !slices.Equal(open, []string{
-		"DELETE /api/v1/arrivals/{ticket}", "GET /api/v1/hello", "GET /healthz",
-		"POST /api/v1/arrivals/{ticket}/commit",
+		"DELETE /api/v1/arrivals/0", "GET /api/v1/hello", "GET /healthz",
+		"POST /api/v1/arrivals/0/commit",
 		"POST /api/v1/lan/sign-in", "POST /api/v1/local/token",
 		"for a sender: /api/v1/arrivals", "for a sender: /api/v1/shelf",
 	}) {

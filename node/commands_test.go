@@ -11,6 +11,7 @@ import (
 
 	"perch/agents/auth"
 	"perch/node/api"
+	"perch/node/fleet"
 	"perch/node/nodetest/perchtest"
 	"perch/store"
 )
@@ -19,7 +20,20 @@ import (
 var harmless = []string{
 	"POST /api/v1/doctor", "POST /api/v1/accounts/check", "POST /api/v1/providers/test", "POST /api/v1/update/check",
 	"POST /api/v1/voice/transcriptions", "POST /api/v1/sessions/{id}/uploads", "POST /api/v1/sessions/{id}/catch-up",
-	"POST /api/v1/providers/models",
+	"POST /api/v1/providers/models", "POST /api/v1/sessions/expect", "POST /api/v1/sessions/{id}/expect",
+	"POST /api/v1/arrivals/check",
+	// A bundle, a ticket or a copy gives one session, however often it is named.
+	"POST /api/v1/bundles", "POST /api/v1/sessions/{id}/move", "POST /api/v1/copies/{id}/takeover",
+	// Machines repeat these among themselves until they have an answer.
+	"PUT /api/v1/arrivals/{ticket}/bundle", "POST /api/v1/arrivals/{ticket}/commit", "DELETE /api/v1/arrivals/{ticket}",
+	"DELETE /api/v1/shelf", "POST /api/v1/shelf/sessions/{id}", "PUT /api/v1/shelf/sessions/{id}",
+	"DELETE /api/v1/shelf/sessions/{id}", "DELETE /api/v1/shelf/takeovers/{id}",
+}
+
+// raw commands take bytes, which have no fields.
+var raw = []string{
+	"POST /api/v1/voice/transcriptions", "POST /api/v1/sessions/{id}/files", "PUT /api/v1/arrivals/{ticket}/bundle",
+	"PUT /api/v1/shelf/sessions/{id}",
 }
 
 // tolerant commands grant nothing, and skip what they do not know.
@@ -27,7 +41,8 @@ var tolerant = []string{
 	"POST /api/v1/sessions/{id}/prompts", "PATCH /api/v1/sessions/{id}/prompts/{prompt}",
 	"POST /api/v1/sessions/{id}/uploads", "POST /api/v1/sessions/{id}/seen", "POST /api/v1/sessions/{id}/stop",
 	"POST /api/v1/sessions/{id}/tasks/{task}/stop", "POST /api/v1/sessions/{id}/loop/stop", "POST /api/v1/agents/stop",
-	"POST /api/v1/sessions/{id}/commands/{command}/stop",
+	"POST /api/v1/sessions/{id}/commands/{command}/stop", "POST /api/v1/arrivals/check",
+	"POST /api/v1/shelf/sessions/{id}",
 }
 
 func TestEveryCommand(t *testing.T) {
@@ -42,7 +57,8 @@ func TestEveryCommand(t *testing.T) {
 	var table api.RouteTable
 	server.Call("GET", "/api/v1/routes", nil, &table)
 	commands := slices.DeleteFunc(table.Routes, func(r api.RouteEntry) bool {
-		return strings.HasPrefix(r.Pattern, "GET ")
+		// What is passed on to another machine is judged there.
+		return strings.HasPrefix(r.Pattern, "GET ") || strings.Contains(r.Pattern, fleet.RelayPath)
 	})
 	if len(commands) < 60 {
 		t.Fatalf("only %d commands", len(commands))
@@ -72,8 +88,7 @@ func TestEveryCommand(t *testing.T) {
 				continue // The classic protocol says that unknown fields are ignored.
 			}
 			answers := []perchtest.Response{server.Do(method, path+"?only_for=60", nil)}
-			// These take bytes, which have no fields.
-			if path != "/api/v1/voice/transcriptions" && path != "/api/v1/sessions/1/files" {
+			if !slices.Contains(raw, route.Pattern) {
 				answers = append(answers, server.Do(method, path, fields{"only_for": 60}))
 			}
 			for _, got := range answers {

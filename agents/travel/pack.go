@@ -49,8 +49,14 @@ var local = store.Kinds(&agents.SessionCreated{}, &agents.SpecChanged{}, &agents
 	&agents.PromptQueued{}, &agents.PromptEdited{}, &agents.PromptsRemoved{}, &agents.TasksChanged{},
 	&agents.LimitsReported{}, &agents.SessionMoved{}, &agents.TitleOffered{})
 
-// carried are the patterns of the settings that go along: the results of commands, and comments that are not sent yet.
-var carried = []string{"commands:run:*", "review:comments", "review:lines:*"}
+// The settings that go along: the results of commands, and comments that are not sent yet.
+const (
+	runKey      = "commands:run:"
+	commentsKey = "review:comments"
+	linesKey    = "review:lines:"
+)
+
+var carried = []string{runKey + "*", commentsKey, linesKey + "*"}
 
 // Pack writes a session's bundle. With ErrOvertaken the bundle is good all the same.
 func (s *Service) Pack(ctx context.Context, to io.Writer, id string, p Packing) (bundle.Marks, error) {

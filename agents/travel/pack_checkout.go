@@ -162,21 +162,22 @@ func (s *Service) packGit(ctx context.Context, w *bundle.Writer, top string, c *
 		c.Landmarks = append(c.Landmarks, history[i])
 	}
 	c.Landmarks = append(c.Landmarks, history[max(0, len(history)-1):]...)
-	wanted := c.Head + "\n"
+	wanted := []string{c.Head}
 	if p.Refs {
 		c.Refs = map[string]string{}
 		for line := range strings.Lines(g.Feed("", "for-each-ref", "--format=%(objectname) %(refname)", git.Heads,
 			"refs/tags/")) {
 			object, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-			c.Refs[name], wanted = object, wanted+object+"\n"
+			c.Refs[name], wanted = object, append(wanted, object)
 		}
 	}
 	for _, commit := range c.After {
-		wanted += "^" + commit + "\n"
+		wanted = append(wanted, "^"+commit)
 	}
 	if p.Refs || !slices.Contains(c.After, c.Head) {
 		w.Pass(bundle.History, func(to io.Writer) error {
-			g.Print(to, wanted, "pack-objects", "-q", "--revs", "--thin", "--delta-base-offset", "--stdout")
+			g.Print(to, strings.Join(wanted, "\n")+"\n", "pack-objects", "-q", "--revs", "--thin",
+				"--delta-base-offset", "--stdout")
 			return g.Err
 		})
 	}

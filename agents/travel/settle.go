@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -111,15 +111,24 @@ func (s *Service) takeBlobs(ctx context.Context, p plan) error {
 	err = bundle.Each(p.Bundle, bundle.Settings, func(name, file string) error {
 		key, _ := url.PathUnescape(name)
 		data, err := os.ReadFile(file)
-		if err != nil || !json.Valid(data) || !slices.ContainsFunc(carried, func(pattern string) bool {
-			matched, _ := path.Match(pattern, key)
-			return matched
-		}) {
+		if err != nil || !json.Valid(data) {
 			return err
 		}
-		return add(len(data), func(tx *store.Tx) error { return tx.SetSetting(p.Session, key, json.RawMessage(data)) })
+		return add(len(data), func(tx *store.Tx) error { return takeSetting(tx, p.Session, key, data) })
 	})
 	return cmp.Or(err, flush())
+}
+
+// takeSetting passes over any that is not one of those that are carried.
+func takeSetting(tx *store.Tx, session, key string, value json.RawMessage) error {
+	if id, is := strings.CutPrefix(key, runKey); is {
+		return tx.SetSetting(session, runKey+id, value)
+	} else if id, is := strings.CutPrefix(key, linesKey); is {
+		return tx.SetSetting(session, linesKey+id, value)
+	} else if key == commentsKey {
+		return tx.SetSetting(session, commentsKey, value)
+	}
+	return nil
 }
 
 // takeConversations leaves them where they wait for their agents.

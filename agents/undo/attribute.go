@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"perch/agents/snapshot"
+	"perch/agents/undo/activity"
 )
 
 // Why a change is set apart.
@@ -28,29 +29,11 @@ const (
 
 // attributor decides whose work a change is.
 type attributor struct {
-	own    activity
-	others []activity
-	yours  []span          // when the person's own commands ran in these folders
+	own    activity.Activity
+	others []activity.Activity
+	yours  []activity.Span // when the person's own commands ran in these folders
 	saved  map[string]bool // what the person wrote from Files
 	record snapshot.Record
-}
-
-// claims reports which kinds of a session's calls could have made a change.
-func (a activity) claims(step snapshot.Step, before []string) (edit, command, lingering bool) {
-	isDir := step.From.Kind == snapshot.Absent && step.To.Kind == snapshot.Dir
-	for _, c := range a.calls {
-		switch {
-		case c.refused || slices.Contains(before, c.ask):
-		case c.edit:
-			edit = edit || c.holds(step.At) && c.touches(step.Path(), isDir)
-		case !a.ran(c, step.At) || !inAny(step.Path(), a.roots):
-		case c.lingers:
-			lingering = true
-		default:
-			command = true
-		}
-	}
-	return edit, command, lingering
 }
 
 // apart is empty for a step that is the turn's own, and otherwise says why not.
@@ -65,11 +48,11 @@ func (j attributor) apart(step snapshot.Step, in scanResult) string {
 	}
 	var otherEdit, otherCommand bool
 	for _, other := range j.others {
-		edit, command, lingering := other.claims(step, in.Before)
+		edit, command, lingering := other.Claims(step, in.Before)
 		otherEdit, otherCommand = otherEdit || edit, otherCommand || command || lingering
 	}
-	yours := slices.ContainsFunc(j.yours, func(ran span) bool { return ran.holds(step.At) })
-	switch edit, command, lingering := j.own.claims(step, in.Before); {
+	yours := slices.ContainsFunc(j.yours, func(ran activity.Span) bool { return ran.Holds(step.At) })
+	switch edit, command, lingering := j.own.Claims(step, in.Before); {
 	case j.saved[step.Path()] && (!edit || !j.isExactlyAnEdit(step.Change)):
 		return apartSaved
 	case edit && !otherEdit, command && !otherEdit && !otherCommand && !yours:
@@ -90,12 +73,12 @@ func (j attributor) apart(step snapshot.Step, in scanResult) string {
 
 // isExactlyAnEdit reports whether a change adds and removes just the lines that one of the turn's edits did.
 func (j attributor) isExactlyAnEdit(change snapshot.Change) bool {
-	for _, c := range j.own.calls {
-		if c.refused || len(c.paths) != 1 || c.paths[0] != change.Path() {
+	for _, c := range j.own.Calls {
+		if c.Refused || len(c.Paths) != 1 || c.Paths[0] != change.Path() {
 			continue
 		}
 		found := changedLines(j.record.Diffs([]snapshot.Change{change})[0].Patch.Text)
-		for _, diff := range c.diffs {
+		for _, diff := range c.Diffs {
 			if len(found) > 0 && slices.Equal(found, changedLines(diff.Patch.Text)) {
 				return true
 			}

@@ -13,6 +13,7 @@ import (
 	"perch/agents/folder"
 	"perch/agents/git"
 	"perch/agents/snapshot"
+	"perch/agents/undo/activity"
 	"perch/store"
 )
 
@@ -64,17 +65,17 @@ func (s *Service) recordOf(ctx context.Context, change int64) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	own, err := s.activityOf(ctx, id, turn, turn)
+	own, err := activity.Of(ctx, s.Store, id, turn, turn)
 	if err != nil {
 		return "", err
 	}
-	own.roots = Roots(state.Spec)
+	own.Roots = Roots(state.Spec)
 	record, err := s.snapshots.NewRecord(id)
 	if err != nil {
 		return "", err
 	}
 	c := converter{git.Bare(ctx, s.snapshots.GitDir(top)), record, nil}
-	changes := c.changes(snapshot.Resolved(top), own.roots, before, after)
+	changes := c.changes(snapshot.Resolved(top), own.Roots, before, after)
 	for i := range changes {
 		if turn != 0 && !evident(own, changes[i]) {
 			changes[i].Apart = apartUnknown
@@ -99,17 +100,17 @@ func (s *Service) hasObjects(top, ids string) bool {
 }
 
 // evident reports whether an edit names a path, or the path's own time falls in one of the turn's commands.
-func evident(own activity, change snapshot.Change) bool {
+func evident(own activity.Activity, change snapshot.Change) bool {
 	var at time.Time
 	for path := change.Path(); at.IsZero() && folder.Within(path, change.Root); path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil {
 			at = snapshot.ChangedAt(info)
 		}
 	}
-	return slices.ContainsFunc(own.calls, func(c *call) bool {
+	return slices.ContainsFunc(own.Calls, func(c *activity.Call) bool {
 		// A file's clock runs a little behind, and here no scan marks the start of the call.
-		ran := own.ran(c, at) || c.ask != "" && c.holds(at.Add(snapshot.ClockLag)) && len(own.waits) == 0
-		return !c.refused && (c.touches(change.Path(), false) || !c.edit && ran)
+		ran := own.Ran(c, at) || c.Ask != "" && c.Holds(at.Add(snapshot.ClockLag)) && len(own.Waits) == 0
+		return !c.Refused && (c.Touches(change.Path(), false) || !c.Edit && ran)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"perch/agents"
 	"perch/agents/snapshot"
+	"perch/agents/undo/activity"
 	"perch/store"
 )
 
@@ -53,8 +54,8 @@ func (s *Service) finish(ctx context.Context, t *turn) error {
 	}
 	j := attributor{record: t.record}
 	if err == nil {
-		j.own, err = s.activityOf(ctx, id, t.Number, t.Number)
-		j.own.roots = t.Roots
+		j.own, err = activity.Of(ctx, s.Store, id, t.Number, t.Number)
+		j.own.Roots = t.Roots
 	}
 	if err == nil && len(t.scanResults) > 0 {
 		j.others, err = s.othersSince(ctx, id, t.Roots, began.At)
@@ -112,8 +113,8 @@ func sortOut(record snapshot.Record, changes []snapshot.Change) (out outcome) {
 }
 
 // uncovered names what a turn may have changed where no snapshot looks.
-func (s *Service) uncovered(own activity, out outcome, missed map[string]string) (lost []agents.FileRemark) {
-	calls := slices.DeleteFunc(slices.Clone(own.calls), func(c *call) bool { return c.refused })
+func (s *Service) uncovered(own activity.Activity, out outcome, missed map[string]string) (lost []agents.FileRemark) {
+	calls := slices.DeleteFunc(slices.Clone(own.Calls), func(c *activity.Call) bool { return c.Refused })
 	if len(calls) == 0 {
 		return nil
 	}
@@ -129,14 +130,15 @@ func (s *Service) uncovered(own activity, out outcome, missed map[string]string)
 		known[c.Path()] = true
 	}
 	for _, c := range calls {
-		deletes := slices.ContainsFunc(c.diffs, func(d agents.Diff) bool { return d.Change == "delete" })
-		for _, path := range c.paths {
+		deletes := slices.ContainsFunc(c.Diffs, func(d agents.Diff) bool { return d.Change == "delete" })
+		for _, path := range c.Paths {
 			info, err := os.Lstat(path)
-			changed := err != nil && deletes || err == nil && snapshot.ChangedAt(info).After(c.from.Add(-lateReport))
-			if !changed || known[path] || inAny(path, named) || c.draft {
+			changed := err != nil && deletes || err == nil &&
+				snapshot.ChangedAt(info).After(c.From.Add(-activity.LateReport))
+			if !changed || known[path] || inAny(path, named) || c.Draft {
 				continue
 			}
-			if reason := s.unseen(own.roots, path); reason != "" {
+			if reason := s.unseen(own.Roots, path); reason != "" {
 				lost, named = append(lost, agents.FileRemark{Path: path, Reason: reason}), append(named, path)
 			}
 		}

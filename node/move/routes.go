@@ -10,7 +10,10 @@ import (
 	"perch/node/spool"
 )
 
-var CheckArrival = feature.Endpoint[feature.Body[Invitation], travel.Readiness]{
+// ArrivalCheck is an invitation that grants nothing, and so may come from a later version with fields of its own.
+type ArrivalCheck Invitation
+
+var CheckArrival = feature.Endpoint[feature.Body[ArrivalCheck], travel.Readiness]{
 	Permission: auth.Owner, Method: "POST", Path: "/arrivals/check", ID: "checkArrival", Harmless: true, Tolerant: true,
 	Doc: "Say what this machine lacks for another's session",
 }
@@ -37,7 +40,7 @@ var GetMove = feature.Endpoint[feature.InSession, Move]{
 }
 
 var CancelMove = feature.Endpoint[feature.InSession, Move]{
-	Permission: auth.Owner, Method: "DELETE", Path: "/sessions/{id}/move", ID: "cancelMove", Harmless: true,
+	Permission: auth.Owner, Method: "DELETE", Path: "/sessions/{id}/move", ID: "cancelMove",
 	Doc: "Keep the session here, unless the other machine has it already",
 }
 
@@ -89,7 +92,8 @@ var withdrawArrival = feature.Endpoint[WithdrawRequest, ArrivalState]{
 // Feature plugs it into the server.
 func (s *Service) Feature() feature.Feature {
 	return feature.Feature{Work: []func(context.Context){s.run}, Routes: []feature.Route{
-		feature.Serve(CheckArrival, func(ctx context.Context, in *feature.Body[Invitation]) (travel.Readiness, error) {
+		feature.Serve(CheckArrival, func(ctx context.Context, in *feature.Body[ArrivalCheck]) (travel.Readiness,
+			error) {
 			if _, err := s.Fleet.Find(in.Body.From); err != nil {
 				return travel.Readiness{}, err
 			}

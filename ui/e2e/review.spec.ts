@@ -42,7 +42,7 @@ const filler = Array.from({ length: 86 }, (_, n) => `// Rule ${n + 1}\n`).join('
 const source = `package shop\n\n${filler}\nconst rate = 19\n`
 const CHECK = 'sh test.sh'
 
-async function review(browser: Browser, perch: Perch) {
+async function review(browser: Browser, perch: Perch, agent?: string) {
   const { find } = browser
   const tap = (text: RegExp) => find('button', text).click()
   const said = (text: RegExp) => find('.markdown', text).shown()
@@ -52,13 +52,13 @@ async function review(browser: Browser, perch: Perch) {
   execSync('git init -qb main; git add .; git -c user.name=T -c user.email=t@example.com commit -qm First', {
     cwd: dir,
   })
-  const { id, path } = await perch.session({ dir, mode: 'yolo', title: 'Raise the tax' })
+  const { id, path } = await perch.session({ dir, agent, mode: 'yolo', title: 'Raise the tax' })
   const params = { path: { id } }
 
   await test.step('open a cited file at its line', async () => {
     const steps = [{ run: "perl -pi -e 's/= 19/= 20/' *.go" }, { text: 'Raised, as in `tax12.go:90`.' }]
     await perch.prompt(id, script('Raise the tax', ...steps))
-    await perch.until(id, ({ turn }) => turn?.outcome)
+    await perch.until(id, ({ turn }) => turn?.outcome, 180_000) // OpenCode takes long to start on a busy machine.
     await browser.goto(await perch.signInURL(path))
     await find('.markdown a', /tax12\.go:90/).click()
     const onScreen = () =>
@@ -136,3 +136,11 @@ test('in Chromium: open a cited line, review a change, and run the check', ({ pa
   review(chromium(page), perch))
 
 test('in WebKit: open a cited line, review a change, and run the check', ({ webkit, perch }) => review(webkit, perch))
+
+test('the same with Codex, in Chromium', async ({ page, startPerch, model }) =>
+  review({ ...chromium(page), check: undefined }, await startPerch({ env: await model.allAgents() }), 'codex'))
+
+test('the same with OpenCode, in WebKit', async ({ webkit, startPerch, model }) => {
+  test.slow()
+  await review(webkit, await startPerch({ env: await model.allAgents() }), 'opencode')
+})

@@ -7,6 +7,9 @@ test('a loop is started from a chat, waits for an ask, and ends at its limit', a
   await page.getByLabel('Task').fill('say Fixed one.; ask make test;')
   await page.getByLabel('Turns').fill('2')
   await checkScreen(page, 'loop-form')
+  // Where Contained is available, a loop would by default run in a session that never asks.
+  const { agents } = await ok(fake.api.GET('/api/v1/agents'))
+  if (!agents[0]!.uncontained) await page.getByRole('switch', { name: 'Contained, in a session of its own' }).click()
   await page.getByRole('button', { name: 'Start the loop' }).click()
   const bar = page.getByRole('region', { name: 'Loop' })
   await expect(bar).toContainText(/Loop needs you.*Turn 1 of 2/s)

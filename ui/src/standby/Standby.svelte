@@ -34,7 +34,7 @@
   const dirs = $derived([
     ...new Set([...(projectsOf(machine).value?.projects ?? []).map(({ dir }) => dir), ...leaveOut]),
   ])
-  const trouble = $derived(task.problem ?? resource.problem)
+  const trouble = $derived(task.problem ?? resource.problem ?? projectsOf(machine).problem)
 
   async function save(keeper: Machine) {
     const params = { path: { machine: nodeOf(machine) } }
@@ -77,7 +77,7 @@
         {/each}
       </Group>
     {/if}
-    {#if to !== current || unsaved || now.problem}
+    {#if projectsOf(machine).value && (to !== current || unsaved || now.problem)}
       <Button wide variant="primary" busy={task.busy} onclick={() => task.run(() => save(to))}>
         {to === current ? 'Save' : `Start copying to ${to.name}`}
       </Button>

@@ -126,21 +126,21 @@ func (r running) feed(ctx context.Context, stdin io.Reader, plain bool) {
 		}
 		return err == nil
 	}
-	lines, text := bufio.NewReaderSize(stdin, batch), ""
-	for {
+	var waiting strings.Builder
+	for lines := bufio.NewReaderSize(stdin, batch); ; {
 		line, err := lines.ReadString('\n')
-		text += line
-		if plain && err == nil && lines.Buffered() > 0 && len(text) < batch {
+		waiting.WriteString(line)
+		if plain && err == nil && lines.Buffered() > 0 && waiting.Len() < batch {
 			continue
 		}
-		if !plain {
+		text := waiting.String()
+		if waiting.Reset(); !plain {
 			text = strings.Replace(text, "\r\n", "\n", 1)
 		}
 		if text != "" && !enter(commands.CommandInput{Line: strings.TrimSuffix(text, "\n")}) || err != nil {
 			enter(commands.CommandInput{End: true})
 			return
 		}
-		text = ""
 	}
 }
 

@@ -53,7 +53,8 @@ func (g Commands) Move() *cobra.Command {
 			return err
 		}
 		var ready travel.Readiness
-		if err := move.CheckArrival.Call(ctx, target, invitation, &ready); err != nil {
+		check := feature.Body[move.ArrivalCheck]{Body: move.ArrivalCheck(invitation.Body)}
+		if err := move.CheckArrival.Call(ctx, target, check, &ready); err != nil {
 			return explain(machine.Name, err)
 		}
 		for _, lack := range ready.Lacks {

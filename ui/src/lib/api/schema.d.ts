@@ -2958,6 +2958,13 @@ export interface components {
              */
             removed: number;
         };
+        ArrivalCheck: {
+            /** @description This machine's copy of its repository. By default it is looked for. */
+            dir?: string;
+            /** @description The machine that has the session, by its id or name. */
+            from: string;
+            offer: components["schemas"]["Offer"];
+        };
         ArrivalState: {
             /** @description Commits that it has. */
             has?: string[];
@@ -7816,7 +7823,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Invitation"];
+                "application/json": components["schemas"]["ArrivalCheck"];
             };
         };
         responses: {

@@ -19,7 +19,7 @@ test('a follower gets each event once and in order, across reconnects and a rest
   deliver('old', [7])
   expect(seen).toEqual([3, 4, 5])
   feeds.reopen()
-  expect(sent.at(-1)).toEqual({ type: 'open', session: 's', epoch: 'old', after: 5 })
+  expect(sent.at(-1)).toEqual({ type: 'open', session: 's', compact: true, epoch: 'old', after: 5 })
 
   deliver('new', [1, 2], true)
   deliver('new', [3])
