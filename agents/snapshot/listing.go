@@ -22,7 +22,7 @@ type Listed struct {
 	Changed int64 // as ChangedAt gives it, in nanoseconds
 
 	size, modified int64
-	settled bool
+	settled        bool
 }
 
 // List reads only the files that may have changed since the last listing, and stores nothing. The root has its symlinks
@@ -47,7 +47,7 @@ func (s Store) List(ctx context.Context, root string, last Listing) (Listing, er
 			continue
 		}
 		if old := last.Files[name]; old.settled && old.size == e.Size && old.modified == e.Modified &&
-old.Changed == e.Changed {
+			old.Changed == e.Changed {
 			files[name] = old
 			continue
 		}

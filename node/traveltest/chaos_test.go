@@ -28,13 +28,12 @@ func (m *machine) lives(id string) bool {
 
 // strike kills one machine or both, or cuts the link, and calls meanwhile before it mends that.
 func (p pair) strike(random *rand.Rand, meanwhile func()) {
-	switch victims := [][]*machine{{p.laptop}, {p.studio}, {p.laptop}, {p.studio}, {p.laptop, p.studio},
-		nil}[random.IntN(6)]; {
-	case victims == nil:
+	victims := [][]*machine{{p.laptop}, {p.studio}, {p.laptop}, {p.studio}, {p.laptop, p.studio}, nil}[random.IntN(6)]
+	if victims == nil {
 		p.lab.SetMachine("laptop", nodetest.Machine{Cut: true})
 		meanwhile()
 		p.lab.SetMachine("laptop", nodetest.Machine{})
-	default:
+	} else {
 		for _, m := range victims {
 			m.Stop(syscall.SIGKILL)
 		}

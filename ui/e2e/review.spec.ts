@@ -89,9 +89,9 @@ async function review(browser: Browser, perch: Perch, agent?: string) {
   await test.step('send them once, and see which were addressed', async () => {
     await tap(/Comments/)
     const edits = [
-      { edit: 'tax10.go', old: '= 20', new: '= 7' },
-      { edit: 'tax17.go', old: '= 20', new: '= 5' },
-      { edit: 'tax24.go', old: 'package', new: '// Checked.\npackage' },
+      { edit: 'tax10.go', old: 'const rate = 20', new: 'const rate = 7' },
+      { edit: 'tax17.go', old: 'const rate = 20', new: 'const rate = 5' },
+      { edit: 'tax24.go', old: 'package shop', new: '// Checked.\npackage shop' },
     ]
     await find('dialog textarea').type(script('Thanks', ...edits, { text: 'Addressed.' }))
     await find('dialog button', /Send 3 comments/).click()
@@ -119,7 +119,10 @@ async function review(browser: Browser, perch: Perch, agent?: string) {
     await find('[aria-label="Run the check"]').click()
     await checkSays(/^Passed on exactly this$/)
     await browser.check?.('check-passed')
-    await perch.prompt(id, script('Once more', { edit: 'tax11.go', old: '= 20', new: '= 21' }, { text: 'Edited.' }))
+    await perch.prompt(
+      id,
+      script('Once more', { edit: 'tax11.go', old: 'const rate = 20', new: 'const rate = 21' }, { text: 'Edited.' }),
+    )
     await checkSays(/^1 file changed since$/)
     await tap(/1 file changed since/)
     await find('dialog a', /^tax11\.go$/).shown()

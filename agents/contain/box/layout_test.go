@@ -68,6 +68,10 @@ func TestAProgramOnMacOSFindsItsStandIns(t *testing.T) {
 	if got := strings.ReplaceAll(string(out), home, "~"); err != nil || got != want {
 		t.Errorf("got %v:\n%s", err, got)
 	}
+	args := l.arguments([]string{home + "/.agent/x", ".git/COMMIT_EDITMSG", "words"})
+	if !slices.Equal(args, []string{home + "/.agent/own/x", home + "/data/mirror/git/COMMIT_EDITMSG", "words"}) {
+		t.Error(args)
+	}
 }
 
 func TestANameAddsNoRuleToTheProfile(t *testing.T) {

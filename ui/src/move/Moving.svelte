@@ -35,7 +35,7 @@
       : []}
   />
 {:else}
-  {const { sent = 0, size = 0, stalled, stage } = $derived(move.value ?? {})}
+  {const { sent = 0, size = 0, stalled, stage } = $derived({ ...move.value })}
   <NextStep problem={{ detail: pause.detail }} steps={[{ label: 'Cancel the move', run: cancel }]} settled>
     {#if stalled}
       <p>The other machine does not answer. The move goes on when it does.</p>
