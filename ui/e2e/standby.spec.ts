@@ -37,6 +37,7 @@ for (const agent of ['claude-code', 'codex', 'opencode']) {
       await expect(page.getByText(/studio gets the chat, the agent’s memory/)).toBeVisible()
       await shot('standby')
       await chat.button('Start copying to studio').click()
+      await expect(page.getByText('studio keeps copies')).toBeVisible()
       await laptop.until(id, ({ turn }) => turn?.outcome, slow.timeout)
       await page.goto(`${tailnet.url('laptop')}/app/m/local/s/${id}?details=1`)
       await expect(page.getByText(/Up to date: through turn 1/)).toBeVisible()
