@@ -98,9 +98,7 @@ func TestClaudeCodeAtTheDesk(t *testing.T) {
 		desk.pressUntil("Up", "the choice", func() bool { return !strings.Contains(desk.text(), "❯ (current)") })
 		desk.press("Enter", "Restore conversation")
 		desk.await("│ " + word)
-		desk.pressUntil("Enter", "the rewind", func() bool {
-			return !strings.Contains(desk.text(), "Restore conversation")
-		})
+		desk.confirm("Restore conversation")
 	}
 
 	// With the server away, its agent outlives the terminal, and is the last to write to the file.
@@ -218,7 +216,8 @@ func TestCodexAtTheDesk(t *testing.T) {
 		desk.await("Noted.")
 		desk.press("Escape", "esc again")
 		desk.press("Escape", "Browsing transcript")
-		desk.press("Enter", "Conversation reverted")
+		desk.confirm("Browsing transcript")
+		desk.await("Conversation reverted")
 	}
 
 	// Codex keeps a terminal from writing while the server's agent lives.
@@ -272,7 +271,8 @@ func TestOpenCodeAtTheDesk(t *testing.T) {
 	undo := func(desk screen) {
 		desk.await("Noted.")
 		desk.write("/undo")
-		desk.press("Enter", "1 message reverted")
+		desk.confirm("/undo")
+		desk.await("1 message reverted")
 	}
 
 	desk := d.open(d.bin, "--session", id)

@@ -82,6 +82,13 @@ func (s screen) press(key, text string) {
 	s.pressUntil(key, key+" to show "+text, func() bool { return strings.Contains(s.text(), text) })
 }
 
+// confirm sends Enter until a text has left the screen. It does not wait for the outcome: a rewind puts the prompt back
+// in the input field before it is done, and one more Enter would send that.
+func (s screen) confirm(text string) {
+	s.T.Helper()
+	s.pressUntil("Enter", "Enter to take "+text, func() bool { return !strings.Contains(s.text(), text) })
+}
+
 // write replaces what is in the input field.
 func (s screen) write(text string) {
 	s.T.Helper()
