@@ -32,7 +32,8 @@ run: build
 	exec bin/perch serve
 
 demo: build $(CLIS)/node_modules
-	go run ./agents/agenttest/cmd/demo bin/perch
+	go build -o $(HELPERS)/ ./agents/agenttest/cmd/demo
+	exec $(HELPERS)/demo bin/perch
 
 test: test-race test-go test-unit test-browser
 test-ui: test-unit test-browser

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -97,11 +98,13 @@ func (s *Store) Announced(ctx context.Context, kind string, after int64) ([]json
 	return found, err
 }
 
-// RecentDirs returns the working folders of recent sessions, the latest first.
-func (s *Store) RecentDirs(ctx context.Context, limit int) ([]string, error) {
-	return Column[string](ctx, s, `SELECT dir FROM (
-		SELECT dir, active_at FROM sessions WHERE archived = 0 ORDER BY active_at DESC LIMIT 500)
-		GROUP BY dir ORDER BY max(active_at) DESC LIMIT ?`, limit)
+// RecentDirs returns the working folders of recent sessions, the latest first. Archived ones count, since finished work
+// ends there. A folder within own belongs to its session alone, so its repository stands for it, if it has one.
+func (s *Store) RecentDirs(ctx context.Context, own string, limit int) ([]string, error) {
+	latest := `SELECT * FROM (SELECT iif(instr(dir, ?1) = 1, ` + field("state", "repository") + `, dir) AS place,
+		active_at FROM sessions WHERE archived = %d ORDER BY active_at DESC LIMIT 500)`
+	return Column[string](ctx, s, fmt.Sprintf(`SELECT place FROM (`+latest+` UNION ALL `+latest+`)
+		WHERE instr(place, ?1) != 1 GROUP BY place ORDER BY max(active_at) DESC LIMIT ?2`, 0, 1), own+"/", limit)
 }
 
 // SessionDirs returns the working folder of every session, by its id.

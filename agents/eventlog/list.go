@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"perch/agents"
 	"perch/store"
@@ -55,9 +53,7 @@ func (l *Log) Prominent(ctx context.Context) (sessions []agents.Session, err err
 
 // RecentFolders returns the working folders of recent sessions, the latest first.
 func (l *Log) RecentFolders(ctx context.Context) ([]string, error) {
-	dirs, err := l.store.RecentDirs(ctx, recentFolders)
-	// One that perch made belongs to its own session.
-	return slices.DeleteFunc(dirs, func(dir string) bool { return strings.HasPrefix(dir, l.dir+"/") }), err
+	return l.store.RecentDirs(ctx, l.dir, recentFolders)
 }
 
 // ListUpdate is what has changed in the session list.

@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { checkScreen, expect, laptop, test } from './harness/index.ts'
+import { checkScreen, expect, laptop, ok, test } from './harness/index.ts'
 
 const COMMIT = 'git init -qb main; git add .; git -c user.name=T -c user.email=t@example.com commit -qm First'
 const gif = (colour: string) =>
@@ -81,6 +81,38 @@ test('changes are read, marked, traced and reverted', async ({ page, fake }) => 
   await expect(button(/^1 file \+1$/)).toBeVisible()
   await choose('Uncommitted')
   await expect(file('cart.go').getByLabel('Viewed')).not.toBeChecked()
+})
+
+test('a comment that is being typed holds back a newer diff, and the check says so only then', async ({
+  page,
+  fake,
+}) => {
+  const dir = fake.project('till', { 'cart.go': cart(19, '') })
+  execSync(COMMIT, { cwd: dir })
+  fake.project('till', { 'cart.go': cart(20, '') })
+  await ok(fake.api.PATCH('/api/v1/project', { params: { query: { dir } }, body: { check: 'true' } }))
+  const { id, path } = await fake.session({ dir, mode: 'yolo' })
+  const check = page.getByRole('group', { name: 'Check' })
+  const comment = page.getByRole('textbox', { name: 'Comment' })
+  await fake.open(page, path)
+  await page.getByRole('button', { name: 'Changes', exact: true }).click()
+  await page.locator('[data-line="new:4"]').click()
+  await comment.fill('Why 20?')
+
+  const compared = page.waitForResponse(/\/diff(\?|$)/)
+  await check.getByRole('button', { name: 'Run the check' }).click()
+  await compared
+  await expect(check).toContainText('Passed on exactly this')
+  await expect(comment).toHaveValue('Why 20?')
+
+  await fake.prompt(id, 'run echo // Later >> cart.go')
+  await expect(check).toContainText('1 file changed since')
+  await check.getByRole('button', { name: 'Run the check' }).click()
+  await expect(check).toContainText('Passed on newer files than these')
+  await expect(page.locator('[data-line]', { hasText: '// Later' })).toHaveCount(0)
+  await page.getByRole('button', { name: 'Add comment' }).click()
+  await expect(page.locator('[data-line]', { hasText: '// Later' })).toBeVisible()
+  await expect(check).toContainText('Passed on exactly this')
 })
 
 test('a large diff draws only what is near the screen', async ({ page, fake }) => {

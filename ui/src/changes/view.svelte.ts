@@ -15,6 +15,8 @@ import { leave, nameOf, visitTo } from './visit'
 const SHARE = 10
 const PAUSE_MS = 1000
 
+const versionsOf = (diff?: Schemas['DiffSet']) => diff?.files.map((file) => [file.version, file.current]).join()
+
 /** The state of one session's Changes. */
 export class View implements Review {
   diff = $state.raw<Schemas['DiffSet']>()
@@ -27,6 +29,7 @@ export class View implements Review {
   /** For the scope that is on screen. */
   remote: Remote
 
+  /** Another diff waits for the selection to end. */
   #held = $state(false)
   #scope: Scope = { scope: 'uncommitted' }
   #pins = new SvelteMap<string, Place[]>()
@@ -91,16 +94,15 @@ export class View implements Review {
     void this.refresh()
   }
 
-  /** Compares again soon, but not under a selection, whose numbers would no longer fit. */
+  /** Compares again soon. Another diff is not shown under a selection, whose numbers would no longer fit. */
   stale() {
+    const waiting = () => (this.marked && this.#held) || this.#restUntil === Infinity
     const compare = () => {
       this.#timer = undefined
-      this.#held ||= !!this.marked
-      if (this.marked || this.#restUntil === Infinity) this.stale()
+      if (waiting()) this.stale()
       else if (!document.hidden) void this.refresh()
     }
-    const wait = this.marked || this.#restUntil === Infinity ? PAUSE_MS : this.#restUntil - Date.now()
-    this.#timer ??= setTimeout(compare, wait)
+    this.#timer ??= setTimeout(compare, waiting() ? PAUSE_MS : this.#restUntil - Date.now())
   }
 
   async refresh() {
@@ -113,7 +115,8 @@ export class View implements Review {
       if (unseen) await this.#noteLook()
       const diff = await remote.diff()
       if (mine !== this.#latest) return
-      if (this.marked) return this.stale()
+      this.#held = !!this.marked && versionsOf(diff) !== versionsOf(this.diff)
+      if (this.#held) return this.stale()
       if (marking === this.#answeredMarks && !this.#pendingMarks) this.#viewed.clear()
       this.remote = new Remote(this.machine, remote.id, { ...scope, turn: diff.turn })
       this.#take(diff)
@@ -133,7 +136,6 @@ export class View implements Review {
       if (opened) this.#opened.set(file, opened)
     }
     this.diff = diff
-    this.#held = false
     this.#visited = this.session
     this.problem = undefined
   }
