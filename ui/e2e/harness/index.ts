@@ -16,11 +16,11 @@ export { keptMainScreens, keptOffline } from './worker.ts'
 export { expect }
 
 interface Fixtures {
-  /** A shared server with the real Claude Code on the scripted model. Its sessions go when the test ends. */
+  /** A server for this test alone, with the real Claude Code on the scripted model. */
   perch: Perch
   /** The same with the stand-in agent, which is much cheaper. */
   fake: Perch
-  /** Starts a server for this test alone. */
+  /** Starts a server with other options. */
   startPerch: (options?: PerchOptions) => Promise<Perch>
   /** Puts a network that can break in front of a server. */
   wireTo: (perch: Perch) => Promise<Wire>
@@ -32,14 +32,6 @@ interface Fixtures {
 
 interface Shared {
   model: Model
-  sharedPerch: Perch
-  sharedFake: Perch
-}
-
-async function share(options: PerchOptions, use: (perch: Perch) => Promise<void>) {
-  const perch = await new Perch(options).start()
-  await use(perch)
-  await perch.dispose()
 }
 
 async function report(perch: Perch, info: TestInfo) {
@@ -69,19 +61,9 @@ export const test = base.extend<Fixtures, Shared>({
     },
     shared,
   ],
-  sharedPerch: [({ model }, use) => share({ env: model.env }, use), shared],
-  sharedFake: [({}, use) => share({ env: fakeClaude() }, use), shared],
 
-  perch: async ({ sharedPerch }, use, info) => {
-    await use(sharedPerch)
-    await report(sharedPerch, info)
-    await sharedPerch.reset()
-  },
-  fake: async ({ sharedFake }, use, info) => {
-    await use(sharedFake)
-    await report(sharedFake, info)
-    await sharedFake.reset()
-  },
+  perch: async ({ startPerch, model }, use) => use(await startPerch({ env: model.env })),
+  fake: async ({ startPerch }, use) => use(await startPerch({ env: fakeClaude() })),
   startPerch: async ({}, use, info) => {
     const started: Perch[] = []
     await use((options) => {

@@ -167,16 +167,4 @@ export class Perch {
     await expect.poll(async () => !!holds(await this.state(id)), { intervals: [50], timeout }).toBe(true)
     return this.state(id)
   }
-
-  /** Leaves a shared server as the next test expects it. */
-  async reset() {
-    for (const archived of [false, true]) {
-      const { sessions } = await ok(this.api.GET('/api/v1/sessions', { params: { query: { archived, limit: 1000 } } }))
-      await Promise.all(
-        sessions.map(({ id }) => ok(this.api.DELETE('/api/v1/sessions/{id}', { params: { path: { id } } }))),
-      )
-    }
-    for (const name of fs.readdirSync(this.home)) if (name.startsWith('gate-')) fs.rmSync(join(this.home, name))
-    await ok(this.api.PATCH('/api/v1/settings', { body: { default_mode: 'ask' } }))
-  }
 }

@@ -47,3 +47,14 @@ export const badge = {
 }
 
 export type WorkerMessage = { type: 'open'; path: string } | { type: 'pushed' }
+
+/**
+ * Chromium forgets a notification if the list is read while it is being shown, so the two take turns. The wait is
+ * bounded, since a frozen page must not keep a push from being shown.
+ */
+export async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  let begun: Promise<T> | undefined
+  const signal = AbortSignal.timeout(3000)
+  await navigator.locks.request('notifications', { signal }, () => (begun = work())).catch(() => {})
+  return begun ?? work()
+}

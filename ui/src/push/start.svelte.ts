@@ -7,7 +7,7 @@ import { roster } from '../fleet/roster.svelte'
 import { keepMainScreens } from '../worker/keep'
 import { enrolment, kindsOff } from './enrolment.svelte'
 import { exchangeRemovals, removed } from './removals'
-import { askIn, askKey, badge, directory, type WorkerMessage } from './shared'
+import { askIn, askKey, badge, directory, inTurn, type WorkerMessage } from './shared'
 
 /** Pushes name the serving machine by its node id, not by its key. */
 const nodeId = (machine: Machine) => roster.value.find(({ id }) => machines.get(id) === machine)?.id ?? machine.key
@@ -62,7 +62,6 @@ export function start() {
       void online
       untrack(tidy)
     })
-    // Notifications are not listed when an ask opens: Chromium can lose one that is being shown at that moment.
     $effect(() => {
       void openAsks
       untrack(() => count() && void clearAnswered(counted))
@@ -79,7 +78,8 @@ export function start() {
 /** Closes the notifications of asks that are no longer open. The list may be behind, so the machine is asked first. */
 async function clearAnswered(open: string[]) {
   const registration = await navigator.serviceWorker?.getRegistration()
-  const shown = (await registration?.getNotifications?.()) ?? []
+  if (!registration?.getNotifications) return
+  const shown = await inTurn(() => registration.getNotifications())
   await Promise.all(
     shown.map(async (notification) => {
       const address = askIn(notification.data?.link)

@@ -1,7 +1,7 @@
 // Inlined, since a notification waits for its pictures and the machine that serves them may be off.
 import emblem from '../../public/icons/badge.png?inline'
 import icon from '../../public/icons/192.png?inline'
-import { askIn, askKey, badge, type WorkerMessage } from './shared'
+import { askIn, askKey, badge, inTurn, type WorkerMessage } from './shared'
 import { answer, detailsOf } from './worker/ask'
 import { noticeIn, type Notice } from './worker/notice'
 
@@ -23,7 +23,8 @@ async function pushed(event: PushEvent) {
 function show({ title, link, command, ...options }: Notice) {
   const again = options.tag ? { renotify: true } : {}
   const pictures = { icon, badge: emblem }
-  return self.registration.showNotification(title, { ...options, ...again, ...pictures, data: { link, command } })
+  const all = { ...options, ...again, ...pictures, data: { link, command } }
+  return inTurn(() => self.registration.showNotification(title, all))
 }
 
 async function clicked({ notification, action }: NotificationEvent) {
