@@ -43,6 +43,10 @@ test('in WebKit: sign in, start, stream, approve, attach, reload and start offli
     const oneLine = await heightOf(answer)
     await answer.type('Neither of them, since the basket must keep its old order.')
     await expect.poll(() => heightOf(answer)).toBeGreaterThan(oneLine)
+    // Each key measures the field, which on a page that has come to rest must not pass for a scroll.
+    await expect.poll(() => webkit.button('Answer').evaluate((it) => !it.closest('[aria-disabled=true]'))).toBe(true)
+    await answer.type(' Yes.')
+    await expect.poll(fromEnd).toBeLessThan(2)
     await webkit.button('Answer').click()
     await said(/All done/)
     await expect.poll(fromEnd).toBeLessThan(2)

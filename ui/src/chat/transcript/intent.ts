@@ -25,7 +25,8 @@ export class Intent {
     // Dragging a scroll bar sends nothing between the press and the release.
     addEventListener('pointerdown', ({ target }) => (this.#pressed = target === viewport), options)
     for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => (this.#pressed = false), options)
-    this.#changes.observe(document.body, { childList: true, subtree: true })
+    // A field that fits its text changes only its style, and may end up as tall as before.
+    this.#changes.observe(document.body, { childList: true, subtree: true, attributeFilter: ['style'] })
   }
 
   /** Notes that the page's layout changed. Its time counts from the frame that shows it, however late that comes. */
