@@ -59,7 +59,9 @@ func Start(t testing.TB, options Options) *Server {
 // New prepares a server's folders and starts nothing.
 func New(t testing.TB, options Options) *Server {
 	t.Helper()
-	// t.TempDir can be too long for the path of a Unix socket.
+	// The first call decides when all of a test's folders go. That must be after the agents, which write in them.
+	t.TempDir()
+	// Such a folder can be too long for the path of a Unix socket.
 	root, err := os.MkdirTemp("", "perch")
 	if err != nil {
 		t.Fatal(err)
