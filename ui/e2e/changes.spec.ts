@@ -113,6 +113,14 @@ test('a comment that is being typed holds back a newer diff, and the check says 
   await page.getByRole('button', { name: 'Add comment' }).click()
   await expect(page.locator('[data-line]', { hasText: '// Later' })).toBeVisible()
   await expect(check).toContainText('Passed on exactly this')
+
+  await test.step('what is typed in its sheet outlasts a turn', async () => {
+    await check.getByText('Passed on exactly this').click()
+    await page.getByLabel('Command', { exact: true }).fill('make test')
+    await fake.prompt(id, 'run echo // Last >> cart.go')
+    await expect(page.getByRole('dialog').getByRole('link', { name: 'cart.go' })).toBeVisible()
+    expect(await page.getByLabel('Command', { exact: true }).inputValue()).toBe('make test')
+  })
 })
 
 test('a large diff draws only what is near the screen', async ({ page, fake }) => {

@@ -19,7 +19,9 @@
 
   const { machine, session, review }: Slots['changesTop'] = $props()
   const id = $derived(session.id)
-  const status = $derived(new Status(machine, id))
+  // The props are replaced at each change of the session, which must not start this afresh.
+  const host = $derived(machine)
+  const status = $derived(new Status(host, id))
   const check = $derived(status.value)
   const known = $derived(status.confirmed && machine.online)
   const elsewhere = $derived(check?.state === 'passed' && review.behind)
