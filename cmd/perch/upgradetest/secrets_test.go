@@ -84,7 +84,12 @@ func giveSecrets(t *testing.T, server *perchtest.Server, services string) []stri
 func wantOnlyInSecrets(t *testing.T, server *perchtest.Server, secrets ...string) {
 	t.Helper()
 	for _, secret := range secrets {
-		if files := holders(t, server.Data, secret); !slices.Equal(files, []string{"secrets.json"}) {
+		var files []string
+		perchtest.Await(t, "the file of secrets to be replaced", func() bool {
+			files = holders(t, server.Data, secret)
+			return !slices.Contains(files, "secrets.json.partial")
+		})
+		if !slices.Equal(files, []string{"secrets.json"}) {
 			t.Errorf("%s is in %v", secret, files)
 		}
 	}
