@@ -45,32 +45,39 @@ func (s *Service) Fork(ctx context.Context, key, id string, turn int64, agent st
 	agent = cmp.Or(agents.NameOf(s.Drivers(), agent), state.Spec.Agent)
 	switched, err := s.Store.FirstEvent(ctx,
 		store.EventQuery{Session: id, Kinds: store.Kinds(&agents.AgentSwitched{}), FromTurn: turn, NoData: true})
-	if _, format := s.driver(agent); err != nil {
-		return state, err
-	} else if format == nil || agent != state.Spec.Agent || switched.ID != 0 || s.inBox(state.Spec) {
-		if err := (seed.Source{Store: s.Store, Sessions: s.Sessions}).Fork(ctx, state, turn, agent, &a); err != nil {
-			return state, err
-		}
-		return s.adopt(ctx, a)
+	if _, format := s.driver(agent); err == nil &&
+		format != nil && agent == state.Spec.Agent && switched.ID == 0 && !s.inBox(state.Spec) {
+		err = s.copyThrough(ctx, id, turn, &a)
 	}
-	if a.Conversation, err = s.conversationAt(ctx, id, turn); err != nil {
-		return state, err
+	if err == nil && a.ForkAt == "" {
+		err = seed.Source{Store: s.Store, Sessions: s.Sessions}.Fork(ctx, state, turn, agent, &a)
 	}
-	t, err := s.locate(ctx, state.Spec.Agent, a.Conversation)
-	if agents.HasCode(err, agents.CodeNotFound) {
-		return state, agents.Problemf(agents.CodeNotFound, "The agent has no record of this turn.").
-			WithRemedy("Choose a later turn, or start a new session.")
-	} else if err != nil {
-		return state, err
-	}
-	defer t.Close()
-	ended := a.History[len(a.History)-1].At
-	if a.ForkAt, err = t.forkPoint(func(r record) bool {
-		return !r.At.Truncate(time.Millisecond).After(ended)
-	}); err != nil {
+	if err != nil {
 		return state, err
 	}
 	return s.adopt(ctx, a)
+}
+
+// copyThrough has a fork's agent copy its conversation through a turn, if a copy can end there.
+func (s *Service) copyThrough(ctx context.Context, id string, turn int64, a *eventlog.Adoption) error {
+	conversation, err := s.conversationAt(ctx, id, turn)
+	if err != nil {
+		return err
+	}
+	t, err := s.locate(ctx, a.Spec.Agent, conversation)
+	if agents.HasCode(err, agents.CodeNotFound) {
+		return agents.Problemf(agents.CodeNotFound, "The agent has no record of this turn.").
+			WithRemedy("Choose a later turn, or start a new session.")
+	} else if err != nil {
+		return err
+	}
+	defer t.Close()
+	ended := a.History[len(a.History)-1].At
+	point, exact, err := t.forkPoint(func(r record) bool { return !after(r.At, ended) })
+	if exact {
+		a.Conversation, a.ForkAt = conversation, point
+	}
+	return err
 }
 
 // conversationAt is the conversation in which a turn took place. Adopted turns come before their binding.
@@ -111,30 +118,40 @@ func (s *Service) ForkConversation(ctx context.Context, key, id string, turn int
 		return state, err
 	}
 	a.ID, a.Title, a.Notes = forkID(key, id), forkTitle(a.Title), []string{eventlog.ForkNote}
-	if a.ForkAt, err = t.forkPoint(func(r record) bool { return r.position < until }); err != nil {
+	point, exact, err := t.forkPoint(func(r record) bool { return r.position < until })
+	if err != nil {
 		return state, err
+	} else if !exact {
+		return state, agents.Problemf(agents.CodeUnsupported,
+			"The next prompt was typed during this turn, and the agent can copy only both together.").
+			WithRemedy("Fork from the next turn, or continue the conversation here and fork that session.")
 	}
+	a.ForkAt = point
 	return s.adopt(ctx, a)
 }
 
-// forkPoint is the point of the last record that the fork is to have.
-func (t *transcript) forkPoint(within func(record) bool) (point string, err error) {
-	summarised := false
+// forkPoint is the point of the last record that the fork is to have. It is not exact if a copy through it would
+// hold the next prompt too: Codex copies whole turns, and a prompt that is typed during one joins it.
+func (t *transcript) forkPoint(within func(record) bool) (point string, exact bool, err error) {
+	summarised, next := false, ""
 	err = t.back(storage.End, func(r record) bool {
 		if within(r) {
 			point = r.Point
-		} else if r.ID != "" {
-			// An agent that links its records loads none from before a summary.
-			summarised = summarised || r.compacts()
+			return point == ""
 		}
-		return point == ""
+		if r.Prompt() != nil {
+			next = r.Point
+		}
+		// An agent that links its records loads none from before a summary.
+		summarised = summarised || r.ID != "" && r.compacts()
+		return true
 	})
 	if err == nil && (point == "" || summarised) {
 		err = agents.Problemf(agents.CodeUnsupported,
 			"The agent can no longer go back to this turn: it has been compacted or removed.").
 			WithRemedy("Choose a later turn.")
 	}
-	return point, err
+	return point, point != next, err
 }
 
 // forkID is the same for a repeated request.

@@ -197,10 +197,10 @@ func (d desk) compacted(s perchtest.Session, since ...string) {
 	}
 }
 
-func TestCodexAtTheDesk(t *testing.T) {
-	t.Parallel()
+// newCodexDesk gives the same settings to the default home and to any others.
+func newCodexDesk(t *testing.T, others ...string) desk {
 	d := newDesk(t, "CODEX_BIN", (*agenttest.Model).Codex)
-	homes := []string{agents.Getenv(d.Env, "CODEX_HOME"), t.TempDir()}
+	homes := append([]string{agents.Getenv(d.Env, "CODEX_HOME")}, others...)
 	config, err := os.ReadFile(filepath.Join(homes[0], "config.toml"))
 	check(t, err)
 	// Its daemon would outlive the test.
@@ -209,7 +209,14 @@ func TestCodexAtTheDesk(t *testing.T) {
 	for _, home := range homes {
 		check(t, os.WriteFile(filepath.Join(home, "config.toml"), config, 0o600))
 	}
-	_, err = d.Run("account", "add", "other", "--agent", "codex", "--dir", homes[1], "--no-login")
+	return d
+}
+
+func TestCodexAtTheDesk(t *testing.T) {
+	t.Parallel()
+	other := t.TempDir()
+	d := newCodexDesk(t, other)
+	_, err := d.Run("account", "add", "other", "--agent", "codex", "--dir", other, "--no-login")
 	check(t, err)
 	s, id := d.begun("codex")
 	rewind := func(desk screen) {
@@ -290,4 +297,27 @@ func TestOpenCodeAtTheDesk(t *testing.T) {
 	desk.quit()
 	d.agrees(s, "alpaca", "camel", "dingo", "ferret")
 	awaitRewound(s, "bison", "eland")
+}
+
+// Codex takes a prompt that is typed during a turn into that turn, and copies only whole turns.
+func TestAForkEndsBeforeAPromptThatJoinedItsTurn(t *testing.T) {
+	t.Parallel()
+	d := newCodexDesk(t)
+	s, id := d.begun("codex")
+	desk := d.resume(s)
+	desk.await("Noted.")
+	desk.write(agenttest.Prompt("camel", step{Gate: "typing", More: "Noted."}))
+	desk.pressUntil("Enter", "the turn", func() bool { return d.model.Reached("typing") })
+	desk.say("dingo")
+	d.model.Release("typing")
+	desk.quit()
+
+	d.agrees(made(d.Server, s.Path+"/fork", object{"turn": 3}), "alpaca", "bison", "camel", "eland")
+	d.agrees(made(d.Server, s.Path+"/fork", object{"turn": 4}), "alpaca", "bison", "camel", "dingo", "ferret")
+	events := page(d.Server, id, "").Events
+	camel := slices.IndexFunc(events, func(e agents.Event) bool {
+		return slices.Equal(prompts(t, []agents.Event{e}), []string{"camel"})
+	})
+	equal(t, "a fork of the transcript there",
+		d.Do("POST", historyPath+id+"/fork", object{"turn": events[camel].Turn}).Code(), agents.CodeUnsupported)
 }
