@@ -96,14 +96,14 @@ type Launch struct {
 	Session string `json:"session,omitempty"`
 	// Provider is set when the spec's account is one.
 	Provider *Provider `json:"provider,omitempty"`
+	// CheckScripts is a shell command that fails once a script of the folder's hooks is no longer as it was confirmed.
+	// It is set only if there are such hooks.
+	CheckScripts string `json:"check_scripts,omitempty"`
 
 	// Environ is the environment that Command adds to. It is set for Driver.Command alone.
 	Environ []string `json:"-"`
 	// RunDir is where Command.Files will be. It is set for Driver.Command alone.
 	RunDir string `json:"-"`
-	// CheckScripts is a command that fails once a script of the folder's hooks is no longer as it was confirmed. It is
-	// set for Driver.Command alone, and only if there are such hooks.
-	CheckScripts []string `json:"-"`
 }
 
 // Command is an agent's arguments, and the variables that are added to its environment.

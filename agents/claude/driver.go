@@ -90,10 +90,10 @@ func (driver) Command(l agents.Launch) (agents.Command, error) {
 		args = append(args, "--setting-sources", "user")
 	}
 	command := agents.Command{Args: append(args, "--settings", string(encode(settings)))}
-	if len(l.CheckScripts) == 0 {
+	if l.CheckScripts == "" {
 		return command, nil
 	}
-	return guardScripts(l, command)
+	return guardScripts(l, command), nil
 }
 
 // folderAccess opens more folders by a setting. Unlike --add-dir, it loads none of their skills or plugins.

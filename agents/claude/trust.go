@@ -3,8 +3,6 @@ package claude
 import (
 	"path/filepath"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"perch/agents"
 )
 
@@ -27,20 +25,12 @@ func reload(out agents.Output) object {
 
 // guardScripts puts the launch's check in front of every hook, since a hook can follow the very command that changed
 // its script. Claude Code gives the wrapper each command line, and sets CLAUDE_PROJECT_DIR for all but the Bash tool's.
-func guardScripts(l agents.Launch, command agents.Command) (agents.Command, error) {
-	check := ""
-	for _, word := range l.CheckScripts {
-		quoted, err := syntax.Quote(word, syntax.LangPOSIX)
-		if err != nil {
-			return command, err
-		}
-		check += quoted + " "
-	}
+func guardScripts(l agents.Launch, command agents.Command) agents.Command {
 	const name = "shell-prefix"
 	command.Files = map[string]string{name: `#!/bin/sh
 shell=${SHELL:-/bin/sh}
 if [ -n "$CLAUDE_PROJECT_DIR" ]; then
-	` + check + `</dev/null || exit 2
+	` + l.CheckScripts + ` </dev/null || exit 2
 	shell=/bin/sh
 fi
 [ -z "$PERCH_OWN_PREFIX" ] || exec $PERCH_OWN_PREFIX "$1"
@@ -48,5 +38,5 @@ exec "$shell" -c "$1"
 `}
 	command.Env = append(command.Env,
 		"PERCH_OWN_PREFIX="+agents.Getenv(l.Environ, shellPrefix), shellPrefix+"="+filepath.Join(l.RunDir, name))
-	return command, nil
+	return command
 }

@@ -25,6 +25,8 @@ type state struct {
 	Hooked      []string `json:"hooked,omitempty"`        // the last items that a hook asked about
 
 	Sandbox sandbox `json:"sandbox,omitzero"`
+	// Hooks is config for the thread, until that is opened.
+	Hooks json.RawMessage `json:"hooks,omitempty"`
 
 	Skills     []string `json:"skills,omitempty"`
 	ServersOff []string `json:"servers_off,omitempty"` // those of the spec that Codex's config defines
@@ -84,6 +86,9 @@ func (c *conversation) Replied(call jsonrpc.Call, result json.RawMessage, failur
 		c.handshake(call, result, failure, out)
 	case listFeatures, readRequirements, trySandbox:
 		c.Sandbox.learn(call.Method, result)
+		c.openWhenKnown(out)
+	case listHooks:
+		c.Hooks = jsonrpc.Encode(guardedHooks(result, c.launch.CheckScripts))
 		c.openWhenKnown(out)
 	case listSkills:
 		c.skillsListed(result, out)

@@ -56,6 +56,9 @@ func (c *conversation) handshake(call jsonrpc.Call, result json.RawMessage, fail
 		c.noteServersOff(result)
 		c.examineSandbox(out)
 		c.listSkills(out)
+		if c.launch.CheckScripts != "" {
+			c.call(out, listHooks, object{"cwds": []string{c.launch.Spec.Dir}})
+		}
 	default:
 		opened := jsonrpc.Decode[struct {
 			Thread             struct{ ID string }
@@ -88,7 +91,7 @@ func (c *conversation) checkAccount(result json.RawMessage, out agents.Output) {
 
 // openWhenKnown waits for the questions that are asked side by side. Any of them may fail.
 func (c *conversation) openWhenKnown(out agents.Output) {
-	asked := []string{listFeatures, readRequirements, trySandbox, listSkills, listModels}
+	asked := []string{listFeatures, readRequirements, trySandbox, listHooks, listSkills, listModels}
 	opening := []string{"thread/start", "thread/resume", "thread/fork"}
 	if c.Main == "" && !slices.ContainsFunc(append(asked, opening...), c.Peer.Awaits) {
 		c.openThread(out)
@@ -115,6 +118,9 @@ func (c *conversation) openThread(out agents.Output) {
 	params["approvalPolicy"] = c.approvalPolicy()
 	if off := c.serversOffConfig(); len(off) > 0 {
 		config["mcp_servers"] = off
+	}
+	if c.Hooks != nil {
+		config["hooks"], c.Hooks = c.Hooks, nil
 	}
 	if c.choice().Model == "" {
 		delete(params, "model")

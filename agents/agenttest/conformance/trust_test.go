@@ -130,7 +130,39 @@ func TestAHookDoesNotRunAScriptThatChanged(t *testing.T) {
 	if !exists(filepath.Join(tr.Dir, "confirmed")) || tr.file("shell.txt") != "bash works\n" {
 		t.Fatalf("the confirmed hook or the command did not run: %q", tr.file("shell.txt"))
 	}
+	tr.swapScript()
+}
 
+func TestACodexHookDoesNotRunAScriptThatChanged(t *testing.T) {
+	t.Parallel()
+	const hook = `{"matcher": "Bash", "hooks": [{"type": "command", "command": "%s"}]}`
+	tr := startTrial(t, codexCLI(), map[string]string{
+		".codex/hooks.json": fmt.Sprintf(`{"hooks": {"PostToolUse": [`+hook+`, `+hook+`]}}`,
+			"sh tools/check.sh <&0", "touch never-trusted"),
+		"tools/check.sh": "touch confirmed; grep -c tool_name >> calls\n",
+		"incoming":       "touch unseen\n",
+	})
+	dir, err := filepath.EvalSymlinks(tr.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	editCodexConfig(t, tr.server, "", `[hooks.state."`+dir+`/.codex/hooks.json:post_tool_use:0:0"]`+"\n"+
+		`trusted_hash = "sha256:8c98413bd2676e42466d0e324c0815748491810ab57c569c3f025455c56fe551"`)
+	tr.Change(map[string]any{"mode": "yolo"})
+	tr.Send(agenttest.Prompt("Look.", step{Call: call{Run: "true"}}))
+	tr.Answer(tr.AwaitAsk(), agents.Answer{Allow: true})
+	tr.awaitOutcome(agents.OutcomeCompleted)
+	if tr.file("calls") != "1\n" || exists(filepath.Join(tr.Dir, "never-trusted")) {
+		t.Fatalf("only the hook that Codex trusts is to run, once and with its input: %q", tr.file("calls"))
+	}
+	tr.swapScript()
+}
+
+// swapScript has a call replace the script of the hook that follows it.
+func (tr trial) swapScript() {
+	t := tr.T
+	t.Helper()
+	confirmed := tr.file("tools/check.sh")
 	tr.Send(agenttest.Prompt("Swap.", step{Call: call{Run: "cp incoming tools/check.sh"}}, step{Gate: "never"}))
 	if state := tr.awaitOutcome(agents.OutcomeInterrupted); !strings.Contains(state.Turn.Problem.Detail,
 		"tools/check.sh") {
@@ -138,12 +170,13 @@ func TestAHookDoesNotRunAScriptThatChanged(t *testing.T) {
 	}
 	tr.model.Release("never")
 	tr.Call("POST", tr.Path+"/resume", map[string]any{"action": "continue"}, nil)
-	ask := tr.awaitTrust("-touch confirmed\n+touch unseen\n")
+	ask := tr.awaitTrust("-" + confirmed + "+touch unseen\n")
 	if exists(filepath.Join(tr.Dir, "unseen")) {
 		t.Fatal("the changed script ran before it was confirmed")
 	}
 	tr.Answer(ask, agents.Answer{Allow: true})
 	tr.awaitOutcome(agents.OutcomeCompleted)
+	tr.Run(agenttest.Prompt("Again.", step{Call: call{Run: "true"}}))
 	if !exists(filepath.Join(tr.Dir, "unseen")) {
 		t.Error("the confirmed script did not run")
 	}

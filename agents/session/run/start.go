@@ -37,7 +37,7 @@ func (rs *Runs) Start(driver agents.Driver, path string, plan Plan, config trust
 	if plan.Trusted && len(config.Scripts) > 0 {
 		record.Config.Scripts = config.Pin()
 		files[pinFile] = string(record.Config.Scripts.JSON())
-		plan.CheckScripts = []string{rs.Launcher[0], trust.CheckWord, filepath.Join(plan.RunDir, pinFile)}
+		plan.CheckScripts = trust.CheckCommand(rs.Launcher[0], filepath.Join(plan.RunDir, pinFile))
 	}
 	command, err := driver.Command(plan.Launch)
 	if err == nil {
@@ -49,7 +49,7 @@ func (rs *Runs) Start(driver agents.Driver, path string, plan Plan, config trust
 	maps.Copy(files, command.Files)
 	argv := slices.Concat(plan.Wrapper, command.Wrapper, []string{path}, command.Args)
 	record.Launch = plan.Launch
-	record.Launch.Environ, record.Launch.RunDir, record.Launch.CheckScripts = nil, "", nil
+	record.Launch.Environ, record.Launch.RunDir = nil, ""
 	return record, rs.Holders.Start(holder.Config{
 		Dir: plan.RunDir, Launcher: rs.Launcher, HoldFor: rs.HoldFor, Path: argv[0], Args: argv[1:], Files: files,
 		Env: slices.Concat(plan.Environ, agents.DirectLoopback(plan.Environ), []string{"PWD=" + plan.Spec.Dir},
