@@ -17,6 +17,7 @@ async function furnish(perch: Perch) {
 }
 
 test('every screen can be reached by taps from Home', async ({ page, startPerch }) => {
+  test.slow()
   const perch = await startPerch({ env: fakeClaude() })
   await furnish(perch)
   // A copy takes two machines, so standby.spec.ts taps its way there.

@@ -19,9 +19,7 @@
 
   const { machine, session, review }: Slots['changesTop'] = $props()
   const id = $derived(session.id)
-  // The props are replaced at each change of the session, which must not start this afresh.
-  const host = $derived(machine)
-  const status = $derived(new Status(host, id))
+  const status = $derived(new Status(machine, id))
   const check = $derived(status.value)
   const known = $derived(status.confirmed && machine.online)
   const elsewhere = $derived(check?.state === 'passed' && review.behind)

@@ -25,9 +25,7 @@
     fix_comments: 'pull',
   }
   const id = $derived(session.id)
-  // The props are replaced at each change of the session, which must not start this afresh.
-  const host = $derived(machine)
-  const shipping = $derived(new Shipping(host, id))
+  const shipping = $derived(new Shipping(machine, id))
   const { status, task } = $derived(shipping)
   const running = $derived(!!status?.run && !status.run.done)
   const working = $derived(session.status !== 'idle' || !!status?.busy)

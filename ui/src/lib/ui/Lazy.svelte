@@ -3,6 +3,7 @@
   import { problemOf } from '../api/client'
   import type { Loader } from '../features/feature'
   import { reloadApp } from '../updates'
+  import { apart } from './apart.svelte'
   import Button from './Button.svelte'
   import { preload, ready } from './lazy'
   import ProblemNote from './ProblemNote.svelte'
@@ -17,6 +18,7 @@
   }
   const { load, props, optional = false, screen = false }: Own = $props()
   const loader = $derived(load)
+  const steady = apart(() => props)
   let attempt = $state(0)
   const loading = $derived.by(() => {
     void attempt
@@ -52,7 +54,7 @@
       )}
     {/if}
   {:then Loaded}
-    <Loaded {...props} />
+    <Loaded {...steady} />
   {:catch}
     {#if !optional}
       {@render failure('This part of the app could not be loaded.', 'Check the connection, then reload.')}
